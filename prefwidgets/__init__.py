@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from prefwidgets import datasets, lessons, ranges, text
-    from prefwidgets.constraints import Forbid, Linear, Mixture
-    from prefwidgets.journal import JournalError
+    from prefwidgets.domain.constraints import Forbid, Linear, Mixture
+    from prefwidgets.domain.space import Interval
     from prefwidgets.loading import load
     from prefwidgets.preference.panel import Panel
     from prefwidgets.preference.questions import NothingToAsk
     from prefwidgets.preference.respondent import Respondent
     from prefwidgets.preference.study import PreferenceStudy
-    from prefwidgets.preference.tree import PreferenceTree
+    from prefwidgets.preference.tree.model import PreferenceTree
     from prefwidgets.ranges.study import RangeStudy
     from prefwidgets.ranges.targets import Ball, Window
     from prefwidgets.report import write_report
-    from prefwidgets.space import Interval
+    from prefwidgets.storage.journal import JournalError
     from prefwidgets.tables import read_table, write_table
     from prefwidgets.widgets.choice import ChoiceWidget
     from prefwidgets.widgets.panel import PanelWidget
@@ -25,20 +25,20 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that a user pays only for the half that they need.
 _HOMES = {
-    "Forbid": "constraints",
-    "Linear": "constraints",
-    "Mixture": "constraints",
-    "JournalError": "journal",
+    "Forbid": "domain.constraints",
+    "Linear": "domain.constraints",
+    "Mixture": "domain.constraints",
+    "JournalError": "storage.journal",
     "load": "loading",
     "Panel": "preference.panel",
     "NothingToAsk": "preference.questions",
     "Respondent": "preference.respondent",
     "PreferenceStudy": "preference.study",
-    "PreferenceTree": "preference.tree",
+    "PreferenceTree": "preference.tree.model",
     "RangeStudy": "ranges.study",
     "Ball": "ranges.targets",
     "Window": "ranges.targets",
-    "Interval": "space",
+    "Interval": "domain.space",
     "read_table": "tables",
     "write_table": "tables",
     "ChoiceWidget": "widgets.choice",

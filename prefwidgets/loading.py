@@ -4,9 +4,9 @@ from io import BytesIO
 from pathlib import Path
 
 from prefwidgets.files import FilePath
-from prefwidgets.journal import parse
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.ranges.study import RangeStudy
+from prefwidgets.storage.journal import parse
 
 
 def load(source: FilePath | bytes) -> PreferenceStudy | RangeStudy:

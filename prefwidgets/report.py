@@ -10,12 +10,12 @@ from textwrap import shorten
 
 import pandas as pd
 
-from prefwidgets.copying import Study
 from prefwidgets.files import FilePath, data_uri, replacing
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.verdict import verdict
 from prefwidgets.ranges.study import RESERVED, RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
+from prefwidgets.study import Study
 
 MOST_ROWS = 500
 STYLE = """

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.features import Feature, infer_features
-from prefwidgets.options import Table, as_domain
+from prefwidgets.domain.features import Feature, infer_features
+from prefwidgets.domain.table import Table, as_domain
 
 
 @pytest.mark.parametrize(

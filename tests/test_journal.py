@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.journal import NotSavedError
+from prefwidgets.storage.journal import NotSavedError
 
 OPTIONS = pd.DataFrame({"x": range(30)})
 fork = multiprocessing.get_context("fork")  # a fresh interpreter would spend a second on imports

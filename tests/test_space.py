@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.features import decode, encode
-from prefwidgets.options import Table, as_domain
-from prefwidgets.space import Space
+from prefwidgets.domain.features import decode, encode
+from prefwidgets.domain.space import Space
+from prefwidgets.domain.table import Table, as_domain
 
 
 def sample(space, count=3000):

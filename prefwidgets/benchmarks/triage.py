@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.datasets import load_vignettes, stored_labels
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.preference.tree import PreferenceTree
+from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.text.triage import DIRECT, comparisons, credit
 
 FOLDS, SEEDS, RESAMPLES = 4, range(10), 2000
@@ -35,7 +35,7 @@ def urgency(method: str, features: pd.DataFrame, known: pd.Series) -> pd.Series:
         study.add_comparisons(pairs)
         return study.score(features)["mean"]
     if method == "PairwiseGP":
-        from prefwidgets.preference.gp import GaussianProcess
+        from prefwidgets.preference.models.pairwise_gp import GaussianProcess
 
         above, below, points = (each.to_numpy(float) for each in (winners, losers, features))
         differ = (above != below).any(axis=1)  # it cannot compare a point with itself

@@ -11,7 +11,7 @@ NOISE = {"extraction": 0.2, "strength": 0.15}
 
 
 def _space() -> dict[str, Any]:
-    from prefwidgets.space import Interval
+    from prefwidgets.domain.space import Interval
 
     return {
         "grind": range(1, 21),

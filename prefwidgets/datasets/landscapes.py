@@ -8,7 +8,7 @@ import numpy as np
 from numpy import cos, exp, pi, sin, sqrt
 from numpy.typing import ArrayLike
 
-from prefwidgets.features import Floats
+from prefwidgets.numerics import Floats
 
 
 @dataclass(frozen=True)

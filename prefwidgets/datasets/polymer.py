@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy.constants import R, zero_Celsius
 from scipy.integrate import solve_ivp
 
-from prefwidgets.space import Interval
+from prefwidgets.domain.space import Interval
 
 Floats = NDArray[np.float64]
 

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from prefwidgets.features import Floats
+from prefwidgets.numerics import Floats
 from prefwidgets.ranges.targets import noncentral_cdf
 from prefwidgets.widgets.explorer import Control, Explorer, Scene
 

@@ -10,10 +10,10 @@ from matplotlib.patches import Rectangle
 from scipy.stats import rankdata, spearmanr
 
 from prefwidgets.datasets.landscapes import LANDSCAPES, Landscape
-from prefwidgets.features import Floats
+from prefwidgets.numerics import Floats
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.preference.tree import PreferenceTree
+from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.widgets.explorer import Control, Explorer, Scene
 
 _SIDE = 60

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from prefwidgets.features import Floats, require_columns
+from prefwidgets.domain.features import require_columns
+from prefwidgets.numerics import Floats
 from prefwidgets.tables import numbers
 from prefwidgets.widgets.explorer import Control, Explorer, Scene
 

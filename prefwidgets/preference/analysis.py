@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from prefwidgets.features import Floats, encode
-from prefwidgets.preference.answers import Answer, Choice, Option
-from prefwidgets.preference.beliefs import Belief, GaussianBelief, LeafBelief, Rows
-from prefwidgets.preference.blend import Blend, WarmStart
+from prefwidgets.domain.features import encode
+from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.catalogue import Catalogue
-from prefwidgets.preference.comparisons import Bools, Comparisons, Ints
-from prefwidgets.preference.tree import PreferenceTree
+from prefwidgets.preference.models.blend import Blend, WarmStart
+from prefwidgets.preference.models.comparisons import Comparisons
+from prefwidgets.preference.models.posterior import Belief, GaussianBelief, LeafBelief, Rows
+from prefwidgets.preference.state import Answer, Choice, Option
+from prefwidgets.preference.tree.model import PreferenceTree
 
 
 @dataclass(frozen=True, eq=False)

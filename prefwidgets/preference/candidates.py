@@ -4,13 +4,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from prefwidgets.features import Floats
+from prefwidgets.domain.space import Space
+from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.answers import Option
-from prefwidgets.preference.beliefs import Rows
 from prefwidgets.preference.catalogue import SpaceCatalogue
-from prefwidgets.preference.comparisons import Bools, Ints
-from prefwidgets.space import Space
+from prefwidgets.preference.models.posterior import Rows
+from prefwidgets.preference.state import Option
 
 SPREAD, NEARBY = 64, 128
 """How many new points of a space are tried anywhere, and how many near the favourite."""

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prefwidgets.features import Floats
-from prefwidgets.options import Domain, Table
-from prefwidgets.preference.answers import Option
-from prefwidgets.preference.kernel import Kernel
-from prefwidgets.space import Space
-from prefwidgets.values import plain
+from prefwidgets.domain.space import Space
+from prefwidgets.domain.table import Domain, Table
+from prefwidgets.domain.values import plain
+from prefwidgets.numerics import Floats
+from prefwidgets.preference.models.kernel import Kernel
+from prefwidgets.preference.state import Option
 
 
 class TableCatalogue:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from prefwidgets.features import Floats
+from prefwidgets.domain.space import Space
+from prefwidgets.numerics import Floats, one_thread
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.candidates import Candidates, distinct
-from prefwidgets.space import Space
-from prefwidgets.threads import one_thread
 
 DRAWS, CONTENDERS = 1000, 150
 SHARPNESS = 1.3

@@ -11,13 +11,13 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from prefwidgets.domain.table import Table
+from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
-from prefwidgets.options import Table
-from prefwidgets.preference.answers import Answer, Option, check_choice
 from prefwidgets.preference.catalogue import Catalogue
+from prefwidgets.preference.state import Answer, Option, check_choice
 from prefwidgets.tables import match_columns, read_table
 from prefwidgets.tables.cells import fold
-from prefwidgets.values import plain
 
 Rankings: TypeAlias = (
     pd.DataFrame | FilePath | Mapping[Any, Sequence[Any]] | Iterable[Sequence[Any]]

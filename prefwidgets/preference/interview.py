@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from prefwidgets.copying import Study
+from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
-from prefwidgets.journal import Record
-from prefwidgets.logbook import moved_keys
 from prefwidgets.preference import imports
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.answers import Answer, AnswerLog, Choice, Option, check_choice
 from prefwidgets.preference.catalogue import Catalogue, catalogue_of
 from prefwidgets.preference.questions import GOALS, STRATEGIES, Question, next_question
-from prefwidgets.preference.tree import PreferenceTree
-from prefwidgets.values import plain
+from prefwidgets.preference.state import Answer, AnswerLog, Choice, Option, check_choice
+from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.storage.journal import Record
+from prefwidgets.storage.log import moved_keys
+from prefwidgets.study import Study
 
 if TYPE_CHECKING:
     from prefwidgets.preference.panel import Panel

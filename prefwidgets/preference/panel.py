@@ -12,14 +12,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from prefwidgets.features import Floats, encode, infer_features, to_codes
+from prefwidgets.domain.features import encode, infer_features, to_codes
+from prefwidgets.domain.table import Table
 from prefwidgets.files import FilePath
-from prefwidgets.options import Table
-from prefwidgets.preference.answers import Answer, Option
+from prefwidgets.numerics import Floats
 from prefwidgets.preference.catalogue import Catalogue
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.models.comparisons import Comparisons
+from prefwidgets.preference.state import Answer, Option
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.preference.tree import PreferenceTree
+from prefwidgets.preference.tree.model import PreferenceTree
 
 Source = PreferenceStudy | FilePath | bytes
 

@@ -5,15 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from prefwidgets.features import Floats, decode
+from prefwidgets.domain.features import decode
+from prefwidgets.domain.space import Space
+from prefwidgets.numerics import Floats, Ints, one_thread
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.answers import Option
-from prefwidgets.preference.beliefs import GaussianBelief, Moments
 from prefwidgets.preference.candidates import Candidates, distinct
-from prefwidgets.preference.comparisons import Ints
-from prefwidgets.preference.laplace import log_density
-from prefwidgets.space import Space
-from prefwidgets.threads import one_thread
+from prefwidgets.preference.models.posterior import GaussianBelief, Moments
+from prefwidgets.preference.state import Option
+from prefwidgets.preference.tree.laplace import log_density
 
 STRATEGIES = ("blend", "tree", "gp", "random")
 GOALS = ("best", "rank")

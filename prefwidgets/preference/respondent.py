@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from prefwidgets.preference.answers import Choice
 from prefwidgets.preference.interview import Interview
 from prefwidgets.preference.questions import NothingToAsk
+from prefwidgets.preference.state import Choice
 
 
 class Respondent:

@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from prefwidgets.options import Table
+from prefwidgets.domain.table import Table
 from prefwidgets.preference.interview import Interview
 
 

@@ -8,18 +8,18 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from prefwidgets.constraints import Constraint
-from prefwidgets.features import as_frame, to_codes
+from prefwidgets.domain.constraints import Constraint
+from prefwidgets.domain.features import as_frame, to_codes
+from prefwidgets.domain.table import Options, Table, as_domain
 from prefwidgets.files import FilePath
-from prefwidgets.journal import Journal
-from prefwidgets.options import Options, Table, as_domain
-from prefwidgets.preference import audit
-from prefwidgets.preference.beliefs import Rows
+from prefwidgets.preference import diagnostics
 from prefwidgets.preference.confidence import Confidence, confidence
-from prefwidgets.preference.diagram import Diagram, Marks, draw
 from prefwidgets.preference.interview import Interview, Pair
+from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.preference.shortlist import HasHits, shortlist
-from prefwidgets.preference.tree import PreferenceTree
+from prefwidgets.preference.tree.diagram import Diagram, Marks, draw
+from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.storage.journal import Journal
 
 
 class PreferenceStudy(Interview):
@@ -130,25 +130,27 @@ class PreferenceStudy(Interview):
         """How likely the favourite is to be the best, and whether to stop. None if none leads."""
         return confidence(self.analysis)
 
-    def explain(self, a: Any, b: Any) -> audit.Explanation:
+    def explain(self, a: Any, b: Any) -> diagnostics.Explanation:
         """The split that parts two options, with the answers behind it."""
         analysis, options = self.analysis, [self.catalogue.option(each) for each in (a, b)]
         ids = [analysis.numbers.get(option, -1 - k) for k, option in enumerate(options)]
         rows = Rows(self.catalogue.codes(options), np.array(ids))
-        return audit.explain(analysis, rows, [*map(self.catalogue.label, options)], self.answers)
+        return diagnostics.explain(
+            analysis, rows, [*map(self.catalogue.label, options)], self.answers
+        )
 
     def circles(self) -> list[pd.DataFrame]:
         """Answers that go round in a circle, such as A over B, B over C and C over A."""
         answers = self.answers
-        return [answers.loc[numbers] for numbers in audit.circles(self.analysis)]
+        return [answers.loc[numbers] for numbers in diagnostics.circles(self.analysis)]
 
     def contradictions(self) -> pd.DataFrame:
         """The answers that the ranking, on the strength of the others, goes against."""
-        return self.answers[audit.contradicted(self.analysis)]
+        return self.answers[diagnostics.contradicted(self.analysis)]
 
     def accuracy(self, folds: int = 5) -> pd.Series:
         """The share of held-out answers that the tree and the ranking each predict."""
-        return audit.accuracy(self.analysis, folds)
+        return diagnostics.accuracy(self.analysis, folds)
 
     def diagram(self, pair: Pair | None = None, before: PreferenceTree | None = None) -> Diagram:
         """The tree, marked with the favourite, a pair's options, and what differs from `before`.

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from prefwidgets.options import Table
+from prefwidgets.domain.table import Table
 from prefwidgets.preference.study import PreferenceStudy
 
 

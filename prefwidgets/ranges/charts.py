@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from prefwidgets.features import Feature, require_columns
-from prefwidgets.options import Table
+from prefwidgets.domain.features import Feature, require_columns
+from prefwidgets.domain.table import Table
 from prefwidgets.ranges import plotting as plot
 from prefwidgets.ranges.plotting import counted, literal
 from prefwidgets.ranges.study import RangeStudy

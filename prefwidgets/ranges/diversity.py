@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from prefwidgets.features import Floats
+from prefwidgets.numerics import Floats
 
 
 def delta_uniqueness(points: ArrayLike, delta: float) -> int:

@@ -7,15 +7,16 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import sequential
 
-from prefwidgets.features import Feature, Floats, require_columns, to_codes
-from prefwidgets.options import Domain, Table
+from prefwidgets.domain.features import Feature, require_columns, to_codes
+from prefwidgets.domain.space import Space
+from prefwidgets.domain.table import Domain, Table
+from prefwidgets.numerics import Floats
 from prefwidgets.ranges import plotting as plot
-from prefwidgets.ranges.forecast import Forecast
+from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.plotting import Trace, literal
 from prefwidgets.ranges.slices import Slice, pool_forecast, rows_of, spread_designs, take_slice
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Target
-from prefwidgets.space import Space
 
 LATEST = 20  # results whose settings of the other inputs are tried, besides random ones
 MOST_POINTS = 800  # of a pool; more would make the browser lag behind a slider

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from prefwidgets.features import Feature
-from prefwidgets.options import Table
+from prefwidgets.domain.features import Feature
+from prefwidgets.domain.table import Table
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Target, Window
 

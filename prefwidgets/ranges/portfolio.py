@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from prefwidgets.features import require_columns
+from prefwidgets.domain.features import require_columns
 from prefwidgets.ranges.diversity import most_different
-from prefwidgets.ranges.measurements import Measurements
-from prefwidgets.ranges.merging import identity
+from prefwidgets.ranges.results.match import identity
+from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.targets import Target
 from prefwidgets.tables import numbers
 

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prefwidgets.copying import Study
-from prefwidgets.features import require_columns
-from prefwidgets.journal import JournalError, Record
-from prefwidgets.logbook import moved_keys
-from prefwidgets.options import Domain
-from prefwidgets.ranges.acquisitions import ACQUISITIONS
-from prefwidgets.ranges.doubts import refuse_overwriting, remarks
-from prefwidgets.ranges.ledger import RESULT_ID, STUDY_ID, Ledger, Result
-from prefwidgets.ranges.measurements import Measurements
-from prefwidgets.ranges.merging import Told, merge, result_ids
-from prefwidgets.ranges.sheets import Rows, SheetReader
+from prefwidgets.domain.features import require_columns
+from prefwidgets.domain.table import Domain
+from prefwidgets.ranges.results.checks import refuse_overwriting, remarks
+from prefwidgets.ranges.results.match import Told, merge, result_ids
+from prefwidgets.ranges.results.measurements import Measurements
+from prefwidgets.ranges.results.read import Rows, SheetReader
+from prefwidgets.ranges.search.acquisitions import ACQUISITIONS
+from prefwidgets.ranges.state import RESULT_ID, STUDY_ID, Ledger, Result
 from prefwidgets.ranges.targets import Ball, Target, Window, target_from_json, targets_to_json
+from prefwidgets.storage.journal import JournalError, Record
+from prefwidgets.storage.log import moved_keys
+from prefwidgets.study import Study
 from prefwidgets.tables.reading import Source
 
 UNDO_DEPTH = 200

@@ -9,13 +9,14 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from prefwidgets.constraints import Linear
-from prefwidgets.features import Floats, encode
-from prefwidgets.options import Table
-from prefwidgets.ranges.forecast import Forecast
-from prefwidgets.ranges.surrogate import Surrogate
+from prefwidgets.domain.constraints import Linear
+from prefwidgets.domain.features import encode
+from prefwidgets.domain.space import Interval, Space
+from prefwidgets.domain.table import Table
+from prefwidgets.numerics import Floats
+from prefwidgets.ranges.model.forecast import Forecast
+from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.targets import Target
-from prefwidgets.space import Interval, Space
 
 Designs = tuple[tuple[float, ...], ...]
 """Rows of codes, in a form that a cache can compare."""

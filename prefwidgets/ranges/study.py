@@ -10,25 +10,25 @@ import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
-from prefwidgets.constraints import Constraint
-from prefwidgets.features import Floats, as_frame, encode
+from prefwidgets.domain.constraints import Constraint
+from prefwidgets.domain.features import as_frame, encode
+from prefwidgets.domain.table import Domain, Options, Table, as_domain
+from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
-from prefwidgets.journal import Record
-from prefwidgets.options import Domain, Options, Table, as_domain
-from prefwidgets.ranges.candidates import Candidates, PoolCandidates, SpaceCandidates
-from prefwidgets.ranges.forecast import Forecast
-from prefwidgets.ranges.ledger import Proposal
-from prefwidgets.ranges.loop import Function, evaluate
-from prefwidgets.ranges.measurements import Measurements
-from prefwidgets.ranges.outputs import find_curves
+from prefwidgets.numerics import Floats, one_thread
+from prefwidgets.ranges.model.curves import find_curves
+from prefwidgets.ranges.model.forecast import Forecast
+from prefwidgets.ranges.model.surrogate import Progress, Surrogate
 from prefwidgets.ranges.portfolio import Cost, find_hits, pick_portfolio
 from prefwidgets.ranges.records import RangeRecords
-from prefwidgets.ranges.search import Situation, choose
-from prefwidgets.ranges.sheets import Rows
-from prefwidgets.ranges.surrogate import Progress, Surrogate
+from prefwidgets.ranges.results.measurements import Measurements
+from prefwidgets.ranges.results.read import Rows
+from prefwidgets.ranges.run import Function, evaluate
+from prefwidgets.ranges.search.batch import Situation, choose
+from prefwidgets.ranges.search.candidates import Candidates, PoolCandidates, SpaceCandidates
+from prefwidgets.ranges.state import Proposal
 from prefwidgets.ranges.targets import Target, targets_to_json
-from prefwidgets.threads import one_thread
-from prefwidgets.values import plain
+from prefwidgets.storage.journal import Record
 
 LARGEST_BATCH = 2000
 RESERVED = ("proposal", "target", "probability", "proposed_for", "failed")
@@ -208,7 +208,7 @@ class RangeStudy(RangeRecords):
     @property
     def model(self) -> Any:
         """The surrogate as a BoTorch `ModelListGP`, from `to_unit(rows)` to the outputs."""
-        from prefwidgets.ranges.bayes import to_botorch  # torch takes seconds to import
+        from prefwidgets.ranges.model.botorch import to_botorch  # torch takes seconds to import
 
         return to_botorch(self.surrogate)
 

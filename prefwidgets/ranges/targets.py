@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import chndtr, ndtri
 
-from prefwidgets.features import Floats, require_columns
-from prefwidgets.ranges.chisquare import in_ball, log_between, log_in_ball
-from prefwidgets.ranges.forecast import Forecast
+from prefwidgets.domain.features import require_columns
+from prefwidgets.numerics import Floats
+from prefwidgets.ranges.model.chisquare import in_ball, log_between, log_in_ball
+from prefwidgets.ranges.model.forecast import Forecast
 
 METHODS = ("exact", "tb")
 Spread = Mapping[str, float]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from prefwidgets.preference.tree import PreferenceTree
+from prefwidgets.preference.tree.model import PreferenceTree
 
 QUESTIONS = {
     "red flag": "Could these symptoms be life-threatening?",

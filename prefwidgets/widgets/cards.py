@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 from PIL import Image, ImageOps
 
-from prefwidgets.features import Feature
+from prefwidgets.domain.features import Feature
+from prefwidgets.domain.table import Domain, Table
+from prefwidgets.domain.values import plain
 from prefwidgets.files import data_uri
-from prefwidgets.options import Domain, Table
 from prefwidgets.preference.interview import Pair
-from prefwidgets.values import plain
 
 LARGEST_SVG = 2_000_000
 

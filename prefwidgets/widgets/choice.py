@@ -10,12 +10,12 @@ import traitlets
 from IPython.display import Image, display
 from IPython.utils.capture import capture_output
 
-from prefwidgets.preference.answers import Choice
 from prefwidgets.preference.interview import Pair
 from prefwidgets.preference.panel import Panel
 from prefwidgets.preference.questions import NothingToAsk
+from prefwidgets.preference.state import Choice
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.preference.tree import PreferenceTree
+from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.verdict import verdict
 from prefwidgets.widgets import findings
 from prefwidgets.widgets.cards import cards

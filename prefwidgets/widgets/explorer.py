@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from prefwidgets.files import data_uri
-from prefwidgets.preference.diagram import Diagram
+from prefwidgets.preference.tree.diagram import Diagram
 from prefwidgets.widgets.view import Served, bundle
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
-from prefwidgets.preference import audit
-from prefwidgets.preference.diagram import colour, colour_reach
+from prefwidgets.preference import diagnostics
 from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.preference.tree.diagram import colour, colour_reach
 
 RANKED = 100
 """How many options the widget lists. `study.ranking()` has them all."""
@@ -48,8 +48,10 @@ def doubts(study: PreferenceStudy) -> dict[str, Any]:
     analysis = study.analysis
     numbers = np.array([*analysis.answers], dtype=int)
     return {
-        "circles": [[_answer(study, k) for k in circle] for circle in audit.circles(analysis, 3)],
-        "contradicted": numbers[audit.contradicted(analysis)][-1000:].tolist(),
+        "circles": [
+            [_answer(study, k) for k in circle] for circle in diagnostics.circles(analysis, 3)
+        ],
+        "contradicted": numbers[diagnostics.contradicted(analysis)][-1000:].tolist(),
     }
 
 

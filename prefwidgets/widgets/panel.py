@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prefwidgets.journal import JournalError
 from prefwidgets.preference.panel import Panel
 from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.storage.journal import JournalError
 from prefwidgets.widgets import findings
 from prefwidgets.widgets.view import File, Served, bundle
 

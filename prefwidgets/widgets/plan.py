@@ -6,14 +6,14 @@ from pathlib import Path
 from pprint import pformat
 from typing import Any
 
-from prefwidgets.features import Feature, infer_features
-from prefwidgets.journal import JournalError
+from prefwidgets.domain.edits import keys_after_edits
+from prefwidgets.domain.features import Feature, infer_features
+from prefwidgets.domain.table import Table
 from prefwidgets.loading import load
-from prefwidgets.options import Table
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.ranges.sheets import holds_results
+from prefwidgets.ranges.results.read import holds_results
 from prefwidgets.ranges.study import RangeStudy
-from prefwidgets.resuming import keys_after_edits
+from prefwidgets.storage.journal import JournalError
 from prefwidgets.tables import read_table
 
 ROLES = {

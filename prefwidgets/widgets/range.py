@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prefwidgets.features import Feature, to_codes
-from prefwidgets.options import Table
+from prefwidgets.domain.features import Feature, to_codes
+from prefwidgets.domain.space import Interval, Space
+from prefwidgets.domain.table import Table
+from prefwidgets.domain.values import plain
 from prefwidgets.ranges import charts, maps
 from prefwidgets.ranges.plotting import (
     MOST_COLUMNS,
@@ -20,9 +22,7 @@ from prefwidgets.ranges.plotting import (
 )
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
-from prefwidgets.space import Interval, Space
 from prefwidgets.tables import table_bytes
-from prefwidgets.values import plain
 from prefwidgets.widgets.range_targets import new_target, reach, with_output
 from prefwidgets.widgets.view import File, StudyView, bundle
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import ipywidgets
 
+from prefwidgets.domain.edits import EditedOptions
 from prefwidgets.files import replacing
-from prefwidgets.journal import JournalError
-from prefwidgets.resuming import EditedOptions
+from prefwidgets.storage.journal import JournalError
 from prefwidgets.tables import UnclearTable
 from prefwidgets.widgets.choice import ChoiceWidget
 from prefwidgets.widgets.plan import ROLES, Plan

@@ -18,8 +18,8 @@ from typing import Any, Generic, TypeVar
 
 import anywidget
 
-from prefwidgets.copying import Study
 from prefwidgets.report import report_html, tables_of
+from prefwidgets.study import Study
 from prefwidgets.tables import UnclearTable, table_bytes
 
 StudyT = TypeVar("StudyT", bound=Study)

@@ -4,11 +4,11 @@ from scipy.stats import norm
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import prefwidgets as pw
-from prefwidgets.features import Feature
-from prefwidgets.preference import blend
-from prefwidgets.preference.comparisons import Comparisons
-from prefwidgets.preference.kernel import USUAL, Kernel
-from prefwidgets.preference.propagation import propagate, slip_rate
+from prefwidgets.domain.features import Feature
+from prefwidgets.preference.models import blend
+from prefwidgets.preference.models.comparisons import Comparisons
+from prefwidgets.preference.models.ep import propagate, slip_rate
+from prefwidgets.preference.models.kernel import USUAL, Kernel
 from prefwidgets.preference.questions import expected_maximum
 
 FEW = Comparisons.tally([0, 1, 3], [1, 2, 2], [False, False, True])

@@ -13,9 +13,9 @@ from scipy.optimize import approx_fprime, minimize
 from scipy.stats import norm
 
 import prefwidgets as pw
-from prefwidgets.features import to_codes
-from prefwidgets.preference.nodes import Fork
-from prefwidgets.preference.splits import roundest
+from prefwidgets.domain.features import to_codes
+from prefwidgets.preference.tree.nodes import Fork
+from prefwidgets.preference.tree.splits import roundest
 
 seeds = st.integers(0, 10**6)
 

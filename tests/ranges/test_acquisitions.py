@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import ncx2
 
 from prefwidgets.ranges import Forecast
-from prefwidgets.ranges.acquisitions import ACQUISITIONS, Aim, adaptive
+from prefwidgets.ranges.search.acquisitions import ACQUISITIONS, Aim, adaptive
 from prefwidgets.ranges.targets import Ball, Window
 
 BALL, SPREAD = Ball({"u": 0, "v": 0}, 1), {"u": 1.0, "v": 1.0}

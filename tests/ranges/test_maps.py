@@ -4,7 +4,7 @@ import pytest
 
 import prefwidgets as pw
 from prefwidgets.ranges.maps import MOST_POINTS, probability_map
-from prefwidgets.ranges.surrogate import Surrogate
+from prefwidgets.ranges.model.surrogate import Surrogate
 
 BALL = pw.Ball({"u": 1.0, "v": 0.3}, 0.2)
 

@@ -2,7 +2,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import prefwidgets as pw
-from prefwidgets.ranges import surrogate
+from prefwidgets.ranges.model import surrogate
 
 PATH = "study.jsonl"
 

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist, pdist
 
-from prefwidgets.constraints import Forbid, Linear, Mixture
+from prefwidgets.domain.constraints import Forbid, Linear, Mixture
+from prefwidgets.domain.space import Interval
 from prefwidgets.ranges import delta_uniqueness
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
-from prefwidgets.space import Interval
 
 EVERY = ["diverse", "tb", "hv", "ei", "lcb", "bax", "random"]
 TWO = [Ball({"y": 0.6}, 0.1, name="low"), Window({"y": (1.3, None), "z": (-0.2, 0.2)}, "high")]
@@ -65,7 +65,7 @@ def test_a_target_with_no_rows_left_lends_its_turn(lab):
 
 
 def test_a_pool_too_large_to_score_whole_still_gives_its_best_row(lab, monkeypatch):
-    monkeypatch.setattr("prefwidgets.ranges.candidates.MOST_PAIRS", 1)
+    monkeypatch.setattr("prefwidgets.ranges.search.candidates.MOST_PAIRS", 1)
     pool = lab.designs(50_000)
     needle = Ball(lab.measure(pool)[["y", "z"]].iloc[777], 0.002)
     study = lab.study(told=60, options=pool, targets=needle)
@@ -250,7 +250,7 @@ class TestHardCases:
         assert chances(unit, offset) == pytest.approx(chances(1, 0), abs=0.01)
 
     def test_a_thousand_results_fit_kernels_on_a_bounded_subset(self, lab, monkeypatch):
-        from prefwidgets.ranges import surrogate
+        from prefwidgets.ranges.model import surrogate
 
         sizes, fit = [], surrogate.fit_kernel
         monkeypatch.setattr(surrogate, "fit_kernel", lambda *d: sizes.append(len(d[0])) or fit(*d))

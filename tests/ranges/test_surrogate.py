@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy.optimize import approx_fprime
 
-from prefwidgets.ranges import surrogate as surrogates
-from prefwidgets.ranges.gp import GaussianProcess, Kernel, fit_kernel, negative_log_posterior
-from prefwidgets.ranges.outputs import find_curves
+from prefwidgets.ranges.model import surrogate as surrogates
+from prefwidgets.ranges.model.curves import find_curves
+from prefwidgets.ranges.model.gp import GaussianProcess, Kernel, fit_kernel, negative_log_posterior
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.stats import multivariate_normal, ncx2, norm
 
 from prefwidgets.ranges import Forecast
-from prefwidgets.ranges.chisquare import in_ball, log_in_ball
+from prefwidgets.ranges.model.chisquare import in_ball, log_in_ball
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
 
 

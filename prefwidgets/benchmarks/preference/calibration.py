@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from prefwidgets.benchmarks.runner import Benchmark, grid
-from prefwidgets.features import Floats
-from prefwidgets.options import Options
+from prefwidgets.domain.table import Options
+from prefwidgets.numerics import Floats
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.datasets.landscapes import EIGHT, LANDSCAPES, SMOOTH
-from prefwidgets.features import Floats
+from prefwidgets.numerics import Floats
 from prefwidgets.preference.study import PreferenceStudy
 
 PEER = "PairwiseGP"
@@ -20,7 +20,9 @@ class Peer:
     """A plain BoTorch loop: refit after each answer, and optimise EUBO."""
 
     def __init__(self, seed: int) -> None:
-        from prefwidgets.preference.gp import GaussianProcess  # before the clock starts
+        from prefwidgets.preference.models.pairwise_gp import (
+            GaussianProcess,  # before the clock starts
+        )
 
         self._fit, self._seed = GaussianProcess, seed
         self._pairs: list[Floats] = []

@@ -13,7 +13,7 @@ from prefwidgets.benchmarks.preference.interviews import PEER, interview
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.preference.tree import PreferenceTree
+from prefwidgets.preference.tree.model import PreferenceTree
 
 
 def _cost(case: str, work: Callable[[], object], repeats: int) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from scipy.stats import qmc
 
 from prefwidgets.datasets.landscapes import LANDSCAPES, Landscape
 from prefwidgets.datasets.pools import POOLS, load_pool, load_targets
-from prefwidgets.features import Floats
+from prefwidgets.numerics import Floats
 from prefwidgets.ranges import diversity_score
 from prefwidgets.ranges.targets import Ball
 

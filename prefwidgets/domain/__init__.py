@@ -1,0 +1,1 @@
+"""What can be chosen: a table or a space, behind one interface."""

@@ -1,0 +1,243 @@
+"""How a column is understood, and the two numeric forms that models work with.
+
+*Codes* have one column per feature: a number as it is, a date in days, a level by its position,
+a blank as NaN. The *unit* form scales them to the unit cube, with categories spread one-hot.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from prefwidgets.numerics import Floats
+
+Kind = Literal["number", "date", "boolean", "category", "ordered", "name", "text", "picture"]
+
+UNSEEN = -1.0
+"""The code of a category that is not among a feature's levels."""
+
+_SHOWN_ONLY = ("name", "text", "picture")
+_EPOCH, _DAY = pd.Timestamp(0), pd.Timedelta(days=1)
+_ID_HEADER = re.compile(r"(?i:^(no|nr|#|index|key|row|unnamed: \d+)\.?$|(^|[ _-])id$)|[a-z]I[Dd]$")
+_NAME_HEADER = re.compile(r"(name|title|label)$", re.I)
+_TEXT_HEADER = re.compile(r"(^|[ _-])(description|text|message)s?$", re.I)
+# Short remarks that repeat look just like categories, so only their header can tell them apart.
+# "Note" counts alone, since a perfume has a top note.
+_NOTE_HEADER = re.compile(
+    r"^note$|(?<![^\W\d_])(notes|comments?|remarks?|memo|(be|an)merkung(en)?|kommentare?|notiz(en)?"
+    r"|commentaires?|remarques?|comentarios?|observaciones|notas|uwagi|примечани[ея]|комментари[йи])"
+    r"(?![^\W\d_])|備考|メモ$|コメント|备注",
+    re.I,
+)
+_PICTURE = r"(?is)data:image/.*|.*\.(?:png|jpe?g|gif|webp|svg)(?:\?.*)?"
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column. `low` and `high` are the range of its codes."""
+
+    name: Any
+    kind: Kind
+    used: bool = True
+    levels: tuple[Any, ...] = ()
+    low: float = 0.0
+    high: float = 1.0
+    log: bool = False
+    unit: str | None = None
+    has_blanks: bool = False
+
+    @property
+    def width(self) -> int:
+        """How many columns it takes in the unit form."""
+        return (len(self.levels) if self.kind == "category" else 1) + self.has_blanks
+
+    def codes(self, values: pd.Series) -> Floats:
+        if self.levels:
+            codes = pd.Index(self.levels, dtype=object).get_indexer(values.astype(object))
+            unseen = UNSEEN if self.kind == "category" else np.nan
+            return np.where(values.isna(), np.nan, np.where(codes < 0, unseen, codes))
+        if self.kind == "date":
+            if pd.api.types.is_numeric_dtype(values) and values.notna().any():
+                # pandas would take a spreadsheet's serial number for nanoseconds after 1970.
+                raise ValueError(
+                    f"Column {self.name!r} should hold dates, not numbers such as "
+                    f"{values.dropna().iloc[0]}. Format its cells as dates."
+                )
+            values = (pd.to_datetime(values, utc=True).dt.tz_localize(None) - _EPOCH) / _DAY
+        numbers = pd.to_numeric(values, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+        _refuse_cell(values, values.notna().to_numpy() & ~np.isfinite(numbers), "Correct the cell.")
+        return numbers
+
+    def value(self, code: float) -> Any:
+        """The user's own value for a code."""
+        if np.isnan(code):
+            return None
+        if self.levels:
+            return self.levels[int(code)]
+        if self.kind == "date":
+            return (_EPOCH + code * _DAY).round("ms")
+        return bool(code) if self.kind == "boolean" else float(code)
+
+    def show(self, value: Any, digits: int = 6) -> str:
+        """A value as a person reads it."""
+        if np.ndim(value) == 0 and pd.isna(value):
+            return "blank"
+        if self.kind == "boolean":
+            return "yes" if value else "no"
+        if self.kind == "date":
+            return str(value).removesuffix(" 00:00:00")
+        if self.kind != "number":
+            return str(value)
+        digits = max(digits, len(f"{abs(value):.0f}")) if abs(value) < 1e15 else digits
+        text = f"{value + 0.0:{',' if abs(value) >= 1e4 else ''}.{digits}g}"
+        return f"{text} {self.unit}" if self.unit else text
+
+    def to_unit(self, codes: Floats) -> Floats:
+        """Codes scaled so that the feature's range is [0, 1]."""
+        warp = np.log if self.log else np.asarray
+        return (warp(codes) - warp(self.low)) / (warp(self.high) - warp(self.low) or 1.0)
+
+    def from_unit(self, unit: Floats) -> Floats:
+        if self.log:
+            return self.low * (self.high / self.low) ** unit
+        return self.low + unit * (self.high - self.low)
+
+
+def as_frame(rows: Any) -> pd.DataFrame:
+    """A frame, from a frame, one row, a list of rows or a mapping of columns."""
+    if isinstance(rows, pd.Series):
+        return pd.DataFrame([rows]).infer_objects()
+    if isinstance(rows, Mapping) and not any(np.ndim(value) for value in rows.values()):
+        return pd.DataFrame([rows])
+    return pd.DataFrame(rows)
+
+
+def to_codes(features: Sequence[Feature], rows: pd.DataFrame) -> Floats:
+    """The rows as codes, one column per feature."""
+    require_columns([feature.name for feature in features], rows.columns)
+    codes = np.empty((len(rows), len(features)))
+    for j, feature in enumerate(features):
+        codes[:, j] = feature.codes(rows[feature.name])
+    return codes
+
+
+def encode(features: Sequence[Feature], codes: Floats) -> Floats:
+    """Codes in the unit form. A blank sits mid-range and raises a flag column of its own."""
+    columns = [np.empty((len(codes), 0))]
+    for feature, column in zip(features, codes.T, strict=True):
+        blank = np.isnan(column)[:, None]
+        if feature.kind == "category":
+            # Scaled so that two categories are as far apart as the two ends of a number's range.
+            columns.append((column[:, None] == np.arange(len(feature.levels))) / np.sqrt(2))
+        else:
+            columns.append(np.where(blank, 0.5, feature.to_unit(column)[:, None]))
+        if feature.has_blanks:
+            columns.append(blank / 2)
+    return np.hstack(columns)
+
+
+def decode(features: Sequence[Feature], unit: Floats) -> Floats:
+    """The codes nearest to points in the unit form; `Space.snap` then puts them on the grid."""
+    blocks = np.split(unit, np.cumsum([feature.width for feature in features])[:-1], axis=1)
+    return np.column_stack(
+        [
+            block.argmax(1) if feature.kind == "category" else feature.from_unit(block[:, 0])
+            for feature, block in zip(features, blocks, strict=True)
+        ]
+    ).astype(float)
+
+
+def infer_features(
+    rows: pd.DataFrame, chosen: Sequence[Any] | None = None, *, names_from: int = 3
+) -> list[Feature]:
+    """Understand every column. Those that only identify a row, or never vary, are not used.
+
+    Text that differs in nearly every row is a name once it has `names_from` values. A column in
+    `chosen` is learned from, whatever it looks like.
+    """
+    if chosen is not None:
+        require_columns(chosen, rows.columns)
+    features = []
+    for name in rows.columns:
+        column, wanted = rows[name], None if chosen is None else name in chosen
+        kind = _kind(column, names_from)
+        if wanted and kind in _SHOWN_ONLY:
+            kind = "number" if pd.api.types.is_numeric_dtype(column) else "category"
+        feature = Feature(name, kind, used=False, has_blanks=bool(column.isna().any()))
+        if wanted is not False and kind not in _SHOWN_ONLY:
+            feature = _measured(feature, column)
+        features.append(feature)
+    return features
+
+
+def is_note(header: object) -> bool:
+    return bool(_NOTE_HEADER.search(str(header).strip()))
+
+
+def require_columns(wanted: Iterable[Any], present: Iterable[Any]) -> None:
+    """Raise, naming the nearest header, unless every wanted column is present."""
+    present = list(present)
+    for name in wanted:
+        if name not in present:
+            headers = {str(column).casefold(): column for column in present}
+            near = get_close_matches(str(name).casefold(), headers, n=1)
+            hint = f"Did you mean {headers[near[0]]!r}?" if near else f"Use one of {present[:30]}."
+            raise ValueError(f"There is no column {name!r}. {hint}")
+
+
+def _kind(column: pd.Series, names_from: int) -> Kind:
+    values, header = column.dropna(), str(column.name)
+    if column.dtype == object and any(isinstance(value, list | dict | set) for value in values):
+        return "text"
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return "ordered" if column.cat.ordered else "category"
+    content = pd.api.types.infer_dtype(values)
+    if content in ("datetime64", "datetime", "date"):
+        return "date"
+    if content in ("boolean", "integer", "floating", "mixed-integer-float", "decimal", "empty"):
+        if content != "boolean" and _ID_HEADER.search(header) and values.is_unique:
+            return "name"
+        return "boolean" if set(values.unique()) <= {0, 1} else "number"
+    text = values.astype(str)
+    if text.str.fullmatch(_PICTURE).mean() > 0.5:
+        return "picture"
+    if text.str.len().mean() > 60 or _TEXT_HEADER.search(header) or is_note(header):
+        return "text"
+    distinct = text.nunique()
+    if _ID_HEADER.search(header) and distinct == len(text):
+        return "name"
+    if _NAME_HEADER.search(header) and distinct > 0.7 * len(text):
+        return "name"
+    if pd.to_numeric(text, errors="coerce").notna().mean() >= 0.75:
+        return "number"  # so that a mistyped cell is reported, not made into a category
+    nearly_unique = distinct == len(text) or distinct > max(6, 0.8 * len(text))
+    return "name" if nearly_unique and distinct >= names_from else "category"
+
+
+def _measured(feature: Feature, column: pd.Series) -> Feature:
+    """The feature with its levels and range, and used if it varies."""
+    if feature.kind == "ordered":
+        feature = replace(feature, levels=tuple(column.cat.categories))
+    elif feature.kind == "category":
+        feature = replace(feature, levels=tuple(sorted(column.dropna().unique().tolist(), key=str)))
+    elif feature.kind == "number" and not pd.api.types.is_numeric_dtype(column):
+        text = column.notna() & pd.to_numeric(column, errors="coerce").isna()
+        _refuse_cell(column, text.to_numpy(), "Correct it, or use .astype('category') for labels.")
+    codes = feature.codes(column)
+    known = codes[~np.isnan(codes)]
+    if not len(known) or not (np.ptp(known) or feature.has_blanks):
+        return replace(feature, levels=())
+    return replace(feature, low=float(known.min()), high=float(known.max()), used=True)
+
+
+def _refuse_cell(column: pd.Series, bad: NDArray[np.bool_], fix: str) -> None:
+    if bad.any():
+        row, value = next(iter(column[bad].items()))
+        raise ValueError(
+            f"Column {column.name!r} holds numbers, but row {row!r} has {value!r}. {fix}"
+        )

@@ -1,0 +1,1 @@
+"""Posteriors over the utilities of options."""

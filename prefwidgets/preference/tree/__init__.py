@@ -1,0 +1,1 @@
+"""The decision tree of DT-PBO, and how it reads."""

@@ -1,0 +1,209 @@
+"""The preference tree of DT-PBO (arXiv 2512.14263)."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from prefwidgets.domain.features import Feature, as_frame, infer_features, require_columns, to_codes
+from prefwidgets.numerics import Floats, Ints
+from prefwidgets.preference.models.comparisons import Comparisons
+from prefwidgets.preference.tree.laplace import leaf_posterior
+from prefwidgets.preference.tree.nodes import Fork, Leaf, Path
+from prefwidgets.preference.tree.rules import question, rule, variance_text
+from prefwidgets.preference.tree.splits import SplitFinder
+
+if TYPE_CHECKING:
+    from prefwidgets.preference.tree.diagram import Diagram
+
+
+class PreferenceTree:
+    """A small decision tree learned from comparisons, with a Gaussian utility for each leaf.
+
+    `noise_ratio` is the variance of the noise in an answer over the prior variance of a leaf.
+    """
+
+    def __init__(self, noise_ratio: float = 0.25, max_depth: int = 5) -> None:
+        if not isinstance(noise_ratio, Real) or not 0 < noise_ratio < np.inf:
+            raise ValueError(f"noise_ratio must be above 0, such as 0.25, not {noise_ratio!r}.")
+        if not isinstance(max_depth, Integral) or max_depth < 0:
+            raise ValueError(f"max_depth must be a whole number, such as 5, not {max_depth!r}.")
+        self.noise_ratio: float = noise_ratio
+        self.max_depth: int = max_depth
+
+    def fit(self, winners: pd.DataFrame, losers: pd.DataFrame) -> Self:
+        """Learn from two tables, in which row i of `winners` beat row i of `losers`."""
+        winners, losers = pd.DataFrame(winners), pd.DataFrame(losers)
+        if len(winners) != len(losers):
+            raise ValueError(
+                f"There are {len(winners)} winners and {len(losers)} losers. Give a row of each "
+                "for every comparison."
+            )
+        require_columns(winners.columns, losers.columns)
+        require_columns(losers.columns, winners.columns)
+        rows = pd.concat([winners, losers])
+        named = not pd.api.types.is_numeric_dtype(rows.index)
+        option, _ = pd.factorize(pd.util.hash_pandas_object(rows, index=named))
+        distinct = rows.iloc[np.unique(option, return_index=True)[1]]
+        # Among a few rows, or with no other column, each category may well occur just once.
+        columns = infer_features(distinct, names_from=13 if rows.shape[1] > 1 else len(rows) + 1)
+        features = [column for column in columns if column.used]
+        comparisons = Comparisons.tally(option[: len(winners)], option[len(winners) :])
+        labels = [str(key) for key in distinct.index] if named else None
+        return self.fit_codes(features, to_codes(features, distinct), comparisons, labels)
+
+    def fit_codes(
+        self,
+        features: Sequence[Feature],
+        codes: Floats,
+        comparisons: Comparisons,
+        labels: Sequence[str] | None = None,
+    ) -> Self:
+        """Learn from comparisons between rows of `codes`. As in the paper, ties are left out."""
+        for name in ("leaves", "splits", "option_leaves"):
+            vars(self).pop(name, None)
+        self.features, self.codes, self.labels = features, codes, labels
+        compared, self._comparisons = comparisons.decisive.compact()
+        self._compared = codes[compared]
+        self._finder = SplitFinder(features, self._compared)
+        self.paths: list[Path] = []
+        leaf_of = np.zeros(len(compared), dtype=np.intp)
+        self._root = self._grow(self._comparisons, np.arange(len(compared)), (), leaf_of)
+        self._between = self._comparisons.between(leaf_of)
+        self.mean, self.covariance = leaf_posterior(
+            self._between, len(self.paths), self.noise_ratio
+        )
+        return self
+
+    def _grow(self, pairs: Comparisons, options: Ints, path: Path, leaf_of: Ints) -> Fork | Leaf:
+        split = self._finder.best(pairs, options) if pairs and len(path) < self.max_depth else None
+        if split is None:
+            leaf_of[options] = len(self.paths)
+            self.paths.append(path)
+            return Leaf(path, len(self.paths) - 1)
+        yes = split.says_yes(self._compared[:, split.column])
+        winner, loser = yes[pairs.winners], yes[pairs.losers]
+        contradicted, agreeing = sorted(
+            int(pairs.counts[straddles].sum()) for straddles in (winner & ~loser, loser & ~winner)
+        )
+        yes_branch, no_branch = (
+            self._grow(
+                pairs[(winner == answer) & (loser == answer)],  # straddlers are dropped
+                options[yes[options] == answer],
+                (*path, (split, answer)),
+                leaf_of,
+            )
+            for answer in (True, False)
+        )
+        return Fork(path, split, pairs, agreeing, contradicted, yes_branch, no_branch)
+
+    @property
+    def root(self) -> Fork | Leaf:
+        if not hasattr(self, "_root"):
+            raise ValueError("The tree is not fitted yet. Call fit(winners, losers) first.")
+        return self._root
+
+    def nodes(self) -> Iterator[Fork | Leaf]:
+        """Every node, parents first and yes before no."""
+        waiting = [self.root]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += [node.no, node.yes] if isinstance(node, Fork) else []
+
+    def route(self, codes: Floats) -> Ints:
+        """The leaf of each row of codes."""
+        leaves = np.empty(len(codes), dtype=np.intp)
+        waiting = [(self.root, np.arange(len(codes)))]
+        while waiting:
+            node, rows = waiting.pop()
+            if isinstance(node, Leaf):
+                leaves[rows] = node.id
+            elif len(rows):
+                yes = node.split.says_yes(codes[rows, node.split.column])
+                waiting += [(node.yes, rows[yes]), (node.no, rows[~yes])]
+        return leaves
+
+    def apply(self, rows: pd.DataFrame) -> pd.Series:
+        """The leaf id of each row."""
+        rows, _ = as_frame(rows), self.root
+        return pd.Series(self.route(to_codes(self.features, rows)), rows.index, name="leaf")
+
+    def predict(self, rows: pd.DataFrame, return_std: bool = False) -> Any:
+        """Each row's utility as a Series, or that and its standard deviation."""
+        leaves = self.apply(rows)
+        mean = pd.Series(self.mean[leaves], leaves.index, name="mean")
+        sd = pd.Series(np.sqrt(self.variance[leaves]), leaves.index, name="sd")
+        return (mean, sd) if return_std else mean
+
+    @property
+    def variance(self) -> Floats:
+        """Of each leaf. A lone leaf has 0, which means no evidence yet, not certainty."""
+        return self.covariance.diagonal().clip(0)
+
+    @cached_property
+    def option_leaves(self) -> Ints:
+        """The leaf of each option that the tree was given, compared or not."""
+        return self.route(self.codes)
+
+    @cached_property
+    def leaves(self) -> pd.DataFrame:
+        """Each leaf's rule, mean, variance, options, and wins and losses against other leaves."""
+        rules = [rule(node.path) for node in self.nodes() if isinstance(node, Leaf)]
+        between = self._between[self._between.winners != self._between.losers]
+        return pd.DataFrame(
+            {
+                "rule": rules,
+                "mean": self.mean,
+                "variance": self.variance,
+                "options": np.bincount(self.option_leaves, minlength=len(rules)),
+                "wins": between.wins(len(rules)).astype(int),
+                "losses": between.losses(len(rules)).astype(int),
+            }
+        ).rename_axis("leaf")
+
+    @cached_property
+    def splits(self) -> pd.DataFrame:
+        """Each split from the root down, with the evidence for it.
+
+        `stability` is the share of resamples of its comparisons in which its feature wins again.
+        """
+        rows = [
+            (
+                question(node.split),
+                node.split.feature.name,
+                len(node.path),
+                node.consistency,
+                node.agreeing,
+                node.contradicted,
+                self._finder.stability(node.comparisons, node.split),
+            )
+            for node in self.nodes()
+            if isinstance(node, Fork)
+        ]
+        names = ["question", "feature", "depth", "consistency", "agreeing", "contradicted"]
+        return pd.DataFrame(rows, columns=[*names, "stability"])
+
+    def rules(self) -> list[str]:
+        """The tree as if-then sentences, the best leaf first."""
+        if len(self.leaves) == 1:
+            return ["No evidence yet: every option is in one leaf."]
+        return [
+            f"If {leaf.rule}, then utility is {leaf.mean:+z.2f} "
+            f"(variance {variance_text(leaf.variance)})."
+            for leaf in self.leaves.sort_values("mean", ascending=False, kind="stable").itertuples()
+        ]
+
+    def to_graphviz(self) -> "Diagram":
+        """A `graphviz.Digraph` that draws itself with no Graphviz program on the machine."""
+        from prefwidgets.preference.tree.diagram import draw
+
+        return draw(self)
+
+    def _repr_svg_(self) -> str | None:
+        return self.to_graphviz().svg() if hasattr(self, "_root") else None
+
+    def __repr__(self) -> str:
+        return f"PreferenceTree(noise_ratio={self.noise_ratio}, max_depth={self.max_depth})"

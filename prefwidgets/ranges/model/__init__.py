@@ -1,0 +1,1 @@
+"""The surrogate: from results to a forecast for any design."""

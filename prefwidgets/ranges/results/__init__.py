@@ -1,0 +1,1 @@
+"""Results as users tell them: reading, matching and checking."""

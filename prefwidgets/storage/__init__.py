@@ -1,0 +1,1 @@
+"""Keeping a study: its file, its records, and copies to share."""
