@@ -5,9 +5,8 @@ a blank as NaN. The *unit* form scales them to the unit cube, with categories sp
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +14,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prefwidgets.numerics import Floats
+from prefwidgets.tables.columns import require_columns
+from prefwidgets.tables.values import type_of
 
 Kind = Literal["number", "date", "boolean", "category", "ordered", "name", "text", "picture"]
 
@@ -179,42 +180,25 @@ def is_note(header: object) -> bool:
     return bool(_NOTE_HEADER.search(str(header).strip()))
 
 
-def require_columns(wanted: Iterable[Any], present: Iterable[Any]) -> None:
-    """Raise, naming the nearest header, unless every wanted column is present."""
-    present = list(present)
-    for name in wanted:
-        if name not in present:
-            headers = {str(column).casefold(): column for column in present}
-            near = get_close_matches(str(name).casefold(), headers, n=1)
-            hint = f"Did you mean {headers[near[0]]!r}?" if near else f"Use one of {present[:30]}."
-            raise ValueError(f"There is no column {name!r}. {hint}")
-
-
 def _kind(column: pd.Series, names_from: int) -> Kind:
     values, header = column.dropna(), str(column.name)
     if column.dtype == object and any(isinstance(value, list | dict | set) for value in values):
         return "text"
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "ordered" if column.cat.ordered else "category"
-    content = pd.api.types.infer_dtype(values)
-    if content in ("datetime64", "datetime", "date"):
-        return "date"
-    if content in ("boolean", "integer", "floating", "mixed-integer-float", "decimal", "empty"):
-        if content != "boolean" and _ID_HEADER.search(header) and values.is_unique:
-            return "name"
-        return "boolean" if set(values.unique()) <= {0, 1} else "number"
+    content = type_of(values)
+    if content in ("number", "text") and _ID_HEADER.search(header) and values.is_unique:
+        return "name"
+    if content != "text":
+        return "boolean" if set(values.unique()) <= {0, 1} else content
     text = values.astype(str)
     if text.str.fullmatch(_PICTURE).mean() > 0.5:
         return "picture"
     if text.str.len().mean() > 60 or _TEXT_HEADER.search(header) or is_note(header):
         return "text"
     distinct = text.nunique()
-    if _ID_HEADER.search(header) and distinct == len(text):
-        return "name"
     if _NAME_HEADER.search(header) and distinct > 0.7 * len(text):
         return "name"
-    if pd.to_numeric(text, errors="coerce").notna().mean() >= 0.75:
-        return "number"  # so that a mistyped cell is reported, not made into a category
     nearly_unique = distinct == len(text) or distinct > max(6, 0.8 * len(text))
     return "name" if nearly_unique and distinct >= names_from else "category"
 

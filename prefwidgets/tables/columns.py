@@ -12,6 +12,17 @@ from prefwidgets.tables.spellings import is_blank, number_readings
 from prefwidgets.tables.values import as_numbers, under_header
 
 
+def require_columns(wanted: Iterable[Hashable], present: Iterable[Hashable]) -> None:
+    """Raise, naming the nearest header, unless every wanted column is present."""
+    present = list(present)
+    for name in wanted:
+        if name not in present:
+            headers = {fold(column): column for column in present}
+            near = get_close_matches(fold(name), headers, n=1)
+            hint = f"Did you mean {headers[near[0]]!r}?" if near else f"Use one of {present[:30]}."
+            raise ValueError(f"There is no column {name!r}. {hint}")
+
+
 def match_columns(
     frame: pd.DataFrame, wanted: Iterable[Hashable], *, optional: Iterable[Hashable] = ()
 ) -> pd.DataFrame:
@@ -32,10 +43,7 @@ def match_columns(
             renames[matches[0]] = name
             free.remove(matches[0])
         elif name in required:
-            headers = {fold(header): header for header in free or frame}
-            nearest = get_close_matches(fold(name), headers, n=1, cutoff=0)
-            hint = f" The nearest header is {headers[nearest[0]]!r}." if nearest else ""
-            raise ValueError(f"There is no column {name!r}.{hint}")
+            require_columns([name], free or frame)
     return frame.rename(columns=renames)
 
 

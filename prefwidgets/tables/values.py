@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -40,24 +40,18 @@ class Column:
         if written and all(isinstance(cell, Verbatim) for cell in written):
             return "verbatim", {}
         numbers = {cell: number_readings(cell) for cell in self.filled}
-        if self._mostly(numbers):
+        if _mostly(self.filled, numbers):
             codes = _codes(self.filled)
             if len(codes) > 1 or (codes and _one_width(self.filled)):
                 return "verbatim", {}
             return "number", numbers | {code: {} for code in codes}  # a lone 05 may be a slip
         dates = {cell: date_readings(cell) for cell in self.filled}
-        if self._mostly(dates):
+        if _mostly(self.filled, dates):
             return "date", dates
         words = set(map(fold, self.filled))
         if words <= YES | NO and words not in ({"y"}, {"n"}):  # N alone may be north, or nitrogen
-            return "yes/no", {}
+            return "boolean", {}
         return "text", {}
-
-    def _mostly(self, readings: Readings) -> bool:
-        """Whether the cells that have no reading are few enough to be slips."""
-        strays = [cell for cell, found in readings.items() if not found]
-        lead = sum(self.filled.values()) - 2 * sum(self.filled[cell] for cell in strays)
-        return lead > 0 or (lead == 0 and all(re.search(r"\d", str(cell)) for cell in strays))
 
     def values(self, decimals: set[object], dayfirst: set[object]) -> pd.Series:
         """The typed column, given the conventions that are possible in the file as a whole."""
@@ -67,11 +61,30 @@ class Column:
             dates = _settle(self.cells, self.readings, dayfirst, "date")
             zoned = any(date.tzinfo for date in dates.values())
             return pd.to_datetime(_replaced(self.cells, dates.get), utc=zoned)
-        if self.kind == "yes/no":
+        if self.kind == "boolean":
             answers = _replaced(self.cells, {c: fold(c) in YES for c in self.filled}.get)
             return answers.astype("boolean" if answers.hasnans else bool)
         text = as_text(self.cells)
         return text if self.kind == "verbatim" else _unify_case(text)
+
+
+def type_of(values: pd.Series) -> Literal["number", "date", "boolean", "text"]:
+    """What a DataFrame's column holds, given without its blanks."""
+    content = pd.api.types.infer_dtype(values)
+    if content in ("datetime64", "datetime", "date"):
+        return "date"
+    if content in ("boolean", "integer", "floating", "mixed-integer-float", "decimal", "empty"):
+        return "boolean" if content == "boolean" else "number"
+    counts = values.astype(str).value_counts()
+    numeric = pd.to_numeric(counts.index.to_series(), errors="coerce").notna()
+    return "number" if _mostly(counts.to_dict(), numeric.to_dict()) else "text"
+
+
+def _mostly(counts: Mapping[Any, int], readable: Mapping[Any, object]) -> bool:
+    """Whether the unreadable cells are few enough to be slips, which are then reported."""
+    strays = [cell for cell in counts if not readable[cell]]
+    lead = sum(counts.values()) - 2 * sum(counts[cell] for cell in strays)
+    return lead > 0 or (lead == 0 and all(re.search(r"\d", str(cell)) for cell in strays))
 
 
 def under_header(cells: pd.Series) -> pd.Series:

@@ -22,9 +22,7 @@ def test_a_header_in_use_is_not_taken_for_another():
 
 
 def test_a_missing_column_names_the_nearest():
-    with pytest.raises(
-        ValueError, match=r"no column 'strength'\. The nearest header is 'Strenght'"
-    ):
+    with pytest.raises(ValueError, match=r"no column 'strength'\. Did you mean 'Strenght'"):
         match_columns(headers("slump", "Strenght", "cost"), ["slump", "strength"])
 
 
