@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from prefwidgets.report import write_report
     from prefwidgets.storage.journal import JournalError
     from prefwidgets.tables import read_table, write_table
-    from prefwidgets.widgets.choice import ChoiceWidget
-    from prefwidgets.widgets.panel import PanelWidget
-    from prefwidgets.widgets.range import RangeWidget
-    from prefwidgets.widgets.start import start
+    from prefwidgets.widgets.choice.widget import ChoiceWidget
+    from prefwidgets.widgets.panel.widget import PanelWidget
+    from prefwidgets.widgets.range.widget import RangeWidget
+    from prefwidgets.widgets.start.widget import start
 
 # Each name is imported on first use, so that a user pays only for the half that they need.
 _HOMES = {
@@ -41,11 +41,11 @@ _HOMES = {
     "Interval": "domain.space",
     "read_table": "tables",
     "write_table": "tables",
-    "ChoiceWidget": "widgets.choice",
-    "RangeWidget": "widgets.range",
-    "PanelWidget": "widgets.panel",
+    "ChoiceWidget": "widgets.choice.widget",
+    "RangeWidget": "widgets.range.widget",
+    "PanelWidget": "widgets.panel.widget",
     "write_report": "report",
-    "start": "widgets.start",
+    "start": "widgets.start.widget",
 }
 
 __all__ = [

@@ -6,7 +6,7 @@ from matplotlib.patches import Circle
 
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.targets import noncentral_cdf
-from prefwidgets.widgets.explorer import Control, Explorer, Scene
+from prefwidgets.widgets.explorer.widget import Control, Explorer, Scene
 
 _NOISE = np.random.default_rng(0).standard_normal((500, 2))
 _VARIANCES = np.linspace(0.01, 4, 200)

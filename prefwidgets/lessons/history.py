@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from prefwidgets.preference.questions import NothingToAsk
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.widgets.explorer import Control, Explorer, Scene
+from prefwidgets.widgets.explorer.widget import Control, Explorer, Scene
 
 
 def replay(study: PreferenceStudy) -> Explorer:

@@ -14,7 +14,7 @@ from prefwidgets.numerics import Floats
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
-from prefwidgets.widgets.explorer import Control, Explorer, Scene
+from prefwidgets.widgets.explorer.widget import Control, Explorer, Scene
 
 _SIDE = 60
 _TICKS = (np.arange(_SIDE) + 0.5) / _SIDE

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from prefwidgets.domain.features import require_columns
 from prefwidgets.numerics import Floats
 from prefwidgets.tables import numbers
-from prefwidgets.widgets.explorer import Control, Explorer, Scene
+from prefwidgets.widgets.explorer.widget import Control, Explorer, Scene
 
 COLOURS = {1: "#1769c2", -1: "#d9730d", 0: "#444444"}
 

@@ -15,7 +15,7 @@ lab = pw.RangeStudy(machine.space, machine.outputs, pw.Ball({"strength": 9}, 1),
 lab.tell(machine.measure(lab.ask(8)))
 lab.ask(2)
 start = pw.start()
-start.children[0].on_upload(pw.widgets.view.File("t.csv", countries.to_csv().encode()))
+start.children[0].on_upload(pw.widgets.base.File("t.csv", countries.to_csv().encode()))
 display(pw.ChoiceWidget(study), pw.RangeWidget(lab), pw.PanelWidget(pw.Panel(study)), start)
 pw.lessons.replay(study)
 """

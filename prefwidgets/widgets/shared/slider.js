@@ -1,6 +1,7 @@
 // A slider with a number box for each of its one or two handles.
 
 import { h } from "./dom.js";
+import "./slider.css";
 
 const NOTCHES = 200;
 

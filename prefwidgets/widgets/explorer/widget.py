@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from prefwidgets.files import data_uri
 from prefwidgets.preference.tree.diagram import Diagram
-from prefwidgets.widgets.view import Served, bundle
+from prefwidgets.widgets.base import Served
+from prefwidgets.widgets.bundling import bundle
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,7 @@ class Scene:
 class Explorer(Served):
     """Shows `scene(*values)` for the sliders' values. With `playable`, a button steps the first."""
 
-    _esm = bundle("dom.js", "kernel.js", "slider.js", "treeview.js", "explorer.js")
-    _css = bundle("theme.css", "slider.css", "treeview.css", "explorer.css")
+    _esm, _css = bundle(__file__)
 
     def __init__(
         self, scene: Callable[..., Scene], controls: Sequence[Control], *, playable: bool = False

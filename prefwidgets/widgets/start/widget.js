@@ -1,13 +1,9 @@
 // From a file to a study: upload, check the columns, open.
 
-import { button, fill, h, menu, table, uploadButton } from "./dom.js";
-import { Kernel, latestOnly } from "./kernel.js";
+import { button, fill, h, menu, table, uploadButton } from "../shared/dom.js";
+import { Kernel, latestOnly } from "../shared/kernel.js";
+import "./widget.css";
 
-const GOALS = [
-  ["choose", "Find which row I like best"],
-  ["space", "Find new designs that meet a specification"],
-  ["pool", "Find which rows meet a specification"],
-];
 const SETTLING = {
   sheet: (name) => `Use the sheet ${name}`,
   header: (row) => `The column names are in row ${row}`,
@@ -17,7 +13,7 @@ const SETTLING = {
   text: () => "Read that column as text",
 };
 
-function render({ model, el }) {
+export function render({ model, el }) {
   const kernel = new Kernel(model, el);
   const title = h("div.pw-title.pw-grow", {}, "Start from your own table");
   const upload = uploadButton("Upload a table", ".csv,.tsv,.txt,.xlsx,.parquet", (file) => change("upload", { file }));
@@ -55,16 +51,16 @@ function render({ model, el }) {
     return [h("p.pw-panel", {}, question, " ", effect), h("div.pw-row", {}, choices)];
   }
 
-  function columnsView({ file, rows, goal, columns, resumes }) {
+  function columnsView({ file, rows, goal, goals, columns, resumes }) {
     const cells = columns.map(({ name, examples, blanks, role, roles }) => [
       h("b", {}, name),
       [examples.join(" · "), blanks > 0 && h("span.pw-muted", {}, ` (${blanks} blank)`)],
       menu(`Use of ${name}`, roles, role, (chosen) => change("role", { column: name, role: chosen })).querySelector("select"),
     ]);
-    const goals = menu("I want to", GOALS, goal, (chosen) => change("goal", { goal: chosen }));
+    const wish = menu("I want to", goals, goal, (chosen) => change("goal", { goal: chosen }));
     const study = resumes ? `It goes on with the study in ${resumes}.` : "It starts a new study.";
     return [
-      h("div.pw-row", {}, h("span.pw-grow", {}, `${file} has ${rows} rows. ${study}`), goals),
+      h("div.pw-row", {}, h("span.pw-grow", {}, `${file} has ${rows} rows. ${study}`), wish),
       table("Columns", ["Column", "First values", "Understood as"], cells),
     ];
   }
@@ -86,5 +82,3 @@ function render({ model, el }) {
   });
   draw();
 }
-
-export default { render };

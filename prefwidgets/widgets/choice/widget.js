@@ -1,20 +1,13 @@
 // The choice widget: the question first, then what has been found, and the rest folded away.
 
+import { button, fill, fold, h, menu, uploadButton } from "../shared/dom.js";
+import { journalBar, Kernel } from "../shared/kernel.js";
+import { treeView } from "../shared/treeview.js";
 import { askingView } from "./cards.js";
-import { button, fill, fold, h, menu, uploadButton } from "./dom.js";
 import { answerRow, circleNotes, legend, rankingRows, reasonsView } from "./findings.js";
-import { journalBar, Kernel } from "./kernel.js";
-import { treeView } from "./treeview.js";
+import "./widget.css";
 
-const STRATEGIES = [
-  ["blend", "Blend (fewest questions)"],
-  ["tree", "Tree (the DT-PBO paper's)"],
-  ["gp", "Gaussian process (BoTorch)"],
-  ["random", "Random"],
-];
-const GOALS = [["best", "Find my favourite"], ["rank", "Rank everything"]];
-
-function render({ model, el }) {
+export function render({ model, el }) {
   const kernel = new Kernel(model, el);
   const asking = askingView(kernel, () => redraw());
   const tree = treeView();
@@ -65,11 +58,11 @@ function render({ model, el }) {
   }
 
   let shownSettings = "";
-  function showSettings(values) {
-    if (shownSettings === (shownSettings = JSON.stringify(values))) return; // keep the focus
-    const setting = (label, name, options) =>
-      menu(label, options, values[name], (value) => kernel.act("settings", { [name]: value }));
-    fill(settings, setting("Strategy", "strategy", STRATEGIES), setting("Goal", "goal", GOALS));
+  function showSettings(menus) {
+    if (shownSettings === (shownSettings = JSON.stringify(menus))) return; // keep the focus
+    fill(settings, menus.map(({ label, name, options, chosen }) =>
+      menu(label, options, chosen, (value) => kernel.act("settings", { [name]: value })),
+    ));
   }
 
   function showFound(found) {
@@ -116,5 +109,3 @@ function discard(view) {
   view.remove();
   view.el.remove();
 }
-
-export default { render };

@@ -1,6 +1,6 @@
 // The lab's loop: propose a batch, send it out as a sheet, and take its results.
 
-import { button, fill, fold, h, table, uploadButton } from "./dom.js";
+import { button, fill, fold, h, table, uploadButton } from "../shared/dom.js";
 
 export class BatchPanel {
   #typed = new Map(); // by proposal, so that what is typed survives a redraw

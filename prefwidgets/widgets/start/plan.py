@@ -27,7 +27,11 @@ ROLES = {
     "failed": "Says which experiments failed",
 }
 LEARNED = ("number", "date", "boolean", "category")
-GOALS = ("choose", "space", "pool")
+GOALS = {
+    "choose": "Find which row I like best",
+    "space": "Find new designs that meet a specification",
+    "pool": "Find which rows meet a specification",
+}
 
 
 @dataclass

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.widgets.view import File
+from prefwidgets.widgets.base import File
 
 MIXES = b"Made-up mixes\n\nNo;Mix;Water;Line;Slump\n1;a;1,5;1;12\n2;b'\";2,5;2;14\n3;c;3,5;3;\n"
 

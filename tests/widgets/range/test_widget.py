@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.widgets.view import File, in_words
+from prefwidgets.widgets.base import File, in_words
 
 
 def call(widget, name, /, **arguments):

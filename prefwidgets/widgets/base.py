@@ -7,7 +7,6 @@ of changes costs one redraw, and a view that is gone, which never asks, costs no
 
 import asyncio
 import logging
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,15 +23,6 @@ from prefwidgets.tables import UnclearTable, table_bytes
 
 StudyT = TypeVar("StudyT", bound=Study)
 log = logging.getLogger(__name__)
-
-
-def bundle(*names: str) -> str:
-    """Join files of this folder, in order, without their imports of each other.
-
-    anywidget takes one script and one style sheet, and a script cannot import its neighbours.
-    """
-    text = "\n".join(Path(__file__).with_name(name).read_text("utf-8") for name in names)
-    return re.sub(r'^import [^;]* from "\./[^"]+";$', "", text, flags=re.MULTILINE)
 
 
 def in_words(error: Exception) -> str:

@@ -1,12 +1,13 @@
 // The range widget: the target beside its figures, and the experiments below them.
 
-import { fill, h } from "./dom.js";
-import { journalBar, Kernel } from "./kernel.js";
-import { BatchPanel } from "./range_batch.js";
-import { FigurePanel } from "./range_figures.js";
-import { TargetPanel } from "./range_target.js";
+import { fill, h } from "../shared/dom.js";
+import { journalBar, Kernel } from "../shared/kernel.js";
+import { BatchPanel } from "./batch.js";
+import { FigurePanel } from "./figures.js";
+import { TargetPanel } from "./target.js";
+import "./widget.css";
 
-function render({ model, el, signal }) {
+export function render({ model, el, signal }) {
   const kernel = new Kernel(model, el);
   const summary = h("div.pw-title", { role: "status" });
   const target = new TargetPanel(kernel, () => figures.draw(), () => redraw());
@@ -26,5 +27,3 @@ function render({ model, el, signal }) {
     journal.show(state.journal);
   }, "Waiting for the kernel…");
 }
-
-export default { render };

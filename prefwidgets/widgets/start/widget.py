@@ -11,10 +11,11 @@ from prefwidgets.domain.edits import EditedOptions
 from prefwidgets.files import replacing
 from prefwidgets.storage.journal import JournalError
 from prefwidgets.tables import UnclearTable
-from prefwidgets.widgets.choice import ChoiceWidget
-from prefwidgets.widgets.plan import ROLES, Plan
-from prefwidgets.widgets.range import RangeWidget
-from prefwidgets.widgets.view import File, Served, bundle, in_words
+from prefwidgets.widgets.base import File, Served, in_words
+from prefwidgets.widgets.bundling import bundle
+from prefwidgets.widgets.choice.widget import ChoiceWidget
+from prefwidgets.widgets.range.widget import RangeWidget
+from prefwidgets.widgets.start.plan import GOALS, ROLES, Plan
 
 
 def start(folder: str | Path = ".") -> ipywidgets.VBox:
@@ -30,8 +31,7 @@ def start(folder: str | Path = ".") -> ipywidgets.VBox:
 class Starter(Served):
     """The form at the top of `start`'s box. It puts the study's own widget under itself."""
 
-    _esm = bundle("dom.js", "kernel.js", "start.js")
-    _css = bundle("theme.css", "start.css")
+    _esm, _css = bundle(__file__)
 
     def __init__(self, box: ipywidgets.VBox, folder: Path) -> None:
         super().__init__()
@@ -125,6 +125,7 @@ class Starter(Served):
             "file": self._title + plan.file.suffix,
             "rows": len(plan.table),
             "goal": plan.goal,
+            "goals": [*GOALS.items()],
             "resumes": plan.path.exists() and plan.path.name,
             "columns": columns,
         }

@@ -1,8 +1,8 @@
 // The figures: the kernel draws each one for plotly.js, and this panel picks which and how.
 
-import { button, fill, h, menu } from "./dom.js";
-import { latestOnly } from "./kernel.js";
-import { slider } from "./slider.js";
+import { button, fill, h, menu } from "../shared/dom.js";
+import { latestOnly } from "../shared/kernel.js";
+import { slider } from "../shared/slider.js";
 
 const TABS = { map: "Map", outputs: "Outputs", progress: "Hits", trust: "Model check", portfolio: "Portfolio" };
 const METHODS = [["exact", "exact"], ["tb", "paper's TB"]];

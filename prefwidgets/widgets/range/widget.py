@@ -23,8 +23,9 @@ from prefwidgets.ranges.plotting import (
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
 from prefwidgets.tables import table_bytes
-from prefwidgets.widgets.range_targets import new_target, reach, with_output
-from prefwidgets.widgets.view import File, StudyView, bundle
+from prefwidgets.widgets.base import File, StudyView
+from prefwidgets.widgets.bundling import bundle
+from prefwidgets.widgets.range.targets import new_target, reach, with_output
 
 Json = dict[str, Any]
 MOST_ROWS = 200  # in a table; a download has them all
@@ -33,16 +34,7 @@ MOST_ROWS = 200  # in a table; a download has them all
 class RangeWidget(StudyView[RangeStudy]):
     """Set a `RangeStudy`'s targets by hand, see where hits are likely, and run its batches."""
 
-    _esm = bundle(
-        "dom.js",
-        "kernel.js",
-        "slider.js",
-        "range_target.js",
-        "range_figures.js",
-        "range_batch.js",
-        "range.js",
-    )
-    _css = bundle("theme.css", "slider.css", "range.css")
+    _esm, _css = bundle(__file__)
 
     def __init__(self, study: RangeStudy) -> None:
         if not isinstance(study, RangeStudy):
@@ -80,9 +72,12 @@ class RangeWidget(StudyView[RangeStudy]):
         script = files("plotly").joinpath("package_data", "plotly.min.js")
         return File(script.name, script.read_bytes())
 
-    def on_figure(self, kind: str, target: Json, options: Json) -> str:
+    def on_figure(self, kind: str, target: Json, options: Json) -> str | None:
         """A figure for the target as the sliders have it, which may not be saved yet."""
-        study, draft = self.study, target_from_json(target)
+        try:
+            study, draft = self.study, target_from_json(target)
+        except ValueError:  # a drag may pass through such a target; saving one says what is wrong
+            return None
         if kind in ("map", "trust"):
             study.fit(lambda done, total: self.report(f"Fitting the model: {done} of {total}"))
         if kind == "map":

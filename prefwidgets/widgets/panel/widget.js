@@ -1,11 +1,11 @@
 // The panel widget: many journals in, one tree out.
 
-import { button, fill, h, menu, table } from "./dom.js";
-import { legend, rankingRows } from "./findings.js";
-import { Kernel } from "./kernel.js";
-import { treeView } from "./treeview.js";
+import { legend, rankingRows } from "../choice/findings.js";
+import { button, fill, h, menu, table } from "../shared/dom.js";
+import { Kernel } from "../shared/kernel.js";
+import { treeView } from "../shared/treeview.js";
 
-function render({ model, el }) {
+export function render({ model, el }) {
   const kernel = new Kernel(model, el);
   const tree = treeView();
   const summary = h("div.pw-title.pw-grow", {}, "Upload each person's journal");
@@ -54,5 +54,3 @@ function render({ model, el }) {
   };
   draw();
 }
-
-export default { render };

@@ -1,6 +1,7 @@
 // What the study has found: the ranking, the answers, and the reasons.
 
-import { button, fill, fold, h, menu } from "./dom.js";
+import { button, fill, fold, h, menu } from "../shared/dom.js";
+import "./widget.css";
 
 const signed = (number) => (Math.abs(number) < 0.005 ? "0.00" : `${number > 0 ? "+" : "−"}${Math.abs(number).toFixed(2)}`);
 const percent = (share) => `${Math.round(100 * share)}%`;

@@ -1,6 +1,6 @@
 // The question: two cards and the buttons under them.
 
-import { button, fill, h } from "./dom.js";
+import { button, fill, h } from "../shared/dom.js";
 
 const KEYS = { ArrowLeft: "left", ArrowRight: "right", ArrowDown: "tie", "=": "tie", s: "skip", u: "undo" };
 

@@ -1,4 +1,4 @@
-// A view's line to the kernel (view.py is the other end), and the frame that shows how it is going.
+// A view's line to the kernel (base.py is the other end), and the frame that shows how it is going.
 
 import { button, fill, h, saveAs, uploadButton } from "./dom.js";
 

@@ -12,17 +12,26 @@ from IPython.utils.capture import capture_output
 
 from prefwidgets.preference.interview import Pair
 from prefwidgets.preference.panel import Panel
-from prefwidgets.preference.questions import NothingToAsk
+from prefwidgets.preference.questions import GOALS, STRATEGIES, NothingToAsk
 from prefwidgets.preference.state import Choice
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.verdict import verdict
-from prefwidgets.widgets import findings
-from prefwidgets.widgets.cards import cards
-from prefwidgets.widgets.view import File, StudyView, bundle
+from prefwidgets.widgets.base import File, StudyView
+from prefwidgets.widgets.bundling import bundle
+from prefwidgets.widgets.choice import findings
+from prefwidgets.widgets.choice.cards import cards
 
 LISTED = 20
 """How many answers are listed until the person asks for older ones."""
+WORDS = {
+    "blend": "Blend (fewest questions)",
+    "tree": "Tree (the DT-PBO paper's)",
+    "gp": "Gaussian process (BoTorch)",
+    "random": "Random",
+    "best": "Find my favourite",
+    "rank": "Rank everything",
+}
 
 
 class ChoiceWidget(StudyView[PreferenceStudy]):
@@ -35,8 +44,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         cards_only: Show nothing but the cards, so that the findings cannot sway a respondent.
     """
 
-    _esm = bundle("dom.js", "kernel.js", "cards.js", "treeview.js", "findings.js", "choice.js")
-    _css = bundle("theme.css", "treeview.css", "choice.css")
+    _esm, _css = bundle(__file__)
     _rendered: Any = traitlets.List().tag(sync=True, **ipywidgets.widget_serialization)
 
     def __init__(
@@ -75,7 +83,15 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
             "pair": pair and cards(study.domain, pair),
             "count": len(study.analysis.answers),
             "canUndo": study.can_undo,
-            "settings": study.settings,
+            "settings": [
+                {
+                    "name": name,
+                    "label": name.title(),
+                    "options": [(value, WORDS.get(value, value)) for value in values],
+                    "chosen": study.settings[name],
+                }
+                for name, values in (("strategy", STRATEGIES), ("goal", GOALS))
+            ],
             "answers": [] if self._cards_only else findings.answers(study, LISTED),
             "found": found,
         }

@@ -1,6 +1,7 @@
 // A diagram that can be fitted, zoomed, panned and saved.
 
 import { button, fill, h, saveAs } from "./dom.js";
+import "./treeview.css";
 
 const READABLE = 0.85; // pixels per point, below which the small print is lost
 const LARGEST = 1.25;

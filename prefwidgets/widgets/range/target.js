@@ -1,8 +1,8 @@
 // The panel that sets the targets. A drag changes a draft; its release saves the draft.
 
-import { button, fill, h, menu } from "./dom.js";
-import { latestOnly } from "./kernel.js";
-import { slider, tidy } from "./slider.js";
+import { button, fill, h, menu } from "../shared/dom.js";
+import { latestOnly } from "../shared/kernel.js";
+import { slider, tidy } from "../shared/slider.js";
 
 export class TargetPanel {
   element = h("section.pw-panel.pw-stack.pw-target", { "aria-label": "Target" });
@@ -120,20 +120,13 @@ export class TargetPanel {
     const onmove = (values) => {
       write(values);
       this.annotate();
-      if (this.#valid()) this.onmove();
+      this.onmove();
     };
     const onset = (values) => {
       onmove(values);
       this.#save();
     };
     return slider({ ...options, onmove, onset });
-  }
-
-  /** Whether the draft can be drawn. If not, saving it brings the kernel's explanation. */
-  #valid() {
-    const { epsilon, bounds } = this.draft;
-    if (!bounds) return epsilon > 0;
-    return Object.values(bounds).every(([low, high]) => (low ?? high) !== null && (low ?? -Infinity) < (high ?? Infinity));
   }
 
   #output({ name, ends }, note) {

@@ -1,13 +1,14 @@
 // Sliders over a caption, a figure and a tree.
 
-import { button, fill, h } from "./dom.js";
-import { Kernel, latestOnly } from "./kernel.js";
-import { slider } from "./slider.js";
-import { treeView } from "./treeview.js";
+import { button, fill, h } from "../shared/dom.js";
+import { Kernel, latestOnly } from "../shared/kernel.js";
+import { slider } from "../shared/slider.js";
+import { treeView } from "../shared/treeview.js";
+import "./widget.css";
 
 const PAUSE_MS = 600;
 
-function render({ model, el }) {
+export function render({ model, el }) {
   const kernel = new Kernel(model, el);
   const tree = treeView();
   const sliders = h("div.pw-controls");
@@ -61,5 +62,3 @@ function render({ model, el }) {
   });
   return stop;
 }
-
-export default { render };

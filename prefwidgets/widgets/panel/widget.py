@@ -8,8 +8,9 @@ import pandas as pd
 from prefwidgets.preference.panel import Panel
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.storage.journal import JournalError
-from prefwidgets.widgets import findings
-from prefwidgets.widgets.view import File, Served, bundle
+from prefwidgets.widgets.base import File, Served
+from prefwidgets.widgets.bundling import bundle
+from prefwidgets.widgets.choice import findings
 
 LISTED = 200
 
@@ -17,8 +18,7 @@ LISTED = 200
 class PanelWidget(Served):
     """Shows a `Panel`, and merges uploaded journals into it. The result is `.panel`."""
 
-    _esm = bundle("dom.js", "kernel.js", "treeview.js", "findings.js", "panel.js")
-    _css = bundle("theme.css", "treeview.css", "choice.css")
+    _esm, _css = bundle(__file__)
 
     def __init__(self, panel: Panel | None = None) -> None:
         super().__init__()

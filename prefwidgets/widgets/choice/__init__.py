@@ -1,0 +1,1 @@
+"""The choice widget: two cards, and what the answers show."""

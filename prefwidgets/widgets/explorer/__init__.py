@@ -1,0 +1,1 @@
+"""The frame of the lessons: sliders over a picture."""

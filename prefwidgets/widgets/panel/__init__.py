@@ -1,0 +1,1 @@
+"""The panel widget: the answers of many raters, together and apart."""

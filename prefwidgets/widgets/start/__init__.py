@@ -1,0 +1,1 @@
+"""The start widget: from a file to a study, without code."""
