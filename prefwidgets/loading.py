@@ -15,4 +15,6 @@ def load(source: FilePath | bytes) -> PreferenceStudy | RangeStudy:
         BytesIO(source) if isinstance(source, bytes) else Path(source).expanduser().open("rb") as f
     ):
         [(_, header)], _ = parse(f.readline(), getattr(f, "name", "the journal"))
-    return (RangeStudy if header.get("kind") == RangeStudy.kind else PreferenceStudy).load(source)
+    return (
+        RangeStudy if header.get("kind") == RangeStudy.state_type.kind else PreferenceStudy
+    ).load(source)

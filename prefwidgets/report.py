@@ -132,7 +132,7 @@ def _in_words(target: Ball | Window) -> str:
 
 def _labelled(study: PreferenceStudy) -> pd.DataFrame:
     """The answers, with a space's options in words."""
-    label, option = study.catalogue.label, study.catalogue.option
+    label, option = study.domain.label, study.domain.option
     return study.answers.map(lambda cell: label(option(cell)) if isinstance(cell, dict) else cell)
 
 

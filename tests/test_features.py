@@ -3,7 +3,8 @@ import pytest
 
 import prefwidgets as pw
 from prefwidgets.domain.features import Feature, infer_features
-from prefwidgets.domain.table import Table, as_domain
+from prefwidgets.domain.given import as_domain
+from prefwidgets.domain.table import Table
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,9 @@ import pytest
 
 import prefwidgets as pw
 from prefwidgets.domain.features import decode, encode
+from prefwidgets.domain.given import as_domain
 from prefwidgets.domain.space import Space
-from prefwidgets.domain.table import Table, as_domain
+from prefwidgets.domain.table import Table
 
 
 def sample(space, count=3000):

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.constraints import (
     Constraint,
     Forbid,
@@ -18,8 +19,10 @@ from prefwidgets.domain.constraints import (
     constraint_from_json,
     constraint_to_json,
 )
-from prefwidgets.domain.features import Feature, require_columns
+from prefwidgets.domain.features import Feature
+from prefwidgets.domain.values import plain
 from prefwidgets.numerics import Floats
+from prefwidgets.tables import require_columns
 
 
 @dataclass(frozen=True)
@@ -66,15 +69,17 @@ class Interval:
         return np.round(self.lo + steps * self.step, decimals)  # 0.3, not 0.30000000000000004
 
 
-class Space:
+class Space(Domain):
     """Named dimensions and their constraints. Points are rows of codes (see `features`)."""
+
+    finite = False
 
     def __init__(self, dimensions: Mapping[str, Any], constraints: Sequence[Constraint] = ()):
         if not dimensions:
             raise ValueError('The space is empty. Name a dimension: {"temp": (85.0, 96.0)}.')
         self.dimensions = {name: _dimension(name, given) for name, given in dimensions.items()}
         self.features = [_feature(name, each) for name, each in self.dimensions.items()]
-        self.columns = self.features
+        self.columns, self.positions = self.features, {}
         self.constraints = list(constraints)
         self._grids = [
             each if isinstance(each, Interval) else None for each in self.dimensions.values()
@@ -140,7 +145,10 @@ class Space:
         for columns, codes in self._forbidden:
             allowed &= ~(points[:, columns] == codes).all(1)
         for function in self._functions:
-            allowed[allowed] = [bool(function(self.option(point))) for point in points[allowed]]
+            allowed[allowed] = [
+                bool(function(pd.Series(self.values(point), dtype=object)))
+                for point in points[allowed]
+            ]
         return allowed
 
     def values(self, point: Floats) -> dict[str, Any]:
@@ -152,9 +160,6 @@ class Space:
             for feature, grid, code in zip(self.features, self._grids, point, strict=True)
         }
 
-    def option(self, point: Floats) -> pd.Series:
-        return pd.Series(self.values(point), dtype=object)
-
     def frame(self, points: Floats) -> pd.DataFrame:
         return pd.DataFrame([self.values(point) for point in points], columns=[*self.dimensions])
 
@@ -162,6 +167,60 @@ class Space:
         """The codes of one option. Its numbers may lie outside the bounds."""
         require_columns(self.dimensions, values.keys())
         return np.array([self._code(feature, values[feature.name]) for feature in self.features])
+
+    def at(self, point: Floats) -> Option:
+        return tuple(sorted((name, plain(x)) for name, x in self.values(point).items()))
+
+    def option(self, given: Any) -> Option:
+        if not isinstance(given, Mapping | pd.Series):
+            names = [*self.dimensions]
+            raise ValueError(f"An option in a space is a mapping of {names}, not {given!r}.")
+        return self.at(self.point(given))
+
+    def stored(self, option: Option) -> dict[str, Any]:
+        values = dict(option)
+        return {name: values[name] for name in self.dimensions}
+
+    public = stored
+
+    def series(self, option: Option) -> pd.Series:
+        return pd.Series(self.stored(option))
+
+    def label(self, option: Option) -> str:
+        values = dict(option)
+        return ", ".join(f"{f.name} {f.show(values[f.name])}" for f in self.features)
+
+    def frame_of(self, options: Sequence[Option], index: pd.Index) -> pd.DataFrame:
+        return pd.DataFrame([*map(dict, options)], index, [*self.dimensions])
+
+    def codes_of(self, options: Sequence[Option]) -> Floats:
+        rows = [*map(dict, options)]
+        columns = [
+            [f.levels.index(row[f.name]) if f.levels else row[f.name] for row in rows]
+            for f in self.features
+        ]
+        return np.array(columns, dtype=float).T.copy()
+
+    def codes_in(self, rows: pd.DataFrame) -> Floats:
+        codes = super().codes_in(rows)
+        for feature, column in zip(self.features, codes.T, strict=True):
+            impossible = np.isnan(column) | (feature.log & (column <= 0))
+            impossible |= bool(feature.levels) & (column < 0)
+            for row in np.flatnonzero(impossible):
+                self.point(rows.iloc[row])  # raises, with the reason
+        return codes
+
+    def matches(self, newer: Domain) -> dict[Option, Option] | None:
+        """A space goes on as another in which each of its points can still be written."""
+        kept = {feature.name: feature for feature in newer.features}
+        holds = kept.keys() == self.dimensions.keys() and all(
+            kept[each.name].kind == each.kind and set(kept[each.name].levels) >= set(each.levels)
+            for each in self.features
+        )
+        return {} if holds and not newer.finite else None
+
+    def edited(self, rows: pd.DataFrame) -> tuple[Domain, dict[Option, Option]]:
+        raise ValueError("A space has no rows to edit. Pass the new space to the study.")
 
     def to_json(self) -> dict[str, Any]:
         return {

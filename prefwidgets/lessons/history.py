@@ -9,7 +9,7 @@ from prefwidgets.widgets.explorer.widget import Control, Explorer, Scene
 
 def replay(study: PreferenceStudy) -> Explorer:
     """A slider through the study's answers so far: the tree after each, and what it asks next."""
-    answers, label = [*study.analysis.answers.values()], study.catalogue.label
+    answers, label = [*study.analysis.answers.values()], study.domain.label
     if not answers:
         raise ValueError("The study has no answers to replay. Answer a few questions first.")
 

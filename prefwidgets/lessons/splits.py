@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from prefwidgets.domain.features import require_columns
 from prefwidgets.numerics import Floats
 from prefwidgets.tables import numbers
 from prefwidgets.widgets.explorer.widget import Control, Explorer, Scene
+from prefwidgets.tables import numbers, require_columns
 
 COLOURS = {1: "#1769c2", -1: "#d9730d", 0: "#444444"}
 

@@ -8,13 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.features import encode
 from prefwidgets.numerics import Bools, Floats, Ints
-from prefwidgets.preference.catalogue import Catalogue
+from prefwidgets.preference.comparisons import Comparisons
 from prefwidgets.preference.models.blend import Blend, WarmStart
-from prefwidgets.preference.models.comparisons import Comparisons
-from prefwidgets.preference.models.posterior import Belief, GaussianBelief, LeafBelief, Rows
-from prefwidgets.preference.state import Answer, Choice, Option
+from prefwidgets.preference.models.kernel import Kernel
+from prefwidgets.preference.models.posterior import (
+    LeafPosterior,
+    PairwisePosterior,
+    Posterior,
+    Rows,
+)
+from prefwidgets.preference.state import Answer, Choice
 from prefwidgets.preference.tree.model import PreferenceTree
 
 
@@ -22,7 +28,7 @@ from prefwidgets.preference.tree.model import PreferenceTree
 class Analysis:
     """Options are numbered as in `options`. It depends on nothing but these fields."""
 
-    catalogue: Catalogue
+    domain: Domain
     answers: Mapping[int, Answer]
     settings: Mapping[str, Any]
     warm: Mapping[Option, list[float]]
@@ -30,9 +36,9 @@ class Analysis:
 
     @cached_property
     def numbers(self) -> Mapping[Option, int]:
-        return self.catalogue.number(
-            option for answer in self.answers.values() for option in (answer.left, answer.right)
-        )
+        """The options to rank: all of a table's, and of a space's those shown so far."""
+        shown = (option for answer in self.answers.values() for option in answer[:2])
+        return self.domain.positions or {each: k for k, each in enumerate(dict.fromkeys(shown))}
 
     @cached_property
     def options(self) -> list[Option]:
@@ -40,7 +46,7 @@ class Analysis:
 
     @cached_property
     def rows(self) -> Rows:
-        return Rows(self.catalogue.codes(self.options), np.arange(len(self.options)))
+        return Rows(self.domain.codes_of(self.options), np.arange(len(self.options)))
 
     @cached_property
     def shown(self) -> Ints:
@@ -74,9 +80,12 @@ class Analysis:
     @cached_property
     def tree(self) -> PreferenceTree:
         tree = PreferenceTree(self.settings["noise_ratio"], self.settings["max_depth"])
-        labels = self.catalogue.labels(self.options)
-        features = self.catalogue.domain.features
-        return tree.fit_codes(features, self.rows.codes, self.comparisons, labels)
+        domain = self.domain
+        return tree.fit_codes(domain.features, self.rows.codes, self.comparisons, domain.labels)
+
+    @cached_property
+    def kernel(self) -> Kernel:
+        return Kernel(self.domain.features, self.rows.codes if self.domain.finite else None)
 
     @cached_property
     def blend(self) -> Blend:
@@ -88,26 +97,28 @@ class Analysis:
             )
         if self.warm:
             ids = [self.numbers.get(each, -(10**9) - k) for k, each in enumerate(self.warm)]
-            anchors = Rows(self.catalogue.codes([*self.warm]), np.array(ids))
+            anchors = Rows(self.domain.codes_of([*self.warm]), np.array(ids))
             warm = WarmStart(anchors, np.array([*self.warm.values()]))
-        return Blend(self.catalogue.kernel, self.tree, comparisons, warm)
+        return Blend(self.kernel, self.tree, comparisons, warm)
 
     @cached_property
-    def belief(self) -> Belief:
+    def posterior(self) -> Posterior:
         """The model by which the strategy ranks options."""
         if self.settings["strategy"] == "tree":
-            return LeafBelief(self.tree)
+            return LeafPosterior(self.tree)
         if self.settings["strategy"] == "gp":
             unit, pairs = encode(self.tree.features, self.rows.codes), self.comparisons.decisive
             pairs = pairs[(unit[pairs.winners] != unit[pairs.losers]).any(1)]
             if self.decided and pairs:
-                return GaussianBelief(self.tree, pairs, self.settings["seed"] + len(self.answers))
-            return LeafBelief(self.tree)
+                return PairwisePosterior(
+                    self.tree, pairs, self.settings["seed"] + len(self.answers)
+                )
+            return LeafPosterior(self.tree)
         return self.blend
 
     @cached_property
     def mean(self) -> Floats:
-        return np.concatenate([self.belief.mean(chunk) for chunk in self.rows.chunks(5000)])
+        return np.concatenate([self.posterior.mean(chunk) for chunk in self.rows.chunks(5000)])
 
     @cached_property
     def order(self) -> Ints:
@@ -128,17 +139,17 @@ class Analysis:
         Answers fix only differences. The leaves sum to zero, and any other model is shifted so that
         the average option has the same utility as in the tree; sd is of the lead over that average.
         """
-        if isinstance(self.belief, LeafBelief):
-            mean, variance, _ = self.belief.moments(rows, rows.take(slice(0)))
+        if isinstance(self.posterior, LeafPosterior):
+            mean, variance, _ = self.posterior.moments(rows, rows.take(slice(0)))
             # A lone leaf's variance of 0 is no evidence, so its options keep the prior's.
             return mean, np.sqrt(variance + (len(self.tree.paths) == 1))
         if not len(rows.ids):
             return np.zeros(0), np.zeros(0)
         everyone = self.rows if self.options else rows
         typical = everyone.take(slice(None, None, len(everyone.ids) // 200 + 1))
-        centre = self.belief.moments(typical, typical)
-        parts = [self.belief.moments(chunk, typical) for chunk in rows.chunks(500)]
+        centre = self.posterior.moments(typical, typical)
+        parts = [self.posterior.moments(chunk, typical) for chunk in rows.chunks(500)]
         mean = np.concatenate([part.mean for part in parts]) - centre.mean.mean()
         variance = np.concatenate([part.variance - 2 * part.covariance.mean(1) for part in parts])
-        shift = LeafBelief(self.tree).mean(typical).mean()
+        shift = LeafPosterior(self.tree).mean(typical).mean()
         return mean + shift, np.sqrt((variance + centre.covariance.mean()).clip(0))

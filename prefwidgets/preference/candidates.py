@@ -1,15 +1,17 @@
 """The options that the next question may use, and which pairs of them are still open."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from prefwidgets.domain.base import Option
+from prefwidgets.domain.features import decode
 from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.catalogue import SpaceCatalogue
 from prefwidgets.preference.models.posterior import Rows
-from prefwidgets.preference.state import Option
 
 SPREAD, NEARBY = 64, 128
 """How many new points of a space are tried anywhere, and how many near the favourite."""
@@ -20,13 +22,11 @@ SMALLEST, LARGEST = 0.02, 0.35
 
 
 class Candidates:
-    """A study's options under their own numbers, followed by new points if it is a space."""
+    """A table's rows, under their own numbers."""
 
     def __init__(self, analysis: Analysis, rng: np.random.Generator) -> None:
         self._analysis, self._rng = analysis, rng
-        domain, self._known = analysis.catalogue.domain, len(analysis.options)
-        self._space = domain if isinstance(domain, Space) else None
-        self._codes = analysis.rows.codes
+        self._codes, self._known = analysis.rows.codes, len(analysis.options)
         self._asked = np.unique(_packed(*analysis.shown.T))
         # A skipped option rests until the others have caught up, for the person may not know it.
         # One that they have judged is forgiven once, as it was probably the other that was unknown.
@@ -34,90 +34,36 @@ class Candidates:
         for pair, skipped in zip(analysis.shown, analysis.chose("skip"), strict=True):
             skips[pair] = skips[pair] + 1 if skipped else -1
         self.rest = skips.clip(0)
-        if self._space:
-            self._numbers = {point.tobytes(): k for k, point in enumerate(self._codes)}
-            self.rest[~self._possible(self._space)] = np.inf
-
-    def _possible(self, space: Space) -> Bools:
-        """A comparison made elsewhere may hold a point that this space would never show."""
-        low, high = np.array([(feature.low, feature.high) for feature in space.features]).T
-        return ((self._codes >= low) & (self._codes <= high)).all(1) & space.allows(self._codes)
-
-    def add(self, points: Floats) -> Ints:
-        """The numbers of those points of the space that are possible, without repeats."""
-        assert self._space is not None
-        points, count = points[self._space.allows(points)], len(self._codes)
-        numbers, new = [], list[Floats]()
-        for point in points:
-            numbers.append(self._numbers.setdefault(point.tobytes(), count + len(new)))
-            if numbers[-1] == count + len(new):
-                new.append(point)
-        self._codes = np.vstack([self._codes, np.reshape(new, (-1, points.shape[1]))])
-        self.rest = np.append(self.rest, np.zeros(len(new)))
-        return distinct(numbers)
 
     def rows(self, numbers: Ints) -> Rows:
         return Rows(self._codes[numbers], np.where(numbers < self._known, numbers, -1 - numbers))
 
     def option(self, number: int) -> Option:
-        catalogue = self._analysis.catalogue
-        if isinstance(catalogue, SpaceCatalogue):
-            return catalogue.at(self._codes[number])
         return self._analysis.options[number]
 
     def spread(self) -> Ints:
         """Candidates from everywhere, in random order."""
-        if self._space:
-            self.add(self._space.sample(4 * SPREAD, self._rng))
         return self._rng.permutation(np.flatnonzero(self.rest < np.inf))
 
     def promising(self) -> Ints:
         """Candidates for the best, starting with the highest ranked that is not resting."""
         order = self._analysis.order
-        if not self._space:
-            order = order[np.argsort(self.rest[order], kind="stable")]
-            top, others = order[: SHORTLIST // 2], order[SHORTLIST // 2 :]
-            return np.append(top, self._rng.permutation(others)[: SHORTLIST // 2])
-        order = order[self.rest[order] == 0]
-        new = self._space.sample(SPREAD, self._rng)
-        if len(order):
-            new = np.vstack([new, self._nearby(self._space, self._codes[order[0]])])
-        else:  # nothing to go on but a warm start, if that
-            new = new[np.argsort(-self._analysis.belief.mean(Rows(new, -1 - np.arange(len(new)))))]
-        return distinct(order[:10], self.add(new))
+        order = order[np.argsort(self.rest[order], kind="stable")]
+        top, others = order[: SHORTLIST // 2], order[SHORTLIST // 2 :]
+        return np.append(top, self._rng.permutation(others)[: SHORTLIST // 2])
 
-    def _nearby(self, space: Space, point: Floats) -> Floats:
-        """Steps of many sizes, a third of them along one or two dimensions only."""
-        rng, shape = self._rng, (NEARBY, len(point))
-        moves = rng.random(shape) < np.where(rng.random((NEARBY, 1)) < 1 / 3, 1 / len(point), 1)
-        moves[np.arange(NEARBY), rng.integers(len(point), size=NEARBY)] = True
-        steps = np.exp(rng.uniform(np.log(SMALLEST), np.log(LARGEST), (NEARBY, 1))) * rng.normal(
-            size=shape
-        )
-        points = np.empty(shape)
-        for j, feature in enumerate(space.features):
-            if feature.kind in ("category", "boolean"):
-                anywhere = rng.integers(int(feature.low), int(feature.high) + 1, NEARBY)
-                points[:, j] = np.where(rng.random(NEARBY) < 0.5, anywhere, point[j])
-            else:
-                points[:, j] = feature.from_unit(feature.to_unit(point[j]) + steps[:, j])
-        return space.snap(np.where(moves, points, point))
+    def optimised(self, optimiser: Callable[[], Floats]) -> Ints:
+        """Candidates at the points of the unit cube that an optimiser finds, where any exists."""
+        return np.zeros(0, dtype=np.intp)
 
     def in_leaf(self, leaf: int) -> Ints:
-        """Candidates in a leaf that are not resting. In a space they are drawn from its box."""
-        tree, numbers = self._analysis.tree, np.arange(self._known)
-        if space := self._space:
-            box = np.tile([0.0, 1.0], (len(space.features), 1))
-            for split, answer in tree.paths[leaf]:
-                if split.feature.kind == "number":
-                    edge = split.feature.to_unit(np.array(split.threshold))
-                    box[split.column, int(answer)] = edge.clip(0, 1)
-            uniform = self._rng.uniform(box[:, 0], box[:, 1], size=(SPREAD, len(box)))
-            numbers = self.add(
-                np.vstack([space.from_uniform(uniform), space.sample(SPREAD, self._rng)])
-            )
+        """Candidates in a leaf that are not resting."""
+        numbers = self._near_leaf(leaf)
         rested = self.rest[numbers] == self.rest.min()
-        return numbers[rested & (tree.route(self._codes[numbers]) == leaf)]
+        return numbers[rested & (self._analysis.tree.route(self._codes[numbers]) == leaf)]
+
+    def _near_leaf(self, leaf: int) -> Ints:
+        return np.arange(self._known)
 
     def best_new_pair(self, first: Ints, second: Ints, scores: Floats) -> tuple[int, int] | None:
         """The highest score among the open pairs whose options have rested most."""
@@ -144,6 +90,85 @@ class Candidates:
 
     def _open(self, first: Ints, second: Ints) -> Bools:
         return (first != second) & ~np.isin(_packed(first, second), self._asked)
+
+
+class SpaceCandidates(Candidates):
+    """The points shown so far, followed by new ones as they are drawn."""
+
+    def __init__(self, analysis: Analysis, space: Space, rng: np.random.Generator) -> None:
+        super().__init__(analysis, rng)
+        self._space = space
+        self._numbers = {point.tobytes(): k for k, point in enumerate(self._codes)}
+        # A comparison made elsewhere may hold a point that this space would never show.
+        low, high = np.array([(feature.low, feature.high) for feature in space.features]).T
+        inside = ((self._codes >= low) & (self._codes <= high)).all(1)
+        self.rest[~(inside & space.allows(self._codes))] = np.inf
+
+    def option(self, number: int) -> Option:
+        return self._space.at(self._codes[number])
+
+    def spread(self) -> Ints:
+        self._add(self._space.sample(4 * SPREAD, self._rng))
+        return super().spread()
+
+    def promising(self) -> Ints:
+        order = self._analysis.order
+        order, new = order[self.rest[order] == 0], self._space.sample(SPREAD, self._rng)
+        if len(order):
+            new = np.vstack([new, self._nearby(self._codes[order[0]])])
+        else:  # nothing to go on but a warm start, if that
+            new = new[
+                np.argsort(-self._analysis.posterior.mean(Rows(new, -1 - np.arange(len(new)))))
+            ]
+        return distinct(order[:10], self._add(new))
+
+    def optimised(self, optimiser: Callable[[], Floats]) -> Ints:
+        return self._add(self._space.snap(decode(self._space.features, optimiser())))
+
+    def _near_leaf(self, leaf: int) -> Ints:
+        space = self._space
+        box = np.tile([0.0, 1.0], (len(space.features), 1))
+        for split, answer in self._analysis.tree.paths[leaf]:
+            if split.feature.kind == "number":
+                edge = split.feature.to_unit(np.array(split.threshold))
+                box[split.column, int(answer)] = edge.clip(0, 1)
+        uniform = self._rng.uniform(box[:, 0], box[:, 1], size=(SPREAD, len(box)))
+        return self._add(np.vstack([space.from_uniform(uniform), space.sample(SPREAD, self._rng)]))
+
+    def _add(self, points: Floats) -> Ints:
+        """The numbers of those points of the space that are possible, without repeats."""
+        points, count = points[self._space.allows(points)], len(self._codes)
+        numbers, new = [], list[Floats]()
+        for point in points:
+            numbers.append(self._numbers.setdefault(point.tobytes(), count + len(new)))
+            if numbers[-1] == count + len(new):
+                new.append(point)
+        self._codes = np.vstack([self._codes, np.reshape(new, (-1, points.shape[1]))])
+        self.rest = np.append(self.rest, np.zeros(len(new)))
+        return distinct(numbers)
+
+    def _nearby(self, point: Floats) -> Floats:
+        """Steps of many sizes, a third of them along one or two dimensions only."""
+        space, rng, shape = self._space, self._rng, (NEARBY, len(point))
+        moves = rng.random(shape) < np.where(rng.random((NEARBY, 1)) < 1 / 3, 1 / len(point), 1)
+        moves[np.arange(NEARBY), rng.integers(len(point), size=NEARBY)] = True
+        steps = np.exp(rng.uniform(np.log(SMALLEST), np.log(LARGEST), (NEARBY, 1))) * rng.normal(
+            size=shape
+        )
+        points = np.empty(shape)
+        for j, feature in enumerate(space.features):
+            if feature.kind in ("category", "boolean"):
+                anywhere = rng.integers(int(feature.low), int(feature.high) + 1, NEARBY)
+                points[:, j] = np.where(rng.random(NEARBY) < 0.5, anywhere, point[j])
+            else:
+                points[:, j] = feature.from_unit(feature.to_unit(point[j]) + steps[:, j])
+        return space.snap(np.where(moves, points, point))
+
+
+def candidates_for(analysis: Analysis, rng: np.random.Generator) -> Candidates:
+    if isinstance(space := analysis.domain, Space):
+        return SpaceCandidates(analysis, space, rng)
+    return Candidates(analysis, rng)
 
 
 def _packed(first: Ints, second: Ints) -> Ints:

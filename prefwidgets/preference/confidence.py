@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Floats, one_thread
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.candidates import Candidates, distinct
+from prefwidgets.preference.candidates import candidates_for, distinct
 
 DRAWS, CONTENDERS = 1000, 150
 SHARPNESS = 1.3
@@ -41,7 +40,7 @@ def confidence(analysis: Analysis) -> Confidence | None:
     """None until there is a favourite. Whatever the strategy, the blend judges its favourite."""
     if (favourite := analysis.favourite) is None:
         return None
-    in_space = isinstance(analysis.catalogue.domain, Space)
+    in_space = not analysis.domain.finite
     draws, known = _draws(analysis)
     share = np.mean(draws[:, :known].argmax(1) == 0)
     chance = float(expit(SHARPNESS * logit(share) - in_space * np.log(CROWDING)))
@@ -62,7 +61,7 @@ def _draws(analysis: Analysis) -> tuple[Floats, int]:
     """Utilities of the favourite, its likeliest rivals, and then a space's untried points; and how
     many come before those."""
     rng = np.random.default_rng(0)
-    candidates = Candidates(analysis, rng)
+    candidates = candidates_for(analysis, rng)
     pool = distinct(analysis.order[:300], candidates.promising())  # the favourite is first
     known, untried = pool[pool < len(analysis.options)], pool[pool >= len(analysis.options)]
     if len(known) > CONTENDERS:

@@ -2,8 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import get_close_matches
-from functools import cached_property
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
@@ -11,11 +9,10 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from prefwidgets.domain.table import Table
+from prefwidgets.domain.base import Domain
 from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
-from prefwidgets.preference.catalogue import Catalogue
-from prefwidgets.preference.state import Answer, Option, check_choice
+from prefwidgets.preference.state import Answer, check_choice
 from prefwidgets.tables import match_columns, read_table
 from prefwidgets.tables.cells import fold
 
@@ -27,7 +24,7 @@ _EXPORTED = ["left", "right", "choice"]
 
 
 def from_table(
-    catalogue: Catalogue, table: pd.DataFrame | FilePath, winner: str, loser: str, rater: str | None
+    domain: Domain, table: pd.DataFrame | FilePath, winner: str, loser: str, rater: str | None
 ) -> list[Answer]:
     """One answer a row. A column called rater is used if it is there."""
     if isinstance(table, pd.DataFrame):
@@ -40,14 +37,14 @@ def from_table(
     table = match_columns(table, [*sides, *filter(None, [rater])], optional=["rater"])
     choices = table["choice"].map(fold) if exported else ["left"] * len(table)
     raters = table.get(rater or "rater", [None] * len(table))
-    reader, answers = _Reader(catalogue), []
+    answers = []
     rows = zip(table.index, table[sides[0]], table[sides[1]], choices, raters, strict=True)
     for number, left, right, choice, who in rows:
-        answers += reader.answers(f"Row {number} of {source}", [left, right], who, choice)
+        answers += _answers(domain, f"Row {number} of {source}", [left, right], who, choice)
     return answers
 
 
-def from_rankings(catalogue: Catalogue, rankings: Rankings) -> list[Answer]:
+def from_rankings(domain: Domain, rankings: Rankings) -> list[Answer]:
     """Every pair that each ranking implies."""
     named: Iterable[tuple[Any, Sequence[Any]]]
     if isinstance(rankings, str | PathLike):
@@ -59,12 +56,12 @@ def from_rankings(catalogue: Catalogue, rankings: Rankings) -> list[Answer]:
         named = rankings.items()
     else:
         named = ((None, ranking) for ranking in rankings)
-    reader, answers = _Reader(catalogue), []
+    answers = []
     for number, (who, ranking) in enumerate(named, 1):
         if not pd.api.types.is_list_like(ranking):
             raise ValueError("Give a list of rankings, each a list: [[best, ..., worst]].")
         listed = [each for each in ranking if plain(each) is not None]
-        answers += reader.answers(f"Ranking {number}", listed, who, "left")
+        answers += _answers(domain, f"Ranking {number}", listed, who, "left")
     return answers
 
 
@@ -82,40 +79,16 @@ def not_yet_imported(answers: list[Answer], earlier: Iterable[Answer]) -> list[A
     return new
 
 
-class _Reader:
-    """Finds options as people type them: by key or title, in any case, with stray spaces."""
-
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
-
-    def answers(self, where: str, best_first: list[Any], who: Any, choice: Any) -> list[Answer]:
-        try:
-            options = [self._option(each) for each in best_first]
-            if len(set(options)) < len(options):
-                raise ValueError("An option is compared with itself. Remove the repeat.")
-            check_choice(choice)
-        except ValueError as error:
-            raise ValueError(f"{where}: {error} Nothing was added.") from None
-        rater = plain(who)
-        return [Answer(a, b, choice, rater, None, choice) for a, b in combinations(options, 2)]
-
-    def _option(self, given: Any) -> Option:
-        table = self._catalogue.domain
-        if plain(given) is None:
+def _answers(
+    domain: Domain, where: str, best_first: list[Any], who: Any, choice: Any
+) -> list[Answer]:
+    try:
+        if any(plain(each) is None for each in best_first):
             raise ValueError("An option is blank. Fill it in, or delete the row.")
-        if not isinstance(table, Table) or given in table:
-            return self._catalogue.option(given)
-        if len(keys := self._spellings.get(fold(given), set())) == 1:
-            return next(iter(keys))
-        near = get_close_matches(str(given), table.labels, n=1)
-        hint = f"Did you mean {near[0]!r}?" if near else f"Use a key such as {table.keys[:3]}."
-        raise ValueError(f"No single option is called {given!r}. {hint}")
-
-    @cached_property
-    def _spellings(self) -> dict[str, set[Option]]:
-        table, spellings = self._catalogue.domain, dict[str, set[Option]]()
-        assert isinstance(table, Table)
-        for key, label in zip(table.keys, table.labels, strict=True):
-            for spelling in (key, label):
-                spellings.setdefault(fold(spelling), set()).add(key)
-        return spellings
+        options = [*map(domain.find, best_first)]
+        if len(set(options)) < len(options):
+            raise ValueError("An option is compared with itself. Remove the repeat.")
+        check_choice(choice)
+    except ValueError as error:
+        raise ValueError(f"{where}: {error} Nothing was added.") from None
+    return [Answer(a, b, choice, plain(who), None, choice) for a, b in combinations(options, 2)]

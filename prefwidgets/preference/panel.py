@@ -12,21 +12,20 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.features import encode, infer_features, to_codes
-from prefwidgets.domain.table import Table
 from prefwidgets.files import FilePath
 from prefwidgets.numerics import Floats
-from prefwidgets.preference.catalogue import Catalogue
-from prefwidgets.preference.models.comparisons import Comparisons
-from prefwidgets.preference.state import Answer, Option
+from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.state import Answer
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
 
 Source = PreferenceStudy | FilePath | bytes
 
-ANCHORS, WAYS = 300, 10
-"""A prior covers this many of the most compared options, and this many ways to differ."""
-BOLDNESS = 6.0
+ANCHORS, COMPONENTS = 300, 10
+"""A prior covers this many of the most compared options, and this many principal components."""
+LEAD_PER_WIN = 6.0
 """The lead that one win stands for in `_tastes`, in units of the noise."""
 ATTRIBUTE_RIDGE = 30.0
 """It takes some dozens of raters with an attribute to move a newcomer's prior far."""
@@ -112,7 +111,7 @@ class Panel:
             latest = {frozenset(a[:2]): a for a in answers.values() if a.decisive}
             for answer in latest.values():
                 votes[answer.winner, answer.loser].add(who)
-        number, label = self._analysis.numbers, self._analysis.catalogue.label
+        number, label = self._analysis.numbers, self._analysis.domain.label
         rows = [
             (label(a), label(b), len(raters), len(votes[b, a]))
             for (a, b), raters in votes.items()
@@ -122,16 +121,16 @@ class Panel:
         return pd.DataFrame(rows[:count], columns=["a", "b", "chose a", "chose b"])
 
     def prior(
-        self, catalogue: Catalogue, attributes: Mapping[str, Any] | None
+        self, domain: Domain, attributes: Mapping[str, Any] | None
     ) -> dict[Option, list[float]]:
-        """For `warm_start`: by option, a newcomer's expected utility, then the ways to differ."""
-        mean, ways = self._population
+        """For `warm_start`: by option, a newcomer's expected utility, then its principal components."""
+        mean, axes = self._population
         if attributes is not None:
             mean = mean + self._effect_of(attributes)
-        prior, own = {}, self._analysis.catalogue
-        for anchor, row in zip(self._anchors, np.column_stack([mean, ways]).round(4), strict=True):
+        prior, own = {}, self._analysis.domain
+        for anchor, row in zip(self._anchors, np.column_stack([mean, axes]).round(4), strict=True):
             try:
-                prior[catalogue.option(own.stored(self._analysis.options[anchor]))] = row.tolist()
+                prior[domain.option(own.stored(self._analysis.options[anchor]))] = row.tolist()
             except ValueError:
                 continue  # the newcomer is not offered this option
         if len(prior) < 2:
@@ -151,7 +150,7 @@ class Panel:
 
         This is rough beside a fit of the blend, and quick enough for thousands of raters.
         """
-        analysis, kernel = self._analysis, self._analysis.catalogue.kernel
+        analysis, kernel = self._analysis, self._analysis.kernel
         position = {number: k for k, number in enumerate(analysis.answers)}
         involved = np.union1d(analysis.shown, self._anchors)
         covariance = kernel.for_anyone(analysis.rows.take(involved), analysis.rows.take(involved))
@@ -164,7 +163,7 @@ class Panel:
             winners, losers = shown[[*judged]].T
             own, pairs = Comparisons.tally(winners, losers, [*judged.values()]).compact()
             leads = pairs.lead_covariance(covariance[np.ix_(own, own)]) + np.diag(1 / pairs.counts)
-            weights = pairs.gather(np.linalg.solve(leads, BOLDNESS * ~pairs.tied), len(own))
+            weights = pairs.gather(np.linalg.solve(leads, LEAD_PER_WIN * ~pairs.tied), len(own))
             taste[:] = covariance[np.ix_(anchors, own)] @ weights
         return tastes - tastes.mean(1, keepdims=True)
 
@@ -173,7 +172,7 @@ class Panel:
         """The mean taste, shrunk as if one more rater were indifferent, and its principal axes."""
         mean = self._tastes.sum(0) / (len(self._tastes) + 1)
         _, sizes, axes = np.linalg.svd(self._tastes - mean, full_matrices=False)
-        return mean, (axes.T * sizes)[:, :WAYS] / np.sqrt(len(self._tastes))
+        return mean, (axes.T * sizes)[:, :COMPONENTS] / np.sqrt(len(self._tastes))
 
     def _effect_of(self, attributes: Mapping[str, Any]) -> Floats:
         """How such people differ from the mean, by ridge regression on the attributes given."""
@@ -190,15 +189,13 @@ class Panel:
 
 def _translated(name: Any, study: PreferenceStudy, first: PreferenceStudy) -> list[Answer]:
     """A study's answers in terms of the first study's options, each with a rater."""
-    theirs, ours = study.catalogue, first.catalogue
-    keys = {}
-    if isinstance(theirs.domain, Table) and isinstance(ours.domain, Table):
-        keys = theirs.domain.matches(ours.domain)
-        if len(theirs.domain) != len(ours.domain):
-            raise ValueError(
-                f"{name} has {len(theirs.domain)} options, and the first journal has "
-                f"{len(ours.domain)}. Merge only journals about the same options."
-            )
+    theirs, ours = study.domain, first.domain
+    keys = theirs.matches(ours) or dict.fromkeys(theirs.positions)
+    if len(theirs.positions) != len(ours.positions):
+        raise ValueError(
+            f"{name} has {len(theirs.positions)} options, and the first journal has "
+            f"{len(ours.positions)}. Merge only journals about the same options."
+        )
 
     def same(option: Option) -> Option:
         try:

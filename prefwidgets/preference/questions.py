@@ -1,35 +1,22 @@
 """Which pair to ask next, and why."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from prefwidgets.domain.features import decode
-from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Floats, Ints, one_thread
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.candidates import Candidates, distinct
-from prefwidgets.preference.models.posterior import GaussianBelief, Moments
-from prefwidgets.preference.state import Option
+from prefwidgets.preference.candidates import Candidates, candidates_for, distinct
+from prefwidgets.preference.models.posterior import Moments, PairwisePosterior
+from prefwidgets.preference.state import Question
 from prefwidgets.preference.tree.laplace import log_density
 
-STRATEGIES = ("blend", "tree", "gp", "random")
-GOALS = ("best", "rank")
-
-CURIOSITY = 1.5
+EXPLORATION = 1.5
 """The uncertainty of an option counts this much more until it has been shown."""
 LEADERS = 4
 
 
 class NothingToAsk(Exception):
     """Every pair has been asked."""
-
-
-class Question(NamedTuple):
-    left: Option
-    right: Option
-    reason: str
 
 
 Pick = tuple[int, int, str] | None
@@ -40,7 +27,7 @@ def next_question(analysis: Analysis, *, at_random: bool = False) -> Question:
     """It depends only on the seed and the answers in force. Which side is which is random."""
     settings = analysis.settings
     rng = np.random.default_rng([settings["seed"], len(analysis.answers)])
-    candidates, pick = Candidates(analysis, rng), None
+    candidates, pick = candidates_for(analysis, rng), None
     at_random = at_random or settings["strategy"] == "random"
     if not at_random and (analysis.comparisons or analysis.warm):
         if settings["goal"] == "rank":
@@ -68,22 +55,21 @@ def expected_maximum(mean_a: Floats, mean_b: Floats, variance_of_difference: Flo
     return mean_b + sd * (z * ndtr(z) + np.exp(log_density(z)))
 
 
-def _eubo(moments: Moments, daring: Floats | float = 1.0) -> Floats:
+def _eubo(moments: Moments, inflation: Floats | float = 1.0) -> Floats:
     """Of each option with each of the first few, whose covariances `moments` holds."""
     mean, variance, covariance = moments
     count = covariance.shape[1]
     apart = variance[:, None] + variance[:count] - 2 * covariance
-    return expected_maximum(mean[:, None], mean[:count], daring**2 * apart)
+    return expected_maximum(mean[:, None], mean[:count], inflation**2 * apart)
 
 
 def _challenge(analysis: Analysis, candidates: Candidates) -> Pick:
     """A leader against the option with the highest expected gain over it."""
-    in_space = isinstance(analysis.catalogue.domain, Space)
     pool = candidates.promising()
-    leaders = pool[: 1 if in_space else LEADERS]
-    moments = analysis.belief.moments(candidates.rows(pool), candidates.rows(leaders))
-    daring = np.where(np.isin(pool, analysis.shown), 1.0, CURIOSITY)[:, None]
-    pair = candidates.best_new_pair(pool, leaders, _eubo(moments, daring))
+    leaders = pool[: LEADERS if analysis.domain.finite else 1]
+    moments = analysis.posterior.moments(candidates.rows(pool), candidates.rows(leaders))
+    inflation = np.where(np.isin(pool, analysis.shown), 1.0, EXPLORATION)[:, None]
+    pair = candidates.best_new_pair(pool, leaders, _eubo(moments, inflation))
     if pair is None:
         return None
     if analysis.favourite in pair:
@@ -92,21 +78,19 @@ def _challenge(analysis: Analysis, candidates: Candidates) -> Pick:
 
 
 def _gaussian_pair(analysis: Analysis, candidates: Candidates) -> Pick:
-    belief, space = analysis.belief, analysis.catalogue.domain
-    if not isinstance(belief, GaussianBelief):
+    posterior = analysis.posterior
+    if not isinstance(posterior, PairwisePosterior):
         return None
     pool = candidates.promising()
-    if isinstance(space, Space):
-        optimum = candidates.add(space.snap(decode(space.features, belief.process.best_pair())))
-        pool = distinct(optimum, pool)
+    pool = distinct(candidates.optimised(posterior.process.best_pair), pool)
     rows = candidates.rows(pool)
-    pair = candidates.best_new_pair(pool, pool, _eubo(belief.moments(rows, rows)))
+    pair = candidates.best_new_pair(pool, pool, _eubo(posterior.moments(rows, rows)))
     return pair and (*pair, "The pair whose winner the Gaussian process expects to be best (EUBO).")
 
 
 def _inside_best_leaf(analysis: Analysis, candidates: Candidates) -> Pick:
     """qEUBO cannot tell a leaf's options apart, so on a table the paper compares those first."""
-    if isinstance(analysis.catalogue.domain, Space):
+    if not analysis.domain.finite:
         return None
     leaves = analysis.tree.option_leaves[analysis.order]
     inside = analysis.order[leaves == leaves[0]]
@@ -140,7 +124,7 @@ def _most_informative(analysis: Analysis, candidates: Candidates) -> Pick:
     """The pair whose answer is expected to remove the most variance from the whole ranking."""
     pool = candidates.spread()[:150]
     rows = candidates.rows(pool)
-    mean, variance, covariance = analysis.belief.moments(rows, rows)
+    mean, variance, covariance = analysis.posterior.moments(rows, rows)
     centred = covariance - covariance.mean(0)
     overlap = centred.T @ centred
     reach = overlap.diagonal()[:, None] + overlap.diagonal() - 2 * overlap

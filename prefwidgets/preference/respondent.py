@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from prefwidgets.preference.interview import Interview
 from prefwidgets.preference.questions import NothingToAsk
 from prefwidgets.preference.state import Choice
+from prefwidgets.preference.study import PreferenceStudy
 
 
 class Respondent:
@@ -43,7 +43,7 @@ class Respondent:
         felt = self._rng.normal([self.utility(left), self.utility(right)], self._noise)
         return "left" if (felt[0] > felt[1]) != (self._rng.random() < self._flips) else "right"
 
-    def answer(self, study: Interview, questions: int = 1, rater: Any = None) -> None:
+    def answer(self, study: PreferenceStudy, questions: int = 1, rater: Any = None) -> None:
         """Answer so many questions, or until none is left."""
         with suppress(NothingToAsk):
             for _ in range(questions):

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 import pandas as pd
 
 from prefwidgets.domain.table import Table
-from prefwidgets.preference.interview import Interview
+from prefwidgets.study import Study
 
 
 class HasHits(Protocol):
@@ -18,7 +18,7 @@ class HasHits(Protocol):
 
 
 def shortlist(
-    study: HasHits, k: int | None, target: str | None, earlier: Interview | None
+    study: HasHits, k: int | None, target: str | None, earlier: Study[Any] | None
 ) -> tuple[pd.DataFrame, list[Any]]:
     """The hits and the columns to learn from. An `earlier` choice is brought up to date."""
     hits = study.portfolio(None, target=target).drop(columns=["proposal", "proposed_for", "failed"])
@@ -34,17 +34,17 @@ def shortlist(
     return hits[chosen], design + costs
 
 
-def _update(earlier: Interview, offered: Table, hits: pd.DataFrame, design: list[Any]) -> None:
+def _update(earlier: Study[Any], offered: Table, hits: pd.DataFrame, design: list[Any]) -> None:
     """Outputs are filled in and corrected later, and a hit is the same one while its design is."""
     if hits.empty or not {*design} <= {*offered.rows}:
         return  # not this study's hits, which resuming will say
-    same = Table(offered.rows[design]).matches(Table(hits[design]))
+    same = Table(offered.rows[design]).matches(Table(hits[design])) or dict.fromkeys(offered.keys)
     answered = earlier.keys_in_use()
     if lapsed := [key for key in answered if same[key] is None]:
         raise ValueError(
             f"{earlier.path} has answers about {sorted(lapsed)[:10]}, which are no longer hits "
             "with the same design. Withdraw those answers on pw.load(path), or choose another path."
         )
-    now = offered.matches(Table(hits))
+    now = offered.matches(Table(hits)) or dict.fromkeys(offered.keys)
     if any(now[key] is None for key in answered or same):
         earlier.accept_edits(hits)

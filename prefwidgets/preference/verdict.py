@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from prefwidgets.domain.table import Table
 from prefwidgets.preference.study import PreferenceStudy
 
 
@@ -18,7 +17,7 @@ def verdict(study: PreferenceStudy) -> Verdict | None:
     analysis, confidence = study.analysis, study.confidence()
     if confidence is None or analysis.favourite is None:
         return None
-    among = "" if isinstance(study.domain, Table) else " of those shown"
+    among = "" if study.domain.finite else " of those shown"
     chance = f"{confidence.chance:.0%}" if confidence.chance < 0.995 else "over 99%"
     sure = f"Its chance of being the best{among} is {chance}."
     if analysis.favourite not in analysis.shown:
@@ -27,7 +26,7 @@ def verdict(study: PreferenceStudy) -> Verdict | None:
     if not confidence.in_top_leaf:
         share += " Your favourite is not in its top leaf."
     return Verdict(
-        favourite=study.catalogue.label(analysis.options[analysis.favourite]),
+        favourite=study.domain.label(analysis.options[analysis.favourite]),
         sure=sure,
         settled=confidence.settled and study.settings["goal"] == "best",
         share=share,

@@ -7,7 +7,7 @@ from prefwidgets.ranges.diversity import delta_uniqueness, diversity_score, targ
 from prefwidgets.ranges.model.forecast import Forecast
 
 if TYPE_CHECKING:
-    from prefwidgets.ranges.model.botorch import Heaviside, LogToleranceBall, ToleranceBall
+    from prefwidgets.ranges.botorch import Heaviside, LogToleranceBall, ToleranceBall
 
 __all__ = [
     "Forecast",
@@ -22,5 +22,5 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name in __all__:  # these import torch, which takes seconds
-        return getattr(import_module(f"{__name__}.model.botorch"), name)
+        return getattr(import_module(f"{__name__}.botorch"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

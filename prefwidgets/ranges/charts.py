@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from prefwidgets.domain.features import Feature, require_columns
-from prefwidgets.domain.table import Table
+from prefwidgets.domain.features import Feature
 from prefwidgets.ranges import plotting as plot
 from prefwidgets.ranges.plotting import counted, literal
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Target
-from prefwidgets.tables import numbers
+from prefwidgets.tables import numbers, require_columns
 
 MOST_CURVES = 40  # of each kind: the latest
 
@@ -163,7 +162,7 @@ def portfolio_figure(
     posts = np.tile([0, 1, np.nan], len(x))
     traces = [plot.line("", x.repeat(3), posts, plot.GREY, width=1, showlegend=False)]
     for (key, hit), y, colour in zip(hits.iterrows(), heights, cycle(plot.SERIES), strict=False):
-        name = pool.labels[pool.position(key)] if isinstance(pool, Table) else f"result {key}"
+        name = pool.label(key) if pool.finite else f"result {key}"
         texts = [literal(f"{name}, {f.name}: {f.show(hit[f.name], 4)}") for f in features]
         hover = {"hoverinfo": "text", "hovertext": texts, "mode": "lines+markers"}
         traces.append(plot.line(name, x, y, colour, **hover))

@@ -7,9 +7,10 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import sequential
 
-from prefwidgets.domain.features import Feature, require_columns, to_codes
+from prefwidgets.domain.base import Domain
+from prefwidgets.domain.features import Feature, to_codes
 from prefwidgets.domain.space import Space
-from prefwidgets.domain.table import Domain, Table
+from prefwidgets.domain.table import Table
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges import plotting as plot
 from prefwidgets.ranges.model.forecast import Forecast
@@ -17,6 +18,7 @@ from prefwidgets.ranges.plotting import Trace, literal
 from prefwidgets.ranges.slices import Slice, pool_forecast, rows_of, spread_designs, take_slice
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Target
+from prefwidgets.tables import require_columns
 
 LATEST = 20  # results whose settings of the other inputs are tried, besides random ones
 MOST_POINTS = 800  # of a pool; more would make the browser lag behind a slider
@@ -75,6 +77,7 @@ def probability_map(
     if isinstance(domain, Table):
         traces, caption = _pool(study, domain, target, positions, method)
     else:
+        assert isinstance(domain, Space)
         grid = _slice(study, domain, positions, held)
         forecast = grid.best(target, method)
         chance = grid.on_grid(target.probability(forecast, method))

@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from prefwidgets.domain.features import require_columns
 from prefwidgets.ranges.diversity import most_different
 from prefwidgets.ranges.results.match import identity
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.targets import Target
-from prefwidgets.tables import numbers
+from prefwidgets.tables import numbers, require_columns
 
 Cost = str | Mapping[str, float]
 """A column's name, or a price per unit of some columns."""

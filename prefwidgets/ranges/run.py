@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prefwidgets.domain.features import require_columns
 from prefwidgets.ranges.model.curves import find_curves
+from prefwidgets.tables import require_columns
 
 Function = Callable[[pd.Series], Any]
 """From one design to its outputs: a mapping, or the values in the order of the study's outputs."""

@@ -1,8 +1,9 @@
 """The search for many different designs whose outputs meet a target."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -10,9 +11,10 @@ import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
+from prefwidgets.domain.base import Domain
 from prefwidgets.domain.constraints import Constraint
 from prefwidgets.domain.features import as_frame, encode
-from prefwidgets.domain.table import Domain, Options, Table, as_domain
+from prefwidgets.domain.given import Options, as_domain
 from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
 from prefwidgets.numerics import Floats, one_thread
@@ -20,33 +22,38 @@ from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
 from prefwidgets.ranges.portfolio import Cost, find_hits, pick_portfolio
-from prefwidgets.ranges.records import RangeRecords
+from prefwidgets.ranges.results.checks import refuse_overwriting, remarks
+from prefwidgets.ranges.results.ledger import RESULT_ID, STUDY_ID, Ledger, Proposal, Result
+from prefwidgets.ranges.results.match import Told, merge, result_ids
 from prefwidgets.ranges.results.measurements import Measurements
-from prefwidgets.ranges.results.read import Rows
+from prefwidgets.ranges.results.read import Rows, SheetReader
 from prefwidgets.ranges.run import Function, evaluate
-from prefwidgets.ranges.search.batch import Situation, choose
-from prefwidgets.ranges.search.candidates import Candidates, PoolCandidates, SpaceCandidates
-from prefwidgets.ranges.state import Proposal
-from prefwidgets.ranges.targets import Target, targets_to_json
-from prefwidgets.storage.journal import Record
+from prefwidgets.ranges.search.batch import Observations, choose
+from prefwidgets.ranges.search.candidates import candidates_for
+from prefwidgets.ranges.state import RangeState
+from prefwidgets.ranges.targets import Ball, Target, Window, target_from_json, targets_to_json
+from prefwidgets.storage.log import Log
+from prefwidgets.storage.resuming import open_log
+from prefwidgets.study import Study
+from prefwidgets.tables.reading import Source
 
 LARGEST_BATCH = 2000
 RESERVED = ("proposal", "target", "probability", "proposed_for", "failed")
 
 
-class RangeStudy(RangeRecords):
+class RangeStudy(Study[RangeState]):
     """Proposes experiments on a space or a pool, and learns from their results.
 
     `correlated=True` models the outputs together. `constraints` are for a space; `label` and
     `features` are for a pool. With a `path`, everything is saved there, and the same call resumes.
     """
 
-    _fitted: tuple[Surrogate, Measurements, bool] | None
+    state_type = RangeState
 
     def __init__(
         self,
-        space: Options,
-        outputs: str | Iterable[str],
+        space: Options | Log[RangeState],
+        outputs: str | Iterable[str] = (),
         targets: Target | Iterable[Target] | None = None,
         acquisition: str = "diverse",
         path: FilePath | None = None,
@@ -57,25 +64,158 @@ class RangeStudy(RangeRecords):
         features: Sequence[Any] | None = None,
         correlated: bool = False,
     ) -> None:
-        given = [outputs] if isinstance(outputs, str) else [*outputs]
-        domain = as_domain(
-            space,
-            label=label,
-            features=features,
-            constraints=constraints,
-            outputs=[*given, "failed"],
-        )
-        settings = {
-            "outputs": _check_columns(domain, [str(name) for name in given]),
-            "targets": targets_to_json(() if targets is None else targets),
-            "acquisition": acquisition,
-            "correlated": correlated,
-        }
-        self._open(domain, settings, path, seed)
+        if not isinstance(log := space, Log):
+            given = [outputs] if isinstance(outputs, str) else [*outputs]
+            domain = as_domain(
+                log,
+                label=label,
+                features=features,
+                constraints=constraints,
+                outputs=[*given, "failed"],
+            )
+            settings = {
+                "outputs": _check_columns(domain, [str(name) for name in given]),
+                "targets": targets_to_json(() if targets is None else targets),
+                "acquisition": acquisition,
+                "correlated": correlated,
+            }
+            log = open_log(RangeState, domain, settings, path, seed)
+        super().__init__(log)
+        self._fitted: tuple[Surrogate, Measurements, bool] | None = None
 
     def __repr__(self) -> str:
         counts = f"{len(self._ledger.results)} results, {len(self._ledger.pending)} pending"
         return f"<RangeStudy for {[target.name for target in self.targets]}: {counts}>"
+
+    # Targets.
+
+    @property
+    def outputs(self) -> list[str]:
+        return [*self.settings["outputs"]]
+
+    @property
+    def targets(self) -> list[Ball | Window]:
+        """Copies of the targets, each with its name."""
+        self.refresh()
+        return [target_from_json(stored) for stored in self.settings["targets"]]
+
+    def set_targets(self, targets: Target | Iterable[Target]) -> None:
+        """Replace the targets. This is saved, can be undone, and never refits the model."""
+        stored = targets_to_json(targets)
+        with self.log.writing():
+            if [target_from_json(each) for each in stored] != self.targets:
+                self.change_settings(targets=stored)
+
+    def set_target(self, target: Target) -> None:
+        """Replace the target of the same name, or else add this one."""
+        with self.log.writing():
+            by_name: dict[str | None, Target] = {each.name: each for each in self.targets}
+            self.set_targets((by_name | {getattr(target, "name", None): target}).values())
+
+    def remove_target(self, name: str) -> None:
+        with self.log.writing():
+            unwanted = self.target(name)
+            self.set_targets([each for each in self.targets if each != unwanted])
+
+    def target(self, name: str) -> Ball | Window:
+        by_name = {each.name: each for each in self.targets}
+        if name not in by_name:
+            raise ValueError(f"There is no target {name!r}. Use one of {[*by_name]}.")
+        return by_name[name]
+
+    def change_settings(self, **values: Any) -> None:
+        if "outputs" in values:
+            raise ValueError("A study's outputs are fixed. Start another, and tell it `results`.")
+        super().change_settings(**values)
+
+    # Results and proposals.
+
+    def tell(self, results: Rows | Source, **reading: Any) -> Told:
+        """Record results, and report how many rows were new. Telling a sheet again is safe.
+
+        `results` is a frame, a row, a path or an upload's bytes; `reading` goes to `read_table`.
+        A row that is not yet filled in is passed over, and its proposal stays pending.
+        """
+        with self.log.writing():
+            reader = SheetReader(self.domain, self.outputs, self._ledger.designs, self._study_id)
+            rows = reader.read(results, **reading)
+            foreign = {row.proposal for row in rows if row.proposal} - self._ledger.proposals.keys()
+            merged = merge(self._ledger, rows, self._result_ids)
+            refuse_overwriting(self._data, merged)
+            # Numbers from another study's sheet are never issued here, lest they be confused.
+            self._record_results(merged.corrected | merged.new, reserved=max(foreign, default=0))
+        for remark in remarks(self._data, merged, foreign):
+            warnings.warn(remark, stacklevel=2)
+        new, corrected = len(merged.new), len(merged.corrected)
+        return Told(new, corrected, len(rows) - new - corrected)
+
+    def fail(self, proposals: int | Iterable[int]) -> None:
+        """Mark experiments as failed outright. Neither they nor their like are proposed again."""
+        with self.log.writing():
+            ledger, designs = self._ledger, self._ledger.designs
+            numbers = _among(proposals, designs, "proposal")
+            told = {n: result for n, result in ledger.results.items() if result.proposal in numbers}
+            untold = sorted({*numbers} - {result.proposal for result in told.values()})
+            blanks = enumerate(
+                (Result(designs[p], {}, False, p) for p in untold), ledger.next_result
+            )
+            sound = [(n, result) for n, result in (*told.items(), *blanks) if not result.failed]
+            self._record_results({n: replace(r, failed=True, source="fail()") for n, r in sound})
+
+    def cancel(self, proposals: int | Iterable[int]) -> None:
+        """Withdraw pending proposals. Their designs may be proposed again."""
+        with self.log.writing():
+            if numbers := _among(proposals, self._ledger.pending, "pending proposal"):
+                self.log.append("cancel", proposals=numbers)
+
+    def remove(self, labels: Any) -> None:
+        """Withdraw results by their labels in `results`. Their proposals are pending again."""
+        with self.log.writing():
+            index = self._data.frame.index
+            chosen = index.isin(_among(labels, index, "result"))
+            if chosen.any():
+                self.log.append("remove", results=np.array([*self._ledger.results])[chosen])
+
+    @property
+    def results(self) -> pd.DataFrame:
+        """Everything told: designs, outputs, proposal, proposed_for, failed and other columns."""
+        self.refresh()
+        return self._data.frame.copy()
+
+    @property
+    def pending(self) -> pd.DataFrame:
+        """What was proposed and not yet told, as `ask` gave it."""
+        self.refresh()
+        return self._data.batch(self._ledger.pending)
+
+    @property
+    def proposals(self) -> pd.DataFrame:
+        """Everything ever proposed, as `ask` gave it."""
+        self.refresh()
+        return self._data.batch([*self._ledger.proposals])
+
+    def results_sheet(self) -> pd.DataFrame:
+        """`results` with an id for each row, so that an edited row told again is a correction."""
+        return self.results.assign(**{RESULT_ID: [*self._result_ids], STUDY_ID: self._study_id})
+
+    @property
+    def _result_ids(self) -> dict[str, int]:
+        return result_ids(self._ledger, self._study_id)
+
+    @property
+    def _study_id(self) -> str:
+        return (
+            f"s{self.log.header['id'][:6]}"  # the letter keeps a spreadsheet from reading a number
+        )
+
+    def sheet(self, batch: pd.DataFrame | None = None) -> pd.DataFrame:
+        """A batch, or all that is pending, with blank columns to fill in: for `write_table`."""
+        batch = (self.pending if batch is None else batch).assign(**{STUDY_ID: self._study_id})
+        return batch.reindex(columns=[*dict.fromkeys([*batch, *self.outputs, "failed"])])
+
+    def _record_results(self, changes: Mapping[int, Result], reserved: int = 0) -> None:
+        if results := [(number, vars(result)) for number, result in changes.items()]:
+            self.log.append("tell", results=results, reserved=reserved)
 
     # Proposing.
 
@@ -83,11 +223,11 @@ class RangeStudy(RangeRecords):
         """`n` new designs shared among the targets, by default one each. They become pending."""
         n = _count("n", max(len(self.targets), 1) if n is None else n)
         self.fit()  # before the journal is locked
-        with self._writing(), one_thread():
+        with self.log.writing(), one_thread():
             first = self._ledger.last_proposal + 1
             proposals = [*enumerate(map(vars, self._propose(n)), first)]
             if proposals:
-                self._record("ask", proposals=proposals)
+                self.log.append("ask", proposals=proposals)
         return self._data.batch([number for number, _ in proposals])
 
     def run(
@@ -109,13 +249,13 @@ class RangeStudy(RangeRecords):
             raise ValueError(f"run needs a function of one design, not {function!r:.80}.")
         size = _count("batch", max(len(self.targets), 1) if batch is None else batch)
         plan = {"rounds": _count("rounds", rounds), "batch": size}
-        with self._writing():
-            if self._run is None or self._run[0] != plan:
-                begun = self._batches - bool(self._ledger.pending)
-                self._record("run", plan=plan, until=begun + rounds)
-            assert self._run is not None
-            until = self._run[1]
-        left, errors = until - self._batches + bool(self._ledger.pending), []
+        with self.log.writing():
+            if self.log.state.run is None or self.log.state.run[0] != plan:
+                begun = self.log.state.batches - bool(self._ledger.pending)
+                self.log.append("run", plan=plan, until=begun + rounds)
+            assert self.log.state.run is not None
+            until = self.log.state.run[1]
+        left, errors = until - self.log.state.batches + bool(self._ledger.pending), []
         with tqdm(total=rounds, initial=rounds - left, unit="round", disable=not progress) as bar:
             for _ in range(left):
                 todo = self.pending if self._ledger.pending else self.ask(size)
@@ -128,7 +268,7 @@ class RangeStudy(RangeRecords):
                     errors += [row.get("error")] if row.get("failed") else []
                 bar.set_postfix(hits=len(self.hits()), refresh=False)
                 bar.update()
-        self._record("run", plan=None, until=None)
+        self.log.append("run", plan=None, until=None)
         if errors:
             warnings.warn(f"{len(errors)} evaluations failed. The last: {errors[-1]}", stacklevel=2)
         return self.results
@@ -136,21 +276,23 @@ class RangeStudy(RangeRecords):
     def _propose(self, n: int) -> list[Proposal]:
         data, ledger, targets = self._data, self._ledger, self.targets
         pending = [ledger.proposals[number].design for number in ledger.pending]
-        candidates = self._candidates([*data.designs, *pending], min(n, LARGEST_BATCH + 1))
+        rng = np.random.default_rng([self.seed, len(ledger.proposals)])
+        taken = [*data.designs, *pending]
+        candidates = candidates_for(self.domain, taken, min(n, LARGEST_BATCH + 1), rng)
         n = min(n, len(candidates.points))
         if n > LARGEST_BATCH:
             raise ValueError(f"A batch holds at most {LARGEST_BATCH:,} designs. Ask for fewer.")
         # The turn passes on between batches, so that small ones are fair too.
         slots = [(len(ledger.proposals) + i) % max(len(targets), 1) for i in range(n)]
-        situation = Situation(
-            aims=[data.aim(target) for target in targets],
+        observed = Observations(
+            objectives=[data.objective(target) for target in targets],
             measured=data.points,
-            pending=encode(self.domain.features, data.codes_of(pending)),
+            pending=encode(self.domain.features, self.domain.codes_of(pending)),
             failed=data.points[data.failed],
         )
-        chosen = choose(candidates, slots, situation, self.surrogate, self.settings["acquisition"])
+        chosen = choose(candidates, slots, observed, self.surrogate, self.settings["acquisition"])
         forecast = self.surrogate.forecast(candidates.points[chosen])
-        chances = [aim.target.probability(forecast) for aim in situation.aims]
+        chances = [objective.target.probability(forecast) for objective in observed.objectives]
         return [
             Proposal(
                 candidates.design(position),
@@ -160,12 +302,6 @@ class RangeStudy(RangeRecords):
             )
             for i, (position, k) in enumerate(zip(chosen, slots, strict=True))
         ]
-
-    def _candidates(self, taken: list[Any], needed: int) -> Candidates:
-        rng = np.random.default_rng([self.seed, len(self._ledger.proposals)])
-        if isinstance(self.domain, Table):
-            return PoolCandidates(self.domain, taken, rng)
-        return SpaceCandidates(self.domain, self._data.codes_of(taken), needed, rng)
 
     # Predicting.
 
@@ -208,13 +344,13 @@ class RangeStudy(RangeRecords):
     @property
     def model(self) -> Any:
         """The surrogate as a BoTorch `ModelListGP`, from `to_unit(rows)` to the outputs."""
-        from prefwidgets.ranges.model.botorch import to_botorch  # torch takes seconds to import
+        from prefwidgets.ranges.botorch import to_botorch  # torch takes seconds to import
 
         return to_botorch(self.surrogate)
 
     def to_unit(self, rows: Rows) -> Floats:
         """Designs as the model sees them: in the unit cube, with categories spread one-hot."""
-        return self._data.points_of(as_frame(rows))
+        return encode(self.domain.features, self.domain.codes_in(as_frame(rows)))
 
     def informs(self, target: Target) -> bool:
         """Whether there is enough to go on: two or more values of each of the target's outputs."""
@@ -249,15 +385,11 @@ class RangeStudy(RangeRecords):
         return mean, sd
 
     def _forecast(self, rows: Rows | None) -> tuple[Forecast, pd.Index]:
-        surrogate = self.surrogate
-        if rows is not None:
-            frame = as_frame(rows)
-            return surrogate.forecast(self.to_unit(frame)), frame.index
-        if not isinstance(self.domain, Table):
+        if rows is None and not self.domain.finite:
             raise ValueError("A space has no rows of its own. Pass the designs to predict.")
-        return surrogate.forecast(
-            encode(self.domain.features, self.domain.codes)
-        ), self.domain.rows.index
+        listed = [*self.domain.positions] if rows is None else []
+        frame = self.domain.frame_of(listed, pd.Index([])) if rows is None else as_frame(rows)
+        return self.surrogate.forecast(self.to_unit(frame)), frame.index
 
     # Reading the results.
 
@@ -288,20 +420,23 @@ class RangeStudy(RangeRecords):
         self.refresh()
         return self._data, self.targets if target is None else [self.target(target)]
 
-    # The journal.
+    @property
+    def _ledger(self) -> Ledger:
+        return self.log.state.ledger
 
-    def _start(self) -> None:
-        super()._start()
-        self._fitted = None
-        self._batches = 0
-        self._run: tuple[Record, int] | None = None
+    @property
+    def _data(self) -> Measurements:
+        return self.log.state.data
 
-    def _apply(self, record: Record) -> None:
-        if record["type"] == "run":
-            self._run = record["plan"] and (record["plan"], int(record["until"]))
-            return
-        super()._apply(record)
-        self._batches += record["type"] == "ask"
+
+def _among(given: Any, known: Collection[Any], what: str) -> list[Any]:
+    """One label or several, as a list without repeats, or an error naming one that is unknown."""
+    given = given["proposal"] if isinstance(given, pd.DataFrame) and "proposal" in what else given
+    labels = [*dict.fromkeys(given)] if pd.api.types.is_list_like(given) else [given]
+    for label in labels:
+        if label not in known:
+            raise ValueError(f"There is no {what} {label!r}. Use one of {[*known][:20]}.")
+    return labels
 
 
 def _count(name: str, value: Any) -> int:

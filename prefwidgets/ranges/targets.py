@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import chndtr, ndtri
 
-from prefwidgets.domain.features import require_columns
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model.chisquare import in_ball, log_between, log_in_ball
 from prefwidgets.ranges.model.forecast import Forecast
+from prefwidgets.tables import require_columns
 
 METHODS = ("exact", "tb")
 Spread = Mapping[str, float]
@@ -42,7 +42,7 @@ class Target(ABC):
 
     @abstractmethod
     def as_ball(self, spread: Spread) -> "Ball":
-        """A ball to aim at, for acquisitions that need a centre."""
+        """A ball to objective at, for acquisitions that need a centre."""
 
     @abstractmethod
     def log_probability(self, forecast: Forecast, method: str = "exact") -> Floats:

@@ -5,10 +5,10 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import prefwidgets as pw
 from prefwidgets.domain.features import Feature
+from prefwidgets.preference.comparisons import Comparisons
 from prefwidgets.preference.models import blend
-from prefwidgets.preference.models.comparisons import Comparisons
 from prefwidgets.preference.models.ep import propagate, slip_rate
-from prefwidgets.preference.models.kernel import USUAL, Kernel
+from prefwidgets.preference.models.kernel import PRIOR_VARIANCES, Kernel
 from prefwidgets.preference.questions import expected_maximum
 
 FEW = Comparisons.tally([0, 1, 3], [1, 2, 2], [False, False, True])
@@ -25,7 +25,7 @@ def test_the_posterior_matches_importance_sampling(pairs):
     each = np.where(pairs.tied, norm.pdf(lead), slips + (1 - 2 * slips) * norm.cdf(lead))
     weights = (each**pairs.counts).prod(1)
 
-    posterior = propagate(pairs, mean, prior[None], np.ones(1), firmness=1e9)
+    posterior = propagate(pairs, mean, prior[None], np.ones(1), strength=1e9)
     left, right = posterior.explained(prior)
     assert mean + prior @ posterior.weights == pytest.approx(
         weights @ draws / weights.sum(), abs=0.02
@@ -35,7 +35,7 @@ def test_the_posterior_matches_importance_sampling(pairs):
 
 def test_thousands_of_repeats_give_the_observed_odds():
     pairs = Comparisons.tally([0] * 4000 + [1] * 1000, [1] * 4000 + [0] * 1000)
-    posterior = propagate(pairs, np.zeros(2), np.eye(2)[None], np.array([10.0]), firmness=1)
+    posterior = propagate(pairs, np.zeros(2), np.eye(2)[None], np.array([10.0]), strength=1)
     lead = posterior.variances[0] * (posterior.weights[0] - posterior.weights[1])
     slips = slip_rate(5000, 2)
     assert slips + (1 - 2 * slips) * norm.cdf(lead) == pytest.approx(0.8, abs=0.01)
@@ -56,7 +56,7 @@ def test_the_kernel_agrees_with_its_parts_and_is_a_covariance():
     codes = np.column_stack([rng.random(20), rng.integers(3, size=20)])
     points, variances = (
         kernel.points(codes, np.arange(20) % 4, np.arange(20)),
-        rng.random(len(USUAL)),
+        rng.random(len(PRIOR_VARIANCES)),
     )
     total = kernel.between(points, points, variances)
     assert total == pytest.approx(sum(map(np.multiply, variances, kernel.parts(points))))

@@ -57,7 +57,7 @@ def test_answers_follow_their_options_when_rows_are_added_and_reordered(flats, l
         return pw.PreferenceStudy("flats.csv", label=label, path="s.jsonl")
 
     def winner(study):
-        return study.catalogue.label(study.answers.loc[1, "winner"])
+        return study.domain.label(study.answers.loc[1, "winner"])
 
     first = sitting(flats[:-1])
     first.add(*first.domain.keys[2:4])

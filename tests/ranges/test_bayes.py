@@ -10,7 +10,7 @@ from gpytorch.mlls import ExactMarginalLogLikelihood
 from scipy.special import ive
 
 from prefwidgets.ranges import Heaviside, LogToleranceBall, ToleranceBall
-from prefwidgets.ranges.model.botorch import _log_within, as_single_task
+from prefwidgets.ranges.botorch import _log_within, as_single_task
 from prefwidgets.ranges.model.gp import GaussianProcess, Kernel, negative_log_posterior
 from prefwidgets.ranges.targets import Ball
 

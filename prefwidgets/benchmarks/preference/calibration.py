@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from prefwidgets.benchmarks.runner import Benchmark, grid
-from prefwidgets.domain.table import Options
+from prefwidgets.domain.given import Options
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy

@@ -48,8 +48,11 @@ class Peer:
             model = SingleTaskGP(torch.tensor(x), torch.tensor(y), covar_module=kernel)
             with suppress(ModelFittingError):
                 fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
-            aims = [ToleranceBall(model, [*t.centre.values()], t.epsilon) for t in targets]
-            best = [optimize_acqf(aim, bounds, 1, num_restarts=3, raw_samples=512) for aim in aims]
+            objectives = [ToleranceBall(model, [*t.centre.values()], t.epsilon) for t in targets]
+            best = [
+                optimize_acqf(objective, bounds, 1, num_restarts=3, raw_samples=512)
+                for objective in objectives
+            ]
         return torch.cat([point for point, _ in best]).numpy()
 
 

@@ -6,16 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from prefwidgets.numerics import Floats, one_thread
-from prefwidgets.preference.models.comparisons import Comparisons
-from prefwidgets.preference.models.ep import Posterior, propagate
-from prefwidgets.preference.models.kernel import USUAL, Kernel, Points
+from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.models.ep import Approximation, propagate
+from prefwidgets.preference.models.kernel import Kernel, Points
 from prefwidgets.preference.models.posterior import Moments, Rows
+from prefwidgets.preference.models.priors import PRIOR_STRENGTH, PRIOR_VARIANCES, WARM_SHARE
 from prefwidgets.preference.tree.model import PreferenceTree
 
-FIRMNESS = 0.6
-"""How many answers' worth of evidence holds each part of the kernel to its usual variance."""
-WARM_SHARE = 0.15
-"""After a warm start, how much of the usual variance is left for tastes that nobody else has."""
 LIMIT = 3000
 """The blend needs at most this many options compared, or this many different pairs."""
 
@@ -51,35 +48,37 @@ class Blend:
             among = kernel.for_anyone(warm.options, warm.options)
             self._warm = warm.options, np.linalg.solve(among, warm.utilities)
             usual = usual * WARM_SHARE
-        self._compared, mean, self._ways = self._prior(Rows(tree.codes[compared], compared))
+        self._compared, mean, self._components = self._prior(Rows(tree.codes[compared], compared))
         parts, usual = kernel.parts(self._compared), np.append(usual, [1.0] * bool(warm))
         if warm:
-            parts = chain(parts, [self._ways @ self._ways.T])
+            parts = chain(parts, [self._components @ self._components.T])
         if pairs:
             # The leaves were chosen to fit these very answers, so a good fit earns them nothing.
-            firmness = np.where(np.arange(len(usual)) == [*USUAL].index("leaf"), 1e6, FIRMNESS)
-            self._posterior = propagate(pairs, mean, parts, usual, firmness)
+            strength = np.where(
+                np.arange(len(usual)) == [*PRIOR_VARIANCES].index("leaf"), 1e6, PRIOR_STRENGTH
+            )
+            self._posterior = propagate(pairs, mean, parts, usual, strength)
         else:
-            self._posterior = Posterior(usual, np.zeros(0), np.zeros((0, 0)), None)
+            self._posterior = Approximation(usual, np.zeros(0), np.zeros((0, 0)), None)
 
     @one_thread()
     def mean(self, rows: Rows) -> Floats:
-        points, mean, ways = self._prior(rows)
+        points, mean, components = self._prior(rows)
         variances, weights = self._posterior.variances, self._posterior.weights
         mean = mean + self._kernel.weighted(
-            points, self._compared, variances[: len(USUAL)], weights
+            points, self._compared, variances[: len(PRIOR_VARIANCES)], weights
         )
-        return (mean + variances[-1] * ways @ (weights @ self._ways)) * self._noise
+        return (mean + variances[-1] * components @ (weights @ self._components)) * self._noise
 
     @one_thread()
     def moments(self, rows: Rows, others: Rows) -> Moments:
         count, posterior = len(rows.ids), self._posterior
-        points, mean, ways = self._prior(rows.followed_by(others))
-        cross = self._covariance(points, ways, self._compared, self._ways)
+        points, mean, components = self._prior(rows.followed_by(others))
+        cross = self._covariance(points, components, self._compared, self._components)
         left, right = posterior.explained(cross)
-        variance = self._kernel.within(points, posterior.variances[: len(USUAL)])
-        variance += posterior.variances[-1] * (ways**2).sum(1) - (left * right).sum(1)
-        covariance = self._covariance(points, ways, points[count:], ways[count:])
+        variance = self._kernel.within(points, posterior.variances[: len(PRIOR_VARIANCES)])
+        variance += posterior.variances[-1] * (components**2).sum(1) - (left * right).sum(1)
+        covariance = self._covariance(points, components, points[count:], components[count:])
         covariance -= left @ right[count:].T
         return Moments(
             (mean + cross @ posterior.weights)[:count] * self._noise,
@@ -96,7 +95,9 @@ class Blend:
             utilities = self._kernel.for_anyone(rows, anchors) @ weights
         return points, utilities[:, 0], utilities[:, 1:]
 
-    def _covariance(self, a: Points, a_ways: Floats, b: Points, b_ways: Floats) -> Floats:
+    def _covariance(
+        self, a: Points, a_components: Floats, b: Points, b_components: Floats
+    ) -> Floats:
         variances = self._posterior.variances
-        shared = self._kernel.between(a, b, variances[: len(USUAL)])
-        return shared + variances[-1] * a_ways @ b_ways.T if self._warm else shared
+        shared = self._kernel.between(a, b, variances[: len(PRIOR_VARIANCES)])
+        return shared + variances[-1] * a_components @ b_components.T if self._warm else shared

@@ -14,17 +14,16 @@ from scipy.linalg import lapack
 from scipy.special import ndtr
 
 from prefwidgets.numerics import Floats
-from prefwidgets.preference.models.comparisons import Comparisons
+from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.models.priors import SLIPS
 from prefwidgets.preference.tree.laplace import log_density
 
-SLIPS = (0.01, 0.1)
-"""The least and the most that `slip_rate` allows."""
 SWEEPS = 10
 DAMPING = 0.8
 
 
 @dataclass(frozen=True)
-class Posterior:
+class Approximation:
     """At x, with k = k(x, options): mean m(x) + k·weights, and variance k(x, x) − explained(k)."""
 
     variances: Floats
@@ -53,11 +52,11 @@ def propagate(
     mean: Floats,
     parts: Iterable[Floats],
     usual: Floats,
-    firmness: Floats | float,
-) -> Posterior:
+    strength: Floats | float,
+) -> Approximation:
     """Fit a prior N(mean, Σ variance_j · parts_j), learning the variances on the way.
 
-    Each variance climbs the evidence from its `usual` value, to which `firmness` holds it.
+    Each variance climbs the evidence from its `usual` value, to which `strength` holds it.
     """
     options, counts = len(mean), comparisons.counts
     slips = slip_rate(counts.sum(), options)
@@ -90,12 +89,12 @@ def propagate(
             # MacKay's fixed point, at which each part's fit equals its degrees of freedom.
             fit = variances * (flat @ np.outer(weights, weights).ravel())
             freedom = variances * (flat @ inverse.ravel())
-            tether = np.sqrt(variances / usual)
-            variances = variances * (fit + firmness / tether) / (freedom + firmness * tether)
+            ratio = np.sqrt(variances / usual)
+            variances = variances * (fit + strength / ratio) / (freedom + strength * ratio)
             prior = (variances @ flat).reshape(size, size)
     if by_leads:
-        return Posterior(variances, comparisons.gather(weights, options), inverse, comparisons)
-    return Posterior(variances, weights, inverse, None)
+        return Approximation(variances, comparisons.gather(weights, options), inverse, comparisons)
+    return Approximation(variances, weights, inverse, None)
 
 
 def _sites(

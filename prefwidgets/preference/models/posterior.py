@@ -7,7 +7,7 @@ import numpy as np
 
 from prefwidgets.domain.features import encode
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.preference.models.comparisons import Comparisons
+from prefwidgets.preference.comparisons import Comparisons
 from prefwidgets.preference.tree.model import PreferenceTree
 
 
@@ -35,14 +35,14 @@ class Moments(NamedTuple):
     """With each of some other options."""
 
 
-class Belief(Protocol):
+class Posterior(Protocol):
     def mean(self, rows: Rows) -> Floats: ...
 
     def moments(self, rows: Rows, others: Rows) -> Moments: ...
 
 
 @dataclass(frozen=True)
-class LeafBelief:
+class LeafPosterior:
     """The paper's: an option is worth what its leaf is."""
 
     tree: PreferenceTree
@@ -56,7 +56,7 @@ class LeafBelief:
         return Moments(tree.mean[leaves], tree.variance[leaves], covariance)
 
 
-class GaussianBelief:
+class PairwisePosterior:
     """BoTorch's PairwiseGP. It has no likelihood for ties, and sees only the features."""
 
     def __init__(self, tree: PreferenceTree, comparisons: Comparisons, seed: int) -> None:

@@ -8,18 +8,15 @@ from dataclasses import dataclass, field
 from functools import cache
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import graphviz
 import numpy as np
 import pygraphviz
 
 from prefwidgets.numerics import Ints
-from prefwidgets.preference.tree.nodes import Fork, Leaf
+from prefwidgets.preference.tree.nodes import Fork, Leaf, Tree
 from prefwidgets.preference.tree.rules import question, variance_text
-
-if TYPE_CHECKING:
-    from prefwidgets.preference.tree.model import PreferenceTree
 
 # Orange to blue through near-white: told apart with any colour vision, and light enough for text.
 LEAST, MIDDLE, MOST = (0xF2, 0xA6, 0x5A), (0xF7, 0xF7, 0xF5), (0x74, 0xB2, 0xE8)
@@ -59,11 +56,11 @@ class Marks:
     """The options, best first, so that each leaf names its best."""
     tags: Mapping[int, Sequence[str]] = field(default_factory=dict)
     """Short notes by leaf id, such as where the favourite is."""
-    before: "PreferenceTree | None" = None
+    before: Tree | None = None
     """The tree before the last answer."""
 
 
-def draw(tree: "PreferenceTree", marks: Marks | None = None) -> Diagram:
+def draw(tree: Tree, marks: Marks | None = None) -> Diagram:
     """Splits as questions, and leaves with their mean, variance, options and evidence."""
     marks = marks or Marks()
     font = {"fontname": "Helvetica,Arial,sans-serif", "fontsize": "12"}
@@ -110,7 +107,7 @@ def draw(tree: "PreferenceTree", marks: Marks | None = None) -> Diagram:
     return diagram
 
 
-def colour_reach(tree: "PreferenceTree") -> float:
+def colour_reach(tree: Tree) -> float:
     """The utility at either end of the colour scale."""
     return max(1.0, float(np.abs(tree.mean).max()))
 
@@ -144,7 +141,7 @@ def _branch(fork: Fork, answer: bool) -> str:
     return f'<<TABLE BORDER="0" CELLSPACING="1" BGCOLOR="#ffffff" STYLE="rounded">{cell}</TABLE>>'
 
 
-def _leaf_lines(tree: "PreferenceTree", marks: Marks) -> list[list[str]]:
+def _leaf_lines(tree: Tree, marks: Marks) -> list[list[str]]:
     order = np.arange(len(tree.codes)) if marks.order is None else marks.order
     before = marks.before or tree
     earlier = dict(zip(before.paths, before.mean, strict=True))

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from prefwidgets.numerics import Floats
-from prefwidgets.preference.models.comparisons import Comparisons
+from prefwidgets.preference.comparisons import Comparisons
 
 
 def log_density(z: Floats) -> Floats:

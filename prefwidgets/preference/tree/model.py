@@ -1,23 +1,21 @@
 """The preference tree of DT-PBO (arXiv 2512.14263)."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from prefwidgets.domain.features import Feature, as_frame, infer_features, require_columns, to_codes
+from prefwidgets.domain.features import Feature, as_frame, infer_features, to_codes
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.preference.models.comparisons import Comparisons
+from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.tree.diagram import Diagram, draw
 from prefwidgets.preference.tree.laplace import leaf_posterior
 from prefwidgets.preference.tree.nodes import Fork, Leaf, Path
 from prefwidgets.preference.tree.rules import question, rule, variance_text
 from prefwidgets.preference.tree.splits import SplitFinder
-
-if TYPE_CHECKING:
-    from prefwidgets.preference.tree.diagram import Diagram
+from prefwidgets.tables import require_columns
 
 
 class PreferenceTree:
@@ -33,6 +31,8 @@ class PreferenceTree:
             raise ValueError(f"max_depth must be a whole number, such as 5, not {max_depth!r}.")
         self.noise_ratio: float = noise_ratio
         self.max_depth: int = max_depth
+        self._leaves: pd.DataFrame | None = None
+        self._splits: pd.DataFrame | None = None
 
     def fit(self, winners: pd.DataFrame, losers: pd.DataFrame) -> Self:
         """Learn from two tables, in which row i of `winners` beat row i of `losers`."""
@@ -63,8 +63,7 @@ class PreferenceTree:
         labels: Sequence[str] | None = None,
     ) -> Self:
         """Learn from comparisons between rows of `codes`. As in the paper, ties are left out."""
-        for name in ("leaves", "splits", "option_leaves"):
-            vars(self).pop(name, None)
+        self._leaves = self._splits = None
         self.features, self.codes, self.labels = features, codes, labels
         compared, self._comparisons = comparisons.decisive.compact()
         self._compared = codes[compared]
@@ -76,6 +75,8 @@ class PreferenceTree:
         self.mean, self.covariance = leaf_posterior(
             self._between, len(self.paths), self.noise_ratio
         )
+        self.option_leaves = self.route(codes)
+        """The leaf of each option that the tree was given, compared or not."""
         return self
 
     def _grow(self, pairs: Comparisons, options: Ints, path: Path, leaf_of: Ints) -> Fork | Leaf:
@@ -143,14 +144,14 @@ class PreferenceTree:
         """Of each leaf. A lone leaf has 0, which means no evidence yet, not certainty."""
         return self.covariance.diagonal().clip(0)
 
-    @cached_property
-    def option_leaves(self) -> Ints:
-        """The leaf of each option that the tree was given, compared or not."""
-        return self.route(self.codes)
-
-    @cached_property
+    @property
     def leaves(self) -> pd.DataFrame:
         """Each leaf's rule, mean, variance, options, and wins and losses against other leaves."""
+        if self._leaves is None:
+            self._leaves = self._leaf_table()
+        return self._leaves
+
+    def _leaf_table(self) -> pd.DataFrame:
         rules = [rule(node.path) for node in self.nodes() if isinstance(node, Leaf)]
         between = self._between[self._between.winners != self._between.losers]
         return pd.DataFrame(
@@ -164,12 +165,17 @@ class PreferenceTree:
             }
         ).rename_axis("leaf")
 
-    @cached_property
+    @property
     def splits(self) -> pd.DataFrame:
         """Each split from the root down, with the evidence for it.
 
         `stability` is the share of resamples of its comparisons in which its feature wins again.
         """
+        if self._splits is None:
+            self._splits = self._split_table()
+        return self._splits
+
+    def _split_table(self) -> pd.DataFrame:
         rows = [
             (
                 question(node.split),
@@ -196,10 +202,8 @@ class PreferenceTree:
             for leaf in self.leaves.sort_values("mean", ascending=False, kind="stable").itertuples()
         ]
 
-    def to_graphviz(self) -> "Diagram":
+    def to_graphviz(self) -> Diagram:
         """A `graphviz.Digraph` that draws itself with no Graphviz program on the machine."""
-        from prefwidgets.preference.tree.diagram import draw
-
         return draw(self)
 
     def _repr_svg_(self) -> str | None:

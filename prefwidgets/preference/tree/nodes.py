@@ -1,8 +1,13 @@
-"""The two kinds of node in a tree."""
+"""The two kinds of node in a tree, and what a diagram reads of the whole."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
-from prefwidgets.preference.models.comparisons import Comparisons
+import pandas as pd
+
+from prefwidgets.numerics import Floats, Ints
+from prefwidgets.preference.comparisons import Comparisons
 from prefwidgets.preference.tree.splits import Split
 
 Path = tuple[tuple[Split, bool], ...]
@@ -30,3 +35,21 @@ class Fork:
     @property
     def consistency(self) -> float:
         return (self.agreeing - self.contradicted) / self.comparisons.counts.sum()
+
+
+class Tree(Protocol):
+    """A fitted `PreferenceTree`."""
+
+    codes: Floats
+    labels: Sequence[str] | None
+    paths: list[Path]
+    mean: Floats
+    option_leaves: Ints
+
+    @property
+    def leaves(self) -> pd.DataFrame: ...
+
+    @property
+    def splits(self) -> pd.DataFrame: ...
+
+    def nodes(self) -> Iterator[Fork | Leaf]: ...

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from prefwidgets.domain.features import require_columns
 from prefwidgets.numerics import Floats
+from prefwidgets.tables import require_columns
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,17 +14,16 @@ from scipy.spatial.distance import cdist, pdist, squareform
 
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.diversity import chunks, distances, typical_distance
-
-MEAN_VARIANCE = 1.0
-"""The prior variance of the constant mean, which is integrated out."""
-LEAST_NOISE = 1e-6
-ADDITIVE_UP_TO = 16
-"""With more columns than this, main effects and pairs cost more time than they repay."""
+from prefwidgets.ranges.model.priors import (
+    ADDITIVE_UP_TO,
+    LEAST_NOISE,
+    LOG_SDS,
+    MEAN_VARIANCE,
+    MEDIANS,
+    column_sd,
+)
 
 _ROOT5 = np.sqrt(5)
-# The prior sd of the logarithm of: the common lengthscale, its trend along the columns, the
-# signal, the noise, the main effects' variance, their lengthscale, and the pairs' variance.
-_PRIOR_SD = np.array([1.0, 0.5, 1.0, 2.0, 2.0, 1.0, 2.0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +44,17 @@ class Kernel:
     @classmethod
     def at(cls, z: Floats, x: Floats) -> Self:
         """The kernel that is `z` standard deviations from the prior's centre, for these inputs."""
-        common, trend, signal, noise, additive, width, pairwise = z[:7] * _PRIOR_SD
-        own = common + trend * _column_ranks(x) + _own_sd(x) * z[7:]
+        logs = z[:7] * LOG_SDS
+        own = logs[0] + logs[1] * _column_ranks(x) + column_sd(x.shape[1]) * z[7:]
+        signal, noise, additive, width, pairwise = MEDIANS[2:] * np.exp(logs[2:])
         few_columns = 1 < x.shape[1] <= ADDITIVE_UP_TO
         return cls(
-            lengthscales=max(typical_distance(x), 0.2) * np.exp(own),
-            signal=np.exp(signal),
-            noise=0.05 * np.exp(noise) + LEAST_NOISE,
-            additive=0.1 * np.exp(additive) * few_columns,
-            additive_lengthscale=0.07 * np.exp(width),
-            pairwise=0.03 * np.exp(pairwise) * few_columns,
+            lengthscales=max(typical_distance(x), 0.2) * MEDIANS[0] * np.exp(own),
+            signal=signal,
+            noise=noise + LEAST_NOISE,
+            additive=additive * few_columns,
+            additive_lengthscale=width,
+            pairwise=pairwise * few_columns,
         )
 
     @property
@@ -78,7 +78,7 @@ class Kernel:
 
 def fit_kernel(x: Floats, y: Floats, extra_noise: Floats) -> Kernel:
     """The most probable kernel. The search starts at the prior, so only the data decide it."""
-    z = np.zeros(len(_PRIOR_SD) + x.shape[1])
+    z = np.zeros(len(LOG_SDS) + x.shape[1])
     if np.ptp(y) > 0:  # equal values would be read as proof that there is nothing to learn
         z = minimize(
             negative_log_posterior,
@@ -128,7 +128,7 @@ def negative_log_posterior(
         kernel.pairwise * (weights @ main**2 + diagonal),
     ]
     cost = np.log(factor.diagonal()).sum() + y @ alpha / 2 + z @ z / 2
-    return cost, np.concatenate([by_shared * _PRIOR_SD, by_lengthscale * _own_sd(x)]) + z
+    return cost, np.concatenate([by_shared * LOG_SDS, by_lengthscale * column_sd(x.shape[1])]) + z
 
 
 class GaussianProcess:
@@ -183,11 +183,6 @@ def _matern_and_slope(r: Floats) -> tuple[Floats, Floats]:
     third = np.exp(-r) * (1 / 3)
     slope = (r + 1) * third
     return 3 * slope + r * r * third, slope
-
-
-def _own_sd(x: Floats) -> float:
-    """The prior sd of each log lengthscale about the common one. Many columns would overfit."""
-    return min(0.7, 2.5 / np.sqrt(x.shape[1]))
 
 
 def _column_ranks(x: Floats) -> Floats:

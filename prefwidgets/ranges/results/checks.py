@@ -4,11 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Floats
+from prefwidgets.ranges.results.ledger import STUDY_ID, Ledger, Result
 from prefwidgets.ranges.results.match import Merge
 from prefwidgets.ranges.results.measurements import Measurements
-from prefwidgets.ranges.state import STUDY_ID, Ledger, Result
 
 AS_RUN = 0.05
 """The share of a dimension's range by which two records of one experiment may differ."""
@@ -16,13 +15,13 @@ AS_RUN = 0.05
 
 def refuse_overwriting(data: Measurements, merged: Merge) -> None:
     """A sheet with no study id shows that it is another's only by replacing results wholesale."""
-    if not isinstance(data.domain, Space):
+    if data.domain.finite:
         return  # a pool's keys are checked as they are read
     slack = [0 if f.levels else AS_RUN * (f.high - f.low) for f in data.domain.features]
     moves = {}  # for each proposal whose result is replaced, in how many dimensions
     for number, new in merged.corrected.items():
         old = data.ledger.results[number]
-        moved = (np.ptp(data.codes_of([old.design, new.design]), axis=0) > slack).sum()
+        moved = (np.ptp(data.domain.codes_of([old.design, new.design]), axis=0) > slack).sum()
         if moved and number not in merged.named and not old.outputs.items() & new.outputs.items():
             moves[new.proposal] = moved
     if sum(moves.values()) > 1 and len(moves) > merged.matched / 2:
@@ -59,7 +58,7 @@ def remarks(data: Measurements, merged: Merge, foreign: Collection[int]) -> Iter
             "the results sheet, which has ids."
         )
     yield from _odd_corrections(data.ledger, merged)
-    if isinstance(data.domain, Space):
+    if not data.domain.finite:
         yield from _out_of_bounds(data, told)
     yield from _far_out(data, told)
 
@@ -86,7 +85,7 @@ def _odd_corrections(ledger: Ledger, merged: Merge) -> Iterator[str]:
 
 
 def _out_of_bounds(data: Measurements, told: Sequence[Result]) -> Iterator[str]:
-    codes = data.codes_of([result.design for result in told])
+    codes = data.domain.codes_of([result.design for result in told])
     for feature, column in zip(data.domain.features, codes.T, strict=True):
         if len(outside := column[(column < feature.low) | (column > feature.high)]):
             values = ", ".join(f"{value:g}" for value in outside[:5])

@@ -7,7 +7,7 @@ from hashlib import blake2s
 from itertools import pairwise
 from typing import Any, Self
 
-from prefwidgets.ranges.state import RESULT_ID, Design, Ledger, Result
+from prefwidgets.ranges.results.ledger import RESULT_ID, Design, Ledger, Result
 from prefwidgets.tables.spellings import meanings
 
 

@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prefwidgets.domain.features import encode, to_codes
-from prefwidgets.domain.table import Domain, Table
-from prefwidgets.numerics import Floats
+from prefwidgets.domain.base import Domain
+from prefwidgets.domain.features import encode
 from prefwidgets.ranges.model.curves import spread
-from prefwidgets.ranges.results.read import key_column
-from prefwidgets.ranges.search.acquisitions import Aim
-from prefwidgets.ranges.state import Design, Ledger
+from prefwidgets.ranges.results.ledger import Design, Ledger
+from prefwidgets.ranges.search.acquisitions import Objective
 from prefwidgets.ranges.targets import Target
 
 ENOUGH = 2
@@ -33,31 +31,10 @@ class Measurements:
         ).reshape(-1, len(outputs))
         self.values = np.where(self.failed[:, None], np.nan, self.told)
         """What the model learns from: blank where an experiment failed."""
-        self.codes = self.codes_of(self.designs)
+        self.codes = domain.codes_of(self.designs)
         self.points = encode(domain.features, self.codes)
         self.order = np.argsort([result.proposal or 0 for result in self._results], kind="stable")
         """Proposed results as they were proposed, so that it matters not which came back first."""
-
-    def codes_of(self, designs: Sequence[Design]) -> Floats:
-        if isinstance(self.domain, Table):
-            return self.domain.codes[[self.domain.position(key) for key in designs]]
-        features = self.domain.features
-        columns = [
-            [f.levels.index(each[f.name]) if f.levels else each[f.name] for each in designs]
-            for f in features
-        ]
-        return np.array(columns, dtype=float).T.copy()
-
-    def points_of(self, rows: pd.DataFrame) -> Floats:
-        """Any rows of designs in the unit cube."""
-        codes = to_codes(self.domain.features, rows)
-        if not isinstance(self.domain, Table):
-            for feature, column in zip(self.domain.features, codes.T, strict=True):
-                impossible = np.isnan(column) | (feature.log & (column <= 0))
-                impossible |= bool(feature.levels) & (column < 0)
-                for row in np.flatnonzero(impossible):
-                    self.domain.point(rows.iloc[row])  # raises, with the reason
-        return encode(self.domain.features, codes)
 
     @cached_property
     def spread(self) -> dict[str, float]:
@@ -71,11 +48,11 @@ class Measurements:
         measured = ~np.isnan(target.select(self.values, self.outputs))
         return bool(measured.sum(0).min() >= ENOUGH)
 
-    def aim(self, target: Target) -> Aim:
+    def objective(self, target: Target) -> Objective:
         values = target.select(self.values, self.outputs)[self.order]
         hits = self.points[self.order][self.meeting(target)[self.order]]
         complete = values[~np.isnan(values).any(1)]
-        return Aim(target, complete, hits, self.spread, self.informs(target))
+        return Objective(target, complete, hits, self.spread, self.informs(target))
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -108,12 +85,10 @@ class Measurements:
         return _beside(designs, about, predicted)
 
     def _design_frame(self, designs: Sequence[Design], index: Sequence[int]) -> pd.DataFrame:
-        if not isinstance(self.domain, Table):
-            return pd.DataFrame(designs, pd.Index(index, dtype=int), [*self.domain.dimensions])
-        rows = self.domain.rows.iloc[[self.domain.position(key) for key in designs]]
+        rows = self.domain.frame_of(designs, pd.Index(index, dtype=int))
         if any(rows.index.names):
             return rows
-        return rows.set_axis(rows.index.to_flat_index().rename(key_column(self.domain)))
+        return rows.set_axis(rows.index.to_flat_index().rename(self.domain.key_column))
 
 
 def _beside(first: pd.DataFrame, *others: Any) -> pd.DataFrame:

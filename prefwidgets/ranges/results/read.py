@@ -1,6 +1,5 @@
 """Reading a sheet of results: which design each row is, and what was measured on it."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -8,11 +7,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import Feature, as_frame
 from prefwidgets.domain.space import Interval, Space
-from prefwidgets.domain.table import Domain, Table
+from prefwidgets.domain.table import Table, spelling
 from prefwidgets.domain.values import plain
-from prefwidgets.ranges.state import RESULT_ID, STUDY_ID, Design, Result
+from prefwidgets.ranges.results.ledger import RESULT_ID, STUDY_ID, Design, Result
 from prefwidgets.tables import match_columns, numbers, read_table
 from prefwidgets.tables.cells import fold
 from prefwidgets.tables.columns import keys_as_columns
@@ -23,12 +23,6 @@ Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | list[Mapping[st
 _FAILED = {"failed", "fail"}
 _ROW_LABELS = ("index", "Unnamed: 0")
 """What `to_csv` makes of an unnamed index: keys if the design can vouch for them, else nothing."""
-
-
-def key_column(table: Table) -> str:
-    """The header of the pool's keys in a sheet."""
-    name = table.rows.index.name
-    return str(name) if name is not None else "pool key" if "key" in table.rows else "key"
 
 
 def holds_results(column: pd.Series) -> bool:
@@ -68,15 +62,14 @@ class SheetReader:
 
     @property
     def _key(self) -> list[str]:
-        return [key_column(self.domain)] if isinstance(self.domain, Table) else []
+        return [*filter(None, [self.domain.key_column])]
 
     def _read_file(self, source: Source, **reading: Any) -> pd.DataFrame:
         """Labels stay as written. So do outputs that say "failed", as no column of numbers can."""
         labels = [
             column.name
             for column in self.domain.columns
-            if any(isinstance(level, str) for level in column.levels)
-            or (isinstance(self.domain, Table) and not column.used)
+            if any(isinstance(level, str) for level in column.levels) or not column.used
         ]
         text = [*self._key, *labels, "failed", "target", *reading.pop("text", ())]
         source = source.read() if hasattr(source, "read") else source
@@ -101,6 +94,7 @@ class SheetReader:
             keys = keys and [each for each, kept in zip(keys, told, strict=True) if kept]
             designs = _pool_designs(frame, self.domain, asked, keys)
         else:
+            assert isinstance(self.domain, Space)
             designs = _space_designs(frame, self.domain, asked)
         measured = [
             {name: value for name, value in zip(self.outputs, row, strict=True) if value == value}
@@ -184,21 +178,12 @@ def _space_designs(frame: pd.DataFrame, space: Space, asked: list[Design]) -> li
 def _pool_designs(
     frame: pd.DataFrame, table: Table, asked: list[Design], index: list[Any] | None
 ) -> list[Design]:
-    header = key_column(table)
+    header = table.key_column
     named = frame[header].tolist() if header in frame else [None] * len(frame)
-    spellings: dict[str, Any] = {}
-
-    def find(cell: Any) -> Design:
-        if cell not in table and not spellings:  # a sheet's keys arrive as text
-            spellings.update(zip(map(_spelled, table.rows.index), table.keys, strict=True))
-        return table.keys[
-            table.position(cell if cell in table else spellings.get(_spelled(cell), cell))
-        ]
-
     designs = []
     for i, (row, proposed, cell) in enumerate(zip(frame.index, asked, named, strict=True)):
         with errors_naming(f"Row {row}"):
-            key = None if cell is pd.NA or plain(cell) in (None, "") else find(cell)
+            key = None if cell is pd.NA or plain(cell) in (None, "") else table.find(cell)
         if None not in (key, proposed) and key != proposed:
             raise ValueError(
                 f"Row {row} is {key!r}, but its proposal was {proposed!r}. Correct the one that is "
@@ -209,7 +194,7 @@ def _pool_designs(
                 f"Row {row} does not say which option it is. Give it a 'proposal' or a {header!r}."
             )
         key = proposed if proposed is not None else key
-        designs.append(key if key is not None or index is None else find(index[i]))
+        designs.append(key if key is not None or index is None else table.find(index[i]))
     _refuse_disagreement(frame, table, designs)
     return designs
 
@@ -219,12 +204,10 @@ def _refuse_disagreement(frame: pd.DataFrame, table: Table, keys: list[Design]) 
     for name in (column.name for column in table.columns if column.kind == "name"):
         own = table.rows[name].iloc[positions]
         for row, cell, right in zip(frame.index, frame.get(name, ()), own, strict=False):
-            if not _is_blank(cell) and fold(_spelled(cell)).lstrip("0") != fold(
-                _spelled(right)
-            ).lstrip("0"):
+            if not _is_blank(cell) and spelling(cell).lstrip("0") != spelling(right).lstrip("0"):
                 raise ValueError(
                     f"Row {row} has {name!r} = {cell!r}, but its key is that of {right!r}. Make "
-                    f"the study with label={name!r}, or add a column {key_column(table)!r}."
+                    f"the study with label={name!r}, or add a column {table.key_column!r}."
                 )
     for feature, expected in zip(table.features, table.codes[positions].T, strict=True):
         if feature.name not in frame:
@@ -236,7 +219,7 @@ def _refuse_disagreement(frame: pd.DataFrame, table: Table, keys: list[Design]) 
             raise ValueError(
                 f"Row {frame.index[i]} has {feature.name!r} = {plain(cells.iloc[i])!r}, but the "
                 f"pool's {keys[i]!r} has {feature.value(expected[i])!r}. Correct the row, or say "
-                f"which option it is in a column {key_column(table)!r}."
+                f"which option it is in a column {table.key_column!r}."
             )
 
 
@@ -251,11 +234,6 @@ def _choice(choices: Iterable[Any], cell: Any) -> Any:
     matches = [each for each in choices if each == plain(cell)]
     matches = matches or [each for each in choices if fold(each) == fold(cell)]
     return matches[0] if len(matches) == 1 else cell
-
-
-def _spelled(key: Any) -> str:
-    """The same for a key and for how a sheet writes it: 7 and 7.0, or a date and its midnight."""
-    return re.sub(r"[T ]00:00:00$|\.0$", "", " ".join(str(key).split()))
 
 
 def _is_blank(cell: Any) -> bool:

@@ -16,7 +16,7 @@ _TINY = 1e-300
 
 
 @dataclass(frozen=True, eq=False)
-class Aim:
+class Objective:
     """A target, and what has been measured of it."""
 
     target: Target
@@ -29,64 +29,66 @@ class Aim:
     """Whether each of its outputs has been measured often enough to model."""
 
 
-def diverse(aim: Aim, forecast: Forecast) -> Floats:
+def diverse(objective: Objective, forecast: Forecast) -> Floats:
     """The exact chance of a hit, which the search multiplies by novelty."""
-    return adaptive(aim).log_probability(forecast)
+    return adaptive(objective).log_probability(forecast)
 
 
-def adaptive(aim: Aim) -> Target:
+def adaptive(objective: Objective) -> Target:
     """Until its first hit, the target widened to reach most of the way to the closest result.
 
     The chance of a far target is highest where the model knows least, not where it is nearest.
     """
-    if len(aim.hits) or not len(aim.values):
-        return aim.target
-    misses = aim.target.miss(aim.values, aim.spread)
-    return aim.target.widened(max(misses.min() - misses.std() / 2, 0), aim.spread)
+    if len(objective.hits) or not len(objective.values):
+        return objective.target
+    misses = objective.target.miss(objective.values, objective.spread)
+    return objective.target.widened(max(misses.min() - misses.std() / 2, 0), objective.spread)
 
 
-def tolerance_ball(aim: Aim, forecast: Forecast) -> Floats:
+def tolerance_ball(objective: Objective, forecast: Forecast) -> Floats:
     """TB = F_K(ε² / v). Sure hits tie, or else the winner is always a measured hit's twin."""
-    return np.minimum(aim.target.log_probability(forecast, "tb"), np.log(SURE))
+    return np.minimum(objective.target.log_probability(forecast, "tb"), np.log(SURE))
 
 
-def heaviside(aim: Aim, forecast: Forecast) -> Floats:
+def heaviside(objective: Objective, forecast: Forecast) -> Floats:
     """HV = (1 − w) + w·TB, where w steps from 0 to 1 as the mean leaves the target."""
-    miss = aim.target.miss(aim.target.select(forecast.mean, forecast.outputs), aim.spread)
+    miss = objective.target.miss(
+        objective.target.select(forecast.mean, forecast.outputs), objective.spread
+    )
     step = 2 * (np.maximum(1 + miss, 0) ** 2 - 1) / SHARPNESS
     # w = ½(1 + tanh(step / 2)) is the logistic function of step.
     inside, outside = -np.logaddexp(0, step), -np.logaddexp(0, -step)
-    return np.logaddexp(inside, outside + tolerance_ball(aim, forecast))
+    return np.logaddexp(inside, outside + tolerance_ball(objective, forecast))
 
 
-def expected_improvement(aim: Aim, forecast: Forecast) -> Floats:
+def expected_improvement(objective: Objective, forecast: Forecast) -> Floats:
     """The expected fall of the squared distance below the best seen."""
-    ball = aim.target.as_ball(aim.spread)
+    ball = objective.target.as_ball(objective.spread)
     square, variance = ball.squared_distance(forecast)
-    seen = (1 + ball.miss(aim.values, aim.spread)) ** 2
+    seen = (1 + ball.miss(objective.values, objective.spread)) ** 2
     best, k = seen.min() if len(seen) else square.max(), len(ball.centre)
     f0, f2, f4 = (noncentral_cdf(best / variance, k + i, square / variance) for i in (0, 2, 4))
     improvement = best * f0 - k * variance * f2 - square * f4
     return np.where(improvement > _TINY, np.log(np.maximum(improvement, _TINY)), -700 - square)
 
 
-def lower_confidence_bound(aim: Aim, forecast: Forecast) -> Floats:
+def lower_confidence_bound(objective: Objective, forecast: Forecast) -> Floats:
     """The lowest mean − 1 sd of the squared distance."""
-    ball = aim.target.as_ball(aim.spread)
+    ball = objective.target.as_ball(objective.spread)
     (square, variance), k = ball.squared_distance(forecast), len(ball.centre)
     bound = square + k * variance - np.sqrt(2 * variance * (k * variance + 2 * square))
     return -np.arcsinh(bound)
 
 
-def bax(aim: Aim, forecast: Forecast) -> Floats:
+def bax(objective: Objective, forecast: Forecast) -> Floats:
     """The highest mean sd among designs whose mean is on target; among all, where none is."""
-    target = aim.target
-    units = np.array([*target.as_ball(aim.spread).tolerances.values()])
+    target = objective.target
+    units = np.array([*target.as_ball(objective.spread).tolerances.values()])
     sd = (target.select(forecast.sd, forecast.outputs) / units).mean(1)
     return np.log(sd) - 1000 * ~target.holds(target.select(forecast.mean, forecast.outputs))
 
 
-ACQUISITIONS: dict[str, Callable[[Aim, Forecast], Floats]] = {
+ACQUISITIONS: dict[str, Callable[[Objective, Forecast], Floats]] = {
     "diverse": diverse,
     "tb": tolerance_ball,
     "hv": heaviside,

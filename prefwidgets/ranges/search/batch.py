@@ -8,7 +8,7 @@ import numpy as np
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.diversity import nearest, typical_distance
 from prefwidgets.ranges.model.surrogate import Surrogate
-from prefwidgets.ranges.search.acquisitions import ACQUISITIONS, Aim
+from prefwidgets.ranges.search.acquisitions import ACQUISITIONS, Objective
 from prefwidgets.ranges.search.candidates import Candidates, PoolCandidates, SpaceCandidates
 
 REACH = 0.25
@@ -26,10 +26,10 @@ STEPS, PARENTS, CHILDREN = (0.15, 0.04, 0.01), 3, 16
 
 
 @dataclass(frozen=True, eq=False)
-class Situation:
+class Observations:
     """What a batch is chosen from. Points are in the unit cube."""
 
-    aims: Sequence[Aim]
+    objectives: Sequence[Objective]
     measured: Floats
     pending: Floats
     failed: Floats
@@ -38,24 +38,24 @@ class Situation:
 def choose(
     candidates: Candidates,
     slots: Sequence[int],
-    situation: Situation,
+    observed: Observations,
     surrogate: Surrogate,
     acquisition: str,
 ) -> list[int]:
-    """A different candidate's position for each slot, which is the position of an aim."""
+    """A different candidate's position for each slot, which is the position of an objective."""
     if acquisition == "random":
         return [*range(len(slots))]  # candidates come shuffled
-    informed = [k for k, aim in enumerate(situation.aims) if aim.informed]
-    blind = _spread_out(candidates, sum(k not in informed for k in slots), situation)
+    informed = [k for k, objective in enumerate(observed.objectives) if objective.informed]
+    blind = _spread_out(candidates, sum(k not in informed for k in slots), observed)
     aimed = []
     if len(blind) < len(slots):
-        situation = replace(situation, aims=[situation.aims[k] for k in informed])
-        search = _Search(candidates, surrogate, acquisition, situation, without=blind)
+        observed = replace(observed, objectives=[observed.objectives[k] for k in informed])
+        search = _Search(candidates, surrogate, acquisition, observed, without=blind)
         aimed = search.batch([informed.index(k) for k in slots if k in informed])
     return [(aimed if k in informed else blind).pop(0) for k in slots]
 
 
-def _spread_out(candidates: Candidates, count: int, situation: Situation) -> list[int]:
+def _spread_out(candidates: Candidates, count: int, observed: Observations) -> list[int]:
     """Space-filling: each is the farthest from all before it, among a few drawn at random.
 
     The farthest of all would always lie in a corner.
@@ -63,7 +63,7 @@ def _spread_out(candidates: Candidates, count: int, situation: Situation) -> lis
     if not count:
         return []
     points, chosen = candidates.points, []
-    room = nearest(points, np.vstack([situation.measured, situation.pending]))
+    room = nearest(points, np.vstack([observed.measured, observed.pending]))
     for _ in range(count):
         drawn = candidates.rng.permutation(np.flatnonzero(room >= 0))[:30]
         chosen.append(int(drawn[room[drawn].argmax()]))
@@ -80,10 +80,10 @@ class _Search:
         candidates: Candidates,
         surrogate: Surrogate,
         acquisition: str,
-        situation: Situation,
+        observed: Observations,
         without: list[int],
     ) -> None:
-        self._candidates, self._surrogate, self._situation = candidates, surrogate, situation
+        self._candidates, self._surrogate, self._observed = candidates, surrogate, observed
         self._acquisition, self._diverse = ACQUISITIONS[acquisition], acquisition == "diverse"
         self._in_pool = isinstance(candidates, PoolCandidates)
         self._least = LEAST_NOVELTY_OF_A_ROW if self._in_pool else 1e-9
@@ -92,8 +92,8 @@ class _Search:
         self._scores[:, without] = -np.inf
 
     def batch(self, slots: Sequence[int]) -> list[int]:
-        candidates, measured = self._candidates, self._situation.measured
-        hits = np.vstack([aim.hits for aim in self._situation.aims])
+        candidates, measured = self._candidates, self._observed.measured
+        hits = np.vstack([objective.hits for objective in self._observed.objectives])
         leaders = [*slots] * PARENTS if len(slots) < 50 else slots
         if isinstance(candidates, SpaceCandidates):
             if len(hits):
@@ -114,27 +114,27 @@ class _Search:
             self._scores, self._room = np.c_[self._scores, scores], np.c_[self._room, room]
 
     def _assess(self, points: Floats) -> tuple[Floats, Floats]:
-        """For each aim and point: its score, and its distance from what it should differ from."""
-        situation, aims = self._situation, self._situation.aims
+        """For each objective and point: its score, and its distance from what it should differ from."""
+        observed, objectives = self._observed, self._observed.objectives
         forecast = self._surrogate.forecast(points)
-        scores = np.array([self._acquisition(aim, forecast) for aim in aims])
-        met = [k for k, aim in enumerate(aims) if len(aim.hits)]
+        scores = np.array([self._acquisition(objective, forecast) for objective in objectives])
+        met = [k for k, objective in enumerate(objectives) if len(objective.hits)]
         if self._diverse and self._in_pool and met:
             any_hit = np.logaddexp.reduce(scores[met]) + np.log(ANOTHER_TARGET)
             scores[met] = np.logaddexp(scores[met] + np.log1p(-ANOTHER_TARGET), any_hit)
         # The model learns nothing from a failure, so it would go on proposing the neighbours.
-        near_failure = np.clip(nearest(points, situation.failed) / self._reach, 1e-9, 1)
+        near_failure = np.clip(nearest(points, observed.failed) / self._reach, 1e-9, 1)
         scores += 2 * np.log(near_failure)
-        room = np.tile(self._apart(points, situation.pending), (len(aims), 1))
+        room = np.tile(self._apart(points, observed.pending), (len(objectives), 1))
         if self._diverse:
-            room = np.minimum(room, [nearest(points, aim.hits) for aim in aims])
+            room = np.minimum(room, [nearest(points, objective.hits) for objective in objectives])
         return scores, room
 
     def _pick(self, slots: Sequence[int]) -> list[int]:
         points, room = self._candidates.points, self._room
         chosen: list[int] = []
-        for aim in slots[: len(points)]:
-            value = self._scores[aim] + self._log_novelty(room[aim])
+        for objective in slots[: len(points)]:
+            value = self._scores[objective] + self._log_novelty(room[objective])
             value[chosen] = -np.inf
             chosen.append(int(value.argmax()))
             room = np.minimum(room, self._apart(points, points[chosen[-1:]]))

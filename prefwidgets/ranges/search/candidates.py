@@ -1,17 +1,18 @@
 """The designs that a batch may be chosen from: none is measured, failed or pending."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import decode, encode
 from prefwidgets.domain.space import Interval, Space
 from prefwidgets.domain.table import Table
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.diversity import nearest
-from prefwidgets.ranges.state import Design
+from prefwidgets.ranges.results.ledger import Design
 
 SAMPLES = 300
 DONATED = 0.4
@@ -110,3 +111,12 @@ class SpaceCandidates:
 
 
 Candidates = PoolCandidates | SpaceCandidates
+
+
+def candidates_for(
+    domain: Domain, taken: Sequence[Design], needed: int, rng: np.random.Generator
+) -> Candidates:
+    if isinstance(domain, Space):
+        return SpaceCandidates(domain, domain.codes_of(taken), needed, rng)
+    assert isinstance(domain, Table)
+    return PoolCandidates(domain, taken, rng)

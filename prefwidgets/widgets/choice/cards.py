@@ -9,11 +9,12 @@ from typing import Any
 import pandas as pd
 from PIL import Image, ImageOps
 
+from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import Feature
-from prefwidgets.domain.table import Domain, Table
+from prefwidgets.domain.table import Table
 from prefwidgets.domain.values import plain
 from prefwidgets.files import data_uri
-from prefwidgets.preference.interview import Pair
+from prefwidgets.preference.study import Pair
 
 LARGEST_SVG = 2_000_000
 

@@ -22,7 +22,7 @@ def ranking(study: PreferenceStudy) -> dict[str, Any]:
     reach = colour_reach(tree)
     rows = [
         {
-            "label": study.catalogue.label(analysis.options[option]),
+            "label": study.domain.label(analysis.options[option]),
             "mean": mean[k],
             "sd": sd[k],
             "leaf": int(tree.option_leaves[option]),
@@ -56,6 +56,6 @@ def doubts(study: PreferenceStudy) -> dict[str, Any]:
 
 
 def _answer(study: PreferenceStudy, number: int) -> dict[str, Any]:
-    answer, label = study.analysis.answers[number], study.catalogue.label
+    answer, label = study.analysis.answers[number], study.domain.label
     sides = {"left": label(answer.left), "right": label(answer.right)}
     return {"number": number, "choice": answer.choice, "rater": answer.rater, **sides}

@@ -10,11 +10,10 @@ import traitlets
 from IPython.display import Image, display
 from IPython.utils.capture import capture_output
 
-from prefwidgets.preference.interview import Pair
 from prefwidgets.preference.panel import Panel
 from prefwidgets.preference.questions import GOALS, STRATEGIES, NothingToAsk
 from prefwidgets.preference.state import Choice
-from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.preference.study import Pair, PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.verdict import verdict
 from prefwidgets.widgets.base import File, StudyView
@@ -153,7 +152,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
 
     def on_explain(self, first: int, second: int) -> dict[str, Any]:
         """Of two options, by their places in the ranking."""
-        analysis, public = self.study.analysis, self.study.catalogue.public
+        analysis, public = self.study.analysis, self.study.domain.public
         a, b = (public(analysis.options[analysis.order[place]]) for place in (first, second))
         explanation = self.study.explain(a, b)
         listed = findings.answers(self.study, len(analysis.answers))

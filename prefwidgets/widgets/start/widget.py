@@ -7,9 +7,9 @@ from typing import Any
 
 import ipywidgets
 
-from prefwidgets.domain.edits import EditedOptions
 from prefwidgets.files import replacing
 from prefwidgets.storage.journal import JournalError
+from prefwidgets.storage.resuming import EditedOptions
 from prefwidgets.tables import UnclearTable
 from prefwidgets.widgets.base import File, Served, in_words
 from prefwidgets.widgets.bundling import bundle

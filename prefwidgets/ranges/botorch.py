@@ -23,7 +23,8 @@ from gpytorch.means import ZeroMean
 from scipy.stats import ncx2
 from torch import Tensor
 
-from prefwidgets.ranges.model.gp import MEAN_VARIANCE, GaussianProcess
+from prefwidgets.ranges.model.gp import GaussianProcess
+from prefwidgets.ranges.model.priors import MEAN_VARIANCE
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.search.acquisitions import SHARPNESS
 from prefwidgets.ranges.targets import noncentral_cdf

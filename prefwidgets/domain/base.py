@@ -1,0 +1,94 @@
+"""The one interface of a table and a space."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from prefwidgets.domain.features import Feature, to_codes
+from prefwidgets.numerics import Floats
+
+Option = Any
+"""A table's key as a journal holds it, or a space's (name, value) pairs in order of name."""
+
+
+class Domain(ABC):
+    """Everything that can be chosen or tried."""
+
+    finite: ClassVar[bool]
+    """Whether every option is listed in `positions`. Otherwise there is always another."""
+    columns: list[Feature]
+    """How each column is understood."""
+    features: list[Feature]
+    """The columns that are learned from."""
+    positions: Mapping[Option, int]
+    """The listed options, numbered in order."""
+    labels: Sequence[str] | None = None
+    """What to call each listed option."""
+    key_column: str | None = None
+    """The header under which a sheet gives an option's key, if options have keys."""
+    folder: Path | None = None
+    """Where the pictures that it names may be read from."""
+    naming: Any = None
+    """The column that names the options where their keys are mere row numbers."""
+
+    # Finding an option.
+
+    @abstractmethod
+    def option(self, given: Any) -> Option:
+        """The option that a program or a journal means by a key, a row or a mapping."""
+
+    def find(self, typed: Any) -> Option:
+        """The same for a cell that a person typed, in which the spelling may differ."""
+        return self.option(typed)
+
+    # Showing it.
+
+    @abstractmethod
+    def stored(self, option: Option) -> Any:
+        """As a journal holds it."""
+
+    @abstractmethod
+    def public(self, option: Option) -> Any:
+        """As the user gave it: their own key, or a dict of values."""
+
+    @abstractmethod
+    def series(self, option: Option) -> pd.Series: ...
+
+    @abstractmethod
+    def label(self, option: Option) -> str: ...
+
+    @abstractmethod
+    def frame_of(self, options: Sequence[Option], index: pd.Index) -> pd.DataFrame:
+        """A row for each, under its key or, where options have none, under `index`."""
+
+    # As the models see it.
+
+    @abstractmethod
+    def codes_of(self, options: Sequence[Option]) -> Floats: ...
+
+    def codes_in(self, rows: pd.DataFrame) -> Floats:
+        """The codes of any rows that have the features, listed or not."""
+        return to_codes(self.features, rows)
+
+    # From one sitting to the next.
+
+    @abstractmethod
+    def to_json(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def matches(self, newer: "Domain") -> dict[Option, Option] | None:
+        """Each listed option's key in a newer form, or None for one that was edited or removed.
+
+        The whole answer is None where the two have nothing in common.
+        """
+
+    def with_roles_of(self, earlier: "Domain") -> "Domain":
+        """This domain, with no guess that would overturn what an earlier sitting settled."""
+        return self
+
+    @abstractmethod
+    def edited(self, rows: pd.DataFrame) -> tuple["Domain", dict[Option, Option]]:
+        """The domain with these rows for its own, and each option's new key or None."""

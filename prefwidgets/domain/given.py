@@ -1,0 +1,51 @@
+"""From what a user passes, or a journal holds, to a table or a space."""
+
+from collections.abc import Collection, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from prefwidgets.domain.base import Domain
+from prefwidgets.domain.constraints import Constraint
+from prefwidgets.domain.space import Space
+from prefwidgets.domain.table import Table
+from prefwidgets.tables import read_table
+from prefwidgets.tables.reading import errors_naming
+
+Options: TypeAlias = pd.DataFrame | str | PathLike[str] | Mapping[str, Any]
+
+
+def as_domain(
+    options: Options,
+    *,
+    label: Any = None,
+    features: Sequence[Any] | None = None,
+    constraints: Sequence[Constraint] = (),
+    outputs: Collection[str] = (),
+) -> Domain:
+    """The table or space that a study's first argument describes. `outputs` are never features."""
+    features = [features] if isinstance(features, str) else features
+    for name in outputs:
+        if name in (options if isinstance(options, Mapping) else features or ()):
+            raise ValueError(f"{name!r} is an output, so it cannot be a feature too. Remove one.")
+    if isinstance(options, Mapping):
+        if label is not None or features is not None:
+            raise ValueError("label= and features= are for tables. A space uses every dimension.")
+        return Space(options, constraints)
+    if constraints:
+        raise ValueError("constraints= is for spaces. In a table, leave out the impossible rows.")
+    if isinstance(options, pd.DataFrame):
+        return Table.from_rows(options, label, features, outputs, Path.cwd())
+    if not isinstance(options, str | PathLike):
+        raise ValueError(
+            f"Give a DataFrame, a file's path or a dict, not {type(options).__name__}."
+        )
+    rows = read_table(path := Path(options), numbered=label is not None)
+    with errors_naming(path.name):
+        return Table.from_rows(rows, label, features, outputs, path.resolve().parent)
+
+
+def domain_from_json(stored: Mapping[str, Any], folder: Path | None = None) -> Domain:
+    return Space.from_json(stored) if "space" in stored else Table.from_json(stored, folder)
