@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from tqdm.auto import tqdm
 
 from prefwidgets.files import replacing
-from prefwidgets.numerics import one_thread
+from prefwidgets.threads import one_thread
 
 Job = dict[str, Any]
 

@@ -5,9 +5,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from prefwidgets.numerics import Floats
-from prefwidgets.tables import numbers
-from prefwidgets.widgets.explorer.widget import Control, Explorer, Scene
 from prefwidgets.tables import numbers, require_columns
+from prefwidgets.widgets.explorer.widget import Control, Explorer, Scene
 
 COLOURS = {1: "#1769c2", -1: "#d9730d", 0: "#444444"}
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from prefwidgets.numerics import Floats, one_thread
+from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.candidates import candidates_for, distinct
+from prefwidgets.threads import one_thread
 
 DRAWS, CONTENDERS = 1000, 150
 SHARPNESS = 1.3

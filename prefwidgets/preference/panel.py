@@ -123,7 +123,7 @@ class Panel:
     def prior(
         self, domain: Domain, attributes: Mapping[str, Any] | None
     ) -> dict[Option, list[float]]:
-        """For `warm_start`: by option, a newcomer's expected utility, then its principal components."""
+        """For `warm_start`: by option, a newcomer's expected utility and principal components."""
         mean, axes = self._population
         if attributes is not None:
             mean = mean + self._effect_of(attributes)

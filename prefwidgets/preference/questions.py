@@ -3,12 +3,13 @@
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from prefwidgets.numerics import Floats, Ints, one_thread
+from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.candidates import Candidates, candidates_for, distinct
 from prefwidgets.preference.models.posterior import Moments, PairwisePosterior
 from prefwidgets.preference.state import Question
 from prefwidgets.preference.tree.laplace import log_density
+from prefwidgets.threads import one_thread
 
 EXPLORATION = 1.5
 """The uncertainty of an option counts this much more until it has been shown."""

@@ -17,7 +17,7 @@ from prefwidgets.domain.features import as_frame, encode
 from prefwidgets.domain.given import Options, as_domain
 from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
-from prefwidgets.numerics import Floats, one_thread
+from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
@@ -36,6 +36,7 @@ from prefwidgets.storage.log import Log
 from prefwidgets.storage.resuming import open_log
 from prefwidgets.study import Study
 from prefwidgets.tables.reading import Source
+from prefwidgets.threads import one_thread
 
 LARGEST_BATCH = 2000
 RESERVED = ("proposal", "target", "probability", "proposed_for", "failed")

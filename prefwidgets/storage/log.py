@@ -63,7 +63,9 @@ class Log(Generic[S]):
             )
         with _reading(name, 1):
             kind.check_settings(settings := header["settings"])
-            domain = domain_from_json(header.pop("options"), journal and journal.path.parent)
+            domain = domain_from_json(
+                header.pop("options"), journal.path.parent if journal else None
+            )
         log = cls(header, kind(domain, settings, settings), journal)
         log._take_in(lines[1:])
         return log

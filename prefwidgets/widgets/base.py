@@ -17,11 +17,11 @@ from typing import Any, Generic, TypeVar
 
 import anywidget
 
-from prefwidgets.report import report_html, tables_of
+from prefwidgets.report.page import report_html, tables_of
 from prefwidgets.study import Study
 from prefwidgets.tables import UnclearTable, table_bytes
 
-StudyT = TypeVar("StudyT", bound=Study)
+StudyT = TypeVar("StudyT", bound=Study[Any])
 log = logging.getLogger(__name__)
 
 

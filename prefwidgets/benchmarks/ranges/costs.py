@@ -13,9 +13,10 @@ import pandas as pd
 
 from prefwidgets.benchmarks.ranges.campaigns import scores
 from prefwidgets.benchmarks.ranges.tasks import ROUNDS, SURFACES, balls
-from prefwidgets.numerics import Floats, one_thread
+from prefwidgets.numerics import Floats
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball
+from prefwidgets.threads import one_thread
 
 PEER = "plain BoTorch"
 

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prefwidgets.numerics import Floats, one_thread
+from prefwidgets.numerics import Floats
 from prefwidgets.preference.comparisons import Comparisons
 from prefwidgets.preference.models.ep import Approximation, propagate
 from prefwidgets.preference.models.kernel import Kernel, Points
 from prefwidgets.preference.models.posterior import Moments, Rows
 from prefwidgets.preference.models.priors import PRIOR_STRENGTH, PRIOR_VARIANCES, WARM_SHARE
 from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.threads import one_thread
 
 LIMIT = 3000
 """The blend needs at most this many options compared, or this many different pairs."""

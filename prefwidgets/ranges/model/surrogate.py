@@ -7,10 +7,11 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
-from prefwidgets.numerics import Floats, one_thread
+from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model.curves import MOST_ALONE, Components, find_curves, spread
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.gp import GaussianProcess, Kernel, fit_kernel
+from prefwidgets.threads import one_thread
 
 Mask = NDArray[np.bool_]
 Progress = Callable[[int, int], None]

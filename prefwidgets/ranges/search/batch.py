@@ -114,7 +114,7 @@ class _Search:
             self._scores, self._room = np.c_[self._scores, scores], np.c_[self._room, room]
 
     def _assess(self, points: Floats) -> tuple[Floats, Floats]:
-        """For each objective and point: its score, and its distance from what it should differ from."""
+        """By objective and point: its score, and its distance from what it should differ from."""
         observed, objectives = self._observed, self._observed.objectives
         forecast = self._surrogate.forecast(points)
         scores = np.array([self._acquisition(objective, forecast) for objective in objectives])

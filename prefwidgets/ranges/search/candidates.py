@@ -6,13 +6,12 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from prefwidgets.domain.base import Domain
+from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.features import decode, encode
 from prefwidgets.domain.space import Interval, Space
 from prefwidgets.domain.table import Table
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.diversity import nearest
-from prefwidgets.ranges.results.ledger import Design
 
 SAMPLES = 300
 DONATED = 0.4
@@ -25,7 +24,7 @@ MOST_PAIRS = 10_000_000
 class PoolCandidates:
     """The pool's free rows; or, of very many, a random share and then neighbours of the best."""
 
-    def __init__(self, table: Table, taken: Collection[Design], rng: np.random.Generator) -> None:
+    def __init__(self, table: Table, taken: Collection[Option], rng: np.random.Generator) -> None:
         free = np.ones(len(table), dtype=bool)
         free[[table.position(key) for key in taken]] = False
         rows = rng.permutation(np.flatnonzero(free))  # so that ties fall by lot
@@ -35,7 +34,7 @@ class PoolCandidates:
         self._rows, self.unseen = rows[:first], rows[first:]
         self.points = self._encode(self._rows)
 
-    def design(self, position: int) -> Design:
+    def design(self, position: int) -> Option:
         return self._table.keys[self._rows[position]]
 
     def add_neighbours(self, parents: Floats) -> Floats:
@@ -62,7 +61,7 @@ class SpaceCandidates:
         if len(self.points) < needed:
             self._add(rng.permutation(self._last_designs(needed)))
 
-    def design(self, position: int) -> Design:
+    def design(self, position: int) -> Option:
         return self._space.values(self._codes[position])
 
     def breed(self, parents: Floats, children: int, step: float, donors: Floats) -> Floats:
@@ -114,7 +113,7 @@ Candidates = PoolCandidates | SpaceCandidates
 
 
 def candidates_for(
-    domain: Domain, taken: Sequence[Design], needed: int, rng: np.random.Generator
+    domain: Domain, taken: Sequence[Option], needed: int, rng: np.random.Generator
 ) -> Candidates:
     if isinstance(domain, Space):
         return SpaceCandidates(domain, domain.codes_of(taken), needed, rng)

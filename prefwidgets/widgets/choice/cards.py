@@ -11,7 +11,6 @@ from PIL import Image, ImageOps
 
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import Feature
-from prefwidgets.domain.table import Table
 from prefwidgets.domain.values import plain
 from prefwidgets.files import data_uri
 from prefwidgets.preference.study import Pair
@@ -22,8 +21,8 @@ LARGEST_SVG = 2_000_000
 def cards(domain: Domain, pair: Pair) -> dict[str, Any]:
     sides = pair.left, pair.right
     titles = ["Option A", "Option B"]
-    if isinstance(domain, Table):
-        titles = [domain.labels[domain.position(row.name)] for row in sides]
+    if domain.finite:
+        titles = [domain.label(row.name) for row in sides]
     shown: list[dict[str, Any]] = [{"title": title, "rows": [], "texts": []} for title in titles]
     shared = []
     for column in domain.columns:

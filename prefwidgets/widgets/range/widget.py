@@ -9,7 +9,6 @@ import pandas as pd
 
 from prefwidgets.domain.features import Feature, to_codes
 from prefwidgets.domain.space import Interval, Space
-from prefwidgets.domain.table import Table
 from prefwidgets.domain.values import plain
 from prefwidgets.ranges import charts, maps
 from prefwidgets.ranges.plotting import (
@@ -60,7 +59,7 @@ class RangeWidget(StudyView[RangeStudy]):
             "outputs": reach(study),
             "curves": [*study.curves],
             "result_count": len(results),
-            "pool": isinstance(study.domain, Table),
+            "pool": study.domain.finite,
             "inputs": [self._input(feature) for feature in study.domain.features],
             "axes": maps.default_axes(study.domain),
             "costs": [name for name in results.select_dtypes("number") if name not in ours],
@@ -112,7 +111,7 @@ class RangeWidget(StudyView[RangeStudy]):
         ]
         columns = self._designs(results)
         columns += [(name, [*map(number, results[name])]) for name in single_outputs(study)]
-        if not isinstance(study.domain, Table):
+        if not study.domain.finite:
             columns.insert(0, ("result", [*map(str, results.index)]))
         notes = results.iloc[:, [*results].index("failed") + 1 :].iloc[:, :MOST_COLUMNS]
         noted = [(name, [_note(cell) for cell in column]) for name, column in notes.items()]
@@ -182,7 +181,7 @@ class RangeWidget(StudyView[RangeStudy]):
 
     def _input(self, feature: Feature) -> Json:
         about = {"name": feature.name, "label": label(feature)}
-        if isinstance(self.study.domain, Table):
+        if not isinstance(self.study.domain, Space):
             return about
         dimension = self.study.domain.dimensions[feature.name]
         if isinstance(dimension, Interval):
@@ -193,8 +192,8 @@ class RangeWidget(StudyView[RangeStudy]):
     def _designs(self, rows: pd.DataFrame) -> list[tuple[str, list[str]]]:
         """The columns that say which design each row is, with their headers."""
         domain, features, columns = self.study.domain, self.study.domain.features, []
-        if isinstance(domain, Table):
-            columns.append(("candidate", [domain.labels[domain.position(k)] for k in rows.index]))
+        if domain.finite:
+            columns.append(("candidate", [domain.label(k) for k in rows.index]))
             features = features if len(features) <= MOST_COLUMNS else []
         for feature in features:
             bare = replace(feature, unit=None)

@@ -6,7 +6,6 @@ from pathlib import Path
 from pprint import pformat
 from typing import Any
 
-from prefwidgets.domain.edits import keys_after_edits
 from prefwidgets.domain.features import Feature, infer_features
 from prefwidgets.domain.table import Table
 from prefwidgets.loading import load
@@ -137,7 +136,7 @@ class Plan:
         table = table.drop(columns=self._having("output", "failed"))
         if isinstance(study, PreferenceStudy) and isinstance(old := study.domain, Table):
             rows = table if old.numbered else table.set_index(old.rows.index.name)
-            now = keys_after_edits(old, Table(rows, []))
+            now = old.keys_after_edits(Table(rows, []))
             for number, answer in study.analysis.answers.items():
                 if None in (now.get(answer.left), now.get(answer.right)):
                     study.withdraw(number)

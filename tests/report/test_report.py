@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.report import tables_of
+from prefwidgets.report.page import tables_of
 
 HOSTILE = "=1+1<script>x</script>$\\a$"
 

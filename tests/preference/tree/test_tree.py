@@ -6,8 +6,7 @@ import graphviz
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.linalg import null_space
 from scipy.optimize import approx_fprime, minimize
 from scipy.stats import norm

@@ -4,13 +4,13 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import prefwidgets as pw
 
 STORED = {
-    path.stem: path.read_bytes() for path in sorted(Path(__file__).parent.glob("journals/*.jsonl"))
+    path.stem: path.read_bytes()
+    for path in sorted(Path(__file__).parents[1].glob("journals/*.jsonl"))
 }
 
 

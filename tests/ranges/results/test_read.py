@@ -193,7 +193,7 @@ def test_a_pool_of_mixed_columns_round_trips():
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda rows: rows.rename(columns={"y": "yy"}), "nearest header is 'yy'"),
+        (lambda rows: rows.rename(columns={"y": "yy"}), "Did you mean 'yy'"),
         (lambda rows: rows.assign(y=[1, "high"]), "Row 2, column 'y': 'high' is not a number"),
         (lambda rows: rows.assign(y=[1, np.inf]), "not a finite number"),
         (lambda rows: rows.assign(a=[0.5, np.nan]), "Row 2 has no 'a'"),

@@ -1,0 +1,1 @@
+"""A study as one HTML page, and as tables to export."""

@@ -1,0 +1,80 @@
+"""What comes out of a study: its tables, and one HTML page that opens offline."""
+
+from collections.abc import Callable
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from prefwidgets.files import FilePath, replacing
+from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.ranges.study import RESERVED, RangeStudy
+from prefwidgets.report import preference, ranges
+from prefwidgets.report.elements import paragraph, table
+from prefwidgets.study import Study
+
+STYLE = """
+body { max-width: 62em; margin: 2em auto; padding: 0 1em; font: 15px/1.5 system-ui, sans-serif; }
+img, svg { max-width: 100%; height: auto; }
+div { max-height: 32em; overflow: auto; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: 2px 10px; border-bottom: 1px solid #ccc; text-align: left; }
+@media print { div { max-height: none; } }
+"""
+
+
+def tables_of(study: Study[Any]) -> dict[str, Callable[[], pd.DataFrame]]:
+    """By name, how to get each table that a study exports."""
+    if isinstance(study, PreferenceStudy):
+        return preference.tables(study)
+    assert isinstance(study, RangeStudy)
+    return ranges.tables(study)
+
+
+def write_report(study: Study[Any], path: FilePath) -> Path:
+    """Write the conclusion, the tree or maps, the evidence, the settings and the versions."""
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"A report is an HTML file, so its name must end in .html: not {path}.")
+    with replacing(path) as scratch:
+        scratch.write_text(report_html(study), "utf-8")
+    return Path(path)
+
+
+def report_html(study: Study[Any]) -> str:
+    if isinstance(study, PreferenceStudy):
+        title, parts = "Preference study", preference.findings(study)
+    else:
+        assert isinstance(study, RangeStudy)
+        title, parts = "Range study", ranges.findings(study)
+    for name, frame in _shareable_tables(study).items():
+        parts += [f"<h2>{name.capitalize()}</h2>", table(frame)]
+    told = {name: str(value) for name, value in study.settings.items() if name != "targets"}
+    settings = pd.Series(told, name="value")
+    libraries = ["prefwidgets", "numpy", "scipy", "pandas", "botorch"]
+    parts += ["<h2>Settings</h2>", table(settings.to_frame())]
+    parts += ["<h2>Columns</h2>", table(study.features.rename_axis(None))]
+    parts.append(paragraph(f"{date.today()}, " + ", ".join(f"{n} {version(n)}" for n in libraries)))
+    policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+    return (
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+        f"<style>{STYLE}</style><h1>{title}</h1>\n" + "\n".join(parts) + "</html>"
+    )
+
+
+def _shareable_tables(study: Study[Any]) -> dict[str, pd.DataFrame]:
+    """As in a shared journal, notes and columns that are only shown are left out."""
+    tables = {name: get() for name, get in tables_of(study).items()}
+    naming = study.domain.naming
+    private = [c.name for c in study.domain.columns if not c.used and c.name != naming]
+    if isinstance(study, PreferenceStudy):
+        ranking = tables["ranking"]
+        shown = [f"{name} (option)" if f"{name} (option)" in ranking else name for name in private]
+        return tables | {"ranking": ranking.drop(columns=shown)}
+    assert isinstance(study, RangeStudy)
+    public = [c.name for c in study.domain.columns if c.name not in private]
+    public += [*study.outputs, *RESERVED, *(f"predicted_{name}" for name in study.outputs)]
+    tables["batch"] = study.pending
+    return {name: frame.loc[:, frame.columns.isin(public)] for name, frame in tables.items()}
