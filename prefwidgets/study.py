@@ -4,16 +4,18 @@ import secrets
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Self
+from typing import Any, ClassVar, Generic, Literal, Self
 
 import pandas as pd
 
 from prefwidgets.domain.base import Domain, Option
-from prefwidgets.files import FilePath
-from prefwidgets.storage import sharing
-from prefwidgets.storage.journal import Journal, JournalError
-from prefwidgets.storage.log import Log, S, as_stored
-from prefwidgets.storage.resuming import labels_lost, record_options, resume
+from prefwidgets.domain.values import plain
+from prefwidgets.files import FilePath, replacing
+from prefwidgets.storage import copies
+from prefwidgets.storage.journal import Journal
+from prefwidgets.storage.log import Log, S
+from prefwidgets.storage.resuming import Edits, earlier_logs, resume
+from prefwidgets.storage.sharing import disclosure, shared_log
 from prefwidgets.tables import read_table
 
 
@@ -64,32 +66,46 @@ class Study(Generic[S]):
 
     @property
     def can_undo(self) -> bool:
-        return self.log.state.can_undo
+        return self.log.next_step("undo") is not None
 
-    def undo(self) -> None:
-        """Take back the last action."""
-        with self.log.writing() as state:
-            if not state.can_undo:
-                raise ValueError("There is nothing to undo.")
-            self.log.append("undo")
+    @property
+    def can_redo(self) -> bool:
+        return self.log.next_step("redo") is not None
+
+    def undo(self, rater: Any = None) -> str:
+        """Take back your own last action, or one rater's, and say what it was.
+
+        What another kernel has added since this study was opened is left alone.
+        """
+        return f"Took back {self._step('undo', rater)}."
+
+    def redo(self, rater: Any = None) -> str:
+        """Restore what `undo` took back, and say what it was."""
+        return f"Restored {self._step('redo', rater)}."
+
+    def _step(self, step: Literal["undo", "redo"], rater: Any) -> str:
+        with self.log.writing():
+            if (position := self.log.next_step(step, plain(rater))) is None:
+                raise ValueError(f"There is nothing to {step}.")
+            words = self.log.describe(position)
+            self.log.append(step, of=self.log.records[position]["id"])
+        return words
 
     def change_settings(self, **values: Any) -> None:
         """Change settings from now on. They are saved, and stand until the code's own change."""
         for name in values.keys() - self.settings.keys():
             raise ValueError(f"There is no setting {name!r}. Use one of {[*self.settings]}.")
-        self.log.state.check_settings({**self.settings, **as_stored(values)})
         self.log.append("settings", values=values, by="hand")
 
-    def accept_edits(self, table: pd.DataFrame | FilePath) -> None:
-        """Go on with an edited table: each record stays with its key, or its row's name."""
-        rows = table if isinstance(table, pd.DataFrame) else read_table(Path(table))
-        with self.log.writing() as state:
-            domain, keys = state.domain.edited(rows)
-            if lost := labels_lost(self.log, keys):
-                raise ValueError(
-                    f"{lost[:10]} have records, but are not in the table. Restore them."
-                )
-            record_options(self.log, domain, keys)
+    def accept_edits(
+        self, table: pd.DataFrame | FilePath, edited: Edits = False, **reading: Any
+    ) -> None:
+        """Go on with an edited table: each record stays with its key, or its row's name.
+
+        `edited` gives the new name of a renamed row, or None for a removed one.
+        """
+        rows = table if isinstance(table, pd.DataFrame) else read_table(Path(table), **reading)
+        resume(self.log, self.domain.with_rows(rows), edited, by="hand")
 
     # Following.
 
@@ -104,13 +120,12 @@ class Study(Generic[S]):
     def unsubscribe(self, method: Callable[[], None]) -> None:
         self.log.unsubscribe(method)
 
-    # Saving and sharing.
+    # Saving, and coming back.
 
     def save_to(self, path: FilePath) -> Path:
         """Write the whole study to a new journal, and record there from now on."""
         with (journal := Journal(path)).locked():
-            if journal.exists:
-                raise JournalError(f"{journal.path} already exists. Choose another path.")
+            copies.unused(path)
             self.log.save_to(journal)
         return journal.path
 
@@ -119,26 +134,69 @@ class Study(Generic[S]):
         name = f"{self.kind}-{datetime.now():%Y-%m-%d-%H%M}-{secrets.token_hex(3)}.jsonl"
         return self.path or self.save_to(name)
 
-    def journal_bytes(self, *, shareable: bool = True) -> bytes:
-        """The journal. To share, it has keys, features and records, and no shown-only column."""
-        return sharing.journal_bytes(self.log, shareable)
+    def earlier_journals(self, folder: FilePath | None = None) -> dict[Path, str]:
+        """Other journals of these options, beside this one, newest first, with what each holds."""
+        where = Path(folder or (self.path.parent if self.path else "."))
+        return {
+            log.path: f"{log.state.summary()}, last changed on {log.time[:10]}"
+            for log in earlier_logs(self.log, where)
+            if log.path
+        }
 
-    def export(self, path: FilePath, *, shareable: bool = True) -> Path:
-        """Write a copy of the journal to a new file: see `journal_bytes`."""
-        return sharing.export(self.log, path, shareable)
+    def resume(self, path: FilePath) -> None:
+        """Leave this study's journal as it is, and go on with an earlier one."""
+        self.log.continue_from(self._read(path))
+
+    def start_afresh(self) -> Path | None:
+        """Begin again with the same options. All that was recorded moves to the path returned."""
+        if self.log.records:
+            self.ensure_saved()
+        new = Log.new(self.state_type, self.domain, self.log.state.passed)
+        return copies.replace_with(self.log, new)
 
     def restore(self, upload: bytes) -> Path | None:
         """Go on from a downloaded copy of this study's journal, saving it at this study's path.
 
         Records that the copy lacks are set aside in a new journal, whose path is returned.
         """
-        resume(copy := Log.read(self.state_type, upload), self.domain)
-        return sharing.restore(self.log, copy, self.ensure_saved())
+        copy = self._read(upload)
+        self.ensure_saved()
+        return copies.replace_with(self.log, copy)
+
+    def _read(self, source: FilePath | bytes) -> Log[S]:
+        log = Log.read(self.state_type, source)
+        log.state.changed_by_code(
+            self.log.state.passed, "That journal"
+        )  # it may be another study's
+        resume(log, self.domain)
+        return log
+
+    # Sharing.
+
+    def disclosure(self, include: Collection[Any] = ()) -> pd.DataFrame:
+        """What a shared copy or a report would hold: whether each column `leaves`, and `why`."""
+        return disclosure(self.log, include)
+
+    def shared(self, include: Collection[Any] = ()) -> Self:
+        """The study as others get it: its present state, and only the text that you chose.
+
+        That is the keys, the columns named in `features=`, and the columns and notes in `include`.
+        """
+        return type(self)(shared_log(self.log, include))
+
+    def journal_bytes(self, *, shareable: bool = True, include: Collection[Any] = ()) -> bytes:
+        """The journal of the `shared` study or, with `shareable=False`, of the whole."""
+        self.refresh()
+        return copies.to_bytes(shared_log(self.log, include) if shareable else self.log)
+
+    def export(
+        self, path: FilePath, *, shareable: bool = True, include: Collection[Any] = ()
+    ) -> Path:
+        """Write `journal_bytes` to a new file."""
+        with replacing(path := copies.unused(path).path) as scratch:
+            scratch.write_bytes(self.journal_bytes(shareable=shareable, include=include))
+        return path
 
     def continues(self, other: "Study[S]") -> bool:
         """Whether the other is a copy of this study, as it is now or as it was earlier."""
-        ours, theirs = (
-            [log.header.get("id"), *(record.get("time") for record in log.records)]
-            for log in (self.log, other.log)
-        )
-        return ours[: len(theirs)] == theirs
+        return self.log.header["id"] == other.log.header["id"] and self.log.time >= other.log.time

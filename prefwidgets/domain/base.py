@@ -1,7 +1,7 @@
 """The one interface of a table and a space."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -85,10 +85,24 @@ class Domain(ABC):
         The whole answer is None where the two have nothing in common.
         """
 
-    def with_roles_of(self, earlier: "Domain") -> "Domain":
-        """This domain, with no guess that would overturn what an earlier sitting settled."""
+    def namesakes(self, newer: "Domain") -> dict[Option, Option]:
+        """The options that a newer form still has by key or by name, edited or not."""
+        return {}
+
+    def called(self, option: Option) -> Any:
+        """What a user would write for it: its name if it has one, or else its key."""
+        return self.public(option)
+
+    def with_rows(self, rows: pd.DataFrame) -> "Domain":
+        """The domain with these rows for its own, and their columns in the same roles."""
+        raise ValueError("A space has no rows to edit. Pass the new space to the study.")
+
+    # Sharing. A space is all chosen by its user; a table is not.
+
+    def shared(self, chosen: Collection[Any]) -> "Domain":
+        """Without the text that the user has neither made a key or a feature, nor `chosen`."""
         return self
 
-    @abstractmethod
-    def edited(self, rows: pd.DataFrame) -> tuple["Domain", dict[Option, Option]]:
-        """The domain with these rows for its own, and each option's new key or None."""
+    def disclosure(self, chosen: Collection[Any]) -> dict[Any, tuple[bool, str, str]]:
+        """For each column: whether `shared` has it, why, and an example of it."""
+        return {f.name: (True, "an input", f.show(f.value(f.low))) for f in self.features}

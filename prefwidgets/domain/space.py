@@ -219,9 +219,6 @@ class Space(Domain):
         )
         return {} if holds and not newer.finite else None
 
-    def edited(self, rows: pd.DataFrame) -> tuple[Domain, dict[Option, Option]]:
-        raise ValueError("A space has no rows to edit. Pass the new space to the study.")
-
     def to_json(self) -> dict[str, Any]:
         return {
             "space": {

@@ -1,18 +1,21 @@
 """A fixed table of options."""
 
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cached_property
+from hashlib import blake2s
+from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from prefwidgets.domain.base import Domain, Option
-from prefwidgets.domain.features import infer_features, is_note, to_codes
+from prefwidgets.domain.edits import match_rows
+from prefwidgets.domain.features import Feature, infer_features, to_codes
 from prefwidgets.domain.values import column_from_json, column_to_json, plain
 from prefwidgets.numerics import Floats
 from prefwidgets.tables import match_columns, require_columns
@@ -29,7 +32,11 @@ class Table(Domain):
     finite = True
 
     def __init__(
-        self, rows: pd.DataFrame, chosen: Sequence[Any] | None = None, folder: Path | None = None
+        self,
+        rows: pd.DataFrame,
+        chosen: Sequence[Any] | None = None,
+        folder: Path | None = None,
+        origin: Mapping[str, Any] | None = None,
     ) -> None:
         if not len(rows):
             raise ValueError("The table has no rows. Give it at least two options.")
@@ -40,6 +47,8 @@ class Table(Domain):
         if rows.index.to_frame().isna().any(axis=None):
             raise ValueError("A row's key is blank. Fill it in, or choose another label= column.")
         self.rows, self.folder, self.guessed = rows.copy(), folder, chosen is None
+        self.origin = dict(origin or {})
+        """Of a shared copy: its source's fingerprint, and the columns that are in disguise."""
         self.columns = infer_features(rows, chosen)
         self.features = [column for column in self.columns if column.used]
         self.keys = [plain(key) for key in rows.index]
@@ -143,73 +152,95 @@ class Table(Domain):
     def _positions_of(self, options: Sequence[Option]) -> list[int] | slice:
         return slice(None) if options == self.keys else [*map(self.position, options)]
 
+    def called(self, option: Option) -> Any:
+        name = self.label(option)
+        by_name = self.naming is not None and len(self._spellings[spelling(name)]) == 1
+        return name if by_name else self.public(option)
+
     def matches(self, newer: Domain) -> dict[Option, Option] | None:
+        """A row is the same while its features are, and its key or, with no keys, its name."""
         if not isinstance(newer, Table):
             return None
-        learned = {feature.name for feature in self.features}
-        shared = [
-            name
-            for name in self.rows.columns.intersection(newer.rows.columns)
-            # One new cell can turn a column of numbers into text, and notes are for jotting in.
-            if _is_text(self.rows[name]) == _is_text(newer.rows[name])
-            and (name in learned or not is_note(name))
-        ]
-        by_key = not (self.numbered and newer.numbered)
+        if (self.origin or newer.origin) and self._fingerprint == newer._fingerprint:
+            return dict(zip(self.keys, newer.keys, strict=True))
+        keyed = not (self.numbered and newer.numbered)
+        known_by = {*(feature.name for feature in self.features), self.naming}
+        partial = bool(self.origin or newer.origin) or not known_by <= {*newer.rows, None}
+        return match_rows(self._comparable, newer._comparable, known_by, keyed, partial)
 
-        def identities(table: Table) -> list[tuple[Any, ...]]:
-            columns = [[plain(value) for value in table.rows[name]] for name in shared]
-            keys = table.keys if by_key else [None] * len(table)
-            return list(zip(keys, *columns, strict=True))
+    @property
+    def _comparable(self) -> pd.DataFrame:
+        rows = self.rows.drop(columns=self.origin.get("withheld", []))
+        return rows.set_axis(pd.Index(self.keys, dtype=object, tupleize_cols=False))
 
-        if not shared and (self.features or not by_key):
-            return None
-        unclaimed = defaultdict(list)
-        for key, identity in zip(newer.keys, identities(newer), strict=True):
-            unclaimed[identity].append(key)
-        found = {
-            key: unclaimed[identity].pop(0) if unclaimed[identity] else None
-            for key, identity in zip(self.keys, identities(self), strict=True)
-        }
-        return found if any(key is not None for key in found.values()) else None
-
-    def with_roles_of(self, earlier: Domain) -> Domain:
-        """A new row must not turn private text into a category, which a shared copy would hold."""
-        if not (isinstance(earlier, Table) and self.guessed):
-            return self
-        private = {
-            each.name
-            for each in earlier.columns
-            if each.kind in ("name", "text")
-            or (each.kind == "category" and not each.used and earlier.rows[each.name].nunique() > 1)
-        }
-        if not (kept := [each.name for each in self.features if each.name in private]):
-            return self
-        warnings.warn(
-            f"{kept} are only shown, as before. To learn from them, list them in features=.",
-            stacklevel=5,
-        )
-        return Table(self.rows, [f.name for f in self.features if f.name not in kept], self.folder)
-
-    def edited(self, rows: pd.DataFrame) -> tuple[Domain, dict[Option, Option]]:
-        features = [feature.name for feature in self.features]
-        new = Table.from_rows(rows, self.rows.index.name, features, (), self.folder)
-        return new, self.keys_after_edits(new)
-
-    def keys_after_edits(self, new: "Table") -> dict[Option, Option]:
-        """For each key, that of the option of the same name in the edited table, or None."""
+    def namesakes(self, newer: Domain) -> dict[Option, Option]:
+        if not isinstance(newer, Table) or self.rows.columns.intersection(newer.rows.columns).empty:
+            return {}
         if not self.numbered:
-            return {key: key if key in new else None for key in self.keys}
-        name = self.naming
-        if not all(name in table.rows and table.rows[name].is_unique for table in (self, new)):
-            raise ValueError("Edited rows are known only by their names. Give each row its own.")
-        keys = dict(zip(new.rows[name], new.keys, strict=True))
-        return dict(zip(self.keys, map(keys.get, self.rows[name]), strict=True))
+            return {key: key for key in self.keys if key in newer}
+        if self.naming not in newer.rows:
+            return {}
+        was, now = (
+            t.rows[self.naming].set_axis(t.keys).drop_duplicates(keep=False) for t in (self, newer)
+        )
+        keys = {name: key for key, name in now.dropna().items()}
+        return {key: keys[name] for key, name in was.items() if name in keys}
+
+    def with_rows(self, rows: pd.DataFrame) -> Domain:
+        features = None if self.guessed else [feature.name for feature in self.features]
+        return Table.from_rows(rows, self.rows.index.name, features, (), self.folder)
+
+    def disclosure(self, chosen: Collection[Any]) -> dict[Any, tuple[bool, str, str]]:
+        rows = {} if self.numbered else {self.key_column: (True, "the key", str(self.keys[0]))}
+        for column in self.columns:
+            values = self.rows[column.name].dropna()
+            if column.name in chosen or (column.used and not self.guessed):
+                role = True, "a feature that you chose" if column.used else "included"
+            elif column.used and not any(isinstance(level, str) for level in column.levels):
+                role = True, "a feature with no text"
+            else:
+                role = False, "text that you did not choose" if column.used else "only shown"
+            rows[column.name] = *role, column.show(values.iloc[0]) if len(values) else ""
+        return rows
+
+    def shared(self, chosen: Collection[Any]) -> Domain:
+        """Text that was learned from becomes "withheld 1" and "value 2", and so still counts."""
+        leaves, features = self.disclosure(chosen), []
+        withheld, columns = [*self.origin.get("withheld", [])], {}
+        for column in self.columns:
+            name, values = column.name, self.rows[column.name]
+            if not leaves[name][0] and column.used:
+                names = (f"withheld {k}" for k in count(1))
+                name = next(n for n in names if n not in self.rows and n not in withheld)
+                values, withheld = _disguised(column, values), [*withheld, name]
+            elif not leaves[name][0]:
+                continue
+            columns[name] = values
+            features += [name] * column.used
+        rows = pd.DataFrame({k: v.array for k, v in columns.items()}, self.rows.index)
+        rows.attrs["units"] = {k: u for k, u in self._units.items() if k in columns}
+        origin = {"fingerprint": self._fingerprint, "withheld": withheld}
+        return Table(rows, features, origin=origin)
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        """By this a shared copy knows the table that it came from, whatever was left behind."""
+        stored = self.to_json()
+        content = repr((stored["keys"]["values"], [c["values"] for c in stored["table"]]))
+        return self.origin.get("fingerprint") or blake2s(content.encode()).hexdigest()
+
+    @property
+    def _units(self) -> Mapping[Any, str]:
+        return self.rows.attrs.get("units", {})
 
     def to_json(self) -> dict[str, Any]:
         return {
             "keys": column_to_json(self.rows.index.to_flat_index().to_series()),
             "table": [column_to_json(self.rows[name]) for name in self.rows.columns],
             "features": [plain(feature.name) for feature in self.features],
+            "chosen": not self.guessed,
+            "units": [(name, self._units[name]) for name in self.rows if name in self._units],
+            "origin": self.origin,
         }
 
     @classmethod
@@ -217,7 +248,10 @@ class Table(Domain):
         keys = pd.Index(column_from_json(stored["keys"]))
         columns = {column.name: column for column in map(column_from_json, stored["table"])}
         rows = pd.DataFrame(columns, index=range(len(keys))).set_axis(keys)
-        return cls(rows, [plain(name) for name in stored["features"]], folder)
+        rows.attrs["units"] = {plain(name): str(unit) for name, unit in stored.get("units", ())}
+        table = cls(rows, [*map(plain, stored["features"])], folder, stored.get("origin"))
+        table.guessed = not stored.get("chosen")
+        return table
 
 
 def spelling(key: Any) -> str:
@@ -225,5 +259,8 @@ def spelling(key: Any) -> str:
     return fold(re.sub(r"[T ]00:00:00$|\.0$", "", str(key).strip()))
 
 
-def _is_text(column: pd.Series) -> bool:
-    return any(isinstance(value, str) for value in column)
+def _disguised(feature: Feature, values: pd.Series) -> pd.Series:
+    width = len(str(len(feature.levels)))  # padded, so that the levels keep their order
+    names = [f"value {k:0{width}}" for k in range(1, len(feature.levels) + 1)]
+    codes = np.nan_to_num(feature.codes(values), nan=-1).astype(int)
+    return pd.Series(pd.Categorical.from_codes(codes, names, feature.kind == "ordered"))

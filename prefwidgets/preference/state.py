@@ -1,6 +1,7 @@
 """What a preference study's records add up to."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, get_args
@@ -28,6 +29,8 @@ class Answer(NamedTuple):
     """Which asking of which pair it answers, if it was asked for."""
     imported: Choice | None = None
     """The choice as it came in a table, by which the same row is known if it comes again."""
+    id: str | None = None
+    """The same in every copy of the study, and in no other answer anywhere."""
 
     @property
     def decisive(self) -> bool:
@@ -57,56 +60,101 @@ class Question(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class PreferenceState(State):
     kind = "preferences"
-    entries: tuple[Answer, ...] = ()
-    """Answers are numbered from 1, and keep their numbers when others are withdrawn."""
+    entries: Mapping[int, Answer] = field(default_factory=dict)
+    """By number, withdrawn ones too."""
+    last: int = 0
+    """Answers are numbered from 1, and no number is given twice."""
     warm: Mapping[Option, list[float]] = field(default_factory=dict)
     """Other people's utilities; see `WarmStart`."""
     question: Question | None = None
     """The pair that was asked, and waits for its answer."""
-    history: tuple[tuple[int, int | None, Choice | None], ...] = ()
-    """For each action: how many entries came before it, and the number and choice it replaced."""
 
     @cached_property
     def answers(self) -> dict[int, Answer]:
         """Those in force, by number."""
-        return {
-            number: answer
-            for number, answer in enumerate(self.entries, 1)
-            if answer.choice and answer.left is not None and answer.right is not None
-        }
+        return {n: a for n, a in self.entries.items() if a.choice and None not in a[:2]}
 
     def apply(self, record: Record) -> Self:
-        option, count = self.domain.option, len(self.entries)
+        option = self.domain.option
         match record["type"]:
             case "answers":
-                new, question = [*map(self._answer, record["answers"])], self.question
+                new, question = {}, self.question
+                for k, row in enumerate(record["answers"], 1):
+                    row = {"id": f"{record['id']}.{k}", **row}
+                    new[int(row.get("number", self.last + k))] = self._answer(row)
                 if "waiting" in record:
                     left, right, reason = record["waiting"]
                     question = Question(option(left), option(right), str(reason))
-                if question and any({*question[:2]} == {*answer[:2]} for answer in new):
+                if question and any({*question[:2]} == {*a[:2]} for a in new.values()):
                     question = None
-                history = (*self.history, (count, None, None))
-                entries = (*self.entries, *new)
-                return replace(self, entries=entries, question=question, history=history)
+                entries, last = {**self.entries, **new}, max([self.last, *new])
+                return replace(self, entries=entries, last=last, question=question)
             case "change":
                 number, choice = record["number"], record["choice"]
-                state = self._with_choice(number, None if choice is None else check_choice(choice))
-                was = count, number, self.entries[number - 1].choice
-                return replace(state, question=None, history=(*self.history, was))
-            case "undo":
-                count, number, choice = self.history[-1]
-                state = self if number is None else self._with_choice(number, choice)
-                asked = [a for a in self.entries[count:] if a.ticket and None not in a[:2]]
-                again = "You took back your answer to this."
-                question = Question(*asked[-1][:2], again) if asked else None
-                entries, history = state.entries[:count], self.history[:-1]
-                return replace(state, entries=entries, question=question, history=history)
+                if not 1 <= number <= self.last:
+                    raise IndexError(f"there is no answer {number}")
+                entries = dict(self.entries)
+                if number in entries:  # or else another writer has undone the answer itself
+                    entries[number] = entries[number]._replace(
+                        choice=choice and check_choice(choice)
+                    )
+                return replace(self, entries=entries, question=None)
             case "prior":
                 rows = pd.DataFrame([row for _, row in record["utilities"]], dtype=float)
                 options = [option(stored) for stored, _ in record["utilities"]]
                 warm = dict(zip(options, rows.to_numpy().tolist(), strict=True))
                 return replace(self, warm=warm, question=None)
+            case "undo" if "ticket" in (row := record["record"].get("answers", [{}])[0]):
+                with suppress(ValueError):  # unless an option has since left the table
+                    again = "You took back your answer to this."
+                    question = Question(option(row["left"]), option(row["right"]), again)
+                    return replace(self, question=question)
         return replace(super().apply(record), question=None)
+
+    def pass_over(self, record: Record) -> Self:
+        if record["type"] == "answers":
+            return replace(self, last=self.last + len(record["answers"]))
+        return super().pass_over(record)
+
+    def describe(self, record: Record) -> str:
+        match record["type"]:
+            case "answers" if len(record["answers"]) == 1:
+                return (
+                    f"answer {self.last + 1} ({self._in_words(self._answer(record['answers'][0]))})"
+                )
+            case "answers":
+                return f"the import of {len(record['answers']):,} answers"
+            case "change" if old := self.entries.get(number := record["number"]):
+                if record["choice"] is None:
+                    return f"the withdrawal of answer {number} ({self._in_words(old)})"
+                new = self._in_words(old._replace(choice=record["choice"]))
+                return f"the change of answer {number} from “{self._in_words(old)}” to “{new}”"
+            case "change":
+                return f"the change of answer {record['number']}"
+            case "prior":
+                return "the warm start"
+        return super().describe(record)
+
+    def _in_words(self, answer: Answer) -> str:
+        winner, loser = self.domain.label(answer.winner), self.domain.label(answer.loser)
+        if answer.choice == "skip":
+            return f"{winner} and {loser} skipped"
+        return f"{winner} {'level with' if answer.choice == 'tie' else 'over'} {loser}"
+
+    def snapshot(self, include: Collection[Any]) -> list[Record]:
+        rows = [self.stored(answer) | {"number": n} for n, answer in self.answers.items()]
+        prior = [(self.domain.stored(option), row) for option, row in self.warm.items()]
+        records: list[Record] = [{"type": "prior", "utilities": prior}] if prior else []
+        return [*records, {"type": "answers", "answers": rows}]
+
+    def other_text(self) -> dict[str, tuple[list[str], bool]]:
+        raters = [*{str(a.rater): 0 for a in self.answers.values() if a.rater is not None}]
+        return {"rater": (raters, True)} if raters else {}
+
+    def stored(self, answer: Answer) -> Record:
+        """An answer as a row of an "answers" record."""
+        sides = {"left": self.domain.stored(answer.left), "right": self.domain.stored(answer.right)}
+        return {name: x for name, x in answer._asdict().items() if x is not None} | sides
 
     def _answer(self, row: Record) -> Answer:
         left, right = self.domain.option(row["left"]), self.domain.option(row["right"])
@@ -115,18 +163,11 @@ class PreferenceState(State):
         extras = (plain(row.get(name)) for name in Answer._fields[3:])
         return Answer(left, right, check_choice(row["choice"]), *extras)
 
-    def _with_choice(self, number: int, choice: Choice | None) -> Self:
-        if not 1 <= number <= len(self.entries):
-            raise IndexError(f"there is no answer {number}")
-        entries = [*self.entries]
-        entries[number - 1] = entries[number - 1]._replace(choice=choice)
-        return replace(self, entries=tuple(entries))
-
     def rekeyed(self, moved: Mapping[Option, Option]) -> Self:
-        entries = tuple(
-            a._replace(left=moved.get(a.left, a.left), right=moved.get(a.right, a.right))
-            for a in self.entries
-        )
+        entries = {
+            n: a._replace(left=moved.get(a.left, a.left), right=moved.get(a.right, a.right))
+            for n, a in self.entries.items()
+        }
         warm = {moved.get(old, old): row for old, row in self.warm.items()}
         warm.pop(None, None)
         return replace(self, entries=entries, warm=warm)
@@ -147,6 +188,5 @@ class PreferenceState(State):
         judged = (answer for answer in self.answers.values() if answer.choice != "skip")
         return {option for answer in judged for option in answer[:2]}
 
-    @property
-    def can_undo(self) -> bool:
-        return bool(self.history)
+    def summary(self) -> str:
+        return f"{len(self.answers):,} answer{'s' * (len(self.answers) != 1)}"

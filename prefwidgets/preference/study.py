@@ -27,7 +27,7 @@ from prefwidgets.preference.tree.diagram import Diagram, Marks, draw
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.storage.journal import Journal
 from prefwidgets.storage.log import Log
-from prefwidgets.storage.resuming import open_log
+from prefwidgets.storage.resuming import Edits, open_log
 from prefwidgets.study import Study
 
 
@@ -67,6 +67,7 @@ class PreferenceStudy(Study[PreferenceState]):
         goal: "best" to find the favourite, or "rank" to order everything.
         constraints: What an option in a space must obey to be shown.
         render: Shows an option on its card, as anything that Jupyter can display.
+        edited: On resuming, the new name of each row that was edited, or None if it is gone.
     """
 
     state_type = PreferenceState
@@ -85,6 +86,7 @@ class PreferenceStudy(Study[PreferenceState]):
         goal: str = "best",
         constraints: Sequence[Constraint] = (),
         render: Callable[[pd.Series], Any] | None = None,
+        edited: Edits = False,
     ) -> None:
         if not isinstance(log := options, Log):
             domain = as_domain(log, label=label, features=features, constraints=constraints)
@@ -93,7 +95,9 @@ class PreferenceStudy(Study[PreferenceState]):
                     "The table has only one option. Give it at least two to choose between."
                 )
             settings = {"strategy": strategy, "goal": goal, "noise_ratio": noise_ratio}
-            log = open_log(PreferenceState, domain, settings | {"max_depth": max_depth}, path, seed)
+            log = open_log(
+                PreferenceState, domain, settings | {"max_depth": max_depth}, path, seed, edited
+            )
         super().__init__(log)
         self.render, self._asker = render, secrets.token_hex(4)
         self._analysed: tuple[int, Analysis] | None = None
@@ -122,7 +126,9 @@ class PreferenceStudy(Study[PreferenceState]):
         question = self.log.state.question or next_question(self.analysis, at_random=at_random)
         self.log.amend(question=question)
         left, right, reason = question
-        before = sum(1 for a in self.log.state.entries if a.choice and a[:2] == (left, right))
+        before = sum(
+            1 for a in self.log.state.entries.values() if a.choice and a[:2] == (left, right)
+        )
         name = blake2s(repr((left, right, before)).encode(), digest_size=6).hexdigest()
         series = self.domain.series
         return Pair(name, series(left), series(right), reason, self._asker)
@@ -199,23 +205,24 @@ class PreferenceStudy(Study[PreferenceState]):
         return study
 
     def _import(self, answers: list[Answer]) -> int:
-        if new := imports.not_yet_imported(answers, self.log.state.entries):
+        if new := imports.not_yet_imported(answers, self.log.state.entries.values()):
             self._add(new)
         return len(new)
 
     def _add(self, answers: Sequence[Answer]) -> None:
         stored = self.domain.stored
-        rows = [
-            {"left": stored(answer.left), "right": stored(answer.right)}
-            | {name: x for name, x in [*answer._asdict().items()][2:] if x is not None}
-            for answer in answers
-        ]
+        rows = [*map(self.log.state.stored, answers)]
         # A pair that is waiting stays the question, here and in a study resumed from the journal.
         waiting = self.log.state.question if not answers[0].ticket else None
         extra = waiting and {
             "waiting": [stored(waiting.left), stored(waiting.right), waiting.reason]
         }
-        self.log.append("answers", answers=rows, **(extra or {}))
+        self.log.append(
+            "answers",
+            answers=rows,
+            rater=answers[0].rater if len(rows) == 1 else None,
+            **(extra or {}),
+        )
 
     # What follows from the answers.
 

@@ -1,5 +1,6 @@
 """What a range study's records add up to."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,8 +15,6 @@ from prefwidgets.storage.journal import JournalError, Record
 from prefwidgets.storage.state import State
 from prefwidgets.tables import require_columns
 
-UNDO_DEPTH = 200
-
 
 @dataclass(frozen=True, eq=False)
 class RangeState(State):
@@ -24,8 +23,6 @@ class RangeState(State):
     batches: int = 0
     run: tuple[Record, int] | None = None
     """The plan of a closed loop that has not ended, and the count of batches at which it will."""
-    history: tuple[Ledger | list[Record], ...] = ()
-    """The ledger or the targets as they were before each action that can be undone."""
 
     @cached_property
     def data(self) -> Measurements:
@@ -36,23 +33,55 @@ class RangeState(State):
             case "ask":
                 return replace(self, ledger=self.ledger.after(record), batches=self.batches + 1)
             case "tell" | "cancel" | "remove":
-                return replace(self, ledger=self.ledger.after(record))._after(self.ledger)
+                return replace(self, ledger=self.ledger.after(record))
             case "run":
                 return replace(self, run=record["plan"] and (record["plan"], int(record["until"])))
-            case "undo":
-                state, old = replace(self, history=self.history[:-1]), self.history[-1]
-                if isinstance(old, Ledger):
-                    return replace(state, ledger=self.ledger.undone_to(old))
-                return replace(state, settings={**self.settings, "targets": old})
-        state, targets = super().apply(record), self.settings["targets"]
-        return state if state.settings["targets"] == targets else state._after(targets)
+        return super().apply(record)
 
-    def _after(self, old: Ledger | list[Record]) -> Self:
-        return replace(self, history=(*self.history, old)[-UNDO_DEPTH:])
+    def pass_over(self, record: Record) -> Self:
+        if record["type"] == "ask":  # its sheet may be in the lab already, and can still be told
+            numbers = [number for number, _ in record["proposals"]]
+            return self.apply(record).apply({"type": "cancel", "proposals": numbers})
+        if record["type"] == "tell":
+            return replace(self, ledger=self.ledger.reserving(record))
+        return super().pass_over(record)
+
+    def describe(self, record: Record) -> str:
+        match record["type"]:
+            case "ask":
+                return f"the proposals {[number for number, _ in record['proposals']]}"
+            case "cancel":
+                return f"the cancelling of the proposals {record['proposals']}"
+            case "tell":
+                return f"the telling of {len(record['results']):,} results"
+            case "remove":
+                return f"the removal of the results {record['results']}"
+        return super().describe(record)
+
+    def snapshot(self, include: Collection[Any]) -> list[Record]:
+        ledger = self.ledger
+        asked = [(number, vars(proposal)) for number, proposal in ledger.proposals.items()]
+        told = [
+            (
+                n,
+                vars(r)
+                | {"source": None, "notes": {k: r.notes[k] for k in r.notes.keys() & include}},
+            )
+            for n, r in ledger.results.items()
+        ]
+        records: list[Record] = [{"type": "ask", "proposals": asked}] if asked else []
+        records.append({"type": "cancel", "proposals": sorted(ledger.cancelled)})
+        return [*records, {"type": "tell", "results": told, "reserved": ledger.last_proposal}]
+
+    def other_text(self) -> dict[str, tuple[list[str], bool]]:
+        notes = defaultdict(list)
+        for result in self.ledger.results.values():
+            for name, note in result.notes.items():
+                notes[name].append(str(note))
+        return {name: (values, False) for name, values in notes.items()}
 
     def rekeyed(self, moved: Mapping[Option, Option]) -> Self:
-        history = tuple(e.rekeyed(moved) if isinstance(e, Ledger) else e for e in self.history)
-        return replace(self, ledger=self.ledger.rekeyed(moved), history=history)
+        return replace(self, ledger=self.ledger.rekeyed(moved))
 
     @classmethod
     def check_settings(cls, settings: Mapping[str, Any]) -> None:
@@ -91,6 +120,5 @@ class RangeState(State):
         waiting = [self.ledger.proposals[number] for number in self.ledger.pending]
         return {each.design for each in waiting} | {r.design for r in self.ledger.results.values()}
 
-    @property
-    def can_undo(self) -> bool:
-        return bool(self.history)
+    def summary(self) -> str:
+        return f"{len(self.ledger.results):,} results, {len(self.ledger.pending):,} pending"

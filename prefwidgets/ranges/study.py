@@ -33,7 +33,7 @@ from prefwidgets.ranges.search.candidates import candidates_for
 from prefwidgets.ranges.state import RangeState
 from prefwidgets.ranges.targets import Ball, Target, Window, target_from_json, targets_to_json
 from prefwidgets.storage.log import Log
-from prefwidgets.storage.resuming import open_log
+from prefwidgets.storage.resuming import Edits, open_log
 from prefwidgets.study import Study
 from prefwidgets.tables.reading import Source
 from prefwidgets.threads import one_thread
@@ -64,6 +64,7 @@ class RangeStudy(Study[RangeState]):
         label: Any = None,
         features: Sequence[Any] | None = None,
         correlated: bool = False,
+        edited: Edits = False,
     ) -> None:
         if not isinstance(log := space, Log):
             given = [outputs] if isinstance(outputs, str) else [*outputs]
@@ -80,7 +81,7 @@ class RangeStudy(Study[RangeState]):
                 "acquisition": acquisition,
                 "correlated": correlated,
             }
-            log = open_log(RangeState, domain, settings, path, seed)
+            log = open_log(RangeState, domain, settings, path, seed, edited)
         super().__init__(log)
         self._fitted: tuple[Surrogate, Measurements, bool] | None = None
 
@@ -250,12 +251,12 @@ class RangeStudy(Study[RangeState]):
             raise ValueError(f"run needs a function of one design, not {function!r:.80}.")
         size = _count("batch", max(len(self.targets), 1) if batch is None else batch)
         plan = {"rounds": _count("rounds", rounds), "batch": size}
-        with self.log.writing():
-            if self.log.state.run is None or self.log.state.run[0] != plan:
-                begun = self.log.state.batches - bool(self._ledger.pending)
-                self.log.append("run", plan=plan, until=begun + rounds)
-            assert self.log.state.run is not None
-            until = self.log.state.run[1]
+        with self.log.writing() as state:
+            until = state.batches - bool(state.ledger.pending) + rounds
+            if state.run and state.run[0] == plan:
+                until = state.run[1]
+            else:
+                self.log.append("run", plan=plan, until=until)
         left, errors = until - self.log.state.batches + bool(self._ledger.pending), []
         with tqdm(total=rounds, initial=rounds - left, unit="round", disable=not progress) as bar:
             for _ in range(left):

@@ -1,6 +1,6 @@
 """What comes out of a study: its tables, and one HTML page that opens offline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -10,11 +10,15 @@ import pandas as pd
 
 from prefwidgets.files import FilePath, replacing
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.ranges.study import RESERVED, RangeStudy
+from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.report import preference, ranges
 from prefwidgets.report.elements import paragraph, table
 from prefwidgets.study import Study
 
+LEFT_OUT = (
+    "Columns that the author did not choose to share are left out, or appear as “withheld” ({} in "
+    "all). The author can add them, under Export in the widget or with include= in write_report."
+)
 STYLE = """
 body { max-width: 62em; margin: 2em auto; padding: 0 1em; font: 15px/1.5 system-ui, sans-serif; }
 img, svg { max-width: 100%; height: auto; }
@@ -33,26 +37,32 @@ def tables_of(study: Study[Any]) -> dict[str, Callable[[], pd.DataFrame]]:
     return ranges.tables(study)
 
 
-def write_report(study: Study[Any], path: FilePath) -> Path:
-    """Write the conclusion, the tree or maps, the evidence, the settings and the versions."""
+def write_report(study: Study[Any], path: FilePath, *, include: Collection[Any] = ()) -> Path:
+    """Write the conclusion, the tree or maps, the evidence, the settings and the versions.
+
+    It holds only what `study.shared(include)` does.
+    """
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"A report is an HTML file, so its name must end in .html: not {path}.")
     with replacing(path) as scratch:
-        scratch.write_text(report_html(study), "utf-8")
+        scratch.write_text(report_html(study, include), "utf-8")
     return Path(path)
 
 
-def report_html(study: Study[Any]) -> str:
+def report_html(study: Study[Any], include: Collection[Any] = ()) -> str:
+    left_out, study = (~study.disclosure(include)["leaves"]).sum(), study.shared(include)
     if isinstance(study, PreferenceStudy):
         title, parts = "Preference study", preference.findings(study)
     else:
         assert isinstance(study, RangeStudy)
         title, parts = "Range study", ranges.findings(study)
-    for name, frame in _shareable_tables(study).items():
-        parts += [f"<h2>{name.capitalize()}</h2>", table(frame)]
+    if left_out:
+        parts.append(paragraph(LEFT_OUT.format(left_out)))
+    for name, get in tables_of(study).items():
+        parts += [f"<h2>{name.capitalize()}</h2>", table(get())]
     told = {name: str(value) for name, value in study.settings.items() if name != "targets"}
     settings = pd.Series(told, name="value")
-    libraries = ["prefwidgets", "numpy", "scipy", "pandas", "botorch"]
+    libraries = ["prefwidgets", "numpy", "scipy", "pandas"]
     parts += ["<h2>Settings</h2>", table(settings.to_frame())]
     parts += ["<h2>Columns</h2>", table(study.features.rename_axis(None))]
     parts.append(paragraph(f"{date.today()}, " + ", ".join(f"{n} {version(n)}" for n in libraries)))
@@ -62,19 +72,3 @@ def report_html(study: Study[Any]) -> str:
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f"<style>{STYLE}</style><h1>{title}</h1>\n" + "\n".join(parts) + "</html>"
     )
-
-
-def _shareable_tables(study: Study[Any]) -> dict[str, pd.DataFrame]:
-    """As in a shared journal, notes and columns that are only shown are left out."""
-    tables = {name: get() for name, get in tables_of(study).items()}
-    naming = study.domain.naming
-    private = [c.name for c in study.domain.columns if not c.used and c.name != naming]
-    if isinstance(study, PreferenceStudy):
-        ranking = tables["ranking"]
-        shown = [f"{name} (option)" if f"{name} (option)" in ranking else name for name in private]
-        return tables | {"ranking": ranking.drop(columns=shown)}
-    assert isinstance(study, RangeStudy)
-    public = [c.name for c in study.domain.columns if c.name not in private]
-    public += [*study.outputs, *RESERVED, *(f"predicted_{name}" for name in study.outputs)]
-    tables["batch"] = study.pending
-    return {name: frame.loc[:, frame.columns.isin(public)] for name, frame in tables.items()}

@@ -13,8 +13,10 @@ from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath, replacing
 
 Record = dict[str, Any]
+Lines = list[tuple[int, Record]]
+"""Records with their line numbers."""
 
-FORMAT, VERSION = "prefwidgets", 1
+FORMAT, VERSION = "prefwidgets", 2
 
 
 class JournalError(ValueError):
@@ -29,9 +31,21 @@ def to_line(record: Mapping[str, Any]) -> bytes:
     return json.dumps(record, ensure_ascii=False, allow_nan=False, default=plain).encode() + b"\n"
 
 
-def parse(data: bytes, source: object, first: int = 1) -> tuple[list[tuple[int, Record]], int]:
+def as_stored(values: Mapping[str, Any]) -> Record:
+    """The values as they come back from a journal."""
+    return json.loads(to_line(values))
+
+
+def read_header(source: FilePath | bytes) -> Record:
+    if isinstance(source, bytes):
+        return parse(source.partition(b"\n")[0], "the journal")[0][0][1]
+    with Path(source).expanduser().open("rb") as file:
+        return parse(file.readline(), source)[0][0][1]
+
+
+def parse(data: bytes, source: object, first: int = 1) -> tuple[Lines, int]:
     """The records with their line numbers, and the bytes they take. A torn last line is left."""
-    records: list[tuple[int, Record]] = []
+    records: Lines = []
     lines = data.split(b"\n")
     for number, line in enumerate(lines, first):
         if not line.strip():
@@ -59,16 +73,25 @@ def damaged(source: object, line: int, cause: object) -> JournalError:
     )
 
 
+@contextmanager
+def reading(source: object, line: int, doubt: str = "") -> Iterator[None]:
+    """A record that is valid JSON but makes no sense is damage too."""
+    try:
+        yield
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise damaged(source, line, f"{doubt}{type(error).__name__}: {error}") from error
+
+
 def _check_header(header: Any, source: object) -> None:
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise JournalError(
             f"{source} is not a prefwidgets journal, or its line 1 is damaged. "
             "The file was left untouched. Choose another path."
         )
-    if header.get("version") != VERSION:
+    if header.get("version") not in range(1, VERSION + 1):
         raise JournalError(
             f"Line 1 of {source} gives format version {header.get('version')!r}, and this release "
-            f"reads version {VERSION}. Upgrade prefwidgets to open a newer journal."
+            f"reads up to {VERSION}. Upgrade prefwidgets to open a newer journal."
         )
 
 
@@ -98,9 +121,10 @@ class Journal:
         data = b"".join(map(to_line, records))
         with self._saving(), replacing(self.path) as scratch:
             scratch.write_bytes(data)
+        self._offset, self._line, self._tail = 0, 1, b""
         self._advance(data)
 
-    def read(self) -> list[tuple[int, Record]]:
+    def read(self) -> Lines:
         """The records written since the last call, with their line numbers."""
         with self.path.open("rb") as file:
             file.seek(self._offset - len(self._tail))

@@ -1,45 +1,48 @@
-"""Copies of a journal: to keep, to share, and to go on from."""
+"""What leaves a study. Every shared journal and every report is made by `shared_log`."""
 
-import secrets
-from pathlib import Path
+from collections.abc import Collection, Mapping
+from typing import Any
 
-from prefwidgets.files import FilePath, replacing
-from prefwidgets.storage.journal import JournalError, Record, to_line
+import pandas as pd
+
+from prefwidgets.storage.journal import as_stored, to_line
 from prefwidgets.storage.log import Log, S
+from prefwidgets.storage.state import State
+from prefwidgets.tables import require_columns
 
 
-def journal_bytes(log: Log[S], shareable: bool) -> bytes:
+def shared_log(log: Log[S], include: Collection[Any] = ()) -> Log[S]:
+    """The present state with no past, and with no text but what the user chose."""
     log.refresh()
-    records = log.all_records()
-    return b"".join(map(to_line, map(_shareable, records) if shareable else records))
+    state, chosen = log.state, _chosen(log.state, include)
+    options = state.domain.shared(chosen).to_json()
+    header = log.header | {"settings": state.settings, "options": options}
+    stamp = {"time": log.time, "final": True}
+    records = [
+        {**record, "id": f"{header['id']}-{k}", **stamp}
+        for k, record in enumerate(state.snapshot(chosen))
+    ]
+    return Log.read(type(state), b"".join(map(to_line, [as_stored(header), *records])))
 
 
-def export(log: Log[S], path: FilePath, shareable: bool) -> Path:
-    path = Path(path).expanduser().resolve()
-    if path.exists():
-        raise JournalError(f"{path} already exists, and may hold answers. Choose another path.")
-    with replacing(path) as scratch:
-        scratch.write_bytes(journal_bytes(log, shareable))
-    return path
+def disclosure(log: Log[S], include: Collection[Any] = ()) -> pd.DataFrame:
+    """For each column and each kind of note: whether it `leaves`, `why`, and an `example`."""
+    log.refresh()
+    state, chosen = log.state, _chosen(log.state, include)
+    rows = state.domain.disclosure(chosen)
+    for name, (values, always) in state.other_text().items():
+        why = "it names the records" if always else "included" if name in chosen else "a note"
+        rows[name] = always or name in chosen, why, values[0]
+    frame = pd.DataFrame([*rows.values()], [*rows], ["leaves", "why", "example"])
+    return frame.astype({"leaves": bool}).rename_axis("column")
 
 
-def restore(log: Log[S], copy: Log[S], path: Path) -> Path | None:
-    """Go on from the copy. Records that it lacks go to a new journal, whose path is returned."""
-    with log.writing():
-        aside = None
-        if {*map(to_line, log.records)} - {*map(to_line, copy.records)}:
-            aside = path.with_stem(f"{path.stem}-before-{secrets.token_hex(3)}")
-            export(log, aside, shareable=False)
-        log.continue_from(copy)
-    return aside
-
-
-def _shareable(record: Record) -> Record:
-    """The record without what was only shown."""
-    if "table" in (options := record.get("options", {})):
-        kept = [column for column in options["table"] if column["name"] in options["features"]]
-        return record | {"options": options | {"table": kept}}
-    if record.get("type") == "tell":
-        private: Record = {"notes": {}, "source": None}
-        return record | {"results": [(n, result | private) for n, result in record["results"]]}
-    return record
+def _chosen(state: State, include: Collection[Any]) -> set[Any]:
+    """Naming a column in a setting, such as `fixed` or `cost`, chooses it too."""
+    include = [include] if isinstance(include, str) else include
+    columns = [column.name for column in state.domain.columns]
+    if include:
+        require_columns(include, [*columns, *state.other_text()])
+    named = [name for v in state.settings.values() if isinstance(v, Mapping) for name in v]
+    named += [state.settings.get("cost")]
+    return {*include, *(name for name in columns if name in named or str(name) in named)}

@@ -21,23 +21,65 @@ class State:
     """The settings as code last gave them, whatever was changed by hand since."""
 
     def apply(self, record: Record) -> Self:
-        """The state after one more record. A subclass takes its own types and passes on these."""
+        """The state after one more record. A subclass takes its own types and passes on these.
+
+        An "undo" or "redo" changes nothing here, for the log replays the records without those
+        that are undone. It comes with its target, as "record", for a subclass to take note of.
+        """
         match record["type"]:
             case "settings":
                 self.check_settings(settings := {**self.settings, **record["values"]})
-                passed = {**self.passed, **record["values"]} if record["by"] == "code" else None
-                return replace(self, settings=settings, passed=passed or self.passed)
+                return replace(self.pass_over(record), settings=settings)
             case "options":
                 domain = domain_from_json(record["options"], self.domain.folder)
                 moved = {plain(old): plain(new) for old, new in record["moved"]}
                 state = replace(self, domain=domain)
                 return state.rekeyed(moved) if moved else state
+            case "undo" | "redo":
+                return self
         raise ValueError(f"unknown record type {record['type']!r}")
+
+    def pass_over(self, record: Record) -> Self:
+        """The state after a record that is undone. The numbers that it used stay taken."""
+        if record["type"] == "settings" and record["by"] == "code":
+            return replace(self, passed={**self.passed, **record["values"]})
+        return self
+
+    def describe(self, record: Record) -> str:
+        """What a record does to this state, old and new, as words that can follow "Took back"."""
+        if record["type"] == "options":
+            return "the edits to the table"
+        changes = (
+            f"{name} from {self.show_setting(name, self.settings.get(name))} to "
+            f"{self.show_setting(name, new)}"
+            for name, new in record["values"].items()
+        )
+        return f"the change of {', and of '.join(changes)}"
+
+    def show_setting(self, name: str, value: Any) -> str:
+        return "none" if value in (None, {}, []) else str(value)
+
+    def snapshot(self, include: Collection[Any]) -> list[Record]:
+        """The fewest records that give this state, with no past and no notes but `include`."""
+        raise NotImplementedError
+
+    def other_text(self) -> dict[str, tuple[list[str], bool]]:
+        """Text that records hold beside the options, by name: its values, and if it is shared."""
+        return {}
 
     @classmethod
     def check_settings(cls, settings: Mapping[str, Any]) -> None:
         if not isinstance(seed := settings["seed"], int) or seed < 0:
             raise ValueError(f"seed must be a whole number of 0 or more, or None, not {seed!r}.")
+
+    @classmethod
+    def migrated(cls, record: Record) -> Record:
+        """A record of format version 1, as it is written today."""
+        return record
+
+    def completed(self, domain: Domain) -> Domain:
+        """The options that a resuming call passes, with any that the records have added."""
+        return domain
 
     def changed_by_code(self, passed: Mapping[str, Any], source: object) -> dict[str, Any]:
         """Of the settings that a resuming call passes, those to record."""
@@ -55,6 +97,6 @@ class State:
         """The table's keys that have an answer or a result."""
         raise NotImplementedError
 
-    @property
-    def can_undo(self) -> bool:
+    def summary(self) -> str:
+        """How much it holds, such as "12 answers"."""
         raise NotImplementedError

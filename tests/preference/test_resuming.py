@@ -113,7 +113,7 @@ def test_a_constraint_in_python_is_not_silently_lost(coffee):
 def test_a_shared_journal_has_no_shown_only_column(flats):
     rows = flats.assign(message=[f"private {k}" for k in range(len(flats))])
     pw.PreferenceStudy(rows[:-1], path="s.jsonl").add("flat 0", "flat 1")
-    study = pw.PreferenceStudy(rows, path="s.jsonl")
+    study = pw.PreferenceStudy(rows, features=[*flats], path="s.jsonl")
     assert b"private" not in study.export("shared.jsonl").read_bytes()
     pd.testing.assert_frame_equal(
         pw.load("shared.jsonl").ranking(), study.ranking().drop(columns="message")
@@ -140,7 +140,7 @@ def test_jotted_notes_and_a_new_kind_of_cell_do_not_lock_anyone_out():
     sitting("a,5,yes,view\nb,6,no,view\n").add("a", "b")
     study = sitting("a,5,yes,call\nb,6,no,view\nc,7,shared,\n")
     assert (len(study.answers), study.features.loc["Notes", "used"]) == (1, False)
-    with pytest.raises(pw.JournalError, match="accept_edits"):
+    with pytest.raises(pw.JournalError, match="edited=True"):
         sitting(cheaper := "a,4,yes,call\nb,6,no,view\nc,7,shared,\n")
     pw.load("s.jsonl").accept_edits("flats.csv")
     assert sitting(cheaper).ranking().loc["a", ["wins", "rent"]].tolist() == [1, 4]
@@ -154,19 +154,6 @@ def test_swapping_sides_and_reordering_rows_leave_the_tree_alone(answers):
         swapped.add(*((loser, winner) if swap else (winner, loser)))
         swapped.change(number, "right" if swap else "left")
     pd.testing.assert_frame_equal(plain.tree.leaves, swapped.tree.leaves)
-
-
-def test_new_rows_never_make_private_text_shareable():
-    def sitting(phones):
-        flats = pd.DataFrame({"rent": range(len(phones)), "phone": phones})
-        return pw.PreferenceStudy(flats.rename_axis("flat"), path="s.jsonl")
-
-    phones = [f"call 555-01{k}" for k in range(8)]
-    sitting(phones).add(0, 1)
-    assert b"555-01" not in sitting([*phones, phones[0]]).journal_bytes()
-    for _ in range(2):
-        with pytest.warns(UserWarning, match=r"\['phone'\] are only shown, as before"):
-            assert b"555-01" not in sitting(phones * 3).journal_bytes()
 
 
 def test_edits_of_numbered_rows_are_accepted_by_name():

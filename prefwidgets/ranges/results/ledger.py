@@ -76,9 +76,11 @@ class Ledger:
         kept = {n: result for n, result in self.results.items() if n not in record["results"]}
         return replace(self, results=kept, earlier=self._superseding(record["results"]))
 
-    def undone_to(self, old: Self) -> Self:
-        """An older ledger, but with the proposals made since: they may be in the lab already."""
-        return replace(old, proposals=self.proposals, last_proposal=self.last_proposal)
+    def reserving(self, record: Record) -> Self:
+        """The ledger after a "tell" that was undone, whose numbers are not given again."""
+        earlier = {int(number): () for number, _ in record["results"]} | {**self.earlier}
+        last = max(self.last_proposal, record.get("reserved", 0))
+        return replace(self, earlier=earlier, last_proposal=last)
 
     def _superseding(self, numbers: Iterable[int]) -> dict[int, tuple[Result, ...]]:
         known = self.results.keys() & numbers

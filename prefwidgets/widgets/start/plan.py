@@ -13,6 +13,7 @@ from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.ranges.results.read import holds_results
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.storage.journal import JournalError
+from prefwidgets.storage.resuming import EditedOptions
 from prefwidgets.tables import read_table
 
 ROLES = {
@@ -134,13 +135,10 @@ class Plan:
         """Keep the records of edited rows, and withdraw the answers about removed ones."""
         study, table = load(self.path), self.table.astype(self._conversions())
         table = table.drop(columns=self._having("output", "failed"))
-        if isinstance(study, PreferenceStudy) and isinstance(old := study.domain, Table):
-            rows = table if old.numbered else table.set_index(old.rows.index.name)
-            now = old.keys_after_edits(Table(rows, []))
-            for number, answer in study.analysis.answers.items():
-                if None in (now.get(answer.left), now.get(answer.right)):
-                    study.withdraw(number)
-        study.accept_edits(table)
+        try:
+            study.accept_edits(table)
+        except EditedOptions as error:
+            study.accept_edits(table, error.edited)
 
     def code(self) -> str:
         arguments = "".join(f"    {name}={value!r},\n" for name, value in self._arguments().items())

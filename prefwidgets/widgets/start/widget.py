@@ -81,7 +81,7 @@ class Starter(Served):
         try:
             study = plan.open()  # an edited copy of yesterday's file resumes yesterday's study
         except EditedOptions as error:
-            self._edited = error.labels
+            self._edited = ", ".join(map(str, error.edited))
             return
         except JournalError as error:
             if plan.journal == plan.file.stem:
