@@ -91,3 +91,16 @@ def test_the_reader_meets_any_damaged_line_with_its_own_error(name, data):
     else:  # it is still a valid record, so it must read as one
         assert study.continues(study)
         assert len((study.answers if study.kind == "preferences" else study.results).columns)
+
+
+def test_a_version_1_file_is_only_ever_appended_to_and_two_writers_can_share_it():
+    path = Path("old.jsonl")
+    path.write_bytes(old := STORED["v1-choices-table"])
+    ann, bo = pw.load(path), pw.load(path)
+    before = ann.answers
+    assert path.read_bytes() == old
+    ann.withdraw(2)
+    bo.add(0, 1)
+    ann.undo()
+    assert path.read_bytes().startswith(old) and path.read_bytes().count(b'"upgrade"') == 1
+    assert pw.load(path).answers[:-1].equals(before)
