@@ -11,10 +11,10 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from prefwidgets.numerics import Floats
-from prefwidgets.tables.columns import require_columns
+from prefwidgets.tables import measured, refuse_slips, require_columns
+from prefwidgets.tables.units import SHARE, with_unit
 from prefwidgets.tables.values import type_of
 
 Kind = Literal["number", "date", "boolean", "category", "ordered", "name", "text", "picture"]
@@ -26,14 +26,8 @@ _SHOWN_ONLY = ("name", "text", "picture")
 _EPOCH, _DAY = pd.Timestamp(0), pd.Timedelta(days=1)
 _ID_HEADER = re.compile(r"(?i:^(no|nr|#|index|key|row|unnamed: \d+)\.?$|(^|[ _-])id$)|[a-z]I[Dd]$")
 _NAME_HEADER = re.compile(r"(name|title|label)$", re.I)
-_TEXT_HEADER = re.compile(r"(^|[ _-])(description|text|message)s?$", re.I)
-# Short remarks that repeat look just like categories, so only their header can tell them apart.
-# "Note" counts alone, since a perfume has a top note.
-_NOTE_HEADER = re.compile(
-    r"^note$|(?<![^\W\d_])(notes|comments?|remarks?|memo|(be|an)merkung(en)?|kommentare?|notiz(en)?"
-    r"|commentaires?|remarques?|comentarios?|observaciones|notas|uwagi|примечани[ея]|комментари[йи])"
-    r"(?![^\W\d_])|備考|メモ$|コメント|备注",
-    re.I,
+_TEXT_HEADER = re.compile(
+    r"(^|[ _-])(description|text|message|comment|remark|notes)s?\b|^note$", re.I
 )
 _PICTURE = r"(?is)data:image/.*|.*\.(?:png|jpe?g|gif|webp|svg)(?:\?.*)?"
 
@@ -70,9 +64,9 @@ class Feature:
                     f"{values.dropna().iloc[0]}. Format its cells as dates."
                 )
             values = (pd.to_datetime(values, utc=True).dt.tz_localize(None) - _EPOCH) / _DAY
-        numbers = pd.to_numeric(values, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-        _refuse_cell(values, values.notna().to_numpy() & ~np.isfinite(numbers), "Correct the cell.")
-        return numbers
+        if self.kind == "number" and not _plain(values):
+            return measured(values, self.unit, [self.low, self.high])["value"].to_numpy()
+        return values.astype("Float64").to_numpy(float, na_value=np.nan)
 
     def value(self, code: float) -> Any:
         """The user's own value for a code."""
@@ -94,9 +88,14 @@ class Feature:
             return str(value).removesuffix(" 00:00:00")
         if self.kind != "number":
             return str(value)
+        unit = self.unit
+        if isinstance(value, str):  # a limit, such as <0.1
+            return with_unit(value, unit) if value[-1:].isdigit() and unit != SHARE else value
+        if unit == SHARE:
+            value, unit = value * 100, "%"
         digits = max(digits, len(f"{abs(value):.0f}")) if abs(value) < 1e15 else digits
-        text = f"{value + 0.0:{',' if abs(value) >= 1e4 else ''}.{digits}g}"
-        return f"{text} {self.unit}" if self.unit else text
+        # With no marks between the thousands, since 10115 may be a postcode.
+        return with_unit(f"{value + 0.0:.{digits}g}", unit)
 
     def to_unit(self, codes: Floats) -> Floats:
         """Codes scaled so that the feature's range is [0, 1]."""
@@ -169,15 +168,14 @@ def infer_features(
         kind = _kind(column, names_from)
         if wanted and kind in _SHOWN_ONLY:
             kind = "number" if pd.api.types.is_numeric_dtype(column) else "category"
-        feature = Feature(name, kind, used=False, has_blanks=bool(column.isna().any()))
+        elif wanted is None and kind in ("category", "name") and not _ID_HEADER.search(str(name)):
+            refuse_slips(rows[[name]])
+        unit = rows.attrs.get("units", {}).get(name)
+        feature = Feature(name, kind, used=False, unit=unit, has_blanks=bool(column.isna().any()))
         if wanted is not False and kind not in _SHOWN_ONLY:
-            feature = _measured(feature, column)
+            feature = _with_range(feature, column)
         features.append(feature)
     return features
-
-
-def is_note(header: object) -> bool:
-    return bool(_NOTE_HEADER.search(str(header).strip()))
 
 
 def _kind(column: pd.Series, names_from: int) -> Kind:
@@ -189,12 +187,14 @@ def _kind(column: pd.Series, names_from: int) -> Kind:
     content = type_of(values)
     if content in ("number", "text") and _ID_HEADER.search(header) and values.is_unique:
         return "name"
+    if content == "number" and _are_phone_numbers(values):
+        return "name"
     if content != "text":
         return "boolean" if set(values.unique()) <= {0, 1} else content
     text = values.astype(str)
     if text.str.fullmatch(_PICTURE).mean() > 0.5:
         return "picture"
-    if text.str.len().mean() > 60 or _TEXT_HEADER.search(header) or is_note(header):
+    if text.str.len().mean() > 60 or _TEXT_HEADER.search(header):
         return "text"
     distinct = text.nunique()
     if _NAME_HEADER.search(header) and distinct > 0.7 * len(text):
@@ -203,15 +203,12 @@ def _kind(column: pd.Series, names_from: int) -> Kind:
     return "name" if nearly_unique and distinct >= names_from else "category"
 
 
-def _measured(feature: Feature, column: pd.Series) -> Feature:
+def _with_range(feature: Feature, column: pd.Series) -> Feature:
     """The feature with its levels and range, and used if it varies."""
     if feature.kind == "ordered":
         feature = replace(feature, levels=tuple(column.cat.categories))
     elif feature.kind == "category":
         feature = replace(feature, levels=tuple(sorted(column.dropna().unique().tolist(), key=str)))
-    elif feature.kind == "number" and not pd.api.types.is_numeric_dtype(column):
-        text = column.notna() & pd.to_numeric(column, errors="coerce").isna()
-        _refuse_cell(column, text.to_numpy(), "Correct it, or use .astype('category') for labels.")
     codes = feature.codes(column)
     known = codes[~np.isnan(codes)]
     if not len(known) or not (np.ptp(known) or feature.has_blanks):
@@ -219,9 +216,14 @@ def _measured(feature: Feature, column: pd.Series) -> Feature:
     return replace(feature, low=float(known.min()), high=float(known.max()), used=True)
 
 
-def _refuse_cell(column: pd.Series, bad: NDArray[np.bool_], fix: str) -> None:
-    if bad.any():
-        row, value = next(iter(column[bad].items()))
-        raise ValueError(
-            f"Column {column.name!r} holds numbers, but row {row!r} has {value!r}. {fix}"
-        )
+def _are_phone_numbers(values: pd.Series) -> bool:
+    """Or account numbers or bar codes: whole, of nine digits or more, and alike in length."""
+    if not (pd.api.types.is_any_real_numeric_dtype(values) and len(values) and values.min() >= 1e8):
+        return False
+    whole, rounded = (values % 1 == 0).all(), (values % 100 == 0).mean() > 0.5
+    return bool(whole and not rounded and np.ptp(np.log10(values.to_numpy(float)) // 1) == 0)
+
+
+def _plain(values: pd.Series) -> bool:
+    """Whether there is nothing to read or convert, as with the rows of a search."""
+    return values.dtype.kind in "biuf" and not values.attrs and not np.isinf(values).any()

@@ -1,15 +1,10 @@
 """What reading and writing share: cells, their addresses, and the guard against formulas."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 from unicodedata import normalize
 
-from openpyxl.utils import get_column_letter
-
-Cell = str | int | float
-"""A blank is the empty string. Only a workbook's cells arrive as numbers."""
-Rows = dict[int, list[Cell]]
-"""The rows that hold anything, by the number that a spreadsheet shows beside them."""
+from prefwidgets.tables.units import SHARE, convert, with_unit
 
 # Where the list separator is ";", Excel starts a new cell after one, and after a line break.
 _CELL_START = r"(?:^|(?<=[;\r\n]))"
@@ -22,26 +17,38 @@ class Verbatim(str):
     """A workbook's cell that is marked as text, as if typed after an apostrophe."""
 
 
-class Share(float):
-    """A workbook's cell that shows as a percentage: 0.77 for 77%."""
+@dataclass(frozen=True)
+class Quantity:
+    """A workbook's number whose format shows a unit."""
+
+    value: float
+    unit: str
+
+    def __repr__(self) -> str:
+        unit = "%" if self.unit == SHARE else self.unit
+        return with_unit(f"{convert(self.value, self.unit, unit):.15g}", unit)
 
 
-class UnclearTable(ValueError):
-    """The file can be read in several ways. `argument` of `read_table` says which."""
+Cell = str | int | float | Quantity
+"""A blank is the empty string. Only a workbook's cells arrive as numbers."""
+Rows = dict[int, list[Cell]]
+"""The rows that hold anything, by the number that a spreadsheet shows beside them."""
 
-    def __init__(self, message: str, argument: str = "", choices: Sequence[object] = ()) -> None:
-        super().__init__(message)
-        self.argument, self.choices = argument, list(choices)
 
-    @property
-    def advice(self) -> str:
-        values = [self.choices] if self.argument == "text" else self.choices
-        return f"Or pass {self.argument}={' or '.join(map(repr, values))} to read_table."
+@dataclass(frozen=True)
+class Sheet:
+    """A file's cells. Rows count from 1, and columns from 0."""
+
+    rows: Rows
+    merged: list[tuple[range, range]] = field(default_factory=list)
+    """The rows and the columns of each merged cell."""
+    hidden: set[int] = field(default_factory=set)
+    """The columns that their author hid."""
 
 
 def letter(position: int) -> str:
     """A column's letter in a spreadsheet: A for position 0."""
-    return get_column_letter(position + 1)
+    return (letter(position // 26 - 1) if position >= 26 else "") + chr(ord("A") + position % 26)
 
 
 def fold(text: object) -> str:

@@ -3,13 +3,11 @@
 from collections.abc import Hashable, Iterable
 from difflib import get_close_matches
 
-import numpy as np
 import pandas as pd
 
 from prefwidgets.tables.cells import fold
 from prefwidgets.tables.layout import refuse_duplicates
-from prefwidgets.tables.spellings import is_blank, number_readings
-from prefwidgets.tables.values import as_numbers, under_header
+from prefwidgets.tables.units import split_header, unit_of
 
 
 def require_columns(wanted: Iterable[Hashable], present: Iterable[Hashable]) -> None:
@@ -26,9 +24,10 @@ def require_columns(wanted: Iterable[Hashable], present: Iterable[Hashable]) -> 
 def match_columns(
     frame: pd.DataFrame, wanted: Iterable[Hashable], *, optional: Iterable[Hashable] = ()
 ) -> pd.DataFrame:
-    """The frame with headers respelled as asked for, where only case or stray spaces differ.
+    """The frame with headers respelled as asked for, where only case, spaces or a unit differ.
 
-    A missing `wanted` column raises and names the nearest header. Other columns are kept.
+    A missing `wanted` column raises and names the nearest header. Other columns are kept, and
+    `unit_of` still gives each column's own unit.
     """
     refuse_duplicates([str(header) for header in frame])
     required = list(wanted)
@@ -37,6 +36,7 @@ def match_columns(
     renames = {}
     for name in (name for name in names if name not in frame):
         matches = [header for header in free if fold(header) == fold(name)]
+        matches = matches or [header for header in free if _bare(header) == _bare(name)]
         if len(matches) > 1:
             raise ValueError(f"The columns {matches} could each be {name!r}. Rename all but one.")
         if matches:
@@ -44,30 +44,15 @@ def match_columns(
             free.remove(matches[0])
         elif name in required:
             require_columns([name], free or frame)
-    return frame.rename(columns=renames)
+    matched = frame.rename(columns=renames)
+    units = {name: unit_of(frame[header]) for header, name in renames.items()}
+    if units := {name: unit for name, unit in units.items() if unit != unit_of(matched[name])}:
+        matched.attrs["units"] = {**frame.attrs.get("units", {}), **units}
+    return matched
 
 
-def numbers(column: pd.Series) -> pd.Series:
-    """The column as finite floats, with NaN for blanks, or an error naming the cell that is not."""
-    if pd.api.types.is_any_real_numeric_dtype(column):
-        values = column.astype(float)
-    else:
-        cells = under_header(column.astype(object).map(_as_cell).astype(object))
-        readings = {c: number_readings(c) for c in cells if not is_blank(c)}
-        commas = any("," in str(cell) for cell in readings)
-        values = as_numbers(cells, readings, set() if commas else {"."}).astype(float)
-    if (infinite := np.isinf(values)).any():
-        raise ValueError(
-            f"Row {infinite.idxmax()}, column {column.name!r}: {values[infinite].iloc[0]} is not a "
-            "finite number. Correct it or leave it blank."
-        )
-    return values
-
-
-def _as_cell(value: object) -> str | float:
-    if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else float(value)
-    return "" if value is None else str(value).strip()
+def _bare(header: Hashable) -> str:
+    return fold(split_header(header)[0])
 
 
 def keys_as_columns(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,10 +1,12 @@
-"""Which row of a sheet holds the column names."""
+"""Which row of a sheet holds the column names, and whether the next holds their units."""
 
 from itertools import islice, pairwise, takewhile, zip_longest
 from statistics import median_high
 
-from prefwidgets.tables.cells import Cell, Rows, UnclearTable, fold
-from prefwidgets.tables.spellings import date_readings, is_blank, number_readings
+from prefwidgets.tables.cells import Cell, Rows, fold
+from prefwidgets.tables.spellings import date_readings, is_blank, number_readings, split_limit
+from prefwidgets.tables.unclear import UnclearTable
+from prefwidgets.tables.units import is_unit
 
 
 def find_header(rows: Rows, known: set[str]) -> int:
@@ -12,21 +14,40 @@ def find_header(rows: Rows, known: set[str]) -> int:
     top = dict(islice(rows.items(), 100))
     first = _first_wide_row(top)
     below = {number: cells for number, cells in top.items() if number > first}
-    worded = list(takewhile(lambda number: not any(map(_is_value, below[number])), below))
+    worded = list(takewhile(lambda number: not any(map(is_value, below[number])), below))
     for number in [first, *worded]:
         # Further down, a single match may be a value that happens to be spelled like a name.
         if len(known & set(map(fold, top[number]))) > (number != first):
             return number
+    if holds_units(below):
+        return first
+    if len(worded) > 1 and holds_units(dict(list(below.items())[len(worded) - 1 :])):
+        return worded[-2]
     if worded and (rival := _rival(top[first], below, worded, first + 1 not in top)):
         message = (
             f"The header could be row {first} {top[first][:3]} or row {rival} {top[rival][:3]}. "
-            "Keep one row of column names, with no title above it and no units below it."
+            "Keep one row of column names, with no title above it."
         )
-        raise UnclearTable(message, "header", [rival, first])
+        units = {"units": rival} if len(top[rival]) < len(top[first]) or "" in top[rival] else {}
+        raise UnclearTable(message, "header", [rival, first], **units)
     if _looks_like_data(top[first]):
         message = f"Row {first} looks like data, not like a header. Add a row of column names."
         raise UnclearTable(message, "header", [first])
     return first
+
+
+def holds_units(body: Rows) -> bool:
+    """Whether the first row has words above numbers only, and some of them are known units."""
+    first, *rest = [*islice(body.values(), 100)] or [[]]
+    units = []
+    for cell, column in zip(first, zip_longest(*rest, fillvalue=""), strict=False):
+        if is_blank(cell) or fold(cell).strip("[]():") in ("unit", "units", "-"):
+            continue
+        if is_value(cell) or not (any(map(is_value, column)) or all(map(is_blank, column))):
+            return False
+        units.append(str(cell).strip("()[] "))
+    # Names such as "mass" beside a "T" or an "m" are a header, so half must be known.
+    return bool(units) and 2 * sum(map(is_unit, units)) >= len(units)
 
 
 def _first_wide_row(rows: Rows) -> int:
@@ -48,7 +69,7 @@ def _rival(first: list[Cell], below: Rows, worded: list[int], gap: bool) -> int 
     columns = list(zip_longest(*below.values(), fillvalue=""))
     for cell, column in zip(below[worded[-1]], columns, strict=False):
         filled = [each for each in column if not is_blank(each)]
-        if not is_blank(cell) and 2 * sum(map(_is_value, filled)) >= len(filled):
+        if not is_blank(cell) and 2 * sum(map(is_value, filled)) >= len(filled):
             return worded[-1]  # a word at the head of numbers or dates
     # Above words, a title shows only by an empty row under it, or by a date or a year in it.
     second, *rest = below
@@ -57,11 +78,11 @@ def _rival(first: list[Cell], below: Rows, worded: list[int], gap: bool) -> int 
     could_be_names = len(below[second]) >= len(first) and not any(
         is_blank(cell) or cell in beneath for cell in below[second]
     )
-    return second if could_be_names and (set_apart or sum(map(_is_value, first)) == 1) else None
+    return second if could_be_names and (set_apart or sum(map(is_value, first)) == 1) else None
 
 
-def _is_value(cell: Cell) -> bool:
-    return bool(number_readings(cell) or date_readings(cell))
+def is_value(cell: Cell) -> bool:
+    return bool(number_readings(split_limit(cell)[1]) or date_readings(cell))
 
 
 def _looks_like_data(cells: list[Cell]) -> bool:

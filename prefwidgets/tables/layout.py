@@ -1,23 +1,31 @@
-"""Finding the table in a sheet: its header, and the columns under it."""
+"""Finding the table in a sheet: its header, its units, and the rows under them."""
 
 import warnings
-from collections.abc import Sequence
-from itertools import takewhile, zip_longest
-from math import isclose
+from collections.abc import Collection, Sequence
+from itertools import islice
 
 import pandas as pd
 
-from prefwidgets.tables.cells import Cell, Rows, fold, letter
-from prefwidgets.tables.headers import find_header
-from prefwidgets.tables.spellings import number_readings
-
-TOTALS = {"total", "totals", "grand total", "sum", "average", "mean", "summe", "gesamt"}
-TOTALS |= {"mittelwert", "moyenne", "totale", "suma", "razem", "итого", "всего", "合計", "平均"}
+from prefwidgets.tables.cells import Cell, Rows, Sheet, fold, letter
+from prefwidgets.tables.headers import find_header, holds_units, is_value
+from prefwidgets.tables.limits import enforce_shape
+from prefwidgets.tables.summaries import without_summaries
 
 
-def find_table(rows: Rows, header: int | None, known: set[str]) -> pd.DataFrame:
-    """The cells under the header, indexed by row number. Empty unnamed columns are left out."""
-    rows = {number: cells for number, cells in rows.items() if not _is_rule(cells)}
+def find_table(
+    sheet: Sheet,
+    known: set[str],
+    *,
+    header: int | None,
+    units: int | None,
+    skip: Collection[int] | None,
+    hidden: bool,
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The cells under the header, indexed by row number, and the units that have a row of their
+    own. `known` are the folded names of columns that the caller asks for."""
+    rows = {n: cells for n, cells in _unmerged(sheet).items() if not _is_rule(cells)}
+    rows = {n: cells for n, cells in rows.items() if n not in (skip or ())}
+    unit_cells = rows.pop(units, []) if units else []
     if not rows:
         raise ValueError("There is no table in it: every cell is empty.")
     if header is None:
@@ -25,16 +33,20 @@ def find_table(rows: Rows, header: int | None, known: set[str]) -> pd.DataFrame:
     elif header not in rows:
         raise ValueError(f"Row {header} is empty, so it is not the header. Rows count from 1.")
     body = {number: cells for number, cells in rows.items() if number > header}
-    for number in _footer(body):
-        warnings.warn(f"Row {number} is a note or a total, so it is left out.", stacklevel=3)
-        del body[number]
+    if not units and holds_units(body):
+        unit_cells = body.pop(next(iter(body)))
+    if skip is None:
+        body = without_summaries(body)
     width = max(map(len, [rows[header], *body.values()]))
     names = [" ".join(str(cell).split()) for cell in _padded(rows[header], width)]
     table = pd.DataFrame(
         [_padded(cells, width) for cells in body.values()], list(body), range(width), dtype=object
     )
     used = [i for i in range(width) if names[i] or (table[i] != "").any()]
-    if not names[used[0]]:
+    for i in [i for i in used if i in sheet.hidden and not hidden and fold(names[i]) not in known]:
+        warnings.warn(f"Column {letter(i)} is hidden, so it is left out.", stacklevel=3)
+        used.remove(i)
+    if used and not names[used[0]]:
         names[used[0]] = "index"  # pandas and R save their row labels without a header
     for i in used:
         if not names[i]:
@@ -44,8 +56,11 @@ def find_table(rows: Rows, header: int | None, known: set[str]) -> pd.DataFrame:
                 f"row {header}. Name the column, look for a stray separator in row {row}, "
                 "or pass the header's row as header=."
             )
-    refuse_duplicates(names)
-    return table[used].set_axis([names[i] for i in used], axis="columns")
+    refuse_duplicates([name if i in used else "" for i, name in enumerate(names)])
+    named = zip(names, (str(cell).strip("()[] ") for cell in unit_cells), strict=False)
+    return table[used].set_axis([names[i] for i in used], axis="columns"), {
+        name: unit for name, unit in named if unit.strip("-–—")
+    }
 
 
 def refuse_duplicates(names: Sequence[str]) -> None:
@@ -59,47 +74,31 @@ def refuse_duplicates(names: Sequence[str]) -> None:
             )
 
 
+def _unmerged(sheet: Sheet) -> Rows:
+    """The rows with a merged cell's value in each of its places. A title or a note, which is alone
+    in its row, stays one cell. A header that merges make two rows deep becomes one row."""
+    rows, tops = sheet.rows, set()
+    for down, across in sheet.merged:
+        top = rows.get(down[0], [])
+        value = top[across[0]] if across[0] < len(top) else ""
+        if value == "" or (len(across) > 1 and len(top) - top.count("") == 1):
+            continue
+        enforce_shape(len(down), across.stop)
+        tops.add(down[0])
+        for number in filter(rows.__contains__, down):
+            rows[number] = _padded(rows[number], across.stop)
+            rows[number][across.start : across.stop] = [value] * len(across)
+    first = next((n for n, cells in islice(rows.items(), 100) if len({*cells} - {""}) > 1), 0)
+    upper, lower = rows.get(first, []), rows.get(first + 1, [])
+    if first in tops and lower and not any(map(is_value, lower)):
+        pairs = zip(_padded(rows.pop(first), len(lower)), _padded(lower, len(upper)), strict=True)
+        rows[first + 1] = [" ".join(map(str, dict.fromkeys(pair))).strip() for pair in pairs]
+    return rows
+
+
 def _padded(cells: list[Cell], width: int) -> list[Cell]:
     return cells + [""] * (width - len(cells))
 
 
 def _is_rule(cells: list[Cell]) -> bool:
     return not any(str(cell).strip("-–—=`") for cell in cells)
-
-
-def _footer(body: Rows) -> list[int]:
-    """The rows at the end that are not data: totals, then lone cells under those or under a gap."""
-    lone = list(takewhile(lambda n: len(body[n]) == 1, reversed(body)))
-    rest = list(body)[: len(body) - len(lone)]
-    totals = list(takewhile(lambda n: _label(body[n]) in TOTALS, reversed(rest))) or rest[-1:]
-    data = [body[number] for number in rest[: len(rest) - len(totals)]]
-    totals = [number for number in totals if _is_total(body[number], data)]
-    first_note = min((n for n in lone if n - 1 not in body or n - 1 in totals), default=None)
-    return sorted(totals + [n for n in lone if rest and first_note and n >= first_note])
-
-
-def _label(cells: list[Cell]) -> str:
-    return fold(next(cell for cell in cells if cell != "")).rstrip(":")
-
-
-def _is_total(cells: list[Cell], data: list[list[Cell]]) -> bool:
-    """Total is also the name of a yoghurt, so some cell must be its column's sum or mean. A row
-    with no label must have sums alone, and a blank where every other row has a value."""
-    columns = list(zip(cells, zip_longest(*data, fillvalue=""), strict=False))
-    if _label(cells) in TOTALS:
-        return any(
-            _adds_up(cell, column) or _adds_up(cell, column, mean=True) for cell, column in columns
-        )
-    has_gap = any(cell == "" and "" not in column for cell, column in columns)
-    sums = (_adds_up(cell, column) for cell, column in columns if cell != "")
-    return has_gap and len(data) > 2 and len(columns) == len(cells) and all(sums)
-
-
-def _adds_up(cell: Cell, column: Sequence[Cell], *, mean: bool = False) -> bool:
-    for mark, total in number_readings(cell).items():
-        values = [found[mark] for found in map(number_readings, column) if mark in found]
-        if len(set(values)) > 1 and isclose(
-            total, sum(values) / (len(values) if mean else 1), rel_tol=1e-3
-        ):
-            return True
-    return False

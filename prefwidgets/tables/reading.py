@@ -1,23 +1,43 @@
 """The one reader for options, comparisons and results."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, TypedDict
 
 import pandas as pd
 
-from prefwidgets.tables.cells import UnclearTable, fold
+from prefwidgets.tables.cells import Sheet, fold
 from prefwidgets.tables.columns import keys_as_columns
-from prefwidgets.tables.delimited import text_rows
+from prefwidgets.tables.formats.workbooks import reporting_damage
 from prefwidgets.tables.layout import find_table
 from prefwidgets.tables.limits import LIMITS, enforce
-from prefwidgets.tables.parquet import parquet_frame
+from prefwidgets.tables.unclear import errors_naming
+from prefwidgets.tables.units import split_header
 from prefwidgets.tables.values import Column, as_text, conventions
-from prefwidgets.tables.workbooks import workbook_rows
 
 Source = str | PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+ROW = "row"
+"""The name of an index that holds a spreadsheet's own row numbers."""
+
+
+class Reading(TypedDict, total=False):
+    """The arguments of `read_table` that any call which takes a file hands on."""
+
+    name: str | None
+    sheet: str | int | None
+    header: int | None
+    units: int | None
+    skip: Collection[int] | None
+    hidden: bool
+    text: Collection[str]
+    decimal: str | None
+    percent: int | None
+    dayfirst: bool | None
+    separator: str | None
+    encoding: str | None
 
 
 def read_table(
@@ -26,56 +46,65 @@ def read_table(
     name: str | None = None,
     sheet: str | int | None = None,
     header: int | None = None,
+    units: int | None = None,
+    skip: Collection[int] | None = None,
+    hidden: bool = False,
     text: Collection[str] = (),
+    numeric: Collection[str] = (),
+    words: Collection[str] = (),
     decimal: str | None = None,
+    percent: int | None = None,
     dayfirst: bool | None = None,
     separator: str | None = None,
     encoding: str | None = None,
     numbered: bool = False,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, xlsx or Parquet file as its author meant it.
+    """Read a CSV, TSV, xlsx, xls, ods or Parquet file as its author meant it.
 
     `source` is a path, or an upload's bytes or binary file with its `name`. The rest is worked out
     from the file. Where that is impossible, `UnclearTable` names the argument that settles it.
+    Units that are not in the headers go to `.attrs["units"]`. Rows count as in a spreadsheet.
 
     - `sheet`: a sheet's name, or its position from 0.
-    - `header`: the row of column names, counted from 1 as in a spreadsheet.
+    - `header`, `units`: the row of column names, and a row of units under it.
+    - `skip`: the rows to leave out, such as means. All others are then kept.
+    - `hidden`: read hidden columns too. Those in `text` or `numeric` always are.
     - `text`: columns to keep exactly as written. Names that the file lacks are ignored.
+    - `numeric`: columns that must be numbers. `words`: what may stand among numbers, as "failed".
     - `decimal`: "." or ",", for numbers such as 1,234. `dayfirst`: for dates such as 01/02/2024.
+    - `percent`: 100 to read 85% as 85, or 1 to read it as a plain 0.85.
     - `separator`, `encoding`: those of a text file.
     - `numbered`: index the rows as the spreadsheet numbers them, and not from 0.
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal is '.' or ',', not {decimal!r}.")
+    if percent not in (None, 1, 100):
+        raise ValueError(f"percent is 100 or 1, not {percent!r}.")
     with errors_naming(name or name_of(source)):
         content = _content(source)
         if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
-            table = keys_as_columns(parquet_frame(content))
-            return table.set_axis(table.index + numbered)
-        if content.startswith(b"PK\x03\x04"):
-            rows = workbook_rows(content, sheet)
-        else:
-            rows, separator = text_rows(content, encoding, separator)
-        kept = {fold(column) for column in ([text] if isinstance(text, str) else text)}
-        cells = find_table(rows, header, kept)
-        table = _interpret(cells, kept, decimal, dayfirst, separator)
-    return table if numbered else table.reset_index(drop=True)
+            table = keys_as_columns(_format("parquet").read(content))
+            return table.set_axis((table.index + 1).rename(ROW)) if numbered else table
+        page, separator = _sheet(content, sheet, encoding, separator)
+        kept, needed, allowed = map(_folded, (text, numeric, words))
+        needed |= {fold(split_header(each)[0]) for each in needed}
+        cells, declared = find_table(
+            page, kept | needed, header=header, units=units, skip=skip, hidden=hidden
+        )
+        columns = {}
+        for each in (each for each in cells if fold(each) not in kept):
+            bare, unit = split_header(each)
+            wanted = bool({fold(each), fold(bare)} & needed)
+            columns[each] = Column(
+                cells[each], declared.get(each, unit), allowed, percent, numeric=wanted
+            )
+        table = _interpret(cells, columns, decimal, dayfirst, separator)
+    return table.rename_axis(ROW) if numbered else table.reset_index(drop=True)
 
 
 def name_of(source: Source) -> str:
     path = source if isinstance(source, str | PathLike) else getattr(source, "name", "The file")
     return Path(str(path)).name
-
-
-@contextmanager
-def errors_naming(place: str) -> Iterator[None]:
-    """Begin each `ValueError` with the file or row that it is about."""
-    try:
-        yield
-    except ValueError as error:
-        advice = f" {error.advice}" if isinstance(error, UnclearTable) else ""
-        error.args = (f"{place}: {error}{advice}",)
-        raise
 
 
 def _content(source: Source) -> bytes:
@@ -92,31 +121,53 @@ def _content(source: Source) -> bytes:
     return bytes(source)
 
 
+def _sheet(
+    content: bytes, sheet: str | int | None, encoding: str | None, separator: str | None
+) -> tuple[Sheet, str | None]:
+    """The cells, and a text file's separator. Files are told apart by their first bytes."""
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        kind = "xls"
+    elif content.startswith(b"PK\x03\x04"):
+        kind = "ods" if b"opendocument" in content[:200] else "xlsx"
+    else:
+        return _format("delimited").read(content, encoding, separator)
+    with reporting_damage(kind):
+        return _format(kind).read(content, sheet), None
+
+
+def _format(kind: str) -> Any:
+    """Each format's library is imported only when it is needed, since together they take 0.3 s."""
+    return import_module(f"prefwidgets.tables.formats.{kind}")
+
+
+def _folded(names: Collection[str]) -> set[str]:
+    return set(map(fold, [names] if isinstance(names, str) else names))
+
+
 def _interpret(
     cells: pd.DataFrame,
-    text: set[str],
+    columns: dict[str, Column],
     decimal: str | None,
     dayfirst: bool | None,
     separator: str | None,
 ) -> pd.DataFrame:
-    columns = {name: Column(cells[name]) for name in cells if fold(name) not in text}
-
     def convention(kind: str, given: object) -> set[object]:
         if given is not None:
             return {given}
         return conventions(column.readings for column in columns.values() if column.kind == kind)
 
-    decimals = convention("number", decimal) or _usual_decimals(columns.values(), separator)
+    # Where commas separate the cells, they are not the decimal mark.
+    decimals = convention("number", decimal) or ({"."} if separator == "," else set())
     orders = convention("date", dayfirst)
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             name: columns[name].values(decimals, orders) if name in columns else as_text(column)
             for name, column in cells.items()
         }
     )
-
-
-def _usual_decimals(columns: Collection[Column], separator: str | None) -> set[object]:
-    """The decimal mark of a file in which no number shows it; none if it could be either."""
-    commas = any("," in str(cell) for c in columns if c.kind == "number" for cell in c.readings)
-    return {"."} if separator == "," or (separator != ";" and not commas) else set()
+    if text := [name for name in cells if name not in columns or columns[name].kind == "verbatim"]:
+        table.attrs["text"] = text
+    for name, column in columns.items():
+        if column.kind == "number" and column.unit not in (None, split_header(name)[1]):
+            table.attrs.setdefault("units", {})[name] = column.unit
+    return table

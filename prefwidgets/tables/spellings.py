@@ -8,15 +8,19 @@ from typing import Any
 
 from dateutil.parser import parse, parserinfo
 
-from prefwidgets.tables.cells import Cell, Share, fold, tidy
+from prefwidgets.tables.cells import Cell, Quantity, fold, tidy
+from prefwidgets.tables.units import SHARE
 
 BLANKS = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "-", "--", "–", "—", "?"}
 """Blank among numbers, dates or yes/no. Among words, NA may well be North America."""
+UNDETECTED = {"n.d.", "n.d", "nd", "n.n.", "not detected", "bdl", "<lod", "< lod", "<loq", "< loq"}
+"""Results below a limit of detection that is not given."""
 YES = {"yes", "y", "true", "wahr", "vrai", "verdadero", "ja", "oui", "sí"}
 NO = {"no", "n", "false", "falsch", "faux", "falso", "nein", "non"}
 
 _UNITS = (
     r"[%$€£¥₹₽円℃㎡]|°[CF]?|[kmµμ]g|[kcmµμn]m|[kcm]?m[²³]|[mµμ][lL]|[kMG]?Pa|[kMGT]B|kWh?|km/h"
+    r"|[kmµμn]?g/(?:[dmµμ]?[lL]|kg|c?m[³3])|[mµμn]?mol(?:/[lL])?|[mµμn]M|mbar|psi|ppb|kJ"
     r"|kcal|min|ms|oz|lbs?|rpm|ppm|sq ?(?:m|ft)|zł|Kč|руб\.?"
     r"|(?<= )(?:[gmlLshKVW]|m[23]|bar|kr|USD|EUR|GBP|CHF)"  # 2h or 5g alone may be a code
 )
@@ -24,6 +28,7 @@ _WITH_UNIT = re.compile(rf"(?P<digits>.*\d) ?(?P<unit>{_UNITS})")
 _WITH_CURRENCY = re.compile(
     r"(?P<sign>[+-]?)(?P<unit>[$€£¥₹]|(?:USD|EUR|GBP|CHF)(?= )) ?(?P<digits>.+)"
 )
+_LIMIT = re.compile(r"([<≤＜>≥＞])=? ?(.+)")
 _TYPOGRAPHY = str.maketrans("−–’０１２３４５６７８９．，－％￥", "--'0123456789.,-%¥")
 
 
@@ -45,9 +50,24 @@ def is_blank(cell: Cell) -> bool:
     return isinstance(cell, str) and cell.lower() in BLANKS
 
 
-def split_unit(cell: Cell) -> tuple[str, str]:
+def split_limit(cell: Cell) -> tuple[str, Cell]:
+    """The "<" or ">" of a result that is only a limit, or "", and the rest."""
+    if isinstance(cell, str) and (match := _LIMIT.fullmatch(cell)):
+        return "<" if match[1] in "<≤＜" else ">", match[2]
+    return "", cell
+
+
+def unit_in(cell: Cell) -> str:
+    """The unit of the value that `number_readings` gives, or ""."""
+    if not isinstance(cell, str):
+        return cell.unit if isinstance(cell, Quantity) else ""
+    unit = _split_unit(cell)[1]
+    return SHARE if unit == "%" else unit
+
+
+def _split_unit(cell: str) -> tuple[str, str]:
     """What may be a numeral, and the unit or currency that is written with it."""
-    text = str(cell) if str(cell).isascii() else tidy(str(cell)).translate(_TYPOGRAPHY)
+    text = cell if cell.isascii() else tidy(cell).translate(_TYPOGRAPHY)
     if match := _WITH_CURRENCY.fullmatch(text):
         return match["sign"] + match["digits"], match["unit"]
     if not text[-2:].isdigit() and (match := _WITH_UNIT.fullmatch(text)):
@@ -58,25 +78,17 @@ def split_unit(cell: Cell) -> tuple[str, str]:
 def number_readings(cell: Cell) -> dict[object, float]:
     """The cell's value by decimal mark: 1,234 is 1234 under "." and 1.234 under ","."""
     if not isinstance(cell, str):
-        return dict.fromkeys(_NUMERALS, cell)
+        return dict.fromkeys(_NUMERALS, cell.value if isinstance(cell, Quantity) else cell)
     if cell.lower() in ("inf", "-inf"):
         return dict.fromkeys(_NUMERALS, float(cell))
     if len(cell) > 60:
         return {}
-    numeral, unit = split_unit(cell)
+    numeral, unit = _split_unit(cell)
     return {
         mark: _value(numeral.translate(plain), unit)
         for mark, (pattern, plain) in _NUMERALS.items()
         if pattern.fullmatch(numeral)
     }
-
-
-def in_percent(cell: Cell) -> Cell:
-    """The cell under a header such as Yield (%), where 77% means 77."""
-    if isinstance(cell, Share):
-        return float(Decimal(str(cell)) * 100)
-    numeral, unit = split_unit(cell)
-    return numeral if unit == "%" and number_readings(cell) else cell
 
 
 def _value(digits: str, unit: str) -> float:

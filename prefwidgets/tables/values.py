@@ -2,47 +2,67 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Literal
 
 import pandas as pd
 
-from prefwidgets.tables.cells import Cell, Share, UnclearTable, Verbatim, fold
+from prefwidgets.tables.cells import Cell, Verbatim, fold
 from prefwidgets.tables.spellings import (
     NO,
+    UNDETECTED,
     YES,
     date_readings,
-    in_percent,
     is_blank,
     number_readings,
-    split_unit,
+    split_limit,
+    unit_in,
 )
+from prefwidgets.tables.unclear import UnclearTable
+from prefwidgets.tables.units import SHARE, convert, convertible
 
 Readings = Mapping[Cell, Mapping[object, Any]]
 """Each different cell of a column, and its value under each convention that allows it."""
 
-_CODE = re.compile(r"0\d+|\d{20,}")
+_CODE = re.compile(r"0\d+|\+\d{8,}|\d{20,}")
 _WORD = re.compile(r"[^\W\d_]|[^\W\d_]{3,}(?:[ /'-].*)?")
 
 
 class Column:
     """One column's cells, indexed by row. It is read in two steps, because whether 1,234 has a
-    decimal comma may show only in another column."""
+    decimal comma may show only in another column.
 
-    def __init__(self, cells: pd.Series) -> None:
-        self.cells = under_header(cells)
-        counts = Counter(self.cells.tolist())
-        self.filled = {cell: n for cell, n in counts.items() if not is_blank(cell)}
+    `unit` is what its header says, or else becomes what its cells say. `words` may stand among
+    its numbers. `percent` is what 100% is worth, if given. A `numeric` column has to be numbers.
+    """
+
+    def __init__(
+        self,
+        cells: pd.Series,
+        unit: str | None = None,
+        words: Collection[str] = (),
+        percent: int | None = None,
+        *,
+        numeric: bool = False,
+    ) -> None:
+        self.cells, self.unit, self.percent, self.numeric = cells, unit, percent, numeric
+        self.filled = {cell: n for cell, n in Counter(cells.tolist()).items() if not is_blank(cell)}
+        allowed = {*UNDETECTED, *words}
+        self.words = {c: c for c in self.filled if isinstance(c, str) and c.casefold() in allowed}
         self.kind, self.readings = self._recognise()
 
     def _recognise(self) -> tuple[str, Readings]:
+        counts = {cell: n for cell, n in self.filled.items() if cell not in self.words}
+        numbers = {cell: number_readings(split_limit(cell)[1]) for cell in counts}
+        if self.numeric:
+            return "number", numbers
         written = [cell for cell in self.cells.tolist() if cell != ""]
         if written and all(isinstance(cell, Verbatim) for cell in written):
             return "verbatim", {}
-        numbers = {cell: number_readings(cell) for cell in self.filled}
-        if _mostly(self.filled, numbers):
-            codes = _codes(self.filled)
-            if len(codes) > 1 or (codes and _one_width(self.filled)):
+        exact = any(numbers[cell] and not split_limit(cell)[0] for cell in counts)
+        if (exact or not self.filled) and _mostly(counts, numbers):  # <18 and >65 alone are bands
+            codes = _codes(counts)
+            if _are_names(codes, counts):
                 return "verbatim", {}
             return "number", numbers | {code: {} for code in codes}  # a lone 05 may be a slip
         dates = {cell: date_readings(cell) for cell in self.filled}
@@ -56,9 +76,9 @@ class Column:
     def values(self, decimals: set[object], dayfirst: set[object]) -> pd.Series:
         """The typed column, given the conventions that are possible in the file as a whole."""
         if self.kind == "number":
-            return as_numbers(self.cells, self.readings, decimals)
+            return self._numbers(decimals)
         if self.kind == "date":
-            dates = _settle(self.cells, self.readings, dayfirst, "date")
+            dates = self._settle(dayfirst, "dayfirst")
             zoned = any(date.tzinfo for date in dates.values())
             return pd.to_datetime(_replaced(self.cells, dates.get), utc=zoned)
         if self.kind == "boolean":
@@ -66,6 +86,58 @@ class Column:
             return answers.astype("boolean" if answers.hasnans else bool)
         text = as_text(self.cells)
         return text if self.kind == "verbatim" else _unify_case(text)
+
+    def _numbers(self, decimals: set[object]) -> pd.Series:
+        """Limits such as <0.1, and words such as n.d., stay text among the numbers."""
+        values = self._in_one_unit(self._settle(decimals, "decimal"))
+        limits = {c: f"{sign}{values[c]:.15g}" for c in values if (sign := split_limit(c)[0])}
+        column = _replaced(self.cells, {**values, **limits, **self.words}.get)
+        if limits or self.words:
+            return column.astype(object)
+        return column if pd.api.types.is_numeric_dtype(column) else column.astype(float)
+
+    def _settle(self, in_file: set[object], argument: str) -> dict[Cell, Any]:
+        """One value for each cell. The column's own convention counts first, then the file's."""
+        possible = conventions([self.readings]) or in_file
+        values = {}
+        for cell, found in self.readings.items():
+            if not found:
+                raise self._slip(cell, f"is not a {self.kind}. Correct it, or leave it blank.")
+            meanings = set(found.values())
+            if len(meanings) > 1 and len(possible) != 1:
+                ways = " or ".join(str(value).removesuffix(" 00:00:00") for value in found.values())
+                fault = f"could be {ways}. Write it so that it is plain which."
+                raise UnclearTable(f"{where(self.cells, cell)} {fault}", argument, list(found))
+            values[cell] = meanings.pop() if len(meanings) == 1 else found[next(iter(possible))]
+        return values
+
+    def _in_one_unit(self, values: dict[Cell, float]) -> dict[Cell, float]:
+        """2 kg beside 500 g is converted. A typed 15 beside 12% may be 15% or 1500%."""
+        units = {cell: unit_in(split_limit(cell)[1]) for cell in values}
+        declared, example = self.unit, next(filter(units.get, units), None)
+        if example is None:
+            return values
+        to = declared or units[example]
+        to = "%" if to == SHARE and self.percent == 100 else to
+        self.unit = None if to == SHARE and self.percent == 1 else to
+        for cell, unit in units.items():
+            if unit and convertible(unit, to):
+                values[cell] = convert(values[cell], unit, to)
+            elif unit and declared:
+                raise self._slip(cell, f"is not in {declared}, as its column is. Convert it.")
+            elif unit or (values[cell] and isinstance(cell, str) and not declared):
+                bare = not unit and next(iter(values)) is not example  # then the unit is the slip
+                odd, usual = (example, cell) if bare else (cell, example)
+                raise self._slip(odd, f"is not in the same unit as {usual!r}. Write them alike.")
+        return values
+
+    def _slip(self, cell: Cell, fault: str) -> ValueError:
+        message = f"{where(self.cells, cell)} {fault}"
+        return (
+            ValueError(message)
+            if self.numeric
+            else UnclearTable(message, "text", [self.cells.name])
+        )
 
 
 def type_of(values: pd.Series) -> Literal["number", "date", "boolean", "text"]:
@@ -75,9 +147,32 @@ def type_of(values: pd.Series) -> Literal["number", "date", "boolean", "text"]:
         return "date"
     if content in ("boolean", "integer", "floating", "mixed-integer-float", "decimal", "empty"):
         return "boolean" if content == "boolean" else "number"
-    counts = values.astype(str).value_counts()
-    numeric = pd.to_numeric(counts.index.to_series(), errors="coerce").notna()
-    return "number" if _mostly(counts.to_dict(), numeric.to_dict()) else "text"
+    numeric = _plain_numbers(values)
+    return "number" if numeric and all(numeric.values()) else "text"
+
+
+def refuse_slips(frame: pd.DataFrame) -> None:
+    """Raise for a mistyped cell among numbers, which would make a category of each number."""
+    for name, column in frame.select_dtypes(["object", "string"]).items():
+        values = column.dropna().astype(str)
+        numeric = {} if name in frame.attrs.get("text", ()) else _plain_numbers(values)
+        slips = [cell for cell in numeric if not numeric[cell]]
+        if slips and _mostly(Counter(values), numeric):
+            raise ValueError(
+                f"{where(values, slips[0])} is not a number, as most of the column is. Correct it, "
+                "or use .astype('category') for labels."
+            )
+
+
+def _plain_numbers(values: pd.Series) -> dict[Cell, bool]:
+    """For each text, whether it is a number or a limit as `read_table` gives them. It is empty
+    for a column with no number, and for one of codes."""
+    texts = values.astype(str).unique().tolist()
+    exact = pd.to_numeric(pd.Series(texts), errors="coerce").notna().tolist()
+    if not any(exact) or _are_names(_codes(texts), texts):
+        return {}
+    limits = pd.to_numeric(pd.Series([split_limit(text)[1] for text in texts]), errors="coerce")
+    return {t: ok or fold(t) in UNDETECTED for t, ok in zip(texts, limits.notna(), strict=True)}
 
 
 def _mostly(counts: Mapping[Any, int], readable: Mapping[Any, object]) -> bool:
@@ -87,32 +182,19 @@ def _mostly(counts: Mapping[Any, int], readable: Mapping[Any, object]) -> bool:
     return lead > 0 or (lead == 0 and all(re.search(r"\d", str(cell)) for cell in strays))
 
 
-def under_header(cells: pd.Series) -> pd.Series:
-    """The cells without a percent sign that their header has too."""
-    if "%" not in fold(cells.name):
-        return cells
-    plain = [cell if isinstance(cell, Verbatim) else in_percent(cell) for cell in cells]
-    return pd.Series(plain, cells.index, object, cells.name)
-
-
 def conventions(readings: Iterable[Readings]) -> set[object]:
     """The conventions that some cell needs: 1,5 needs a decimal comma, and 31/1/24 day first."""
     return {next(iter(found)) for each in readings for found in each.values() if len(found) == 1}
 
 
 def as_text(cells: pd.Series) -> pd.Series:
-    return _replaced(cells, _written).astype("str")
+    text = _replaced(cells, lambda cell: str(cell) or None)
+    return text.astype("str").where(text.notna())
 
 
-def _written(cell: Cell) -> str | None:
-    return f"{in_percent(cell):.15g}%" if isinstance(cell, Share) else str(cell) or None
-
-
-def as_numbers(cells: pd.Series, readings: Readings, decimals: set[object]) -> pd.Series:
-    values = _settle(cells, readings, decimals, "number")
-    _refuse_mixed_units(cells, values)
-    column = _replaced(cells, values.get)
-    return column if pd.api.types.is_numeric_dtype(column) else column.astype(float)
+def where(cells: pd.Series, cell: object) -> str:
+    row = cells.index[cells.tolist().index(cell)]
+    return f"Row {row}, column {cells.name!r}: {cell!r}"
 
 
 def _replaced(cells: pd.Series, value: Callable[[Cell], object]) -> pd.Series:
@@ -120,53 +202,18 @@ def _replaced(cells: pd.Series, value: Callable[[Cell], object]) -> pd.Series:
 
 
 def _codes(cells: Iterable[Cell]) -> list[str]:
-    """Digits that are a name: 007, or a run too long for an integer. None are among decimals."""
+    """Digits that are a name: 007, +4930123456, or too many for an integer. None are among
+    decimals."""
     texts = [cell for cell in cells if isinstance(cell, str)]
     return [] if any("." in t or "," in t for t in texts) else list(filter(_CODE.fullmatch, texts))
 
 
-def _one_width(cells: Iterable[Cell]) -> bool:
-    """As postcodes have. Any column of two-digit numbers has too, so that does not count."""
-    widths = {len(str(cell)) for cell in cells}
-    return len(widths) == 1 and min(widths) > 2
-
-
-def _where(cells: pd.Series, cell: Cell) -> str:
-    return f"Row {(cells == cell).idxmax()}, column {cells.name!r}: {cell!r}"
-
-
-def _settle(
-    cells: pd.Series, readings: Readings, in_file: set[object], kind: str
-) -> dict[Cell, Any]:
-    """One value for each cell. The column's own convention counts first, then the file's."""
-    possible = conventions([readings]) or in_file
-    values = {}
-    for cell, found in readings.items():
-        if not found:
-            message = f"{_where(cells, cell)} is not a {kind}. Correct it, or leave it blank."
-            raise UnclearTable(message, "text", [cells.name])
-        meanings = set(found.values())
-        if len(meanings) > 1 and len(possible) != 1:
-            argument = "decimal" if kind == "number" else "dayfirst"
-            ways = " or ".join(str(value).removesuffix(" 00:00:00") for value in found.values())
-            message = f"{_where(cells, cell)} could be {ways}. Write it so that it is plain which."
-            raise UnclearTable(message, argument, list(found))
-        values[cell] = meanings.pop() if len(meanings) == 1 else found[next(iter(possible))]
-    return values
-
-
-def _refuse_mixed_units(cells: pd.Series, values: Mapping[Cell, float]) -> None:
-    """15 beside 12% may be 15% or 1500%, and 2 kg beside 500 g is on another scale."""
-    examples: dict[str, Cell] = {}
-    for cell in filter(values.get, values):  # zero is zero in any unit
-        examples.setdefault(split_unit(cell)[1], cell)
-    if len(examples) > 1:
-        first, second, *_ = examples.values()
-        raise UnclearTable(
-            f"{_where(cells, second)} is not in the same unit as {first!r}. Write them alike.",
-            "text",
-            [cells.name],
-        )
+def _are_names(codes: list[str], cells: Iterable[Cell]) -> bool:
+    """One code is enough if it is as long as a postcode, or as wide as all the other cells."""
+    if len(codes) != 1:
+        return bool(codes)
+    width = len(codes[0])
+    return width > 4 or (width > 2 and all(len(str(cell)) == width for cell in cells))
 
 
 def _unify_case(text: pd.Series) -> pd.Series:
@@ -185,7 +232,7 @@ def _unify_case(text: pd.Series) -> pd.Series:
         if _WORD.fullmatch(word) and all(map(_plainly_cased, spellings))
         for spelling in spellings[1:]
     }
-    return _replaced(text, lambda cell: usual.get(str(cell), cell)).astype("str")
+    return as_text(text.fillna("").map(lambda cell: usual.get(cell, cell)))
 
 
 def _plainly_cased(text: str) -> bool:

@@ -10,8 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from openpyxl import Workbook
-from openpyxl.cell import Cell
 
 from prefwidgets.files import replacing
 from prefwidgets.tables.cells import guard
@@ -40,7 +38,7 @@ def table_bytes(frame: pd.DataFrame, name: str) -> bytes:
     rows = [list(table), *(list(map(_plain, row)) for row in table.astype(object).to_numpy())]
     if kind == "xlsx":
         return _workbook(rows)
-    cells = [[guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
+    cells = [[_written(cell, kind) for cell in row] for row in rows]
     text = pd.DataFrame(cells, dtype=object).to_csv(
         sep="," if kind == "csv" else "\t", header=False, index=False, lineterminator="\r\n"
     )
@@ -56,7 +54,15 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, int | float | date) else str(value)
 
 
+def _written(cell: Any, kind: str) -> Any:
+    if kind == "tsv" and isinstance(cell, float) and re.fullmatch(r"-?\d{1,3}\.\d{3}", repr(cell)):
+        return f"{cell}0"  # between tabs, 1.234 may as well be over a thousand
+    return guard(cell) if isinstance(cell, str) else cell
+
+
 def _workbook(rows: list[list[Any]]) -> bytes:
+    from openpyxl import Workbook  # slow to import, and often not needed
+
     book = Workbook()
     page = book.active
     for number, row in enumerate(rows, 1):
@@ -69,7 +75,7 @@ def _workbook(rows: list[list[Any]]) -> bytes:
     return content.getvalue()
 
 
-def _fill(cell: Cell, value: Any) -> None:
+def _fill(cell: Any, value: Any) -> None:
     if isinstance(value, str):
         text = _UNSPELLABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
         if len(text) > EXCEL_CELL:

@@ -1,8 +1,7 @@
-import numpy as np
 import pandas as pd
 import pytest
 
-from prefwidgets.tables import match_columns, numbers
+from prefwidgets.tables import match_columns, unit_of
 
 
 def headers(*names):
@@ -32,26 +31,7 @@ def test_two_candidates_are_named(names):
         match_columns(headers(*names), ["slump"])
 
 
-@pytest.mark.parametrize(
-    ("cells", "expected"),
-    [
-        (
-            pd.Series([" 1,5", None, 2, pd.NA, "n/a", 1.234]),
-            [1.5, np.nan, 2, np.nan, np.nan, 1.234],
-        ),
-        (pd.Series([1, None], dtype="Int64"), [1, np.nan]),
-        (pd.Series(["1.234", "007"], dtype="category"), [1.234, 7]),
-        (pd.Series([None, None]), [np.nan, np.nan]),
-        (pd.Series([], dtype="str"), []),
-    ],
-)
-def test_numbers(cells, expected):
-    pd.testing.assert_series_equal(numbers(cells), pd.Series(expected, dtype=float))
-
-
-@pytest.mark.parametrize("bad", ["failed", np.inf, "1,234", True])
-def test_what_is_not_a_number_is_named(bad):
-    with pytest.raises(ValueError, match=f"Row b, column 'yield': '?{bad}") as caught:
-        numbers(pd.Series({"a": 1.0, "b": bad}, name="yield"))
-    assert "read_table" not in str(caught.value)
-    assert "text=" not in str(caught.value)
+def test_a_unit_in_a_header_stays_with_its_column():
+    matched = match_columns(headers("Mass (kg)", "time", "size (rough)"), ["mass", "time [h]"])
+    assert list(matched) == ["mass", "time [h]", "size (rough)"]
+    assert [unit_of(column) for _, column in matched.items()] == ["kg", "h", None]

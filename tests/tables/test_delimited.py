@@ -2,12 +2,21 @@ import pytest
 
 from prefwidgets.tables import UnclearTable, read_table
 
+CODE_PAGES = {
+    "cp932": "名前;家賃\r\n駅の近く;1\r\n静かな部屋;2\r\n",
+    "gbk": "城市,人口,特产\n北京,21,烤鸭\n成都,16,火锅\n",
+    "cp950": "城市,人口,特產\n臺北,3,牛肉麵\n臺南,2,擔仔麵\n",
+    "cp949": "도시,인구,음식\n서울,9,불고기\n전주,1,비빔밥\n",
+    "cp1251": "город;жители\nМосква;13\nКазань;1\n",
+    "cp1253": "πόλη;κάτοικοι\nΑθήνα;3\nΘεσσαλονίκη;1\n",
+    "cp1250": "miasto;ludność;dzielnica\nŁódź;1;Śródmieście\nKraków;2;Podgórze\n",
+    "cp1252": "cake,price\nScone,£3\nTart,£4\n",
+}
 
-def test_japanese_windows_text_is_refused_until_its_code_page_is_named():
-    content = "名前;家賃\r\n駅の近く;1\r\n静かな部屋;2\r\n".encode("cp932")
-    with pytest.raises(ValueError, match="Save it as UTF-8, or pass encoding="):
-        read_table(content)
-    assert list(read_table(content, encoding="cp932")) == ["名前", "家賃"]
+
+@pytest.mark.parametrize(("encoding", "text"), CODE_PAGES.items(), ids=CODE_PAGES)
+def test_a_windows_code_page_gives_the_same_table(encoding, text):
+    assert read_table(text.encode(encoding)).equals(read_table(text.encode()))
 
 
 @pytest.mark.parametrize("unit", ["kg/m³", "°C", "µm", "m²", "£", "€", "µg/L"])

@@ -24,11 +24,6 @@ def test_a_title_as_wide_as_the_table_is_asked_about(title, table):
     assert read_table(content, header=header).equals(read_table(table.encode()))
 
 
-def test_a_row_of_units_is_named():
-    with pytest.raises(UnclearTable, match=r"row 2 \['', 'EUR'\].*no units below it"):
-        read_table(b"name,rent\n,EUR\na,1\n")
-
-
 def test_expected_names_show_the_header():
     table = read_table(b"Tasting,May\nWinner,Loser\na,b\n", text=["winner", "loser"])
     assert table.to_dict("list") == {"Winner": ["a"], "Loser": ["b"]}

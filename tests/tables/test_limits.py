@@ -62,5 +62,5 @@ def test_repeated_text_in_parquet_counts_at_its_full_size(monkeypatch):
 
 def test_a_long_workbook_is_refused_before_it_is_parsed(monkeypatch):
     monkeypatch.setitem(LIMITS, "rows", 5)
-    monkeypatch.delattr("prefwidgets.tables.workbooks.load_workbook")
+    monkeypatch.delattr("prefwidgets.tables.formats.xlsx.load_workbook")
     refused(table_bytes(TABLE, "xlsx"), "rows")

@@ -1,3 +1,4 @@
+import re
 from datetime import date
 from io import BytesIO
 from zipfile import ZipFile
@@ -25,9 +26,9 @@ def saved(book, old=b"", new=b""):
     """The workbook's bytes, with its first sheet's XML edited as another program would write it."""
     book.save(original := BytesIO())
     with ZipFile(original) as source, ZipFile(edited := BytesIO(), "w") as target:
-        assert old in source.read("xl/worksheets/sheet1.xml")
+        assert re.search(old, source.read("xl/worksheets/sheet1.xml"))
         for name in source.namelist():
-            target.writestr(name, source.read(name).replace(old, new))
+            target.writestr(name, re.sub(old, new, source.read(name)))
     return edited.getvalue()
 
 
@@ -72,7 +73,7 @@ def test_a_formula_gives_its_saved_result_or_is_named():
     book = workbook(Data=[*BEANS, [], ["c", "=B3*2"], [], ["d", 5]])
     with pytest.raises(ValueError, match="formula in cell B5 was saved without its result"):
         read_table(saved(book))
-    computed = saved(book, b"</f><v />", b"</f><v>4</v>")
+    computed = saved(book, b"</f><v( ?/>|></v>)", b"</f><v>4</v>")
     assert read_table(computed)["price"].tolist() == [1.234, 2, 4, 5]
 
 

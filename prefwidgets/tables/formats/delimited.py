@@ -7,35 +7,50 @@ from io import BytesIO, TextIOWrapper
 
 import chardet
 
-from prefwidgets.tables.cells import Cell, Rows, UnclearTable, tidy, unguard
+from prefwidgets.tables.cells import Cell, Sheet, tidy, unguard
 from prefwidgets.tables.limits import SHEET_COLUMNS, collect, enforce
+from prefwidgets.tables.unclear import UnclearTable
 
-# Given more code pages, the detector takes the ³ of kg/m³ or a £ for another alphabet's letter.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+ENCODINGS = {
+    **{f"utf-{form}": f"utf-{form}" for form in ("8", "8-sig", "16", "32")},
+    **{f"utf-16{dash}{end}": f"utf-16-{end}" for end in ("le", "be") for dash in ("", "-")},
+    **{f"windows-{page}": f"cp{page}" for page in range(1250, 1257)},
+    **{"ascii": "utf-8", "cp874": "cp874", "tis-620": "cp874", "big5": "cp950"},
+    **{"cp932": "cp932", "shift_jis": "cp932", "cp949": "cp949", "euc-kr": "cp949"},
+    **{"gb18030": "gb18030", "gb2312": "gb18030"},
+}
+"""Unicode and the code pages of Windows, by the detector's names for them."""
+WESTERN = 0.015
+"""The head start of Windows-1252. A lone ³ or £ is a letter in other code pages, and tells the
+detector next to nothing."""
 SEPARATORS = "\t;|,"
 """From the rarest inside a cell to the commonest."""
 _BARE = re.compile(r",(?! )(?!(?<=\d,)\d)")
 """A comma between cells: one inside a cell has a space after it, or is part of a number."""
 
 
-def text_rows(content: bytes, encoding: str | None, separator: str | None) -> tuple[Rows, str]:
-    """The file's rows, and its separator."""
-    encoding = (
-        encoding
-        or chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
-    )
-    if not encoding:
-        raise ValueError("This is not a table. Save it as CSV, TSV, xlsx or Parquet.")
+def read(content: bytes, encoding: str | None, separator: str | None) -> tuple[Sheet, str]:
+    """The file's cells, and its separator."""
+    encoding = encoding or _encoding(content)
     lines = TextIOWrapper(BytesIO(content), encoding, newline="")
     try:
         separator = separator or _separator(lines.read(20_000))
         lines.seek(0)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-        return collect(_records(reader)), separator
+        return Sheet(collect(_records(reader))), separator
     except UnicodeError as error:
         raise ValueError(
             f"This is not {encoding} text. Save it as UTF-8, or pass encoding=."
         ) from error
+
+
+def _encoding(content: bytes) -> str:
+    guesses = chardet.detect_all(content, ignore_threshold=True)
+    if not guesses[0]["encoding"]:
+        raise ValueError("This is not a table. Save it as CSV, TSV, xlsx, xls, ods or Parquet.")
+    chances = {ENCODINGS.get(str(g["encoding"]).lower()): g["confidence"] for g in guesses[::-1]}
+    chances["cp1252"] = chances.get("cp1252", 0) + WESTERN
+    return max(filter(None, chances), key=chances.__getitem__)
 
 
 def _separator(sample: str) -> str:

@@ -9,7 +9,7 @@ from pyarrow.parquet import ParquetFile
 from prefwidgets.tables.limits import enforce, enforce_shape
 
 
-def parquet_frame(content: bytes) -> pd.DataFrame:
+def read(content: bytes) -> pd.DataFrame:
     try:
         file = ParquetFile(BytesIO(content))
         about = file.metadata
@@ -24,6 +24,7 @@ def parquet_frame(content: bytes) -> pd.DataFrame:
         frame = pa.Table.from_batches(batches, file.schema_arrow).combine_chunks().to_pandas()
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"This is not a whole Parquet file ({error}).") from error
-    for _, column in frame.select_dtypes("str").items():
-        enforce("characters in a cell", column.str.len().max())
+    for _, column in frame.items():
+        if pd.api.types.infer_dtype(column) == "string":
+            enforce("characters in a cell", column.str.len().max())
     return frame

@@ -1,0 +1,78 @@
+"""LibreOffice's spreadsheets."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+from io import BytesIO
+from itertools import repeat
+from typing import Any
+
+from odfdo import Document
+
+from prefwidgets.tables.cells import Cell, Quantity, Sheet, fold, tidy
+from prefwidgets.tables.formats.workbooks import Page, choose, refuse_oversized
+from prefwidgets.tables.limits import SHEET_COLUMNS, collect, enforce
+from prefwidgets.tables.spellings import NO, YES, unit_in
+from prefwidgets.tables.units import SHARE
+
+
+def read(content: bytes, sheet: str | int | None) -> Sheet:
+    refuse_oversized(content, b"</table:table-row>", b"</table:table-cell>")
+    book = Document(BytesIO(content))
+    pages = [
+        Page(t.name, book.get_table_displayed(t.name), _records(t, Sheet({})), partial(_sheet, t))
+        for t in book.body.tables
+    ]
+    return choose(pages, sheet).read()
+
+
+def _sheet(table: Any) -> Sheet:
+    sheet, start = Sheet({}), 0
+    sheet.rows.update(collect(_records(table, sheet)))
+    for column in table.get_elements(".//table:table-column"):
+        end = min(start + (column.repeated or 1), SHEET_COLUMNS)
+        if column.get_attribute("table:visibility") == "collapse":
+            sheet.hidden.update(range(start, end))
+        start = end
+    return sheet
+
+
+def _records(table: Any, sheet: Sheet) -> Iterator[list[Cell]]:
+    """The rows, noting merges in `sheet`. A run of equal rows or cells is stored once, and a
+    formatted sheet ends in a run of a million, so runs are spread only as far as needed."""
+    number = 1
+    for row in table.get_elements(".//table:table-row"):
+        cells: list[Cell] = []
+        start = 0
+        for cell in row.children:
+            count = cell.repeated or 1
+            if (value := _cell(cell)) != "":
+                enforce("columns", start + count)
+                cells += [""] * (start - len(cells)) + [value] * count
+                down = cell.get_attribute_integer("table:number-rows-spanned") or 1
+                across = cell.get_attribute_integer("table:number-columns-spanned") or 1
+                if down * across > 1:
+                    sheet.merged.append(
+                        (range(number, number + down), range(start, start + across))
+                    )
+            start += count
+        yield from map(list, repeat(cells, row.repeated or 1))
+        number += row.repeated or 1
+
+
+def _cell(cell: Any) -> Cell:
+    shown, kind = tidy(cell.inner_text), cell.type
+    if fold(shown) in YES | NO:  # a true from another program is a number that shows as TRUE
+        return shown
+    if kind in ("float", "percentage", "currency") and not shown.startswith(("#", "Err:")):
+        stored = cell.get_attribute("office:value")
+        value = int(stored) if stored.lstrip("-").isdigit() else float(stored)
+        unit = SHARE if kind == "percentage" else unit_in(shown) or cell.currency
+        unit = "%" if unit == SHARE and kind != "percentage" else unit  # a sign that is only shown
+        return Quantity(value, unit) if unit else shown if re.fullmatch(r"0\d+", shown) else value
+    if kind == "boolean":
+        return str(cell.value).upper()
+    if kind == "date" and isinstance(cell.value, date):
+        return cell.value.isoformat()
+    return shown
