@@ -3,6 +3,7 @@ import os
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Event, Thread
+from unittest.mock import Mock
 
 import pytest
 
@@ -14,11 +15,13 @@ KEY = "sk-made-up-for-this-test"
 SILENCE = (0, "")
 
 
-def chat(content):
-    return 200, json.dumps({"choices": [{"message": {"content": content}}]})
+def chat(content, ending="stop", tokens=None, **message):
+    choice = {"message": {"content": content, **message}, "finish_reason": ending}
+    return 200, json.dumps({"choices": [choice], "usage": {"prompt_tokens": tokens}})
 
 
-GOOD = chat(json.dumps({FEVER: True, COUGH: False}))
+ANSWERS = json.dumps({FEVER: True, COUGH: False})
+GOOD = chat(ANSWERS)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -36,6 +39,12 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    monkeypatch.setattr("prefwidgets.text.endpoint.time", Mock(sleep=(pauses := []).append))
+    return pauses
 
 
 @pytest.fixture
@@ -63,6 +72,56 @@ def test_a_busy_server_is_tried_again(server):
     server.replies = [(429, ""), (503, "")]
     assert Endpoint(server.url, "m").answer("a", [FEVER]) == [1]
     assert len(server.seen) == 3
+
+
+def test_a_rate_limit_is_waited_out(server, pauses):
+    server.replies = [(429, "")] * 6
+    assert Endpoint(server.url, "m").answer("a", [FEVER]) == [1]
+    assert sum(pauses) > 60
+
+
+def test_a_model_that_allows_no_temperature(server):
+    server.replies = [(400, "Unsupported value: 'temperature' does not support 0 with this model.")]
+    assert extract(["a", "b"], QUESTIONS, Endpoint(server.url, "m")).table["fever"].all()
+    assert ["temperature" in request for *_, request in server.seen] == [True, False, False]
+
+
+def test_a_fault_of_the_request_stops_at_the_first_text(server):
+    server.replies = [(400, "Unknown parameter: response_format")] * 9
+    with pytest.warns(UserWarning, match="3 of 3 .* Unknown parameter"):
+        extract(["a", "b", "c"], QUESTIONS, Endpoint(server.url, "m"))
+    assert [request["messages"][-1]["content"] for *_, request in server.seen] == ["a", "Hello."]
+
+
+def test_a_text_that_the_server_cut_is_reported_and_not_cached(server):
+    texts, model = ["word " * 3000], Endpoint(server.url, "m")
+    server.replies = [chat(ANSWERS, tokens=2048)] * 2
+    with pytest.warns(UserWarning, match="cut it to 2048 tokens"):
+        assert extract(texts, QUESTIONS, model).table.isna().all(axis=None)
+    server.replies = [chat(ANSWERS, tokens=3050), chat(ANSWERS, tokens=3054)]
+    assert extract(texts, QUESTIONS, model).table["fever"].all()
+    assert not server.replies
+
+
+def test_json_in_a_code_fence_is_read(server):
+    server.replies = [chat(f"Here you are:\n```json\n{ANSWERS}\n```")]
+    assert Endpoint(server.url, "m").answer("a", [FEVER, COUGH]) == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (chat(None, refusal="I cannot help."), "refused: I cannot help"),
+        (chat("Sorry, I would rather not."), "would rather not"),
+        (chat(None, "content_filter"), "content filter"),
+        (chat('{"Does', "length"), "cut off"),
+        ((429, '{"error": {"code": "insufficient_quota"}}'), "insufficient_quota"),
+    ],
+)
+def test_the_cause_of_a_blank_is_named(server, reply, cause):
+    server.replies = [reply]
+    with pytest.warns(UserWarning, match=cause):
+        extract(["a"], QUESTIONS, Endpoint(server.url, "m"))
 
 
 @pytest.mark.parametrize(
@@ -130,3 +189,12 @@ def test_a_real_server_answers_every_question():
     endpoint = Endpoint(os.environ["PREFWIDGETS_ENDPOINT"], "local")
     labels = extract(["I have a high fever.", 'Please "renew" my tablets ☺'], QUESTIONS, endpoint)
     assert labels.table.notna().all(axis=None)
+
+
+@pytest.mark.skipif("PREFWIDGETS_ENDPOINT" not in os.environ, reason="needs a running server")
+def test_a_real_server_reads_a_long_text_whole_or_says_that_it_cannot():
+    """The server's context has to be 2,048 tokens."""
+    texts = {"too long": "I cough. " * 2000, "long": "I have a terrible headache. " * 80}
+    with pytest.warns(UserWarning, match="1 of 2 .*context"):
+        labels = extract(texts, QUESTIONS, Endpoint(os.environ["PREFWIDGETS_ENDPOINT"], "local"))
+    assert labels.table.notna().all(axis=1).tolist() == [False, True]
