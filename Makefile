@@ -1,15 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TORCH := torch==2.13.0
+INSTALL := $(BIN)/uv pip install --python .venv --compile-bytecode
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
+INSTALLS := wheel oldest colab binder platforms
 
-# torch comes first, as a CPU build where one can be reached: Linux's default build is gigabytes.
-install_torch = $(BIN)/uv pip install --python $(1) --torch-backend=cpu $(TORCH) \
-	|| $(1)/bin/python -m pip install $(TORCH)
+.PHONY: lab test quick lint docs chromium $(INSTALLS)
 
-.PHONY: lab test quick lint docs oldest chromium
-
-lab: .venv/installed
+lab: .venv/lab
 	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/01-first-steps.ipynb \
 		$$([ "$$(id -u)" = 0 ] && echo --allow-root)
 
@@ -28,20 +26,22 @@ lint: .venv/installed
 docs: .venv/installed
 	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs . build/docs
 
-oldest: .venv/installed  # the quick tests, on the lowest version of each dependency that is allowed
-	$(PYTHON) -m venv --clear build/oldest
-	$(call install_torch,build/oldest)
-	$(BIN)/uv pip install --python build/oldest --resolution lowest-direct ".[lab,dask,molecules]"
-	$(BIN)/uv pip install --python build/oldest hypothesis pytest pytest-xdist
-	OMP_NUM_THREADS=1 build/oldest/bin/pytest --numprocesses=2 tests --ignore=tests/browser
+$(INSTALLS): .venv/lab  # other ways to install, each described in .ci/installs
+	PYTHON=$(PYTHON) .ci/installs $@
 
 chromium: .venv/installed
-	command -v chromium || $(BIN)/playwright install chromium \
-		|| (apt-get update && apt-get install --yes chromium)
+	command -v chromium || $(BIN)/playwright install chromium
 
-.venv/installed: pyproject.toml
+# BoTorch comes only where torch can be had, and as a CPU build: Linux's default one is gigabytes.
+.venv/lab: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
-	$(call install_torch,.venv)
-	$(BIN)/uv pip install --python .venv --compile-bytecode --editable ".[test]"
+	extras=lab,molecules; \
+	if $(INSTALL) --torch-backend=cpu $(TORCH) || $(BIN)/python -m pip install $(TORCH); \
+	then extras=$$extras,botorch; else echo "There is no torch for this computer: BoTorch is left out."; fi; \
+	$(INSTALL) --editable ".[$$extras]"
+	touch $@
+
+.venv/installed: .venv/lab
+	$(INSTALL) --editable ".[test]"
 	touch $@

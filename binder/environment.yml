@@ -6,7 +6,7 @@ dependencies:
   - python=3.12
   - pytorch-cpu
   - jupyterlab>=4.7
-  - numpy>=2.0
+  - numpy>=2.1
   - scipy>=1.16
-  - pandas>=3.0
+  - pandas>=2.2.3
   - pip
