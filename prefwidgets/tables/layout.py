@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 
 import pandas as pd
 
@@ -10,6 +10,7 @@ from prefwidgets.tables.cells import Cell, Rows, Sheet, fold, letter
 from prefwidgets.tables.headers import find_header, holds_units, is_value
 from prefwidgets.tables.limits import enforce_shape
 from prefwidgets.tables.summaries import without_summaries
+from prefwidgets.tables.units import is_unit
 
 
 def find_table(
@@ -91,9 +92,21 @@ def _unmerged(sheet: Sheet) -> Rows:
     first = next((n for n, cells in islice(rows.items(), 100) if len({*cells} - {""}) > 1), 0)
     upper, lower = rows.get(first, []), rows.get(first + 1, [])
     if first in tops and lower and not any(map(is_value, lower)):
-        pairs = zip(_padded(rows.pop(first), len(lower)), _padded(lower, len(upper)), strict=True)
-        rows[first + 1] = [" ".join(map(str, dict.fromkeys(pair))).strip() for pair in pairs]
+        rows[first + 1] = _stacked(rows.pop(first), lower)
     return rows
+
+
+def _stacked(upper: list[Cell], lower: list[Cell]) -> list[Cell]:
+    """A column's own name, which needs its group's in front only if another has the same."""
+    names: list[Cell] = []
+    for group, own in zip_longest(upper, lower, fillvalue=""):
+        if own in ("", group):
+            names.append(group)
+        elif is_unit(unit := str(own).strip("()[]")):
+            names.append(f"{group} ({unit})")
+        else:
+            names.append(f"{group} {own}" if lower.count(own) > 1 else own)
+    return names
 
 
 def _padded(cells: list[Cell], width: int) -> list[Cell]:

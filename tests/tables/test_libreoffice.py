@@ -71,8 +71,8 @@ def test_merges_formats_and_hidden_parts(saved):
     assert table.to_dict("list") == {
         "loaf": ["rye", "spelt", "bap"],
         "oven": ["deck", "deck", "fan"],
-        "Weight wet": [900, 800, 100],
-        "Weight dry": [850, 750, 50],
+        "wet": [900, 800, 100],
+        "dry": [850, 750, 50],
         "rise": [0.9, 0.8, 0.1],
         "price": [2.5] * 3,
         "baked": [pd.Timestamp("2024-03-01")] * 3,

@@ -100,3 +100,12 @@ def test_a_percentage_under_a_percent_header_is_in_percent():
     assert read_table(saved(book), text=["Yield (%)"])["Yield (%)"].tolist() == ["57%", "62"]
     text = b"Yield (%);share;printed %\n57,0%;57%;57\n62;62%;62 %\n"
     assert read_table(text).to_dict("list") == expected
+
+
+def test_a_header_of_two_rows():
+    rows = [["mix", "day 7", None, "day 28", None, "heat"], [None, *["mean", "sd"] * 2, "°C"]]
+    book = workbook(Data=[*rows, ["a", 1, 2, 3, 4, 5]])
+    for area in ["A1:A2", "B1:C1", "D1:E1"]:
+        book.active.merge_cells(area)
+    names = ["mix", "day 7 mean", "day 7 sd", "day 28 mean", "day 28 sd", "heat (°C)"]
+    assert list(read_table(saved(book))) == names
