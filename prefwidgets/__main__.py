@@ -53,10 +53,10 @@ def for_colab(notebook: str, repository: str) -> str:
     """The notebook with a first cell that installs what it needs."""
     extras = ",".join(extra for extra, sign in EXTRAS.items() if re.search(sign, notebook))
     wanted = f"prefwidgets[{extras}]" if extras else "prefwidgets"
-    cell = {"cell_type": "code", "id": "install", "execution_count": None, "metadata": {}}
+    cell = {"cell_type": "code", "id": "install", "execution_count": None}
     source = [f'%pip install --quiet "{wanted} @ git+{repository}"']
     content = json.loads(notebook)
-    content["cells"].insert(0, {**cell, "outputs": [], "source": source})
+    content["cells"].insert(0, {**cell, "metadata": {}, "outputs": [], "source": source})
     return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
 
 

@@ -168,7 +168,7 @@ def infer_features(
         kind = _kind(column, names_from)
         if wanted and kind in _SHOWN_ONLY:
             kind = "number" if pd.api.types.is_numeric_dtype(column) else "category"
-        elif wanted is None and kind in ("category", "name") and not _ID_HEADER.search(str(name)):
+        elif wanted is None and kind in ("category", "name") and not _names_rows(str(name)):
             refuse_slips(rows[[name]])
         unit = rows.attrs.get("units", {}).get(name)
         feature = Feature(name, kind, used=False, unit=unit, has_blanks=bool(column.isna().any()))
@@ -214,6 +214,10 @@ def _with_range(feature: Feature, column: pd.Series) -> Feature:
     if not len(known) or not (np.ptp(known) or feature.has_blanks):
         return replace(feature, levels=())
     return replace(feature, low=float(known.min()), high=float(known.max()), used=True)
+
+
+def _names_rows(header: str) -> bool:
+    return bool(_ID_HEADER.search(header) or _NAME_HEADER.search(header))
 
 
 def _are_phone_numbers(values: pd.Series) -> bool:

@@ -3,7 +3,7 @@
 from prefwidgets.tables.columns import match_columns, require_columns
 from prefwidgets.tables.limits import LIMITS
 from prefwidgets.tables.measurements import measured, numbers
-from prefwidgets.tables.reading import ROW, SUFFIXES, Reading, Source, read_table
+from prefwidgets.tables.reading import SUFFIXES, Reading, Source, read_table
 from prefwidgets.tables.unclear import UnclearTable, errors_naming
 from prefwidgets.tables.units import unit_of
 from prefwidgets.tables.values import refuse_slips
@@ -11,7 +11,6 @@ from prefwidgets.tables.writing import table_bytes, write_table
 
 __all__ = [
     "LIMITS",
-    "ROW",
     "SUFFIXES",
     "Reading",
     "Source",

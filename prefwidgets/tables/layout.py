@@ -90,7 +90,7 @@ def _unmerged(sheet: Sheet) -> Rows:
             rows[number] = _padded(rows[number], across.stop)
             rows[number][across.start : across.stop] = [value] * len(across)
     first = next((n for n, cells in islice(rows.items(), 100) if len({*cells} - {""}) > 1), 0)
-    upper, lower = rows.get(first, []), rows.get(first + 1, [])
+    lower = rows.get(first + 1, [])
     if first in tops and lower and not any(map(is_value, lower)):
         rows[first + 1] = _stacked(rows.pop(first), lower)
     return rows

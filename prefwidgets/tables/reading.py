@@ -19,8 +19,6 @@ from prefwidgets.tables.values import Column, as_text, conventions
 
 Source = str | PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
-ROW = "row"
-"""The name of an index that holds a spreadsheet's own row numbers."""
 
 
 class Reading(TypedDict, total=False):
@@ -84,7 +82,7 @@ def read_table(
         content = _content(source)
         if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
             table = keys_as_columns(_format("parquet").read(content))
-            return table.set_axis((table.index + 1).rename(ROW)) if numbered else table
+            return table.set_axis(table.index + numbered)
         page, separator = _sheet(content, sheet, encoding, separator)
         kept, needed, allowed = map(_folded, (text, numeric, words))
         needed |= {fold(split_header(each)[0]) for each in needed}
@@ -99,7 +97,7 @@ def read_table(
                 cells[each], declared.get(each, unit), allowed, percent, numeric=wanted
             )
         table = _interpret(cells, columns, decimal, dayfirst, separator)
-    return table.rename_axis(ROW) if numbered else table.reset_index(drop=True)
+    return table if numbered else table.reset_index(drop=True)
 
 
 def name_of(source: Source) -> str:

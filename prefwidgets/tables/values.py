@@ -48,7 +48,9 @@ class Column:
         self.cells, self.unit, self.percent, self.numeric = cells, unit, percent, numeric
         self.filled = {cell: n for cell, n in Counter(cells.tolist()).items() if not is_blank(cell)}
         allowed = {*UNDETECTED, *words}
-        self.words = {c: c for c in self.filled if isinstance(c, str) and c.casefold() in allowed}
+        self.words: dict[Cell, object] = {
+            c: c for c in self.filled if isinstance(c, str) and c.casefold() in allowed
+        }
         self.kind, self.readings = self._recognise()
 
     def _recognise(self) -> tuple[str, Readings]:

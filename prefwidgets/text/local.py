@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from prefwidgets.extras import needing
+
 DEFAULT_MODEL = "google/flan-t5-large"
 PROMPT = "{text}\n\nAnswer yes or no. {question}"
 WINDOW, OVERLAP = 400, 50
@@ -25,12 +27,8 @@ class LocalModel:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        try:
+        with needing("text", "A local model"):
             from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-        except ImportError as error:
-            raise ImportError(
-                'A local model needs the text extra: run pip install ".[text]" in the checkout.'
-            ) from error
         return (
             AutoTokenizer.from_pretrained(self.name),
             AutoModelForSeq2SeqLM.from_pretrained(self.name, dtype="float32"),

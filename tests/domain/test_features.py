@@ -7,9 +7,7 @@ from prefwidgets.domain.given import as_domain
 from prefwidgets.domain.table import Table
 
 
-@pytest.mark.parametrize(
-    "header", ["Note", "My notes", "Comments (private)", "agent_remark"]
-)
+@pytest.mark.parametrize("header", ["Note", "My notes", "Comments (private)", "agent_remark"])
 def test_remarks_are_not_shared(header, tmp_path):
     flats = pd.DataFrame({"rent": [1, 2, 3], header: ["call the owner", "ok", "ok"]})
     pw.PreferenceStudy(flats, seed=0).export(tmp_path / "shared.jsonl")
@@ -40,3 +38,29 @@ def test_named_columns_are_found_in_any_letter_case():
     pool = as_domain(mixes, label="mix", outputs=["strength"])
     assert (pool.keys, [feature.name for feature in pool.features]) == (["a", "b"], ["Water"])
     assert [feature.name for feature in as_domain(mixes, features=["water"]).features] == ["water"]
+
+
+def test_values_are_shown_as_they_were_written():
+    content = (
+        "postcode,phone,area,share,lead\n02139,7700900123,54 m²,12%,<0.1\n"
+        "10115,7700900456,41.5 m²,7.5%,0.4\n"
+    )
+    rows = pw.read_table(content.encode())
+    features = infer_features(rows)
+    shown = [[each.show(rows[each.name][row]) for each in features] for row in rows.index]
+    assert shown == [
+        ["02139", "7700900123", "54 m²", "12%", "<0.1"],
+        ["10115", "7700900456", "41.5 m²", "7.5%", "0.4"],
+    ]
+    assert [feature.name for feature in features if feature.used][-3:] == ["area", "share", "lead"]
+    assert not features[1].used
+
+
+def test_a_feature_converts_other_rows_to_its_own_unit():
+    (mass,) = infer_features(pw.read_table(b"mass\n500 g\n800 g\n"))
+    assert mass.codes(pw.read_table(b"mass\n0.6 kg\n")["mass"]).tolist() == [600]
+
+
+def test_a_column_that_was_kept_as_text_is_not_a_slip():
+    rows = pw.read_table(b"rooms\n1\n2\n2\n3\nloft\n", text=["rooms"])
+    assert infer_features(rows)[0].levels == ("1", "2", "3", "loft")

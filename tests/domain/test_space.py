@@ -61,8 +61,8 @@ def test_the_unit_form_and_json_lose_nothing():
         (pd.DataFrame({"price": [1, 2]}), {"features": ["prize"]}, "Did you mean 'price'"),
         (pd.DataFrame({"n": [*"aab"]}), {"label": "n"}, "Row 1, column 'n'.*'a' repeats"),
         (pd.DataFrame({"x": [1, 2, 3]}, index=[*"aab"]), {}, r"\['a'\] repeat"),
-        (pd.DataFrame({"x": ["1", "2", "3", "4o"]}), {}, "row 3 has '4o'"),
-        (pd.DataFrame({"x": [1, np.inf]}), {}, "row 1 has inf"),
+        (pd.DataFrame({"x": ["1", "2", "3", "4o"]}), {}, "Row 3, column 'x': '4o'"),
+        (pd.DataFrame({"x": [1, np.inf]}), {}, "Row 1, column 'x': 'inf'"),
     ],
 )
 def test_bad_options_are_named(options, settings, message):

@@ -21,7 +21,7 @@ def read(content: bytes, sheet: str | int | None) -> Sheet:
     refuse_oversized(content, b"</table:table-row>", b"</table:table-cell>")
     book = Document(BytesIO(content))
     pages = [
-        Page(t.name, book.get_table_displayed(t.name), _records(t, Sheet({})), partial(_sheet, t))
+        Page(str(t.name), book.get_table_displayed(t), _records(t, Sheet({})), partial(_sheet, t))
         for t in book.body.tables
     ]
     return choose(pages, sheet).read()
