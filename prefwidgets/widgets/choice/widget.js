@@ -1,7 +1,8 @@
 // The choice widget: the question first, then what has been found, and the rest folded away.
 
 import { button, fill, fold, h, menu, uploadButton } from "../shared/dom.js";
-import { journalBar, Kernel } from "../shared/kernel.js";
+import { journalBar } from "../shared/journal.js";
+import { Kernel } from "../shared/kernel.js";
 import { treeView } from "../shared/treeview.js";
 import { askingView } from "./cards.js";
 import { answerRow, circleNotes, legend, rankingRows, reasonsView } from "./findings.js";

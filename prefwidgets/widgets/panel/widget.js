@@ -43,13 +43,11 @@ export function render({ model, el }) {
   }
 
   chooser.onchange = async () => {
-    const refusals = [];
     for (const [k, file] of [...chooser.files].entries()) {
       fill(summary, `Read ${k} of ${chooser.files.length}`);
-      if ((await kernel.act("add", { file }, `Reading ${file.name}…`)) === undefined) refusals.push(kernel.complaint);
+      await kernel.act("add", { file }, `Reading ${file.name}…`);
     }
     chooser.value = "";
-    if (refusals.length) kernel.complain(refusals.join("\n"));
     await draw();
   };
   draw();

@@ -37,8 +37,8 @@ export class BatchPanel {
         propose,
         h("label.pw-field", {}, h("span", {}, "Batch size"), size),
         uploadButton("Upload results", ".xlsx,.csv,.tsv,.txt,.parquet", upload),
-        this.kernel.outcome,
       ),
+      this.kernel.place(),
       this.#pending,
       this.history,
     );
@@ -56,7 +56,7 @@ export class BatchPanel {
     const header = ["proposal", ...pending.header, "for", "chance", ...pending.outputs, "failed", "withdraw"];
     const rows = pending.rows.map((row) => this.#row(row, pending.outputs, pool ? [] : inputs));
     const save = () => {
-      if (!this.#typed.size) return fill(this.kernel.outcome, "Type a result first.");
+      if (!this.#typed.size) return this.kernel.note("Type a result first.");
       this.#act("tell", { rows: [...this.#typed.values()] });
     };
     const saveButton = button("Save typed results", save);
@@ -112,7 +112,7 @@ export class BatchPanel {
   }
 
   async #act(name, args, doing) {
-    fill(this.kernel.outcome, await this.kernel.act(name, args, doing));
+    this.kernel.note(await this.kernel.act(name, args, doing));
   }
 
   #download(label, what, extension = "xlsx") {

@@ -1,17 +1,18 @@
 // The range widget: the target beside its figures, and the experiments below them.
 
 import { fill, h } from "../shared/dom.js";
-import { journalBar, Kernel } from "../shared/kernel.js";
+import { journalBar } from "../shared/journal.js";
+import { Kernel } from "../shared/kernel.js";
 import { BatchPanel } from "./batch.js";
 import { FigurePanel } from "./figures.js";
 import { TargetPanel } from "./target.js";
 import "./widget.css";
 
-export function render({ model, el, signal }) {
+export function render({ model, el }) {
   const kernel = new Kernel(model, el);
   const summary = h("div.pw-title", { role: "status" });
   const target = new TargetPanel(kernel, () => figures.draw(), () => redraw());
-  const figures = new FigurePanel(kernel, () => target.draft, signal);
+  const figures = new FigurePanel(kernel, () => target.draft, kernel.signal);
   const batch = new BatchPanel(kernel);
   const journal = journalBar(kernel);
 
@@ -26,4 +27,5 @@ export function render({ model, el, signal }) {
     batch.show(state);
     journal.show(state.journal);
   }, "Waiting for the kernel…");
+  return kernel.close;
 }

@@ -1,8 +1,11 @@
-// A view's line to the kernel (base.py is the other end), and the frame that shows how it is going.
+// The kernel as a view sees it, and the frame that shows how each request is going.
 
-import { button, fill, h, saveAs, uploadButton } from "./dom.js";
+import { fill, h, saveAs, watchHands } from "./dom.js";
+import { Line } from "./line.js";
+import { Messages } from "./messages.js";
 
 const MAX_UPLOAD_MB = 9; // Jupyter's server drops the connection at a message of 10 MiB
+const DISMISS = [["Dismiss"]];
 
 /**
  * Wrap `work` so that one call runs at a time, and of the calls made meanwhile only the last.
@@ -28,132 +31,139 @@ export function latestOnly(work) {
 }
 
 export class Kernel {
-  outcome = h("p.pw-muted", { role: "status" }); // of the last action, for a widget to place and fill
-  #model;
-  #replies = new Map();
-  #tasks = [];
-  #alert = h("div.pw-alert", { role: "alert" });
-  #notice = h("div.pw-notice", { role: "status" });
+  body = h("div.pw-stack");
+  root = h("div.pw");
   #progress = h("div.pw-progress", { role: "status" });
+  #messages = new Messages(this.root);
+  #closing = new AbortController();
+  /** Aborts when the view is removed. */
+  signal = this.#closing.signal;
+  #line;
+  #tasks = [];
+  #unsaved = 0;
+  #onversion;
 
   /** Takes over the view's element `el`. The widget puts its own markup in `this.body`. */
   constructor(model, el) {
-    this.#model = model;
-    this.body = h("div.pw-stack");
-    this.root = h("div.pw");
     // JupyterLab would take Enter and the arrows for itself, and delete the cell on "dd". Its
     // data-lm-suppress-shortcuts covers only the focused element, and not Enter. It may still save.
     this.root.addEventListener("keydown", (event) => {
       if (!((event.ctrlKey || event.metaKey) && event.key === "s")) event.stopPropagation();
     });
-    this.root.append(this.#progress, this.#alert, this.#notice, this.body);
+    this.root.append(this.#progress, this.place(), this.body);
     el.append(this.root);
-    model.on("msg:custom", (message, buffers) => {
-      if (message.progress && this.#tasks.length) this.#progress.textContent = message.progress;
-      this.#replies.get(message.id)?.(message, buffers);
-    });
+    this.manager = model.widget_manager; // Jupyter's, for showing other widgets inside this one
+    watchHands(this.root, this.signal);
+    const hear = ({ progress, version }) => {
+      if (progress && this.#tasks.length) this.#progress.textContent = progress;
+      this.#onversion?.(version);
+    };
+    this.#line = new Line(model, hear, () => this.#showHealth());
+    this.root.onpointerenter = () => this.#line.ping(); // in case word of a change was lost
+  }
+
+  /** What a widget's `render` returns, so that the kernel can free a widget that has no view left. */
+  close = () => {
+    this.#closing.abort();
+    this.#line.close();
+  };
+
+  get healthy() {
+    return this.#line.health === "ok";
   }
 
   /**
    * Run the widget's `on_<name>(**args)`; `args.file` may be a File. Resolves to its result (a File
-   * for a file), or to undefined if it raised, in which case the error is on show.
-   * `doing` labels a progress bar, which appears if the reply is slow.
+   * for a file), or to undefined if it raised. The error then shows until this next succeeds.
+   * `doing` labels a progress bar, which appears if the reply is slow; null works unseen.
    */
   async call(name, args = {}, doing = "Working…") {
-    const buffers = args.file ? [await args.file.arrayBuffer()] : [];
-    const id = Math.random().toString(36);
+    const { file } = args;
+    const key = `${name} ${file?.name}`;
+    if (file?.size > MAX_UPLOAD_MB * 1e6) {
+      return this.complain(`${file.name} is over ${MAX_UPLOAD_MB} MB. Put it beside the notebook and open it by its path.`);
+    }
+    const buffers = file ? [await file.arrayBuffer()] : [];
     const task = { doing };
-    this.#showTasks([...this.#tasks, task]);
-    const [reply, attached] = await new Promise((resolve) => {
-      this.#replies.set(id, (...answer) => resolve(answer));
-      this.#model.send({ id, name, arguments: { ...args, file: args.file?.name } }, undefined, buffers);
-    });
-    this.#replies.delete(id);
-    this.#showTasks(this.#tasks.filter((other) => other !== task));
-    if (reply.warnings.length) this.say(reply.warnings.join(" "));
-    if ("error" in reply) return this.complain(reply.error);
+    if (doing) this.#showTasks([...this.#tasks, task]);
+    const [reply, attached] = await this.#line.request(name, { ...args, file: file?.name }, buffers);
+    if (doing) this.#showTasks(this.#tasks.filter((other) => other !== task));
+    for (const warning of reply.warnings) this.say(warning);
+    if ("error" in reply) return this.#messages.show(key, "alert", reply.error, DISMISS);
+    this.#messages.remove(key);
     return attached.length ? new File(attached, reply.result) : reply.result;
   }
 
-  /** `call`, for something that the person did: earlier messages make way for its own. */
+  /** `call`, for a change that the person made, which is unsaved until the kernel replies. */
   async act(name, args, doing) {
-    for (const element of [this.#alert, this.#notice, this.outcome]) fill(element);
-    if (args?.file?.size > MAX_UPLOAD_MB * 1e6) {
-      return this.complain(
-        `${args.file.name} is over ${MAX_UPLOAD_MB} MB. Put it beside the notebook and open it by its path.`,
-      );
-    }
-    return this.call(name, args, doing);
+    this.#messages.remove("note");
+    this.#unsaved++;
+    this.#showHealth();
+    const result = await this.call(name, args, doing);
+    this.#unsaved--;
+    return result;
   }
 
-  /** `act`, saving the file that comes back. */
+  /** `call`, saving the file that comes back. */
   async download(name, args) {
-    const file = await this.act(name, args);
+    const file = await this.call(name, args);
     if (file) saveAs(file, file.name);
   }
 
   /** Call `draw(state)` now and after each change of the study. Returns a function that redraws. */
   follow(draw, doing) {
     let asking = false; // messages keep their order, so a reply on its way has any change before it
+    let [drawn, latest] = [null, null];
     const redraw = latestOnly(async () => {
       asking = true;
       const state = await this.call("state", {}, doing);
+      [asking, drawn] = [false, latest];
       if (state) await draw(state);
+      this.#messages.rescue();
     });
-    this.#model.on("msg:custom", (message) => {
-      if ("id" in message) asking = false;
-      if (message.changed && !asking) redraw();
-    });
+    this.#onversion = (version) => {
+      latest = version;
+      if (latest !== drawn && !asking) redraw();
+    };
     redraw();
     return redraw;
   }
 
-  /** The error on show, if any. */
-  get complaint() {
-    return this.#alert.firstChild?.textContent;
+  /** An element for the widget to put where messages may appear. Each goes to the nearest. */
+  place() {
+    return this.#messages.place();
   }
 
   complain(text) {
-    fill(this.#alert, h("span", {}, text), button("Dismiss", () => fill(this.#alert)));
-    this.#alert.scrollIntoView({ block: "nearest" });
+    this.#messages.show(text, "alert", text, DISMISS);
   }
 
-  say(text) {
-    this.#notice.append(h("div", {}, text));
+  /** A notice, which stays until one of its `[label, onclick]` choices is taken. Returns its remover. */
+  say(text, choices = DISMISS) {
+    this.#messages.show(text, "notice", text, choices);
+    return () => this.#messages.remove(text);
+  }
+
+  /** What an action did. It makes way at the next one. */
+  note(text) {
+    if (text) this.#messages.show("note", "note", text);
   }
 
   #showTasks(tasks) {
     this.#tasks = tasks;
     fill(this.#progress, tasks.at(0)?.doing);
   }
-}
 
-/** The foot of a widget: where the study is saved, with its download and upload. */
-export function journalBar(kernel) {
-  const where = h("span.pw-muted.pw-grow");
-  const exporter = h("select", { "aria-label": "Export" });
-  exporter.onchange = () => {
-    kernel.download("export", { name: exporter.value });
-    exporter.value = "";
-  };
-  const element = h(
-    "div.pw-row.pw-journal",
-    {},
-    where,
-    exporter,
-    button("Download journal", () => kernel.download("download_journal", { shareable: false })),
-    button("Download to share", () => kernel.download("download_journal", { shareable: true }), {
-      title: "A journal without the columns that are only shown, such as notes and pictures",
-    }),
-    uploadButton("Upload journal", ".jsonl", (file) => kernel.act("upload_journal", { file })),
-  );
-  function show({ path, tables }) {
-    const name = path && h("code", { title: path }, path.split(/[\\/]/).at(-1));
-    fill(where, path ? ["Saved in ", name] : "Your first change starts a journal file.");
-    if (exporter.length) return;
-    const sheets = tables.flatMap((table) => [`${table}.xlsx`, `${table}.csv`]);
-    const choices = [["", "Export…"], ["report.html", "Report (HTML)"], ...sheets.map((file) => [file, file])];
-    fill(exporter, choices.map(([value, text]) => h("option", { value }, text)));
+  #showHealth() {
+    const { health } = this.#line;
+    this.root.dataset.health = health;
+    if (health === "ok") return this.#messages.remove("health");
+    const changes = this.#unsaved > 1 ? `Your last ${this.#unsaved} changes are` : "Your last change is";
+    const lost = this.#unsaved ? `${changes} not saved${health === "ended" ? "" : " yet"}. ` : "";
+    const advice = {
+      stalled: "The kernel is busy or out of reach, and this goes on by itself once it answers. If it was restarted, run the cells again.",
+      ended: "The kernel was restarted or shut down. Run the cells again to go on from what was saved.",
+    };
+    this.#messages.show("health", health === "ended" ? "alert" : "notice", lost + advice[health]);
   }
-  return { element, show };
 }

@@ -1,13 +1,17 @@
 // A diagram that can be fitted, zoomed, panned and saved.
 
-import { button, fill, h, saveAs } from "./dom.js";
+import { button, drawing, fill, h, saveAs } from "./dom.js";
 import "./treeview.css";
 
-const READABLE = 0.85; // pixels per point, below which the small print is lost
-const LARGEST = 1.25;
+// Pixels per point at a font of 13 px. Below the first, the small print is lost.
+const [READABLE, LARGEST] = [0.8, 1.2];
+const GLIDE = { duration: 450, easing: "ease-in-out" };
 
-/** `show(svg)` takes the markup of a diagram from `diagram.py`, in which all text is escaped. */
-export function treeView(label = "The tree") {
+/**
+ * `show(svg)` takes the markup of a diagram from `diagram.py`. With `onpick`, a split or a leaf can
+ * be clicked: it gets the node's number, and whether that lies in the lower half of the frame.
+ */
+export function treeView(label = "The tree", onpick = null) {
   let source = "";
   let svg = null;
   let mode = "auto"; // or "fit", or a scale that the person chose
@@ -17,9 +21,10 @@ export function treeView(label = "The tree") {
   function layOut() {
     if (!svg || !canvas.clientWidth) return;
     const { width, height } = svg.viewBox.baseVal;
-    const across = Math.min((canvas.clientWidth - 8) / width, LARGEST);
-    const whole = Math.min(across, (parseFloat(getComputedStyle(canvas).maxHeight) - 12) / height);
-    scale = { auto: Math.max(whole, READABLE), fit: whole }[mode] ?? mode;
+    const em = parseFloat(getComputedStyle(canvas).fontSize) / 13;
+    const across = Math.min((canvas.offsetWidth - 12) / width, LARGEST * em);
+    const whole = Math.min(across, (canvas.offsetHeight - 2) / height);
+    scale = { auto: Math.max(whole, READABLE * em), fit: whole }[mode] ?? mode;
     svg.style.width = `${width * scale}px`;
     svg.style.height = `${height * scale}px`;
   }
@@ -57,28 +62,64 @@ export function treeView(label = "The tree") {
     sheet.toBlob((png) => saveAs(png, "tree.png"));
   }
 
+  const tool = (text, name, onclick, repeats) => button(text, onclick, { "aria-label": name, "data-quiet": true, "data-repeats": repeats });
   const tools = h(
     "span.pw-row.pw-tools",
     {},
-    button("−", () => zoom(1 / 1.3), { "aria-label": "Zoom out" }),
-    button("+", () => zoom(1.3), { "aria-label": "Zoom in" }),
-    button("Fit", () => ((mode = "fit"), layOut()), { "aria-label": "Fit the whole tree" }),
-    button("SVG", () => saveAs(asFile(), "tree.svg"), { "aria-label": "Save as SVG" }),
-    button("PNG", savePng, { "aria-label": "Save as PNG" }),
+    tool("−", "Zoom out", () => zoom(1 / 1.3), true),
+    tool("+", "Zoom in", () => zoom(1.3), true),
+    tool("Fit", "Fit the whole tree", () => ((mode = "fit"), layOut())),
+    tool("SVG", "Save as SVG", () => saveAs(asFile(), "tree.svg")),
+    tool("PNG", "Save as PNG", savePng),
   );
 
-  function show(markup, description) {
-    source = markup;
-    svg = new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
-    svg.setAttribute("role", "img");
-    svg.setAttribute("aria-label", description);
-    fill(canvas, svg);
-    layOut();
-    const favourite = [...svg.querySelectorAll(".leaf")].find((leaf) => leaf.textContent.includes("★"));
-    if (favourite && mode === "auto") {
-      const [leaf, frame] = [favourite.getBoundingClientRect(), canvas.getBoundingClientRect()];
-      canvas.scrollBy(leaf.x + leaf.width / 2 - frame.x - frame.width / 2, 0);
+  function pick(node, number) {
+    unpick();
+    node.ariaExpanded = true;
+    const [box, frame] = [node, canvas].map((each) => each.getBoundingClientRect());
+    onpick(number, box.y + box.height / 2 > frame.y + frame.height / 2);
+  }
+
+  function unpick(focus = false) {
+    const node = canvas.querySelector("[aria-expanded]");
+    node?.removeAttribute("aria-expanded");
+    if (focus) (node ?? canvas).focus({ preventScroll: true });
+  }
+
+  /** Where each part is in the frame. A part keeps its id for as long as it means the same. */
+  function positions() {
+    const frame = canvas.getBoundingClientRect();
+    const place = ({ x, y }) => [x - frame.x, y - frame.y];
+    return new Map([...canvas.querySelectorAll("[id^=at-]")].map((part) => [part.id, [part, place(part.getBoundingClientRect())]]));
+  }
+
+  /** What stays glides to its new place, and what is new fades in, so that the eye can follow. */
+  function animate(before) {
+    if (!before.size || matchMedia("(prefers-reduced-motion)").matches) return;
+    for (const [id, [part, [x, y]]] of positions()) {
+      const [fromX, fromY] = before.get(id)?.[1] ?? [];
+      if (fromX === undefined) part.animate({ opacity: [0.3, 1] }, GLIDE);
+      else if (Math.hypot(fromX - x, fromY - y) > 1) {
+        part.animate({ transform: [`translate(${(fromX - x) / scale}px, ${(fromY - y) / scale}px)`, "none"] }, GLIDE);
+      }
     }
   }
-  return { canvas, tools, show };
+
+  function show(markup, description) {
+    if (markup === source) return;
+    const before = positions();
+    source = markup;
+    svg = drawing(markup);
+    svg.setAttribute("role", onpick ? "group" : "img");
+    svg.setAttribute("aria-label", description);
+    for (const node of onpick ? svg.querySelectorAll(".split, .leaf") : []) {
+      const number = Number(node.getAttribute("class").match(/number-(\d+)/)[1]);
+      Object.assign(node, { role: "button", tabIndex: 0, onclick: () => pick(node, number) });
+      node.onkeydown = (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), pick(node, number));
+    }
+    layOut();
+    fill(canvas, svg);
+    animate(before);
+  }
+  return { canvas, tools, show, unpick };
 }

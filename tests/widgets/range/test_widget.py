@@ -14,7 +14,9 @@ def call(widget, name, /, **arguments):
     """A request as the browser makes it, with the reply as the browser gets it."""
     sent = []
     widget.send = lambda message, *_: sent.append(json.loads(json.dumps(message, allow_nan=False)))
-    widget._receive(widget, {"id": 1, "name": name, "arguments": arguments}, [])
+    request = {"number": 0, "oldest": 0}
+    widget._replies.clear()
+    widget._receive(widget, request | {"view": "v", "name": name, "arguments": arguments}, [])
     assert "error" not in sent[-1], sent[-1]["error"]
     return sent[-1]["result"]
 
