@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.features import encode
 from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.preference.answers import Answer, Choice
 from prefwidgets.preference.comparisons import Comparisons
 from prefwidgets.preference.models.blend import Blend, WarmStart
 from prefwidgets.preference.models.kernel import Kernel
@@ -20,7 +21,6 @@ from prefwidgets.preference.models.posterior import (
     Posterior,
     Rows,
 )
-from prefwidgets.preference.state import Answer, Choice
 from prefwidgets.preference.tree.model import PreferenceTree
 
 

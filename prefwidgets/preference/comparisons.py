@@ -19,12 +19,19 @@ class Comparisons:
     counts: Floats
 
     @classmethod
-    def tally(cls, winners: ArrayLike, losers: ArrayLike, tied: ArrayLike = False) -> Self:
+    def tally(
+        cls,
+        winners: ArrayLike,
+        losers: ArrayLike,
+        tied: ArrayLike = False,
+        weights: Floats | None = None,
+    ) -> Self:
         """Count repeats, in a fixed order, so that nothing depends on the order of the answers."""
         a, b = np.asarray(winners, dtype=np.intp), np.asarray(losers, dtype=np.intp)
         tie = np.broadcast_to(np.asarray(tied, dtype=bool), a.shape)
         a, b = np.where(tie, np.minimum(a, b), a), np.where(tie, np.maximum(a, b), b)
-        packed, counts = np.unique(a << 32 | b << 1 | tie, return_counts=True)
+        packed, index = np.unique(a << 32 | b << 1 | tie, return_inverse=True)
+        counts = np.bincount(index, weights)
         return cls(packed >> 32, (packed & 0xFFFFFFFF) >> 1, packed & 1 == 1, counts.astype(float))
 
     def __len__(self) -> int:

@@ -12,7 +12,7 @@ import pandas as pd
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
-from prefwidgets.preference.state import Answer, check_choice
+from prefwidgets.preference.answers import Answer, check_choice
 from prefwidgets.tables import match_columns, read_table
 from prefwidgets.tables.cells import fold
 
@@ -91,4 +91,4 @@ def _answers(
         check_choice(choice)
     except ValueError as error:
         raise ValueError(f"{where}: {error} Nothing was added.") from None
-    return [Answer(a, b, choice, plain(who), None, choice) for a, b in combinations(options, 2)]
+    return [Answer(a, b, choice, plain(who), imported=choice) for a, b in combinations(options, 2)]

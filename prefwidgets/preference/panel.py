@@ -16,8 +16,8 @@ from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.features import encode, infer_features, to_codes
 from prefwidgets.files import FilePath
 from prefwidgets.numerics import Floats
+from prefwidgets.preference.answers import Answer
 from prefwidgets.preference.comparisons import Comparisons
-from prefwidgets.preference.state import Answer
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
 

@@ -4,51 +4,19 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Self, get_args
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
 from prefwidgets.domain.base import Option
 from prefwidgets.domain.values import plain
+from prefwidgets.preference.answers import Answer, Choice as Choice, check_choice
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.storage.journal import Record
 from prefwidgets.storage.state import State
 
-Choice = Literal["left", "right", "tie", "skip"]
 STRATEGIES = ("blend", "tree", "gp", "random")
 GOALS = ("best", "rank")
-
-
-class Answer(NamedTuple):
-    left: Option
-    right: Option
-    choice: Choice | None
-    """None once withdrawn."""
-    rater: Any = None
-    ticket: str | None = None
-    """Which asking of which pair it answers, if it was asked for."""
-    imported: Choice | None = None
-    """The choice as it came in a table, by which the same row is known if it comes again."""
-    id: str | None = None
-    """The same in every copy of the study, and in no other answer anywhere."""
-
-    @property
-    def decisive(self) -> bool:
-        return self.choice in ("left", "right")
-
-    @property
-    def winner(self) -> Option:
-        return self.right if self.choice == "right" else self.left
-
-    @property
-    def loser(self) -> Option:
-        return self.left if self.choice == "right" else self.right
-
-
-def check_choice(choice: Any) -> Choice:
-    if not isinstance(choice, str) or choice not in get_args(Choice):
-        raise ValueError(f"An answer is one of {get_args(Choice)}, not {choice!r}.")
-    return choice  # type: ignore[return-value]
 
 
 class Question(NamedTuple):
@@ -154,14 +122,14 @@ class PreferenceState(State):
     def stored(self, answer: Answer) -> Record:
         """An answer as a row of an "answers" record."""
         sides = {"left": self.domain.stored(answer.left), "right": self.domain.stored(answer.right)}
-        return {name: x for name, x in answer._asdict().items() if x is not None} | sides
+        return {name: x for name, x in answer._asdict().items() if x not in (None, ())} | sides
 
     def _answer(self, row: Record) -> Answer:
         left, right = self.domain.option(row["left"]), self.domain.option(row["right"])
         if left == right:
             raise ValueError("an option is compared with itself")
-        extras = (plain(row.get(name)) for name in Answer._fields[3:])
-        return Answer(left, right, check_choice(row["choice"]), *extras)
+        extras = {name: plain(row[name]) for name in Answer._fields[3:] if name in row}
+        return Answer(left, right, check_choice(row["choice"]), **extras)
 
     def rekeyed(self, moved: Mapping[Option, Option]) -> Self:
         entries = {

@@ -18,11 +18,12 @@ from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
 from prefwidgets.preference import diagnostics, imports
 from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.answers import Answer, Choice, check_choice
 from prefwidgets.preference.confidence import Confidence, confidence
 from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.preference.questions import next_question
 from prefwidgets.preference.shortlist import HasHits, shortlist
-from prefwidgets.preference.state import Answer, Choice, PreferenceState, check_choice
+from prefwidgets.preference.state import PreferenceState
 from prefwidgets.preference.tree.diagram import Diagram, Marks, draw
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.storage.journal import Journal
@@ -148,7 +149,7 @@ class PreferenceStudy(Study[PreferenceState]):
                         f"pair, or change({number}, ...) to answer this one differently."
                     )
             left, right = self.domain.option(pair.left), self.domain.option(pair.right)
-            self._add([Answer(left, right, check_choice(choice), plain(rater), ticket)])
+            self._add([Answer(left, right, check_choice(choice), plain(rater), ticket=ticket)])
 
     def add(self, winner: Any, loser: Any, rater: Any = None, *, tie: bool = False) -> None:
         """Record a comparison made elsewhere: a table's keys, or mappings for a space."""

@@ -1,0 +1,182 @@
+"""One taste for a crowd: Bradley and Terry's model, with features, at a cost linear in the answers.
+
+An option's utility is u = Φw + e: its row of the `Basis` times the weights, plus its own appeal. A
+lead d wins with probability 1 / (1 + exp(−d)), and a tie is half a win. The posterior is Laplace's.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+from scipy.special import expit
+
+from prefwidgets.numerics import Floats, Ints
+from prefwidgets.preference.crowd.priors import OWN, PRIOR_STRENGTH, VARIANCES
+from prefwidgets.preference.crowd.sparse import Precision
+from prefwidgets.preference.models.basis import Basis
+from prefwidgets.preference.models.ep import Likelihood
+from prefwidgets.preference.models.posterior import Moments, Rows
+from prefwidgets.preference.pairs import Pairs
+from prefwidgets.threads import one_thread
+
+MANY = 400
+"""The blend solves a dense system of the options or of the pairs, whichever are fewer."""
+LOGITS = 1.702
+"""Log-odds in one unit of the blend, where a lead d wins with probability Φ(d)."""
+MOST_STEPS, LONGEST_STEP, SETTLED = 30, 4.0, 0.005
+
+
+def suits_a_crowd(pairs: Pairs, warm: bool = False) -> bool:
+    """Whether the answers are several people's, or too many for the blend."""
+    judged = pairs.judged
+    several = len(np.unique(judged.rater[judged.rater >= 0])) > 1
+    return (several and not warm) or min(len(np.unique(judged.shown)), len(judged)) > MANY
+
+
+def learned_variances(kinds: Ints, weights: Floats, determined: Floats) -> Floats:
+    """MacKay's update: each kind's squared weights over how many of them the data determine."""
+    squares, count = (np.bincount(kinds, each, OWN + 1) for each in (weights**2, determined))
+    return (squares + PRIOR_STRENGTH * VARIANCES) / (count + PRIOR_STRENGTH)
+
+
+class Crowd:
+    """Fitted on creation. `pairs` are between the `rows`. Its fields are in log-odds."""
+
+    @one_thread()
+    def __init__(self, basis: Basis, rows: Rows, pairs: Pairs) -> None:
+        self.basis, self._pairs = basis, pairs.judged
+        self._scale = np.sqrt(basis.usual)
+        self._columns = self.columns(rows)
+        self._incidence = self._pairs.incidence(len(rows.ids))
+        self.variances = VARIANCES
+        self.weights, self.own = np.zeros(len(basis.kind)), np.zeros(len(rows.ids))
+        self._absorbed = np.zeros_like(self._columns)
+        """Q⁻¹LΦ: how far each option's own appeal gives way when a weight rises."""
+        self._held = np.zeros(len(basis.kind), dtype=bool)
+        """The weights that are kept at zero, since they went against a known direction."""
+        for _ in range(MOST_STEPS):
+            moved = self._newton_step()
+            against = (basis.lean > 0) & (self.weights < 0) & ~self._held
+            self._held |= against & (moved < 0.2)
+            if moved < SETTLED and not against.any():
+                break
+
+    def columns(self, rows: Rows) -> Floats:
+        """Φ, scaled so that all weights of one kind have the same prior."""
+        return self.basis(rows.codes) * self._scale
+
+    def _newton_step(self) -> float:
+        """Step towards the mode with e eliminated, learn the variances, and say how far it went."""
+        pairs, columns, kinds = self._pairs, self._columns, self.basis.kind
+        self._leads = self._incidence @ (columns @ self.weights + self.own)
+        chance, variance = expit(self._leads), self.variances[OWN]
+        self._residual = pairs.weights * (pairs.outcome - chance)
+        self._information = pairs.weights * chance * (1 - chance)
+        self._prior = prior = np.where(self._held, 1e-9, self.variances[kinds])
+        self._precision = precision = Precision(self._incidence, self._information, variance)
+        gradient, coupling = self._incidence.T @ self._residual, precision.laplacian @ columns
+        self._absorbed = absorbed = precision.solve(coupling, self._absorbed)
+        own = precision.solve((gradient - self.own / variance)[:, None])[:, 0]
+        # Schur's complement. As a sum of squares it stays positive, however roughly Q was solved.
+        seen = columns - absorbed
+        self._fisher = seen.T @ (precision.laplacian @ seen) + absorbed.T @ absorbed / variance
+        self._covariance = np.linalg.inv(self._fisher + np.diag(1 / prior))
+        weights = self._covariance @ (gradient @ columns - self.weights / prior - own @ coupling)
+        own -= absorbed @ weights
+        moved = np.abs(self._incidence @ (columns @ weights + own))
+        step = LONGEST_STEP / moved.max(initial=LONGEST_STEP)
+        self.weights, self.own = self.weights + step * weights, self.own + step * own
+        undetermined = self._covariance.diagonal() / prior, 1 / (precision.diagonal * variance)
+        self.variances = learned_variances(
+            np.append(kinds, np.full(len(own), OWN)),
+            np.append(self.weights, self.own),
+            1 - np.concatenate(undetermined),
+        )
+        return np.sqrt(moved @ moved / max(len(moved), 1))
+
+    def log_odds(self, rows: Rows) -> Floats:
+        known, mean = self._known(rows), self.columns(rows) @ self.weights
+        mean[known] += self.own[rows.ids[known]]
+        return mean
+
+    def leads_without_themselves(self) -> Floats:
+        """Each pair's lead, less what the pair itself added to its two options' own appeal."""
+        return self._leads - self._residual * (
+            abs(self._incidence) @ (1 / self._precision.diagonal)
+        )
+
+    # As a `Posterior`, in the blend's unit.
+
+    def mean(self, rows: Rows) -> Floats:
+        return self.log_odds(rows) / LOGITS
+
+    @one_thread()
+    def moments(self, rows: Rows, others: Rows) -> Moments:
+        (root, own), (other_root, _) = self._spread(rows), self._spread(others)
+        covariance = root @ other_root.T + own[:, None] * (rows.ids[:, None] == others.ids)
+        variance = (root**2).sum(1) + own
+        return Moments(self.mean(rows), variance / LOGITS**2, covariance / LOGITS**2)
+
+    @cached_property
+    @one_thread()
+    def likelihood(self) -> Likelihood:
+        """What the answers say of the basis's weights, discounted where raters pull apart."""
+        fisher, unit = self._fisher, LOGITS / self._scale
+        noise = fisher + self._excess + 1e-6 * np.eye(len(fisher))
+        discount = np.linalg.solve(noise, fisher).T
+        pull = discount @ (fisher @ self.weights + self.weights / self._prior)
+        return Likelihood(discount @ fisher * np.outer(unit, unit), pull * unit)
+
+    def _known(self, rows: Rows) -> Ints:
+        return np.flatnonzero((rows.ids >= 0) & (rows.ids < len(self.own)))
+
+    def _spread(self, rows: Rows) -> tuple[Floats, Floats]:
+        """R and d such that the rows' covariance is R Rᵀ + diag(d)."""
+        known, (own_root, own_variance) = self._known(rows), self._own_spread
+        seen, ids = self.columns(rows), rows.ids[known]
+        seen[known] -= self._absorbed[ids]
+        root = np.zeros((len(seen), own_root.shape[1]))
+        variance = np.full(len(seen), self.variances[OWN])
+        root[known], variance[known] = own_root[ids], own_variance[ids]
+        return np.hstack([seen @ self._weights_root, root]), variance
+
+    # One person's answers hang together. Where raters pull apart more than the model expects, the
+    # excess is added: the sandwich of Liang and Zeger (1986), with each rater's pull scaled up as
+    # if they had been left out of the fit (Mancl and DeRouen 2001).
+
+    @cached_property
+    def _by_rater(self) -> tuple[csr_array, csr_array]:
+        """Rater by option: the pull of their answers on it, and the information that they hold."""
+        pulls = self._pairs.by_rater(self._residual) @ self._incidence
+        return pulls, self._pairs.by_rater(self._information) @ abs(self._incidence)
+
+    @cached_property
+    def _excess(self) -> Floats:
+        """Of the variance of the pull on the weights."""
+        if len(self._pairs.raters) < 2:
+            return np.zeros_like(self._fisher)
+        root, (pulls, held) = np.linalg.cholesky(self._covariance), self._by_rater
+        whitened = (self._columns - self._absorbed) @ root
+        share = held.sum(1) / self._precision.diagonal.sum()
+        pull = (pulls @ whitened) / (1 - share[:, None])
+        named = diags_array(self._information * (self._pairs.rater >= 0))
+        expected = whitened.T @ (self._incidence.T @ named @ self._incidence @ whitened)
+        excess, directions = np.linalg.eigh(pull.T @ pull - expected)
+        directions = np.linalg.solve(root.T, directions)
+        return (directions * excess.clip(0)) @ directions.T
+
+    @cached_property
+    def _weights_root(self) -> Floats:
+        covariance = self._covariance
+        return np.linalg.cholesky(covariance + covariance @ self._excess @ covariance)
+
+    @cached_property
+    def _own_spread(self) -> tuple[Floats, Floats]:
+        root, variance = self._precision.inverse()
+        if len(self._pairs.raters) < 2:
+            return root, variance
+        (pulls, held), precision = self._by_rater, self._precision.diagonal
+        left_out = held @ diags_array(1 / precision)
+        left_out.data = 1 / (1 - left_out.data)
+        excess = ((pulls * left_out) ** 2).sum(0) - held.sum(0)
+        return root, variance + excess.clip(0) / precision**2

@@ -1,0 +1,67 @@
+"""The precision of options' own appeal: a weighted graph of who met whom, plus the prior's."""
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve, solve_triangular
+from scipy.sparse import csr_array, diags_array
+
+from prefwidgets.numerics import Floats
+
+DENSE = 500
+"""Up to this many options, a Cholesky factor is exact and quicker than iterating."""
+DRAWS, TOLERANCE, MOST_STEPS = 48, 1e-3, 200
+
+
+class Precision:
+    """Q = L + I / `variance`, where L = Aᵀ diag(`information`) A and A is the `incidence`."""
+
+    def __init__(self, incidence: csr_array, information: Floats, variance: float) -> None:
+        self._rooted, self._variance = diags_array(np.sqrt(information)) @ incidence, variance
+        self.laplacian = (self._rooted.T @ self._rooted).tocsr()
+        self.diagonal = self.laplacian.diagonal() + 1 / variance
+        self._factor = None
+        if len(self.diagonal) <= DENSE:
+            dense = self.laplacian.toarray() + np.eye(len(self.diagonal)) / variance
+            self._factor = cho_factor(dense)
+
+    def solve(self, right: Floats, start: Floats | None = None) -> Floats:
+        """Q⁻¹ `right`, by conjugate gradients on all columns at once, preconditioned by diag Q."""
+        if self._factor:
+            return cho_solve(self._factor, right)
+        diagonal = self.diagonal[:, None]
+        solution = right / diagonal if start is None else start.copy()
+        residual = right - self._times(solution)
+        direction = residual / diagonal
+        size, enough = _dots(residual, direction), TOLERANCE**2 * _dots(right, right / diagonal)
+        for _ in range(MOST_STEPS):
+            if (size <= enough).all():
+                break
+            image = self._times(direction)
+            step = size / _dots(direction, image).clip(1e-300)
+            solution += step * direction
+            residual -= step * image
+            scaled, before = residual / diagonal, size
+            size = _dots(residual, scaled)
+            direction = scaled + size / before.clip(1e-300) * direction
+        return solution
+
+    def inverse(self) -> tuple[Floats, Floats]:
+        """R and d such that Q⁻¹ is R Rᵀ + diag(d).
+
+        For many options, d is each one's variance given its neighbours, and R holds draws of its
+        mean given them (Sidén and others 2018, "Efficient covariance approximations").
+        """
+        pairs, options = self._rooted.shape
+        if self._factor:
+            return solve_triangular(self._factor[0], np.eye(options)), np.zeros(options)
+        rng = np.random.default_rng(0)
+        noise = np.column_stack([self._rooted.T @ rng.standard_normal(pairs) for _ in range(DRAWS)])
+        noise += rng.standard_normal(noise.shape) / np.sqrt(self._variance)
+        given_neighbours = self.solve(noise) - noise / self.diagonal[:, None]
+        return given_neighbours / np.sqrt(DRAWS), 1 / self.diagonal
+
+    def _times(self, vectors: Floats) -> Floats:
+        return self.laplacian @ vectors + vectors / self._variance
+
+
+def _dots(a: Floats, b: Floats) -> Floats:
+    return np.einsum("ij,ij->j", a, b)

@@ -1,0 +1,113 @@
+"""The pairs that answers imply, as arrays: who gave each, and how much it weighs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from prefwidgets.domain.base import Option
+from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.preference.answers import Answer
+from prefwidgets.preference.comparisons import Comparisons
+
+GAPS = 20
+"""A long ranking is summed over about this many gaps between places, and not over all."""
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """A row for each choice, skips included, and several for a ranking, in the answers' order."""
+
+    shown: Ints
+    """The two options, with the winner first if there is one."""
+    tied: Bools
+    skipped: Bools
+    weights: Floats
+    answer: Ints
+    """The number of the answer that implies it."""
+    rater: Ints
+    """The position in `raters` of whoever gave it, or −1 if they are not named."""
+    raters: list[Any]
+
+    @classmethod
+    def of(cls, answers: Mapping[int, Answer], numbers: Mapping[Option, int]) -> Self:
+        given = answers.values()
+        raters = [each for each in dict.fromkeys(a.rater for a in given) if each is not None]
+        position = {rater: k for k, rater in enumerate(raters)}
+        rankings = {k: _broken(a, numbers) for k, a in enumerate(given) if a.ranking}
+        sizes = np.ones(len(answers), dtype=np.intp)
+        sizes[[*rankings]] = [len(weights) for _, _, weights in rankings.values()]
+
+        def column(values: list[Any], dtype: type) -> Any:
+            return np.repeat(np.array(values, dtype=dtype), sizes)
+
+        left = column([numbers[a.left] for a in given], np.intp)
+        right = column([numbers[a.right] for a in given], np.intp)
+        choice, weights = (
+            column([a.choice for a in given], str),
+            column([a.times for a in given], float),
+        )
+        tied, flipped = choice == "tie", choice == "right"
+        shown = np.column_stack([np.where(flipped, right, left), np.where(flipped, left, right)])
+        ends = sizes.cumsum()
+        for k, (pairs, ties, shares) in rankings.items():
+            rows = slice(ends[k] - sizes[k], ends[k])
+            shown[rows], tied[rows], weights[rows] = pairs, ties, weights[rows] * shares
+        rater = column([position.get(a.rater, -1) for a in given], np.intp)
+        number = column([*answers], np.intp)
+        return cls(shown, tied, choice == "skip", weights, number, rater, raters)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __getitem__(self, rows: Any) -> Self:
+        *columns, raters = vars(self).values()
+        return type(self)(*(column[rows] for column in columns), raters=raters)  # type: ignore[misc]
+
+    @property
+    def judged(self) -> Self:
+        return self[~self.skipped]
+
+    @property
+    def outcome(self) -> Floats:
+        """The first option's share of the win."""
+        return np.where(self.tied, 0.5, 1.0)
+
+    def comparisons(self) -> Comparisons:
+        judged = self.judged
+        return Comparisons.tally(*judged.shown.T, judged.tied, judged.weights)
+
+    def incidence(self, options: int) -> csr_array:
+        """The matrix that turns utilities into leads: +1 at each winner and −1 at each loser."""
+        signs, starts = np.tile([1.0, -1.0], len(self)), np.arange(0, 2 * len(self) + 1, 2)
+        return csr_array((signs, self.shown.flatten(), starts), (len(self), options))
+
+    def by_rater(self, values: Floats) -> csr_array:
+        """A row for each named rater, which holds `values` at their own pairs."""
+        [named] = np.nonzero(self.rater >= 0)
+        return csr_array((values[named], (self.rater[named], named)), (len(self.raters), len(self)))
+
+
+def _broken(answer: Answer, numbers: Mapping[Option, int]) -> tuple[Ints, Bools, Floats]:
+    """A ranking's pairs, whether each is tied, and its weight."""
+    options = np.array([numbers[option] for option in answer.options])
+    place = np.repeat(np.arange(len(answer.ranking)), [*map(len, answer.ranking)])
+    pairs, weights = _pairs_of_places(len(options))
+    return options[pairs], np.equal(*place[pairs].T), weights
+
+
+@cache
+def _pairs_of_places(count: int) -> tuple[Ints, Floats]:
+    """The pairs of a ranking hang together: an option's net wins vary (n + 1) / 3 times as much as
+    in independent answers (Friedman 1937). So each pair weighs the inverse of that."""
+    gaps = np.unique(np.geomspace(1, count - 1, GAPS).round().astype(np.intp))
+    gaps = np.arange(1, count) if count <= 2 * GAPS else gaps
+    every = np.arange(1, count)
+    stands_for = np.bincount(np.abs(every[:, None] - gaps).argmin(1), count - every) / (
+        count - gaps
+    )
+    pairs = np.vstack([np.arange(count - gap)[:, None] + [0, gap] for gap in gaps])
+    return pairs, np.repeat(stands_for, count - gaps) * 3 / (count + 1)
