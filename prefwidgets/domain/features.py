@@ -86,8 +86,8 @@ class Feature:
             return "yes" if value else "no"
         if self.kind == "date":
             return str(value).removesuffix(" 00:00:00")
-        if self.kind != "number":
-            return str(value)
+        if self.kind != "number":  # a blank makes floats of a column of whole numbers
+            return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
         unit = self.unit
         if isinstance(value, str):  # a limit, such as <0.1
             return with_unit(value, unit) if value[-1:].isdigit() and unit != SHARE else value
@@ -230,4 +230,5 @@ def _are_phone_numbers(values: pd.Series) -> bool:
 
 def _plain(values: pd.Series) -> bool:
     """Whether there is nothing to read or convert, as with the rows of a search."""
-    return values.dtype.kind in "biuf" and not values.attrs and not np.isinf(values).any()
+    has_unit = values.name in values.attrs.get("units", ())
+    return values.dtype.kind in "biuf" and not has_unit and not np.isinf(values).any()

@@ -19,7 +19,7 @@ def test_windows_leave_no_phrase_out(count):
 
 def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(ImportError, match="install .*\\[text\\]"):
+    with pytest.raises(ImportError, match=r"install .*\[text\]"):
         extract(["a"], ["Is it?"], LocalModel())
 
 
