@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Literal, Self
+from typing import Any, ClassVar, Generic, Literal, Self, Unpack
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from prefwidgets.storage.journal import Journal
 from prefwidgets.storage.log import Log, S
 from prefwidgets.storage.resuming import Edits, earlier_logs, resume
 from prefwidgets.storage.sharing import disclosure, shared_log
-from prefwidgets.tables import read_table
+from prefwidgets.tables import Reading, read_table
 
 
 class Study(Generic[S]):
@@ -98,7 +98,7 @@ class Study(Generic[S]):
         self.log.append("settings", values=values, by="hand")
 
     def accept_edits(
-        self, table: pd.DataFrame | FilePath, edited: Edits = False, **reading: Any
+        self, table: pd.DataFrame | FilePath, edited: Edits = False, **reading: Unpack[Reading]
     ) -> None:
         """Go on with an edited table: each record stays with its key, or its row's name.
 

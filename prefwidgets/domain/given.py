@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import pandas as pd
 
@@ -11,8 +11,7 @@ from prefwidgets.domain.base import Domain
 from prefwidgets.domain.constraints import Constraint
 from prefwidgets.domain.space import Space
 from prefwidgets.domain.table import Table
-from prefwidgets.tables import read_table
-from prefwidgets.tables.reading import errors_naming
+from prefwidgets.tables import Reading, errors_naming, read_table
 
 Options: TypeAlias = pd.DataFrame | str | PathLike[str] | Mapping[str, Any]
 
@@ -24,12 +23,15 @@ def as_domain(
     features: Sequence[Any] | None = None,
     constraints: Sequence[Constraint] = (),
     outputs: Collection[str] = (),
+    **reading: Unpack[Reading],
 ) -> Domain:
     """The table or space that a study's first argument describes. `outputs` are never features."""
     features = [features] if isinstance(features, str) else features
     for name in outputs:
         if name in (options if isinstance(options, Mapping) else features or ()):
             raise ValueError(f"{name!r} is an output, so it cannot be a feature too. Remove one.")
+    for name in reading if not isinstance(options, str | PathLike) else ():
+        raise TypeError(f"Unexpected argument {name}=. Arguments for reading need a file.")
     if isinstance(options, Mapping):
         if label is not None or features is not None:
             raise ValueError("label= and features= are for tables. A space uses every dimension.")
@@ -42,7 +44,7 @@ def as_domain(
         raise ValueError(
             f"Give a DataFrame, a file's path or a dict, not {type(options).__name__}."
         )
-    rows = read_table(path := Path(options), numbered=label is not None)
+    rows = read_table(path := Path(options), numbered=label is not None, **reading)
     with errors_naming(path.name):
         return Table.from_rows(rows, label, features, outputs, path.resolve().parent)
 

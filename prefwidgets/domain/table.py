@@ -18,7 +18,7 @@ from prefwidgets.domain.edits import match_rows
 from prefwidgets.domain.features import Feature, infer_features, to_codes
 from prefwidgets.domain.values import column_from_json, column_to_json, plain
 from prefwidgets.numerics import Floats
-from prefwidgets.tables import match_columns, require_columns
+from prefwidgets.tables import match_columns, refuse_slips, require_columns
 from prefwidgets.tables.cells import fold
 
 
@@ -61,11 +61,17 @@ class Table(Domain):
         """Whether the keys are mere row numbers, which change when the rows are reordered."""
         names = [column.name for column in self.columns if column.kind == "name"] * self.numbered
         self.naming = min(names, key=lambda n: pd.api.types.is_numeric_dtype(rows[n]), default=None)
-        self.labels: list[str] = [
-            *map(str, rows.index if self.naming is None else rows[self.naming])
-        ]
-        if self.naming is None and pd.api.types.is_integer_dtype(rows.index):
-            self.labels = [f"{name or 'Option'} {key}" for key in rows.index]
+        self.labels: list[str] = self._labels()
+
+    def _labels(self) -> list[str]:
+        """Each row's name as it was written, or else its key."""
+        index = self.rows.index
+        prefix = f"{index.name or 'Option'} " if pd.api.types.is_integer_dtype(index) else ""
+        labels = [f"{prefix}{key}" for key in index]
+        for column in (each for each in self.columns if each.name == self.naming):
+            names = zip(self.rows[column.name], labels, strict=True)
+            return [label if pd.isna(name) else column.show(name) for name, label in names]
+        return labels
 
     @classmethod
     def from_rows(
@@ -88,6 +94,7 @@ class Table(Domain):
                     "choose another label= column."
                 )
             rows = rows.set_index(label)
+        refuse_slips(rows.filter(items=features or ()))
         return cls(rows.drop(columns=[*outputs], errors="ignore"), features, folder)
 
     def __len__(self) -> int:
