@@ -7,14 +7,22 @@ import pandas as pd
 import pytest
 
 from prefwidgets import datasets
-from prefwidgets.datasets import candy, pools, slump, vignettes
+from prefwidgets.datasets import candy, labs, pools, slump, vignettes
 from prefwidgets.datasets.sources import Source
 
 
-@pytest.mark.parametrize("module", [candy, slump, pools, vignettes])
-def test_the_pinned_hashes_are_those_of_the_real_files(module, need_data):
-    folder = need_data(module.SOURCE.name)
-    for file, pinned in module.SOURCE.sha256.items():
+@pytest.mark.parametrize(
+    "source",
+    [
+        *(m.SOURCE for m in (candy, slump, pools, vignettes)),
+        labs.ARYLATION,
+        labs.OLYMPUS,
+        labs.BOXCRETE,
+    ],
+)
+def test_the_pinned_hashes_are_those_of_the_real_files(source, need_data):
+    folder = need_data(source.name)
+    for file, pinned in source.sha256.items():
         assert sha256((folder / Path(file).name).read_bytes()).hexdigest() == pinned
 
 
@@ -30,6 +38,24 @@ def test_slump(need_data):
     assert data.designs.shape == (103, 7)
     assert data.designs.loc[1, ["cement", "water"]].tolist() == [273, 210]
     assert data.outputs.loc[1].to_dict() == {"slump": 23, "flow": 62, "strength": 34.99}
+
+
+def test_the_arylation_screen_has_every_combination_of_named_reagents(need_data):
+    screen = datasets.load_arylation(need_data("labs"))
+    assert screen.designs.nunique().tolist() == [4, 12, 4, 3, 3]
+    assert {*screen.designs.iloc[:, :3].to_numpy().ravel()} == {*labs.REAGENTS.values()}
+    first = screen.measure(screen.designs.head(1)).iloc[0].tolist()
+    assert first == ["KOAc", "BrettPhos", "DMAc", 0.1, 105, 5.47]
+
+
+def test_the_other_lab_tables(need_data):
+    folder = need_data("labs")
+    metals = datasets.load_catalysts(folder).designs
+    assert len(metals) == 2121 and np.allclose(metals.sum(axis=1), 1)
+    assert datasets.load_lipid_particles(folder).designs.nunique().tolist() == [4, 3, 4, 4, 4]
+    concrete = datasets.load_boxcrete(folder)
+    assert concrete.designs.index.is_unique
+    assert concrete.outputs.loc["M1 day 3", ["strength", "carbon"]].tolist() == [7518, 322]
 
 
 @pytest.mark.parametrize("name", pools.POOLS)

@@ -1,0 +1,130 @@
+"""Four tables from real laboratories, each published under the MIT licence."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from prefwidgets.datasets.sources import Folder, Source, github
+
+_OLYMPUS = github(
+    "aspuru-guzik-group/olympus", "440b6b58ebfcaa2391cff7e94b570fb4fda98d68", "src/olympus/datasets"
+)
+ARYLATION = Source(
+    "labs",
+    github("b-shields/edbo", "9b41eac3f6d9e520547702fd5b0c7ef6441625a4", "experiments/data"),
+    {"arylation.csv": "2e07b31fdc537098feb11cbf53dacdbaeffcb946b565144d77edaeb8d97bddfd"},
+    {"arylation.csv": "direct_arylation/experiment_index.csv"},
+)
+OLYMPUS = Source(
+    "labs",
+    _OLYMPUS,
+    {
+        "oer.csv": "3c70049ccfdd11bc05d1777421fc4c724d2b2d4a86c12b8759079609912cfade",
+        "lnp3.csv": "69e8847e30f8b8b8720884676cd20d354152b7093309d278ee9910f9924b48ba",
+    },
+    {"oer.csv": "dataset_oer_plate_3496/data.csv", "lnp3.csv": "dataset_lnp3/data.csv"},
+)
+BOXCRETE = Source(
+    "labs",
+    github(
+        "facebookresearch/SustainableConcrete", "766127666a1bcb55efcfa4e0f63719009a32db93", "data"
+    ),
+    {"boxcrete.csv": "a0b16dfe064068e6d13195805d942a86e8999a7e5ef715b3be8230b1228f8770"},
+    {"boxcrete.csv": "boxcrete_data.csv"},
+)
+
+# The file gives each reagent as SMILES. These are the names in Shields and others' paper.
+REAGENTS = {
+    "O=C([O-])C.[K+]": "KOAc",
+    "O=C([O-])C.[Cs+]": "CsOAc",
+    "O=C([O-])C(C)(C)C.[K+]": "KOPiv",
+    "O=C([O-])C(C)(C)C.[Cs+]": "CsOPiv",
+    "CC(N(C)C)=O": "DMAc",
+    "CC1=CC=C(C)C=C1": "p-xylene",
+    "CCCC#N": "BuCN",
+    "CCCCOC(C)=O": "BuOAc",
+    "CC(C)(C)P(C1=CC=CC=C1)C(C)(C)C": "PPhtBu2",
+    "CC(C)C1=CC(C(C)C)=C(C(C(C)C)=C1)C2=C(P(C3CCCCC3)C4CCCCC4)C(OC)=CC=C2OC": "BrettPhos",
+    "CC(C1=C(C2=CC=CC=C2P(C3CCCCC3)C4CCCCC4)C(C(C)C)=CC(C(C)C)=C1)C": "XPhos",
+    "CC(OC1=C(P(C2CCCCC2)C3CCCCC3)C(OC(C)C)=CC=C1)C": "GorlosPhos",
+    "CN(C)C1=CC=CC(N(C)C)=C1C2=CC=CC=C2P(C(C)(C)C)C3=CC=CC=C3": "tBPh-CPhos",
+    "CP(C)C1=CC=CC=C1": "PPhMe2",
+    "CP(C1=CC=CC=C1)C2=CC=CC=C2": "PPh2Me",
+    "C[C@]1(O2)O[C@](C[C@]2(C)P3C4=CC=CC=C4)(C)O[C@]3(C)C1": "CgMe-PPh",
+    "FC(F)(F)C1=CC(P(C2=C(C3=C(C(C)C)C=C(C(C)C)C=C3C(C)C)C(OC)=CC=C2OC)"
+    "C4=CC(C(F)(F)F)=CC(C(F)(F)F)=C4)=CC(C(F)(F)F)=C1": "JackiePhos",
+    "P(C1=CC=CC=C1)(C2=CC=CC=C2)C3=CC=CC=C3": "PPh3",
+    "P(C1=CC=CO1)(C2=CC=CO2)C3=CC=CO3": "P(fur)3",
+    "P(C1CCCCC1)(C2CCCCC2)C3CCCCC3": "PCy3",
+}
+CONCRETE_INPUTS = {
+    "Mortar or Concrete": "kind",
+    "Material Source": "source",
+    "Cement (kg/m3)": "cement",
+    "Fly Ash (kg/m3)": "fly ash",
+    "Slag (kg/m3)": "slag",
+    "Water (kg/m3)": "water",
+    "HRWR (kg/m3)": "superplasticiser",
+    "VMA (oz/cwt)": "viscosity modifier",
+    "AE (oz/cwt)": "air entrainer",
+    "Fine Aggregate (kg/m3)": "fine aggregate",
+    "Coarse Aggregates (kg/m3)": "coarse aggregate",
+    "Temp (C)": "temperature",
+    "Time": "age",
+}
+CONCRETE_OUTPUTS = {"Strength (Mean)": "strength", "Slump (in)": "slump", "GWP": "carbon"}
+
+
+@dataclass(frozen=True)
+class Screen:
+    """Experiments that were all run, so that a search can be replayed against the truth."""
+
+    designs: pd.DataFrame
+    outputs: pd.DataFrame
+
+    def measure(self, batch: pd.DataFrame) -> pd.DataFrame:
+        """A batch of its rows, with what the laboratory measured for each."""
+        return batch.join(self.outputs)
+
+
+def load_arylation(folder: Folder = None) -> Screen:
+    """1,728 direct arylations: base, ligand, solvent, concentration (M) and temperature (°C).
+
+    The output is the yield in %.
+    """
+    inputs = ["base", "ligand", "solvent", "concentration", "temperature"]
+    path = ARYLATION.fetch("arylation.csv", folder)
+    table = pd.read_csv(path, header=0, names=["reaction", *inputs, "yield"], index_col="reaction")
+    return Screen(table[inputs].replace(REAGENTS), table[["yield"]])
+
+
+def load_catalysts(folder: Folder = None) -> Screen:
+    """2,121 oxygen-evolution catalysts: the shares of six metals, at most four at a time.
+
+    The output is the overpotential in V, where lower is better.
+    """
+    metals = ["Ni", "Fe", "Co", "Mn", "Ce", "La"]
+    return _olympus("oer.csv", folder, "catalyst", metals, ["overpotential"])
+
+
+def load_lipid_particles(folder: Folder = None) -> Screen:
+    """768 lipid nanoparticles that carry a drug, with their loading, efficiency and diameter."""
+    inputs = ["drug", "lipid", "solid lipid", "liquid lipid", "surfactant"]
+    return _olympus("lnp3.csv", folder, "recipe", inputs, ["loading", "efficiency", "diameter"])
+
+
+def load_boxcrete(folder: Folder = None) -> Screen:
+    """174 concretes and mortars, a row for each mix and age in days. Some outputs are blank.
+
+    Amounts are in kg/m³, and the last two admixtures in oz/cwt. Strength is in psi and slump in
+    inches; carbon is the mix's global warming potential.
+    """
+    table = pd.read_csv(BOXCRETE.fetch("boxcrete.csv", folder))
+    table.index = pd.Index(table["Mix Name"] + " day " + table["Time"].astype(str), name="specimen")
+    table = table.rename(columns=CONCRETE_INPUTS | CONCRETE_OUTPUTS)
+    return Screen(table[[*CONCRETE_INPUTS.values()]], table[[*CONCRETE_OUTPUTS.values()]])
+
+
+def _olympus(file: str, folder: Folder, key: str, inputs: list[str], outputs: list[str]) -> Screen:
+    table = pd.read_csv(OLYMPUS.fetch(file, folder), names=[*inputs, *outputs]).rename_axis(key)
+    return Screen(table[inputs], table[outputs])
