@@ -44,6 +44,9 @@ def as_domain(
         raise ValueError(
             f"Give a DataFrame, a file's path or a dict, not {type(options).__name__}."
         )
+    text = reading.get("text", ())
+    # Outputs are dropped, so it does not matter what stands among their numbers.
+    reading["text"] = [*outputs, *([text] if isinstance(text, str) else text)]
     rows = read_table(path := Path(options), numbered=label is not None, **reading)
     with errors_naming(path.name):
         return Table.from_rows(rows, label, features, outputs, path.resolve().parent)
