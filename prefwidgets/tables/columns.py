@@ -46,7 +46,7 @@ def match_columns(
             require_columns([name], free or frame)
     matched = frame.rename(columns=renames)
     units = {name: unit_of(frame[header]) for header, name in renames.items()}
-    if units := {name: unit for name, unit in units.items() if unit != unit_of(matched[name])}:
+    if units := {k: unit for k, unit in units.items() if unit not in (None, split_header(k)[1])}:
         matched.attrs["units"] = {**frame.attrs.get("units", {}), **units}
     return matched
 

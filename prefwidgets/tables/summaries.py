@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile, zip_longest
-from math import fsum, isclose, isfinite
+from math import fsum, inf, isclose
 from statistics import fmean, median, pstdev, stdev
 
 from prefwidgets.tables.cells import Cell, Rows, fold
@@ -88,7 +88,7 @@ def _is(statistic: Statistic, column: Sequence[Cell]) -> bool:
     """Whether the last cell is this statistic of the others, to the digits that it shows."""
     readings = list(map(number_readings, column))
     for mark, stated in readings.pop().items():
-        values = [found[mark] for found in readings if isfinite(found.get(mark, float("nan")))]
+        values = [found[mark] for found in readings if abs(found.get(mark, inf)) < 1e100]
         decimals = len(f"{stated:.10g}".partition(".")[2])
         slack = 0.51 / 10**decimals if decimals else 0
         telling = any(values) if statistic is fsum else len(set(values)) > 1

@@ -3,9 +3,8 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BytesIO, TextIOWrapper
-
-import chardet
 
 from prefwidgets.tables.cells import Cell, Sheet, tidy, unguard
 from prefwidgets.tables.limits import SHEET_COLUMNS, collect, enforce
@@ -17,12 +16,9 @@ ENCODINGS = {
     **{f"windows-{page}": f"cp{page}" for page in range(1250, 1257)},
     **{"ascii": "utf-8", "cp874": "cp874", "tis-620": "cp874", "big5": "cp950"},
     **{"cp932": "cp932", "shift_jis": "cp932", "cp949": "cp949", "euc-kr": "cp949"},
-    **{"gb18030": "gb18030", "gb2312": "gb18030"},
+    **{"gb18030": "gb18030", "gb2312": "gb18030", "iso-8859-1": "cp1252", "iso-8859-9": "cp1254"},
 }
 """Unicode and the code pages of Windows, by the detector's names for them."""
-WESTERN = 0.015
-"""The head start of Windows-1252. A lone ³ or £ is a letter in other code pages, and tells the
-detector next to nothing."""
 SEPARATORS = "\t;|,"
 """From the rarest inside a cell to the commonest."""
 _BARE = re.compile(r",(?! )(?!(?<=\d,)\d)")
@@ -45,11 +41,19 @@ def read(content: bytes, encoding: str | None, separator: str | None) -> tuple[S
 
 
 def _encoding(content: bytes) -> str:
-    guesses = chardet.detect_all(content, ignore_threshold=True)
+    with suppress(UnicodeError):
+        if "\0" not in content.decode()[:20]:  # which would be UTF-16
+            return "utf-8-sig"
+    import chardet  # slow to import, and seldom needed
+
+    # It reads only so far, and the first accent may come late.
+    start = max(0, len(content) - len(content.lstrip(bytes(range(1, 128)))) - 1000)
+    guesses = chardet.detect_all(content[start:], ignore_threshold=True)
     if not guesses[0]["encoding"]:
         raise ValueError("This is not a table. Save it as CSV, TSV, xlsx, xls, ods or Parquet.")
     chances = {ENCODINGS.get(str(g["encoding"]).lower()): g["confidence"] for g in guesses[::-1]}
-    chances["cp1252"] = chances.get("cp1252", 0) + WESTERN
+    # Western Europe has a head start: its lone ³ or £ is a letter elsewhere, and proves nothing.
+    chances["cp1252"] = 1.5 * chances.get("cp1252", 0) + 0.015
     return max(filter(None, chances), key=chances.__getitem__)
 
 
