@@ -1,9 +1,10 @@
 // A slider with a number box for each of its one or two handles.
 
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import "./slider.css";
 
 const NOTCHES = 200;
+const OVERLAP = 0.08; // of the track: handles this near cover each other
 
 /** `value` to the digits that matter when things differ by about `size`. */
 export function tidy(value, size) {
@@ -14,35 +15,40 @@ export function tidy(value, size) {
 /**
  * `labels` and `values` have an entry per handle. `onmove(values)` follows a drag, and
  * `onset(values)` its release or a typed number. With two handles, one at its end of the track or
- * with an empty box is null: that side is open.
+ * with an empty box is null: that side is open. A typed number may lie beyond the track, unless it
+ * is `bounded`. The element's `update({ values, low, high })` leaves alone what is under the hand.
  */
-export function slider({ labels, values, low, high, log, step, onmove, onset }) {
+export function slider({ labels, values, low, high, log, step, bounded, onmove, onset }) {
   const pair = values.length === 2;
   const warp = log ? Math.log : (value) => value;
   const notches = step && !log ? Math.min(NOTCHES, Math.round((high - low) / step)) : NOTCHES;
+  const share = (value, i) => (value === null ? i : (warp(value) - warp(low)) / (warp(high) - warp(low)));
+  const typing = new Set(); // boxes whose text has not been accepted yet
+  let pressed = false;
+  let moving = null; // which value a drag is changing
 
   function valueAt(notch) {
-    const share = notch / notches;
-    const value = log ? low * (high / low) ** share : low + share * (high - low);
-    if (step) return Number((low + Math.round((value - low) / step) * step).toPrecision(14));
-    return tidy(value, (log ? value : high - low) / NOTCHES);
+    const value = log ? low * (high / low) ** (notch / notches) : low + (notch / notches) * (high - low);
+    const round = step
+      ? Number((low + Math.round((value - low) / step) * step).toPrecision(14))
+      : tidy(value, (log ? value : high - low) / NOTCHES);
+    return bounded ? Math.min(Math.max(round, low), high) : round;
   }
 
-  function show(moved) {
-    const known = values.filter((value) => value !== null && (!log || value > 0));
-    if (!moved) {
-      // A typed value may lie beyond the track, which then grows to hold it.
-      const room = pair ? (high - low) / 20 : 0;
-      low = Math.min(low, ...known.map((value) => value - room));
-      high = Math.max(high, ...known.map((value) => value + room));
-    }
-    const shares = values.map((value, i) =>
-      value === null ? i : (warp(value) - warp(low)) / (warp(high) - warp(low)),
-    );
+  function stretch() {
+    const known = values.filter((value) => value !== null);
+    const room = pair ? (high - low) / 20 : 0;
+    low = Math.min(low, ...known.map((value) => value - room));
+    high = Math.max(high, ...known.map((value) => value + room));
+  }
+
+  function show() {
+    const shares = values.map(share);
     values.forEach((value, i) => {
       handles[i].value = Math.round(shares[i] * notches);
       handles[i].setAttribute("aria-valuetext", value ?? "open");
-      boxes[i].value = value ?? "";
+      const text = String(value ?? "");
+      if (!typing.has(boxes[i]) && boxes[i].value !== text) boxes[i].value = text;
     });
     track.style.setProperty("--from", pair ? shares[0] : 0);
     track.style.setProperty("--to", shares.at(-1));
@@ -50,19 +56,58 @@ export function slider({ labels, values, low, high, log, step, onmove, onset }) 
 
   function drag(i) {
     const notch = Number(handles[i].value);
-    const moved = values.with(i, pair && notch === i * notches ? null : valueAt(notch));
-    const [from, to] = moved;
-    if (!pair || (from ?? -Infinity) < (to ?? Infinity)) values = moved; // handles cannot cross
-    show(true);
+    const [from, to] = values.map(share);
+    // Of two handles that cover each other, the way that the hand goes says which was meant.
+    moving ??= pair && pressed && to - from < OVERLAP ? Number(notch / notches > share(values[i], i)) : i;
+    const open = pair && notch === moving * notches && values[1 - moving] !== null;
+    const moved = values.with(moving, open ? null : valueAt(notch));
+    if (!faultOf(moved)) values = moved;
+    forgetTyping();
     onmove(values);
   }
 
-  function type(i) {
-    const blank = boxes[i].value === "";
-    if (boxes[i].validity.badInput || (blank && !pair)) return show(true);
-    values = values.with(i, blank ? null : Number(boxes[i].value));
-    show(false);
+  function release() {
+    const moved = moving !== null;
+    [pressed, moving] = [false, null];
+    if (moved) onset(values);
+  }
+
+  /** Why these values cannot stand, if so. */
+  function faultOf([first, second]) {
+    if (!pair && first === null) return "Type a number.";
+    if (first === null && second === null) return "Type at least one end.";
+    if (pair && (first ?? -Infinity) >= (second ?? Infinity)) return `${first} is not below ${second}. Change one of them.`;
+    if (bounded && !(low <= first && first <= high)) return `Type a number from ${low} to ${high}.`;
+    return log && first <= 0 ? "Type a number above 0." : "";
+  }
+
+  /** Both boxes are read together, so that a window can be typed past its old end. */
+  function type() {
+    const typed = boxes.map(({ value }) => (value === "" ? null : Number(value)));
+    const fault = boxes.some(({ validity }) => validity.badInput) ? "Type a number." : faultOf(typed);
+    if (fault) return complain(fault);
+    values = typed;
+    stretch();
+    forgetTyping();
     onset(values);
+  }
+
+  function complain(fault) {
+    if (fault || hint.textContent) fill(hint, fault);
+    for (const box of boxes) box.ariaInvalid = Boolean(fault) && typing.has(box);
+  }
+
+  function forgetTyping() {
+    typing.clear();
+    complain("");
+    show();
+  }
+
+  function update(newer) {
+    if (pressed) return;
+    ({ values = values, low = low, high = high } = newer);
+    stretch();
+    show();
   }
 
   const handles = labels.map((label, i) =>
@@ -71,19 +116,25 @@ export function slider({ labels, values, low, high, log, step, onmove, onset }) 
       max: notches,
       "aria-label": label,
       oninput: () => drag(i),
-      onchange: () => onset(values),
+      onchange: release,
+      onpointerdown: () => (pressed = true),
+      onpointerup: () => setTimeout(release), // there is no change if the other handle moved
+      onpointercancel: () => (pressed = false),
     }),
   );
-  const boxes = labels.map((label, i) =>
+  const boxes = labels.map((label) =>
     h("input", {
       type: "number",
       step: "any",
       placeholder: pair && "any",
       "aria-label": label,
-      onchange: () => type(i),
+      oninput: ({ target }) => typing.add(target),
+      onchange: type,
+      onkeydown: ({ key }) => key === "Escape" && forgetTyping(),
     }),
   );
   const track = h("div.pw-track", {}, handles);
-  show(false);
-  return h("div.pw-slider", {}, pair && boxes[0], track, boxes.at(-1));
+  const hint = h("p.pw-hint", { "aria-live": "assertive" });
+  update({});
+  return Object.assign(h("div.pw-slider", {}, pair && boxes[0], track, boxes.at(-1), hint), { update });
 }
