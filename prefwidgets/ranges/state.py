@@ -7,13 +7,12 @@ from functools import cached_property
 from typing import Any, Self
 
 from prefwidgets.domain.base import Option
+from prefwidgets.ranges import settings as rules
 from prefwidgets.ranges.results.ledger import Ledger
 from prefwidgets.ranges.results.measurements import Measurements
-from prefwidgets.ranges.search.acquisitions import ACQUISITIONS
 from prefwidgets.ranges.targets import target_from_json
 from prefwidgets.storage.journal import JournalError, Record
 from prefwidgets.storage.state import State
-from prefwidgets.tables import require_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +25,17 @@ class RangeState(State):
 
     @cached_property
     def data(self) -> Measurements:
-        return Measurements(self.domain, [*self.settings["outputs"]], self.ledger)
+        settings = self.settings
+        return Measurements(
+            self.domain,
+            [*settings["outputs"]],
+            self.ledger,
+            [target_from_json(stored) for stored in settings["targets"]],
+            settings.get("fixed") or {},
+            settings.get("cost") or None,
+            rules.descriptors_from_json(settings.get("descriptors")),
+            settings["correlated"],
+        )
 
     def apply(self, record: Record) -> Self:
         match record["type"]:
@@ -36,6 +45,9 @@ class RangeState(State):
                 return replace(self, ledger=self.ledger.after(record))
             case "run":
                 return replace(self, run=record["plan"] and (record["plan"], int(record["until"])))
+            case "settings":
+                self.check_settings(settings := {**self.settings, **record["values"]})
+                rules.check_against(self.domain, settings)
         return super().apply(record)
 
     def pass_over(self, record: Record) -> Self:
@@ -57,6 +69,9 @@ class RangeState(State):
             case "remove":
                 return f"the removal of the results {record['results']}"
         return super().describe(record)
+
+    def show_setting(self, name: str, value: Any) -> str:
+        return rules.in_words(name, value)
 
     def snapshot(self, include: Collection[Any]) -> list[Record]:
         ledger = self.ledger
@@ -86,21 +101,7 @@ class RangeState(State):
     @classmethod
     def check_settings(cls, settings: Mapping[str, Any]) -> None:
         super().check_settings(settings)
-        known = [*ACQUISITIONS, "random"]
-        if settings["acquisition"] not in known:
-            raise ValueError(
-                f"There is no acquisition {settings['acquisition']!r}. Use one of {known}."
-            )
-        if not isinstance(settings["correlated"], bool):
-            raise ValueError(f"correlated is True or False, not {settings['correlated']!r}.")
-        targets = [target_from_json(stored) for stored in settings["targets"]]
-        names = [target.name for target in targets]
-        for target in targets:
-            require_columns(target.outputs, settings["outputs"])
-            if not isinstance(target.name, str) or not target.name or names.count(target.name) > 1:
-                raise ValueError(
-                    f"Each target needs a name of its own, as text: {target.name!r} is not."
-                )
+        rules.check(settings)
 
     def changed_by_code(self, passed: Mapping[str, Any], source: object) -> dict[str, Any]:
         changed, outputs = super().changed_by_code(passed, source), self.settings["outputs"]
@@ -109,9 +110,8 @@ class RangeState(State):
                 f"{source} belongs to another study, with the outputs {outputs[:10]}. "
                 "Open it with pw.load(path), or choose another path."
             )
-        if changed.get("targets") == []:  # leaving the argument out must not wipe them
-            del changed["targets"]
-        return changed
+        # Leaving an argument out must not wipe what was saved.
+        return {name: new for name, new in changed.items() if new not in (None, [])}
 
     def check(self) -> None:
         _ = self.data.frame, self.data.batch([*self.ledger.proposals])

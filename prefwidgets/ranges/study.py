@@ -3,43 +3,41 @@
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
+from copy import copy
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
-from prefwidgets.domain.base import Domain
 from prefwidgets.domain.constraints import Constraint
 from prefwidgets.domain.features import as_frame, encode
 from prefwidgets.domain.given import Options, as_domain
-from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
 from prefwidgets.numerics import Floats
+from prefwidgets.ranges import settings as rules
 from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
 from prefwidgets.ranges.portfolio import Cost, find_hits, pick_portfolio
+from prefwidgets.ranges.proposing import fit_surrogate, propose
 from prefwidgets.ranges.results.checks import refuse_overwriting, remarks
-from prefwidgets.ranges.results.ledger import RESULT_ID, STUDY_ID, Ledger, Proposal, Result
+from prefwidgets.ranges.results.ledger import RESULT_ID, STUDY_ID, Ledger, Result
 from prefwidgets.ranges.results.match import Told, merge, result_ids
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.read import Rows, SheetReader
 from prefwidgets.ranges.run import Function, evaluate
-from prefwidgets.ranges.search.batch import Observations, choose
-from prefwidgets.ranges.search.candidates import candidates_for
 from prefwidgets.ranges.state import RangeState
-from prefwidgets.ranges.targets import Ball, Target, Window, target_from_json, targets_to_json
+from prefwidgets.ranges.targets import Ball, Target, Window, target_from_json
+from prefwidgets.storage.journal import as_stored
 from prefwidgets.storage.log import Log
 from prefwidgets.storage.resuming import Edits, open_log
 from prefwidgets.study import Study
+from prefwidgets.tables import Reading
 from prefwidgets.tables.reading import Source
 from prefwidgets.threads import one_thread
-
-LARGEST_BATCH = 2000
-RESERVED = ("proposal", "target", "probability", "proposed_for", "failed")
 
 
 class RangeStudy(Study[RangeState]):
@@ -63,27 +61,32 @@ class RangeStudy(Study[RangeState]):
         constraints: Sequence[Constraint] = (),
         label: Any = None,
         features: Sequence[Any] | None = None,
+        fixed: Mapping[str, Any] | None = None,
+        cost: Cost | None = None,
+        descriptors: Mapping[str, pd.DataFrame] | None = None,
         correlated: bool = False,
         edited: Edits = False,
+        **reading: Unpack[Reading],
     ) -> None:
         if not isinstance(log := space, Log):
-            given = [outputs] if isinstance(outputs, str) else [*outputs]
+            names = [outputs] if isinstance(outputs, str) else [*outputs]
             domain = as_domain(
                 log,
                 label=label,
                 features=features,
                 constraints=constraints,
-                outputs=[*given, "failed"],
+                outputs=[*names, "failed"],
+                **reading,
             )
-            settings = {
-                "outputs": _check_columns(domain, [str(name) for name in given]),
-                "targets": targets_to_json(() if targets is None else targets),
-                "acquisition": acquisition,
-                "correlated": correlated,
-            }
+            settings = rules.to_json(
+                {"outputs": [*map(str, names)], "targets": targets, "acquisition": acquisition}
+                | {"fixed": fixed, "cost": cost, "descriptors": descriptors}
+                | {"correlated": correlated}
+            )
+            rules.check_against(domain, settings)
             log = open_log(RangeState, domain, settings, path, seed, edited)
         super().__init__(log)
-        self._fitted: tuple[Surrogate, Measurements, bool] | None = None
+        self._fitted: tuple[Surrogate, Measurements] | None = None
 
     def __repr__(self) -> str:
         counts = f"{len(self._ledger.results)} results, {len(self._ledger.pending)} pending"
@@ -103,10 +106,7 @@ class RangeStudy(Study[RangeState]):
 
     def set_targets(self, targets: Target | Iterable[Target]) -> None:
         """Replace the targets. This is saved, can be undone, and never refits the model."""
-        stored = targets_to_json(targets)
-        with self.log.writing():
-            if [target_from_json(each) for each in stored] != self.targets:
-                self.change_settings(targets=stored)
+        self.change_settings(targets=targets)
 
     def set_target(self, target: Target) -> None:
         """Replace the target of the same name, or else add this one."""
@@ -125,10 +125,38 @@ class RangeStudy(Study[RangeState]):
             raise ValueError(f"There is no target {name!r}. Use one of {[*by_name]}.")
         return by_name[name]
 
+    # The other settings.
+
+    @property
+    def fixed(self) -> dict[str, Any]:
+        """The inputs that are not the lab's to choose. Proposals and hits have these values."""
+        return dict(self.data.fixed)
+
+    def set_fixed(self, fixed: Mapping[str, Any] | None) -> None:
+        self.change_settings(fixed=fixed)
+
+    @property
+    def cost(self) -> Cost | None:
+        return copy(self.data.cost)
+
+    def set_cost(self, cost: Cost | None) -> None:
+        self.change_settings(cost=cost)
+
+    @property
+    def descriptors(self) -> dict[str, pd.DataFrame]:
+        return rules.descriptors_from_json(self.settings.get("descriptors"))
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return dict.fromkeys(rules.OPTIONAL) | {**super().settings}
+
     def change_settings(self, **values: Any) -> None:
         if "outputs" in values:
             raise ValueError("A study's outputs are fixed. Start another, and tell it `results`.")
-        super().change_settings(**values)
+        with self.log.writing():
+            stored = as_stored(rules.to_json(values))
+            if changed := {k: v for k, v in stored.items() if (k, v) not in self.settings.items()}:
+                super().change_settings(**changed)
 
     # Results and proposals.
 
@@ -143,10 +171,10 @@ class RangeStudy(Study[RangeState]):
             rows = reader.read(results, **reading)
             foreign = {row.proposal for row in rows if row.proposal} - self._ledger.proposals.keys()
             merged = merge(self._ledger, rows, self._result_ids)
-            refuse_overwriting(self._data, merged)
+            refuse_overwriting(self.data, merged)
             # Numbers from another study's sheet are never issued here, lest they be confused.
             self._record_results(merged.corrected | merged.new, reserved=max(foreign, default=0))
-        for remark in remarks(self._data, merged, foreign):
+        for remark in remarks(self.data, merged, foreign):
             warnings.warn(remark, stacklevel=2)
         new, corrected = len(merged.new), len(merged.corrected)
         return Told(new, corrected, len(rows) - new - corrected)
@@ -173,7 +201,7 @@ class RangeStudy(Study[RangeState]):
     def remove(self, labels: Any) -> None:
         """Withdraw results by their labels in `results`. Their proposals are pending again."""
         with self.log.writing():
-            index = self._data.frame.index
+            index = self.data.frame.index
             chosen = index.isin(_among(labels, index, "result"))
             if chosen.any():
                 self.log.append("remove", results=np.array([*self._ledger.results])[chosen])
@@ -182,19 +210,19 @@ class RangeStudy(Study[RangeState]):
     def results(self) -> pd.DataFrame:
         """Everything told: designs, outputs, proposal, proposed_for, failed and other columns."""
         self.refresh()
-        return self._data.frame.copy()
+        return self.data.frame.copy()
 
     @property
     def pending(self) -> pd.DataFrame:
         """What was proposed and not yet told, as `ask` gave it."""
         self.refresh()
-        return self._data.batch(self._ledger.pending)
+        return self.data.batch(self._ledger.pending)
 
     @property
     def proposals(self) -> pd.DataFrame:
         """Everything ever proposed, as `ask` gave it."""
         self.refresh()
-        return self._data.batch([*self._ledger.proposals])
+        return self.data.batch([*self._ledger.proposals])
 
     def results_sheet(self) -> pd.DataFrame:
         """`results` with an id for each row, so that an edited row told again is a correction."""
@@ -227,10 +255,11 @@ class RangeStudy(Study[RangeState]):
         self.fit()  # before the journal is locked
         with self.log.writing(), one_thread():
             first = self._ledger.last_proposal + 1
-            proposals = [*enumerate(map(vars, self._propose(n)), first)]
+            made = propose(self.data, n, self.surrogate, self.seed, self.settings["acquisition"])
+            proposals = [*enumerate(map(vars, made), first)]
             if proposals:
                 self.log.append("ask", proposals=proposals)
-        return self._data.batch([number for number, _ in proposals])
+        return self.data.batch([number for number, _ in proposals])
 
     def run(
         self,
@@ -275,68 +304,21 @@ class RangeStudy(Study[RangeState]):
             warnings.warn(f"{len(errors)} evaluations failed. The last: {errors[-1]}", stacklevel=2)
         return self.results
 
-    def _propose(self, n: int) -> list[Proposal]:
-        data, ledger, targets = self._data, self._ledger, self.targets
-        pending = [ledger.proposals[number].design for number in ledger.pending]
-        rng = np.random.default_rng([self.seed, len(ledger.proposals)])
-        taken = [*data.designs, *pending]
-        candidates = candidates_for(self.domain, taken, min(n, LARGEST_BATCH + 1), rng)
-        n = min(n, len(candidates.points))
-        if n > LARGEST_BATCH:
-            raise ValueError(f"A batch holds at most {LARGEST_BATCH:,} designs. Ask for fewer.")
-        # The turn passes on between batches, so that small ones are fair too.
-        slots = [(len(ledger.proposals) + i) % max(len(targets), 1) for i in range(n)]
-        observed = Observations(
-            objectives=[data.objective(target) for target in targets],
-            measured=data.points,
-            pending=encode(self.domain.features, self.domain.codes_of(pending)),
-            failed=data.points[data.failed],
-        )
-        chosen = choose(candidates, slots, observed, self.surrogate, self.settings["acquisition"])
-        forecast = self.surrogate.forecast(candidates.points[chosen])
-        chances = [objective.target.probability(forecast) for objective in observed.objectives]
-        return [
-            Proposal(
-                candidates.design(position),
-                targets[k].name if targets else None,
-                plain(chances[k][i]) if targets else None,
-                dict(zip(self.outputs, map(plain, forecast.mean[i]), strict=True)),
-            )
-            for i, (position, k) in enumerate(zip(chosen, slots, strict=True))
-        ]
-
     # Predicting.
 
     @property
     def fit_due(self) -> bool:
         """Whether the next prediction must first fit the model. Only results make it so."""
-        self.refresh()
-        if self._fitted is None:
-            return True
-        _, old, correlated = self._fitted
-        return (
-            correlated != self.settings["correlated"]
-            or old.domain is not self.domain
-            or old.outputs != self.outputs
-            or old.ledger.results is not self._ledger.results
-        )
+        return self._fitted is None or not self.data.fits_as(self._fitted[1])
 
     def fit(self, progress: Progress | None = None) -> Surrogate:
         """Fit the model if that is due. `progress(done, total)` is called for each process."""
-        if self.fit_due:
-            data, correlated = self._data, self.settings["correlated"]
+        data, (surrogate, fitted_on) = self.data, self._fitted or (None, None)
+        if surrogate is None or fitted_on is None or not data.fits_as(fitted_on):
             with one_thread():
-                surrogate = Surrogate(
-                    data.points[data.order],
-                    data.values[data.order],
-                    self.outputs,
-                    correlated=correlated,
-                    earlier=self._fitted[0] if self._fitted else None,
-                    progress=progress,
-                )
-            self._fitted = surrogate, data, correlated
-        assert self._fitted is not None
-        return self._fitted[0]
+                surrogate = fit_surrogate(data, surrogate, progress)
+            self._fitted = surrogate, data
+        return surrogate
 
     @property
     def surrogate(self) -> Surrogate:
@@ -356,7 +338,7 @@ class RangeStudy(Study[RangeState]):
 
     def informs(self, target: Target) -> bool:
         """Whether there is enough to go on: two or more values of each of the target's outputs."""
-        return self._data.informs(target)
+        return self.data.informs(target)
 
     def forecast(self, rows: Rows | None = None) -> Forecast:
         """Predictions to keep: `target.probability(forecast)` then costs no model call."""
@@ -378,7 +360,7 @@ class RangeStudy(Study[RangeState]):
 
     def leave_one_out(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Each result's mean and sd as the others predict it, row for row with `results`."""
-        moments, data = self.surrogate.leave_one_out(), self._data
+        moments, data = self.surrogate.leave_one_out(), self.data
         told_order, blank = np.argsort(data.order), np.isnan(data.values)
         mean, sd = (
             pd.DataFrame(np.where(blank, np.nan, each[told_order]), data.frame.index, self.outputs)
@@ -403,7 +385,7 @@ class RangeStudy(Study[RangeState]):
     @property
     def spread(self) -> dict[str, float]:
         """Each output's sd over the results, and never 0: a `scale` for a ball."""
-        return dict(self._data.spread)
+        return dict(self.data.spread)
 
     def hits(self, target: str | None = None) -> pd.DataFrame:
         """The results that meet a target, or the one named. `target` lists what each meets."""
@@ -420,14 +402,16 @@ class RangeStudy(Study[RangeState]):
 
     def _judged_by(self, target: str | None) -> tuple[Measurements, Sequence[Target]]:
         self.refresh()
-        return self._data, self.targets if target is None else [self.target(target)]
+        return self.data, self.targets if target is None else [self.target(target)]
 
     @property
     def _ledger(self) -> Ledger:
         return self.log.state.ledger
 
     @property
-    def _data(self) -> Measurements:
+    def data(self) -> Measurements:
+        """The results as arrays, with the settings that they are judged by."""
+        self.refresh()
         return self.log.state.data
 
 
@@ -445,14 +429,3 @@ def _count(name: str, value: Any) -> int:
     if not isinstance(value, Integral) or value < 0 or (value == 0 and name != "n"):
         raise ValueError(f"{name} must be a whole number above 0, not {value!r}.")
     return int(value)
-
-
-def _check_columns(domain: Domain, outputs: list[str]) -> list[str]:
-    if not outputs or len(set(outputs)) < len(outputs):
-        raise ValueError(f'Name each output once, as in outputs=["slump", "flow"], not {outputs}.')
-    if not domain.features:
-        raise ValueError("No column of the pool varies, other than names and ids. Add a feature.")
-    ours = {*RESERVED, *(f"predicted_{name}" for name in outputs)}
-    for name in ours.intersection([*outputs, *(column.name for column in domain.columns)]):
-        raise ValueError(f"A batch has a column {name!r} of its own. Rename yours.")
-    return outputs

@@ -99,7 +99,7 @@ def _far_out(data: Measurements, told: Sequence[Result]) -> Iterator[str]:
     """Values as far from all the rest as a lost decimal point or another unit puts them."""
     if len(data.outputs) > 10:  # a curve's tails are flat
         return
-    for name, column in zip(data.outputs, data.told.T, strict=True):
+    for name, column in zip(data.outputs, data.values.T, strict=True):
         values = column[~np.isnan(column)]
         new = np.isin(values, [result.outputs.get(name, np.nan) for result in told])
         if len(values) <= 8:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.values import plain
 from prefwidgets.storage.journal import Record
 
@@ -45,6 +46,10 @@ class Ledger:
     """What each result was before its corrections or its removal, so that an old sheet is known."""
     cancelled: frozenset[int] = frozenset()
     last_proposal: int = 0
+    confirmed: frozenset[tuple[int, str, float]] = frozenset()
+
+    def id_of(self, number: int, study: str) -> str:
+        return f"r{number}-{study[1:]}-{len(self.earlier.get(number, ()))}"
 
     @property
     def pending(self) -> list[int]:
@@ -96,6 +101,10 @@ class Ledger:
         earlier = {n: (*move(dict(enumerate(was))).values(),) for n, was in self.earlier.items()}
         proposals, results = move(self.proposals), move(self.results)
         return replace(self, proposals=proposals, results=results, earlier=earlier)
+
+
+def key_of(domain: Domain, design: Design) -> Option | None:
+    return plain(design.get(domain.key_column)) if isinstance(design, Mapping) else design
 
 
 def _keyed(stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,97 +1,196 @@
-"""A ledger as arrays for the model, and as frames for the user."""
+"""A study's results as arrays for the model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from prefwidgets.domain.base import Domain
-from prefwidgets.domain.features import encode
+from prefwidgets.domain.base import Domain, Option
+from prefwidgets.domain.features import encode, to_codes
+from prefwidgets.domain.values import plain
+from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model.curves import spread
-from prefwidgets.ranges.results.ledger import Design, Ledger
-from prefwidgets.ranges.search.acquisitions import Objective
-from prefwidgets.ranges.targets import Target
+from prefwidgets.ranges.results import frames
+from prefwidgets.ranges.results.ledger import Design, Ledger, Result, key_of
+from prefwidgets.ranges.targets import Ball, Target, Window
+from prefwidgets.tables import measured
+
+Mask = NDArray[np.bool_]
 
 ENOUGH = 2
 """Values of an output, below which proposals fill the space instead of following the model."""
+_HUGE = 1e150  # stands for the open end of ">100", and can still be squared
 
 
+@dataclass(frozen=True, eq=False)
 class Measurements:
-    """The results of one ledger, a row for each in the order told."""
+    """The results of one ledger, a row for each in the order told, and what they are judged by."""
 
-    def __init__(self, domain: Domain, outputs: list[str], ledger: Ledger) -> None:
-        self.domain, self.outputs, self.ledger = domain, outputs, ledger
-        self._results = [*ledger.results.values()]
-        self.designs = [result.design for result in self._results]
-        self.failed = np.array([result.failed for result in self._results], dtype=bool)
-        self.told = np.array(
-            [[result.outputs.get(name, np.nan) for name in outputs] for result in self._results]
-        ).reshape(-1, len(outputs))
-        self.values = np.where(self.failed[:, None], np.nan, self.told)
-        """What the model learns from: blank where an experiment failed."""
-        self.codes = domain.codes_of(self.designs)
-        self.points = encode(domain.features, self.codes)
-        self.order = np.argsort([result.proposal or 0 for result in self._results], kind="stable")
+    domain: Domain
+    outputs: list[str]
+    ledger: Ledger
+    targets: Sequence[Ball | Window] = ()
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    cost: str | Mapping[str, float] | None = None
+    descriptors: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    correlated: bool = False
+
+    def fits_as(self, other: Self) -> bool:
+        """Whether a model of the one is a model of the other. Targets make no difference."""
+        return (
+            self.domain is other.domain
+            and self.ledger.results is other.ledger.results
+            and (self.outputs, self.correlated) == (other.outputs, other.correlated)
+            and self.ledger.confirmed == other.ledger.confirmed
+            and self.descriptors.keys() == other.descriptors.keys()
+            and all(table.equals(other.descriptors[k]) for k, table in self.descriptors.items())
+        )
+
+    @cached_property
+    def results(self) -> list[Result]:
+        return [*self.ledger.results.values()]
+
+    @cached_property
+    def order(self) -> NDArray[np.intp]:
         """Proposed results as they were proposed, so that it matters not which came back first."""
+        return np.argsort([result.proposal or 0 for result in self.results], kind="stable")
+
+    # What was run.
+
+    @cached_property
+    def designs(self) -> list[Design]:
+        return [result.design for result in self.results]
+
+    @cached_property
+    def listed(self) -> Mask:
+        """Which results are rows of the pool, run just as it lists them."""
+        return np.array([not isinstance(design, Mapping) for design in self.designs], dtype=bool)
+
+    @cached_property
+    def taken(self) -> list[Option]:
+        """The pool's keys that have a result."""
+        keys = (key_of(self.domain, design) for design in self.designs)
+        return [key for key in keys if key in self.domain.positions]
+
+    @cached_property
+    def codes(self) -> Floats:
+        codes = np.empty((len(self.results), len(self.domain.features)))
+        if keys := [design for design in self.designs if not isinstance(design, Mapping)]:
+            codes[self.listed] = self.domain.codes_of(keys)
+        if others := [design for design in self.designs if isinstance(design, Mapping)]:
+            rows = frames.conditions(self.domain, others, range(len(others)))
+            codes[~self.listed] = to_codes(self.domain.features, rows)
+        return codes
+
+    @cached_property
+    def points(self) -> Floats:
+        return encode(self.domain.features, self.codes)
+
+    @cached_property
+    def at_fixed(self) -> Mask:
+        """Which results were run at the fixed values. Only these can be hits."""
+        same = np.ones(len(self.results), dtype=bool)
+        for name, value in self.fixed.items():
+            same &= np.array([plain(cell) == value for cell in self.frame[name]], dtype=bool)
+        return same
+
+    # What was measured, a column for each output.
+
+    @cached_property
+    def failed(self) -> Mask:
+        return np.array([result.failed for result in self.results], dtype=bool)
+
+    @cached_property
+    def written(self) -> pd.DataFrame:
+        """Each output as it was told: a number, a limit such as "<0.1", or NaN."""
+        cells = [[r.outputs.get(name, np.nan) for name in self.outputs] for r in self.results]
+        return pd.DataFrame(cells, columns=self.outputs)
+
+    @cached_property
+    def _told(self) -> Floats:
+        """The value, the lower end and the upper end of each cell."""
+        limited = [*self.written.select_dtypes(exclude="number")] if self.results else []
+        numbers = self.written.assign(**dict.fromkeys(limited, np.nan)).to_numpy(float)
+        told = np.stack([numbers] * 3)
+        for name in limited:
+            parts = measured(self.written[name].rename(None))[["value", "low", "high"]]
+            told[:, :, self.outputs.index(name)] = parts.to_numpy(float).T
+        return told
+
+    @cached_property
+    def values(self) -> Floats:
+        """What the model learns from: blank where an experiment failed."""
+        return np.where(self.failed[:, None], np.nan, self._told[0])
+
+    @property
+    def low(self) -> Floats:
+        return self._told[1]
+
+    @property
+    def high(self) -> Floats:
+        return self._told[2]
+
+    @cached_property
+    def censored(self) -> NDArray[np.int_]:
+        """−1 where the truth is below a limit, +1 where it is above one, and otherwise 0."""
+        limits = self.written.to_numpy(object) != self._told[0]
+        return np.where(limits & ~np.isnan(self.values), np.where(np.isinf(self.high), 1, -1), 0)
+
+    @cached_property
+    def limited(self) -> Floats:
+        """`values`, with the limit itself for a censored one; NaN if that is unknown ("n.d.")."""
+        upper = np.where(self.high > self.low, self.high, np.nan)
+        return np.where(self.censored < 0, upper, self.values)
+
+    @cached_property
+    def confirmed(self) -> Mask:
+        """The values that the user has vouched for, however odd they look."""
+        numbers, mask = [*self.ledger.results], np.zeros(self.values.shape, dtype=bool)
+        for number, output, value in self.ledger.confirmed:
+            if number in numbers and self.ledger.results[number].outputs.get(output) == value:
+                mask[numbers.index(number), self.outputs.index(output)] = True
+        return mask
 
     @cached_property
     def spread(self) -> dict[str, float]:
         return dict(zip(self.outputs, spread(self.values).tolist(), strict=True))
 
-    def meeting(self, target: Target) -> Any:
-        """Which results meet the target."""
-        return target.holds(target.select(self.values, self.outputs))
+    # Judged by a target.
+
+    def meeting(self, target: Target) -> Mask:
+        """Which results are hits. Of a value such as "<0.1", all that it could be must be."""
+        worst = target.select(self.values, self.outputs)
+        censored, *ends = (
+            target.select(each, self.outputs) for each in (self.censored, self.low, self.high)
+        )
+        for j in np.flatnonzero(censored.any(0)):
+            at_low, at_high = worst.copy(), worst.copy()
+            at_low[:, j], at_high[:, j] = (end[:, j].clip(-_HUGE, _HUGE) for end in ends)
+            lower = target.miss(at_low, self.spread) > target.miss(at_high, self.spread)
+            worst = np.where(lower[:, None], at_low, at_high)
+        return target.holds(worst) & self.at_fixed & ~self.failed
 
     def informs(self, target: Target) -> bool:
-        measured = ~np.isnan(target.select(self.values, self.outputs))
-        return bool(measured.sum(0).min() >= ENOUGH)
+        known = ~np.isnan(target.select(self.values, self.outputs))
+        return bool(known.sum(0).min() >= ENOUGH)
 
-    def objective(self, target: Target) -> Objective:
-        values = target.select(self.values, self.outputs)[self.order]
-        hits = self.points[self.order][self.meeting(target)[self.order]]
-        complete = values[~np.isnan(values).any(1)]
-        return Objective(target, complete, hits, self.spread, self.informs(target))
+    # As the user sees them.
+
+    @cached_property
+    def names(self) -> list[str]:
+        """What to call each result in a message."""
+        return [frames.name_of(self.domain, *each) for each in self.ledger.results.items()]
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        asked = [self.ledger.proposals.get(result.proposal or 0) for result in self._results]
-        designs = self._design_frame(self.designs, [*self.ledger.results])
-        about = {
-            "proposal": pd.array([result.proposal for result in self._results], dtype="Int64"),
-            "proposed_for": pd.array([each and each.target for each in asked], dtype="str"),
-            "failed": self.failed,
-        }
-        notes = pd.DataFrame([result.notes for result in self._results])
-        notes = notes.drop(columns=[*about], errors="ignore")
-        return _beside(designs, pd.DataFrame(self.told, columns=self.outputs), about, notes)
+        values = pd.DataFrame(self._told[0], columns=self.outputs)
+        return frames.results(self.domain, self.ledger, values)
 
     def batch(self, numbers: Sequence[int]) -> pd.DataFrame:
         """These proposals, with what was expected of each when it was made."""
-        proposals = [self.ledger.proposals[number] for number in numbers]
-        designs = self._design_frame([each.design for each in proposals], range(len(numbers)))
-        about = {
-            "proposal": np.array(numbers, dtype=int),
-            "target": pd.array([each.target for each in proposals], dtype="str"),
-            "probability": np.array([each.probability for each in proposals], dtype=float),
-        }
-        predicted = pd.DataFrame(
-            np.array(
-                [[p.predicted[name] for name in self.outputs] for p in proposals], dtype=float
-            ).reshape(-1, len(self.outputs)),
-            columns=[f"predicted_{name}" for name in self.outputs],
-        )
-        return _beside(designs, about, predicted)
-
-    def _design_frame(self, designs: Sequence[Design], index: Sequence[int]) -> pd.DataFrame:
-        rows = self.domain.frame_of(designs, pd.Index(index, dtype=int))
-        if any(rows.index.names):
-            return rows
-        return rows.set_axis(rows.index.to_flat_index().rename(self.domain.key_column))
-
-
-def _beside(first: pd.DataFrame, *others: Any) -> pd.DataFrame:
-    """Side by side, row for row, under the first one's index."""
-    parts = [first.reset_index(drop=True), *map(pd.DataFrame, others)]
-    return pd.concat(parts, axis=1).set_axis(first.index)
+        proposals = {number: self.ledger.proposals[number] for number in numbers}
+        return frames.batch(self.domain, self.outputs, proposals)

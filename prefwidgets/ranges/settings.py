@@ -1,0 +1,125 @@
+"""A range study's settings: as a journal holds them, whether they are sound, and in words."""
+
+from collections.abc import Mapping
+from math import isfinite
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+from prefwidgets.domain.base import Domain
+from prefwidgets.domain.values import column_from_json, column_to_json, plain
+from prefwidgets.ranges.search.acquisitions import ACQUISITIONS
+from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
+from prefwidgets.tables import require_columns
+
+Settings = Mapping[str, Any]
+OPTIONAL = ("fixed", "cost", "descriptors")
+"""The settings that a journal may lack."""
+RESERVED = ("proposal", "target", "probability", "proposed_for", "failed")
+"""The columns that a study adds to the user's."""
+
+
+def to_json(given: Settings) -> dict[str, Any]:
+    """Any of the settings, from the form in which a user passes them."""
+    stored = dict(given)
+    if "targets" in given:
+        stored["targets"] = targets_to_json(() if given["targets"] is None else given["targets"])
+    stored |= {name: _plainly(given[name]) for name in ("fixed", "cost") if name in given}
+    if (tables := given.get("descriptors")) is not None:
+        if not isinstance(tables, Mapping) or {*map(type, tables.values())} - {pd.DataFrame}:
+            raise ValueError('descriptors= maps a category to a DataFrame: {"ligand": table}.')
+        stored["descriptors"] = {
+            str(name): [*map(column_to_json, [table.index.to_series(), *dict(table).values()])]
+            for name, table in tables.items()
+        }
+    return stored
+
+
+def _plainly(given: Any) -> Any:
+    if isinstance(given, Mapping | pd.Series):
+        return {str(name): _plainly(value) for name, value in given.items()}
+    return plain(given)
+
+
+def descriptors_from_json(stored: Settings | None) -> dict[str, pd.DataFrame]:
+    tables = {}
+    for name, columns in (stored or {}).items():
+        levels, *numbers = map(column_from_json, columns)
+        tables[name] = pd.DataFrame({each.name: each for each in numbers}).set_axis(levels)
+    return tables
+
+
+def check(settings: Settings) -> None:
+    known = [*ACQUISITIONS, "random"]
+    if settings["acquisition"] not in known:
+        raise ValueError(
+            f"There is no acquisition {settings['acquisition']!r}. Use one of {known}."
+        )
+    if not isinstance(settings["correlated"], bool):
+        raise ValueError(f"correlated is True or False, not {settings['correlated']!r}.")
+    targets = [target_from_json(stored) for stored in settings["targets"]]
+    names = [target.name for target in targets]
+    for target in targets:
+        require_columns(target.outputs, settings["outputs"])
+        if not isinstance(target.name, str) or not target.name or names.count(target.name) > 1:
+            raise ValueError(
+                f"Each target needs a name of its own, as text: {target.name!r} is not."
+            )
+    if not isinstance(cost := settings.get("cost"), Mapping | str | None):
+        raise ValueError(f'cost= is a column, or prices: {{"cement": 0.12}}. This is {cost!r}.')
+
+
+def check_against(domain: Domain, settings: Settings) -> None:
+    """Whether the columns that the settings name suit the space or the pool."""
+    outputs, columns = settings["outputs"], {column.name: column for column in domain.columns}
+    if not outputs or len(set(outputs)) < len(outputs):
+        raise ValueError(f'Name each output once, as in outputs=["slump", "flow"], not {outputs}.')
+    if not domain.features:
+        raise ValueError("No column of the pool varies, other than names and ids. Add a feature.")
+    ours = {*RESERVED, *(f"{kind}_{name}" for name in outputs for kind in ("predicted", "limit"))}
+    for name in ours.intersection([*outputs, *columns]):
+        raise ValueError(f"A batch has a column {name!r} of its own. Rename yours.")
+    if isinstance(cost := settings.get("cost"), Mapping):
+        require_columns(cost, [*columns, *outputs])
+    require_columns(settings.get("descriptors") or (), columns)
+    if not isinstance(fixed := settings.get("fixed") or {}, Mapping):
+        raise ValueError(f'fixed= maps inputs to their values: {{"age": 28}}. This is {fixed!r}.')
+    require_columns(fixed, columns)
+    for name, value in fixed.items():
+        if (levels := columns[name].levels) and value not in map(plain, levels):
+            raise ValueError(f"{name!r} cannot be fixed at {value!r}. Use one of {[*levels][:20]}.")
+        if columns[name].kind == "number" and not _is_number(value):
+            raise ValueError(f"{name!r} must be fixed at a number, not {value!r}.")
+
+
+def in_words(name: str, value: Any) -> str:
+    if not value and value not in (0, False):
+        return "none"
+    if name == "targets":
+        return "; ".join(_target_in_words(target_from_json(stored)) for stored in value)
+    if name == "descriptors":
+        return ", ".join(f"{len(columns) - 1} for {each}" for each, columns in value.items())
+    if isinstance(value, Mapping):
+        return ", ".join(f"{column} = {each}" for column, each in value.items())
+    return str(value)
+
+
+def _target_in_words(target: Ball | Window) -> str:
+    if isinstance(target, Ball):
+        within = target.tolerances
+        parts = [f"{name} {centre:g} ± {within[name]:g}" for name, centre in target.centre.items()]
+    else:
+        parts = [f"{name} {_between(*ends)}" for name, ends in target.bounds.items()]
+    more = f" and {len(parts) - 4} more outputs" if len(parts) > 5 else ""
+    return f"“{target.name}” ({', '.join(parts[:4] if more else parts)}{more})"
+
+
+def _between(low: float | None, high: float | None) -> str:
+    if low is None or high is None:
+        return f"at most {high:g}" if low is None else f"at least {low:g}"
+    return f"{low:g} to {high:g}"
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and isfinite(value)
