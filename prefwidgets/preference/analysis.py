@@ -1,27 +1,38 @@
 """Everything that follows from a set of answers. Each part is worked out when first needed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.features import encode
+from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Bools, Floats, Ints
-from prefwidgets.preference.answers import Answer, Choice
+from prefwidgets.preference.answers import Answer
 from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.crowd.model import Crowd, suits_a_crowd
+from prefwidgets.preference.knowledge import Requirements, directions_of, requirements_of
+from prefwidgets.preference.models.basis import Basis
 from prefwidgets.preference.models.blend import Blend, WarmStart
-from prefwidgets.preference.models.kernel import Kernel
+from prefwidgets.preference.models.effects import Effects
+from prefwidgets.preference.models.evidence import GaussianEvidence, SequentialEvidence, are_few
+from prefwidgets.preference.models.hypotheses import Hypotheses, weigh
 from prefwidgets.preference.models.posterior import (
     LeafPosterior,
     PairwisePosterior,
     Posterior,
     Rows,
 )
+from prefwidgets.preference.pairs import Pairs
 from prefwidgets.preference.tree.model import PreferenceTree
+
+TYPICAL = 200
+_BASES: WeakKeyDictionary[Domain, dict[tuple[int, ...], Basis]] = WeakKeyDictionary()
+"""A basis does not depend on the answers, so it is kept for as long as its options are."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +48,7 @@ class Analysis:
     @cached_property
     def numbers(self) -> Mapping[Option, int]:
         """The options to rank: all of a table's, and of a space's those shown so far."""
-        shown = (option for answer in self.answers.values() for option in answer[:2])
+        shown = (option for answer in self.answers.values() for option in answer.options)
         return self.domain.positions or {each: k for k, each in enumerate(dict.fromkeys(shown))}
 
     @cached_property
@@ -49,89 +60,178 @@ class Analysis:
         return Rows(self.domain.codes_of(self.options), np.arange(len(self.options)))
 
     @cached_property
+    def pairs(self) -> Pairs:
+        return Pairs.of(self.answers, self.numbers)
+
+    @property
     def shown(self) -> Ints:
-        """The two options of every answer, with the winner first if there is one."""
-        number = self.numbers
-        pairs = [(number[answer.winner], number[answer.loser]) for answer in self.answers.values()]
-        return np.array(pairs, dtype=np.intp).reshape(-1, 2)
-
-    @cached_property
-    def _choices(self) -> NDArray[np.str_]:
-        return np.array([answer.choice for answer in self.answers.values()], dtype=str)
-
-    def chose(self, choice: Choice) -> Bools:
-        return self._choices == choice
+        """The two options of each of the `pairs`, with the winner first if there is one."""
+        return self.pairs.shown
 
     @cached_property
     def comparisons(self) -> Comparisons:
-        judged = ~self.chose("skip")
-        winners, losers = self.shown[judged].T
-        return Comparisons.tally(winners, losers, self.chose("tie")[judged])
+        return self.pairs.comparisons()
 
     @cached_property
     def net_wins(self) -> Floats:
-        return self.comparisons.net_wins(len(self.options))
+        return self.comparisons.net_wins(len(self.options)).round(9)
 
     @property
     def decided(self) -> bool:
         """False until some option has won more than it lost: ties and circles put none ahead."""
         return bool(self.net_wins.any())
 
+    # What was known beforehand.
+
+    @cached_property
+    def directions(self) -> tuple[int, ...]:
+        return directions_of(self.domain.features, self.settings)
+
+    @cached_property
+    def requirements(self) -> Requirements:
+        return requirements_of(self.domain.features, self.settings)
+
+    @cached_property
+    def allowed(self) -> Bools:
+        """Whether each option meets the requirements."""
+        return self.requirements.allows(self.rows.codes)
+
+    # The models.
+
+    @cached_property
+    def basis(self) -> Basis:
+        made = _BASES.setdefault(self.domain, {})
+        if self.directions not in made:
+            table = self.rows.codes if self.domain.finite else None
+            made[self.directions] = Basis(self.domain.features, table, self.directions)
+        return made[self.directions]
+
+    @cached_property
+    def _telling(self) -> Comparisons:
+        """The comparisons, with a circle saying that its options are equal, as ties do."""
+        pairs = self.comparisons
+        return pairs if self.decided else replace(pairs, tied=np.ones(len(pairs), dtype=bool))
+
+    @cached_property
+    def _crowded(self) -> bool:
+        return suits_a_crowd(self.pairs, bool(self.warm))
+
+    @cached_property
+    def hypotheses(self) -> Hypotheses:
+        """Which features matter, by these answers alone."""
+        if not self._crowded and are_few(self._telling):
+            return weigh(self.basis, SequentialEvidence(self.basis, self.rows.codes, self._telling))
+        return weigh(self.basis, GaussianEvidence(self.basis, self._own_blend.likelihood))
+
+    @property
+    def chances(self) -> Floats:
+        return self.hypotheses.chances
+
+    @cached_property
+    def effects(self) -> Effects:
+        return Effects(self.hypotheses, self._own_blend.likelihood)
+
+    @property
+    def confounded(self) -> list[tuple[int, int]]:
+        """Pairs of features that the answers cannot yet tell apart."""
+        return self.effects.confounded if self.comparisons.counts.sum() >= 6 else []
+
+    @cached_property
+    def _own_blend(self) -> Blend | Crowd:
+        """Without any warm start, so that other people's reasons are never given as these."""
+        if self._crowded:
+            return Crowd(self.basis, self.rows, self.pairs)
+        hypotheses = self.hypotheses if are_few(self._telling) else None
+        return Blend(self.basis, self.rows, self._telling, hypotheses)
+
+    @cached_property
+    def own_mean(self) -> Floats:
+        return self._means(self._own_blend)
+
+    @cached_property
+    def blend(self) -> Blend | Crowd:
+        """The default model."""
+        if not self.warm or self._crowded:
+            return self._own_blend
+        ids = [self.numbers.get(each, -(10**9) - k) for k, each in enumerate(self.warm)]
+        anchors = Rows(self.domain.codes_of([*self.warm]), np.array(ids))
+        warm = WarmStart(anchors, np.array([*self.warm.values()]))
+        return Blend(self.basis, self.rows, self._telling, None, warm)
+
     @cached_property
     def tree(self) -> PreferenceTree:
+        """Split only on features that have earned it, unless the strategy is the paper's."""
+        return self.unrestricted_tree if self.settings["strategy"] == "tree" else self._grown(True)
+
+    @cached_property
+    def unrestricted_tree(self) -> PreferenceTree:
+        return self._grown(False)
+
+    def _grown(self, restricted: bool) -> PreferenceTree:
         tree = PreferenceTree(self.settings["noise_ratio"], self.settings["max_depth"])
-        domain = self.domain
-        return tree.fit_codes(domain.features, self.rows.codes, self.comparisons, domain.labels)
-
-    @cached_property
-    def kernel(self) -> Kernel:
-        return Kernel(self.domain.features, self.rows.codes if self.domain.finite else None)
-
-    @cached_property
-    def blend(self) -> Blend:
-        comparisons, warm = self.comparisons, None
-        if not self.decided:  # a circle says that its options are equal, as ties do
-            tied = np.ones(len(comparisons), dtype=bool)
-            comparisons = Comparisons(
-                comparisons.winners, comparisons.losers, tied, comparisons.counts
-            )
-        if self.warm:
-            ids = [self.numbers.get(each, -(10**9) - k) for k, each in enumerate(self.warm)]
-            anchors = Rows(self.domain.codes_of([*self.warm]), np.array(ids))
-            warm = WarmStart(anchors, np.array([*self.warm.values()]))
-        return Blend(self.kernel, self.tree, comparisons, warm)
+        given = self.domain.features, self.rows.codes, self.comparisons, self.domain.labels
+        return tree.fit_codes(*given, judge=self, restricted=restricted)
 
     @cached_property
     def posterior(self) -> Posterior:
         """The model by which the strategy ranks options."""
-        if self.settings["strategy"] == "tree":
-            return LeafPosterior(self.tree)
-        if self.settings["strategy"] == "gp":
-            unit, pairs = encode(self.tree.features, self.rows.codes), self.comparisons.decisive
-            pairs = pairs[(unit[pairs.winners] != unit[pairs.losers]).any(1)]
-            if self.decided and pairs:
-                return PairwisePosterior(
-                    self.tree, pairs, self.settings["seed"] + len(self.answers)
-                )
-            return LeafPosterior(self.tree)
-        return self.blend
+        if self.settings["strategy"] not in ("tree", "gp"):
+            return self.blend
+        if self.settings["strategy"] == "gp" and self.decided:
+            features, codes = self.domain.features, self.rows.codes
+            unit, pairs = encode(features, codes), self.comparisons.decisive
+            if pairs := pairs[(unit[pairs.winners] != unit[pairs.losers]).any(1)]:
+                seed = self.settings["seed"] + len(self.answers)
+                return PairwisePosterior(features, codes, pairs, seed)
+        return LeafPosterior(self.tree)
+
+    # The ranking.
 
     @cached_property
     def mean(self) -> Floats:
-        return np.concatenate([self.posterior.mean(chunk) for chunk in self.rows.chunks(5000)])
+        """Of each option, in units of the noise."""
+        own = isinstance(self.posterior, Blend | Crowd) and not self.warm
+        return self.own_mean if own else self._means(self.posterior)
+
+    def _means(self, posterior: Posterior) -> Floats:
+        return np.concatenate([posterior.mean(chunk) for chunk in self.rows.chunks(2000)])
 
     @cached_property
     def order(self) -> Ints:
-        """Best first. Options that the model cannot tell apart go by their own meetings."""
+        """The allowed options, best first. Those that the model has level go by their meetings."""
         _, group = np.unique(self.mean.round(9), return_inverse=True)
         pairs = self.comparisons
         among = pairs[group[pairs.winners] == group[pairs.losers]]
         wins, losses = among.wins(len(group)), among.losses(len(group))
-        return np.lexsort((-self.net_wins, -wins, losses > 0, losses > wins, -group))
+        order = np.lexsort((-self.net_wins, -wins, losses > 0, losses > wins, -group))
+        return order[self.allowed[order]]
 
     @property
     def favourite(self) -> int | None:
-        return int(self.order[0]) if self.decided else None
+        return int(self.order[0]) if self.decided and len(self.order) else None
+
+    @cached_property
+    def typical(self) -> Rows:
+        """Some options from all over the table or the space."""
+        if isinstance(self.domain, Space):
+            codes = self.domain.sample(TYPICAL, np.random.default_rng(0))
+            return Rows(codes, -(10**6) - np.arange(len(codes)))
+        return self.rows.thinned(TYPICAL)
+
+    @cached_property
+    def scale(self) -> float:
+        """Turns units of the noise into the unit of the leaves.
+
+        The paper's prior holds leaves near zero, however clear a taste is. So the ranking is shrunk
+        until its averages over the leaves are as far apart as the leaves' own means.
+        """
+        tree = self.tree
+        if len(tree.paths) == 1:
+            return tree.noise / max(1.0, tree.noise * float(self.mean.std()) if self.options else 1)
+        leaves = tree.option_leaves
+        averages = np.bincount(leaves, self.mean) / np.bincount(leaves).clip(1)
+        apart = max(float(averages[leaves].std()), 1e-9)
+        return min(tree.noise, float(tree.mean[leaves].std()) / apart) or tree.noise
 
     def utilities(self, rows: Rows) -> tuple[Floats, Floats]:
         """Means and standard deviations, on the scale of the leaves.
@@ -140,16 +240,17 @@ class Analysis:
         the average option has the same utility as in the tree; sd is of the lead over that average.
         """
         if isinstance(self.posterior, LeafPosterior):
-            mean, variance, _ = self.posterior.moments(rows, rows.take(slice(0)))
+            leaves = self.tree.route(rows.codes)
             # A lone leaf's variance of 0 is no evidence, so its options keep the prior's.
-            return mean, np.sqrt(variance + (len(self.tree.paths) == 1))
+            lone = len(self.tree.paths) == 1
+            return self.tree.mean[leaves], np.sqrt(self.tree.variance[leaves] + lone)
         if not len(rows.ids):
             return np.zeros(0), np.zeros(0)
-        everyone = self.rows if self.options else rows
-        typical = everyone.take(slice(None, None, len(everyone.ids) // 200 + 1))
-        centre = self.posterior.moments(typical, typical)
-        parts = [self.posterior.moments(chunk, typical) for chunk in rows.chunks(500)]
+        average = (self.rows if self.options else rows).thinned(TYPICAL)
+        centre = self.posterior.moments(average, average)
+        parts = [self.posterior.moments(chunk, average) for chunk in rows.chunks(500)]
         mean = np.concatenate([part.mean for part in parts]) - centre.mean.mean()
         variance = np.concatenate([part.variance - 2 * part.covariance.mean(1) for part in parts])
-        shift = LeafPosterior(self.tree).mean(typical).mean()
-        return mean + shift, np.sqrt((variance + centre.covariance.mean()).clip(0))
+        sd = np.sqrt((variance + centre.covariance.mean()).clip(0))
+        shift = self.tree.mean[self.tree.route(average.codes)].mean()
+        return mean * self.scale + shift, sd * self.scale

@@ -20,6 +20,9 @@ SHORTLIST = 600
 SMALLEST, LARGEST = 0.02, 0.35
 """Of the steps from the favourite, as shares of a dimension's range."""
 
+Pick = tuple[int, int, str] | None
+"""Two candidates and the reason to ask about them, or None if a method has no new pair."""
+
 
 class Candidates:
     """A table's rows, under their own numbers."""
@@ -30,10 +33,11 @@ class Candidates:
         self._asked = np.unique(_packed(*analysis.shown.T))
         # A skipped option rests until the others have caught up, for the person may not know it.
         # One that they have judged is forgiven once, as it was probably the other that was unknown.
-        skips = np.zeros(self._known)
-        for pair, skipped in zip(analysis.shown, analysis.chose("skip"), strict=True):
+        skips, pairs = np.zeros(self._known), analysis.pairs
+        pairs = pairs[np.isin(pairs.shown, pairs.shown[pairs.skipped]).any(1)]
+        for pair, skipped in zip(pairs.shown, pairs.skipped, strict=True):
             skips[pair] = skips[pair] + 1 if skipped else -1
-        self.rest = skips.clip(0)
+        self.rest = np.where(analysis.allowed, skips.clip(0), np.inf)
 
     def rows(self, numbers: Ints) -> Rows:
         return Rows(self._codes[numbers], np.where(numbers < self._known, numbers, -1 - numbers))
@@ -59,7 +63,7 @@ class Candidates:
     def in_leaf(self, leaf: int) -> Ints:
         """Candidates in a leaf that are not resting."""
         numbers = self._near_leaf(leaf)
-        rested = self.rest[numbers] == self.rest.min()
+        rested = self.rest[numbers] == self.rest.min(initial=len(self._analysis.answers))
         return numbers[rested & (self._analysis.tree.route(self._codes[numbers]) == leaf)]
 
     def _near_leaf(self, leaf: int) -> Ints:
@@ -69,7 +73,7 @@ class Candidates:
         """The highest score among the open pairs whose options have rested most."""
         rest = np.where(self._open(first[:, None], second), 0, np.inf)
         rest += self.rest[first, None] + self.rest[second]
-        if rest.min() == np.inf:
+        if rest.min(initial=np.inf) == np.inf:
             return None
         row, column = np.unravel_index(
             np.where(rest == rest.min(), scores, -np.inf).argmax(), rest.shape
@@ -108,12 +112,12 @@ class SpaceCandidates(Candidates):
         return self._space.at(self._codes[number])
 
     def spread(self) -> Ints:
-        self._add(self._space.sample(4 * SPREAD, self._rng))
+        self._add(self._sample(2 * SPREAD))
         return super().spread()
 
     def promising(self) -> Ints:
         order = self._analysis.order
-        order, new = order[self.rest[order] == 0], self._space.sample(SPREAD, self._rng)
+        order, new = order[self.rest[order] == 0], self._sample(SPREAD)
         if len(order):
             new = np.vstack([new, self._nearby(self._codes[order[0]])])
         else:  # nothing to go on but a warm start, if that
@@ -133,11 +137,15 @@ class SpaceCandidates(Candidates):
                 edge = split.feature.to_unit(np.array(split.threshold))
                 box[split.column, int(answer)] = edge.clip(0, 1)
         uniform = self._rng.uniform(box[:, 0], box[:, 1], size=(SPREAD, len(box)))
-        return self._add(np.vstack([space.from_uniform(uniform), space.sample(SPREAD, self._rng)]))
+        return self._add(np.vstack([space.from_uniform(uniform), self._sample(SPREAD)]))
+
+    def _sample(self, count: int) -> Floats:
+        return self._analysis.requirements.sample(self._space, count, self._rng)
 
     def _add(self, points: Floats) -> Ints:
         """The numbers of those points of the space that are possible, without repeats."""
-        points, count = points[self._space.allows(points)], len(self._codes)
+        points = points[self._space.allows(points) & self._analysis.requirements.allows(points)]
+        count = len(self._codes)
         numbers, new = [], list[Floats]()
         for point in points:
             numbers.append(self._numbers.setdefault(point.tobytes(), count + len(new)))

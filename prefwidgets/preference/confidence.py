@@ -1,9 +1,9 @@
-"""How sure the favourite is, and how much of the ranking the tree accounts for."""
+"""How sure the favourite is, whether to stop, and how far to believe the tree."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtr
 
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
@@ -18,11 +18,10 @@ A Gaussian cannot say "above all that it beat", so it doubts a clear favourite t
 """
 CROWDING = 3
 """A space's odds are divided by this: points crowd round a favourite, which may lead by luck."""
-SURE = 0.8
-"""Above this chance, further answers seldom changed the favourite in a table."""
-NEGLIGIBLE = 0.25, 1.0
-"""The expected shortfall, over the noise in an answer, that is not worth a question in a table,
-and in a space, where some untried point is always a little better."""
+NOTICEABLE = 0.25
+"""A gain, in standard deviations of the taste, that would be worth more questions."""
+RISK = 0.2
+"""The chance of missing such a gain, below which the study says that one can stop."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,8 @@ class Confidence:
     """That the favourite is the best in the table or, in a space, of the options shown so far."""
     settled: bool
     """Whether more answers are unlikely to find anything noticeably better."""
+    tree_accuracy: float
+    """The share of all pairs that the tree is expected to order rightly, with a draw as half."""
     tree_share: float
     """The share of the ranking's variance that the leaves' means account for."""
     in_top_leaf: bool
@@ -41,20 +42,28 @@ def confidence(analysis: Analysis) -> Confidence | None:
     """None until there is a favourite. Whatever the strategy, the blend judges its favourite."""
     if (favourite := analysis.favourite) is None:
         return None
-    in_space = not analysis.domain.finite
+    tree, typical = analysis.tree, analysis.typical
+    mean, variance, covariance = analysis.blend.moments(typical, typical)
+    apart = (variance[:, None] + variance - 2 * covariance).clip(1e-12)
+    leads = mean[:, None] - mean
+    by_leaf = tree.mean[tree.route(typical.codes)].round(9)
+    right = ndtr(np.sign(by_leaf[:, None] - by_leaf) * leads / np.sqrt(apart))
+    spread = np.sqrt(np.mean(leads**2 + apart) / 2)
+
     draws, known = _draws(analysis)
     share = np.mean(draws[:, :known].argmax(1) == 0)
-    chance = float(expit(SHARPNESS * logit(share) - in_space * np.log(CROWDING)))
-    shortfall = np.mean(draws.max(1) - draws[:, 0]) / np.sqrt(2 * analysis.tree.noise_ratio)
+    crowding = 1 if analysis.domain.finite else CROWDING
+    risk = np.mean(draws.max(1) - draws[:, 0] > NOTICEABLE * spread)
 
-    leaves = analysis.tree.mean[analysis.tree.option_leaves]
+    leaves = tree.mean[tree.option_leaves]
     varies = min(np.ptp(leaves), np.ptp(analysis.mean)) > 1e-4
     correlation = np.corrcoef(leaves, analysis.mean)[0, 1] if varies else 0.0
     return Confidence(
-        chance=chance,
-        settled=bool(shortfall < NEGLIGIBLE[in_space] or (chance >= SURE and not in_space)),
+        chance=float(expit(SHARPNESS * logit(share) - np.log(crowding))),
+        settled=bool(risk < RISK),
+        tree_accuracy=float(right[np.triu_indices(len(right), 1)].mean()),
         tree_share=float(max(correlation, 0) ** 2),
-        in_top_leaf=bool(leaves[favourite] >= analysis.tree.mean.max() - 1e-9),
+        in_top_leaf=bool(leaves[favourite] >= leaves[analysis.order].max() - 1e-9),
     )
 
 

@@ -11,6 +11,8 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 from prefwidgets.numerics import Bools
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.models.posterior import Rows
+from prefwidgets.preference.pairs import Pairs
+from prefwidgets.preference.tree.nodes import Fork, reaching
 from prefwidgets.preference.tree.rules import question, rule
 
 
@@ -19,12 +21,11 @@ def circles(analysis: Analysis, most: int = 10) -> list[list[int]]:
 
     The newest answers come first, each with the shortest circle through it.
     """
-    by_rater: dict[object, dict[tuple[int, int], int]] = defaultdict(dict)
-    for (number, answer), pair in zip(
-        analysis.answers.items(), analysis.shown.tolist(), strict=True
+    pairs, by_rater = _decisive(analysis), defaultdict[int, dict[tuple[int, ...], int]](dict)
+    for rater, pair, number in zip(
+        pairs.rater.tolist(), pairs.shown.tolist(), pairs.answer.tolist(), strict=True
     ):
-        if answer.decisive:
-            by_rater[answer.rater][tuple(pair)] = number
+        by_rater[rater][tuple(pair)] = number
     found: list[list[int]] = []
     for edges in by_rater.values():
         beats = csr_array(
@@ -38,7 +39,7 @@ def circles(analysis: Analysis, most: int = 10) -> list[list[int]]:
                 while at != loser:
                     circle.append(edges[came_from[at], at])
                     at = came_from[at]
-                found.append([number, *reversed(circle)])
+                found.append([*dict.fromkeys([number, *reversed(circle)])])
                 if len(found) == most:
                     return found
     return found
@@ -46,8 +47,26 @@ def circles(analysis: Analysis, most: int = 10) -> list[list[int]]:
 
 def contradicted(analysis: Analysis) -> Bools:
     """For each answer, whether the ranking puts its loser above its winner."""
-    winner, loser = analysis.mean[analysis.shown.T]
-    return (loser > winner + 1e-4) & (analysis.chose("left") | analysis.chose("right"))
+    pairs = _decisive(analysis)
+    winner, loser = analysis.mean[pairs.shown.T]
+    return np.isin([*analysis.answers], pairs.answer[loser > winner + 1e-4])
+
+
+def parted(analysis: Analysis, fork: Fork) -> Bools:
+    """For each answer, whether both its options reach the fork, and the fork parts them."""
+    return np.isin([*analysis.answers], _straddlers(analysis, fork)[0].answer)
+
+
+def _straddlers(analysis: Analysis, fork: Fork) -> tuple[Pairs, Bools]:
+    """The pairs that a fork parts, and whether each was won by its liked side."""
+    pairs, codes = _decisive(analysis), analysis.rows.codes
+    winner, loser = fork.split.says_yes(codes[:, fork.split.column])[pairs.shown.T]
+    across = np.isin(pairs.shown, reaching(fork.path, codes)).all(1) & (winner != loser)
+    return pairs[across], winner[across] == fork.liked
+
+
+def _decisive(analysis: Analysis) -> Pairs:
+    return analysis.pairs[~(analysis.pairs.tied | analysis.pairs.skipped)]
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,24 +94,19 @@ def explain(analysis: Analysis, rows: Rows, names: list[str], answers: pd.DataFr
         return Explanation(text, None, answers.iloc[:0].assign(agrees=True))
 
     depth = next(k for k, (a, b) in enumerate(zip(*paths, strict=False)) if a != b)
-    reached = np.array([path[:depth] == paths[0][:depth] for path in tree.paths])[
-        tree.option_leaves
-    ]
-    split = paths[0][depth][0]
-    winner, loser = split.says_yes(tree.codes[:, split.column])[analysis.shown.T]
-    behind = (
-        reached[analysis.shown].all(1) & (winner != loser) & answers["winner"].notna().to_numpy()
-    )
-    favoured = bool(winner[behind].mean() > 0.5)
-    agrees = winner[behind] == favoured
+    fork = next(n for n in tree.nodes() if isinstance(n, Fork) and n.path == paths[0][:depth])
+    pairs, agree = _straddlers(analysis, fork)
+    agrees = pd.Series(agree).groupby(pairs.answer).mean() > 0.5  # a ranking holds many pairs
     yes, no = (0, 1) if paths[0][depth][1] else (1, 0)
+    asked = question(fork.split)
     text = (
-        f"They part at “{question(split)}”: yes for {names[yes]} (leaf mean "
+        f"They part at “{asked}”: yes for {names[yes]} (leaf mean "
         f"{tree.mean[leaves[yes]]:+z.2f}), and no for {names[no]} ({tree.mean[leaves[no]]:+z.2f}). "
-        f"Answers across that split went {agrees.sum()} to {(~agrees).sum()} for "
-        f"{'yes' if favoured else 'no'}. {ranked}"
+        f"Answers across that split went {fork.agreeing} to {fork.contradicted} for "
+        f"{'yes' if fork.liked else 'no'}"
+        f"{'' if tree.is_firm(fork) else ', and it is only a guess so far'}. {ranked}"
     )
-    return Explanation(text, question(split), answers[behind].assign(agrees=agrees))
+    return Explanation(text, asked, answers[answers.index.isin(agrees.index)].assign(agrees=agrees))
 
 
 def accuracy(analysis: Analysis, folds: int = 5) -> pd.Series:
@@ -100,7 +114,7 @@ def accuracy(analysis: Analysis, folds: int = 5) -> pd.Series:
     decisive = [number for number, answer in analysis.answers.items() if answer.decisive]
     if len(decisive) < 2:
         raise ValueError("Held-out accuracy needs at least two decisive answers.")
-    position = {number: k for k, number in enumerate(analysis.answers)}
+    judged = _decisive(analysis)
     leads = defaultdict(list)
     for fold in np.array_split(
         np.random.default_rng(0).permutation(decisive), min(folds, len(decisive))
@@ -112,7 +126,7 @@ def accuracy(analysis: Analysis, folds: int = 5) -> pd.Series:
             for number, answer in analysis.answers.items()
         }
         trained = replace(analysis, answers=answers)
-        pairs = analysis.shown[[position[number] for number in held_out]].T
+        pairs = judged.shown[np.isin(judged.answer, fold)].T
         by_leaf = trained.tree.mean[trained.tree.option_leaves]
         for model, utility in (("tree", by_leaf), ("ranking", trained.mean)):
             leads[model].extend(np.subtract(*utility[pairs]).round(4))

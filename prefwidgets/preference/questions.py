@@ -1,11 +1,13 @@
 """Which pair to ask next, and why."""
 
 import numpy as np
-from scipy.special import log_ndtr, ndtr
+from scipy.special import ndtr
 
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.candidates import Candidates, candidates_for, distinct
+from prefwidgets.preference.candidates import Candidates, Pick, candidates_for, distinct
+from prefwidgets.preference.confidence import confidence
+from prefwidgets.preference.learning import about_the_ranking, about_the_reasons
 from prefwidgets.preference.models.posterior import Moments, PairwisePosterior
 from prefwidgets.preference.state import Question
 from prefwidgets.preference.tree.laplace import log_density
@@ -14,31 +16,32 @@ from prefwidgets.threads import one_thread
 EXPLORATION = 1.5
 """The uncertainty of an option counts this much more until it has been shown."""
 LEADERS = 4
+OPENING = 12
+"""So many answers go to learning the taste, before every other one goes to the favourite."""
+SHORT_TABLE = 16
+"""With so few options, a feature can hardly be told from an option's own appeal."""
 
 
 class NothingToAsk(Exception):
     """Every pair has been asked."""
 
 
-Pick = tuple[int, int, str] | None
-"""Two candidates and the reason, or None if the method has no new pair to offer."""
-
-
+@one_thread()
 def next_question(analysis: Analysis, *, at_random: bool = False) -> Question:
     """It depends only on the seed and the answers in force. Which side is which is random."""
     settings = analysis.settings
     rng = np.random.default_rng([settings["seed"], len(analysis.answers)])
     candidates, pick = candidates_for(analysis, rng), None
     at_random = at_random or settings["strategy"] == "random"
-    if not at_random and (analysis.comparisons or analysis.warm):
-        if settings["goal"] == "rank":
-            pick = _most_informative(analysis, candidates)
+    if not at_random and (analysis.comparisons or analysis.warm or any(analysis.directions)):
+        if settings["strategy"] == "blend":
+            pick = _in_turn(analysis, candidates)
+        elif settings["goal"] == "rank":
+            pick = about_the_ranking(analysis, candidates)
         elif settings["strategy"] == "tree":
             pick = _inside_best_leaf(analysis, candidates) or _between_leaves(analysis, candidates)
-        elif settings["strategy"] == "gp":
-            pick = _gaussian_pair(analysis, candidates)
         else:
-            pick = _challenge(analysis, candidates)
+            pick = _gaussian_pair(analysis, candidates)
     if pick is None:
         pair = candidates.any_new_pair(candidates.spread())
         if pair is None:
@@ -62,6 +65,18 @@ def _eubo(moments: Moments, inflation: Floats | float = 1.0) -> Floats:
     count = covariance.shape[1]
     apart = variance[:, None] + variance[:count] - 2 * covariance
     return expected_maximum(mean[:, None], mean[:count], inflation**2 * apart)
+
+
+def _in_turn(analysis: Analysis, candidates: Candidates) -> Pick:
+    """The default. Questions about the favourite alone would say little of why it is liked."""
+    turn, for_best = len(analysis.answers), analysis.settings["goal"] == "best"
+    short = analysis.domain.finite and len(analysis.order) <= SHORT_TABLE
+    if for_best and short and not ((sure := confidence(analysis)) and sure.settled):
+        return _challenge(analysis, candidates)
+    turns = [about_the_ranking, about_the_reasons, about_the_ranking]
+    if for_best and turn >= OPENING:
+        turns = [_challenge, about_the_reasons, _challenge, about_the_ranking]
+    return turns[turn % len(turns)](analysis, candidates) or _challenge(analysis, candidates)
 
 
 def _challenge(analysis: Analysis, candidates: Candidates) -> Pick:
@@ -118,19 +133,3 @@ def _between_leaves(analysis: Analysis, candidates: Candidates) -> Pick:
             leaves = f"Leaves {first[k]} and {second[k]}"
             return *pair, f"{leaves} are the two whose winner is expected to be best (qEUBO)."
     return None
-
-
-@one_thread()
-def _most_informative(analysis: Analysis, candidates: Candidates) -> Pick:
-    """The pair whose answer is expected to remove the most variance from the whole ranking."""
-    pool = candidates.spread()[:150]
-    rows = candidates.rows(pool)
-    mean, variance, covariance = analysis.posterior.moments(rows, rows)
-    centred = covariance - covariance.mean(0)
-    overlap = centred.T @ centred
-    reach = overlap.diagonal()[:, None] + overlap.diagonal() - 2 * overlap
-    felt = variance[:, None] + variance - 2 * covariance + 2 * analysis.tree.noise_ratio
-    z = (mean[:, None] - mean) / np.sqrt(felt)
-    information = np.exp(2 * log_density(z) - log_ndtr(z) - log_ndtr(-z)) / felt
-    pair = candidates.best_new_pair(pool, pool, reach * information)
-    return pair and (*pair, "The pair whose order should say most about the whole ranking.")

@@ -2,32 +2,58 @@
 
 from typing import NamedTuple
 
+from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.confidence import Confidence, confidence
+from prefwidgets.preference.findings import why
 from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.preference.tree.nodes import Fork
+
+WORTH_STATING = 0.2
+"""A lower chance of being the best would read as a verdict against the favourite."""
 
 
 class Verdict(NamedTuple):
     favourite: str
     sure: str
     settled: bool
-    share: str
+    why: str
+    trust: str
 
 
 def verdict(study: PreferenceStudy) -> Verdict | None:
-    """The favourite, how sure it is, and how far the tree can be taken as its explanation."""
-    analysis, confidence = study.analysis, study.confidence()
-    if confidence is None or analysis.favourite is None:
+    """The favourite, how sure that is, the reasons, and how far to believe the tree."""
+    analysis = study.analysis
+    if (sure := confidence(analysis)) is None or analysis.favourite is None:
         return None
-    among = "" if study.domain.finite else " of those shown"
-    chance = f"{confidence.chance:.0%}" if confidence.chance < 0.995 else "over 99%"
-    sure = f"Its chance of being the best{among} is {chance}."
-    if analysis.favourite not in analysis.shown:
-        sure = f"Predicted from your answers; you have not seen it yet. {sure}"
-    share = f"The tree accounts for {confidence.tree_share:.0%} of the ranking."
-    if not confidence.in_top_leaf:
-        share += " Your favourite is not in its top leaf."
+    settled = sure.settled and analysis.settings["goal"] == "best"
+    unseen = "" if analysis.favourite in analysis.shown else "You have not seen it yet. "
     return Verdict(
-        favourite=study.domain.label(analysis.options[analysis.favourite]),
-        sure=sure,
-        settled=confidence.settled and study.settings["goal"] == "best",
-        share=share,
+        favourite=analysis.domain.label(analysis.options[analysis.favourite]),
+        sure=unseen + _how_sure(sure.chance if analysis.domain.finite else None, settled),
+        settled=settled,
+        why=why(analysis),
+        trust=_trust(analysis, sure),
     )
+
+
+def _how_sure(chance: float | None, settled: bool) -> str:
+    """In a space no chance is given, for some untried point is always a little better."""
+    if settled:
+        return "You can stop: nothing else is likely to be much better."
+    if chance is None or chance < WORTH_STATING:
+        return "More answers may well find something better."
+    return f"Its chance of being the best is {f'{chance:.0%}' if chance < 0.995 else 'over 99%'}."
+
+
+def _trust(analysis: Analysis, sure: Confidence) -> str:
+    tree = analysis.tree
+    firm = [tree.is_firm(node) for node in tree.nodes() if isinstance(node, Fork)]
+    if not firm:
+        return "The tree has no split yet, so it explains nothing."
+    if not any(firm):
+        return "The tree is only a guess so far: none of its splits is firm."
+    count = f"{sum(firm)} of the tree's {len(firm)} splits {'is' if sum(firm) == 1 else 'are'} firm"
+    if all(firm):
+        count = "Every split of the tree is firm"
+    pairs = 5 * round(20 * sure.tree_accuracy)
+    return f"{count}. It should order about {pairs}% of pairs rightly, where a coin gets 50%."

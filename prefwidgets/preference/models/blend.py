@@ -1,104 +1,106 @@
-"""The default model: a Gaussian process whose kernel adds the tree's leaves to smooth parts."""
+"""The default model: a Gaussian process that blends the likely hypotheses about a taste.
 
-from itertools import chain
+An option's utility is its row of the basis times some weights, plus an appeal of its own.
+"""
+
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.comparisons import Comparisons
-from prefwidgets.preference.models.ep import Approximation, propagate
-from prefwidgets.preference.models.kernel import Kernel, Points
+from prefwidgets.preference.models import priors
+from prefwidgets.preference.models.basis import Basis
+from prefwidgets.preference.models.ep import Likelihood, propagate
+from prefwidgets.preference.models.hypotheses import Hypotheses
 from prefwidgets.preference.models.posterior import Moments, Rows
-from prefwidgets.preference.models.priors import PRIOR_STRENGTH, PRIOR_VARIANCES, WARM_SHARE
-from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.threads import one_thread
 
-LIMIT = 3000
-"""The blend needs at most this many options compared, or this many different pairs."""
+SHARPENING = 2.0
+"""The hypotheses' chances are raised to this power before their variances are averaged, since one
+Gaussian would let a feature that is seldom on count a little all the time."""
 
 
 class WarmStart(NamedTuple):
-    """Other people's utilities at some options: their mean, then the main ways that they differ."""
+    """Other people's utilities at some options: their mean, then their principal components."""
 
     options: Rows
     utilities: Floats
 
 
 class Blend:
-    """Fitted on creation. The comparisons are between the options that the tree was given."""
+    """Fitted on creation, to comparisons between `rows`.
+
+    The weights' variances are the average of the `hypotheses`. Without those, they are learned.
+    """
 
     @one_thread()
     def __init__(
         self,
-        kernel: Kernel,
-        tree: PreferenceTree,
+        basis: Basis,
+        rows: Rows,
         comparisons: Comparisons,
+        hypotheses: Hypotheses | None,
         warm: WarmStart | None = None,
     ) -> None:
-        self._kernel, self._tree = kernel, tree
-        self._noise = np.sqrt(2 * tree.noise_ratio)
         compared, pairs = comparisons.compact()
-        if min(len(compared), len(pairs)) > LIMIT:
-            raise ValueError(
-                f"The answers compare more than {LIMIT:,} options, which is this model's limit. "
-                'They are saved: use study.change_settings(strategy="tree"), which has none.'
-            )
-        usual, self._warm = kernel.usual, None
+        self._basis, self._compared, self._warm = basis, rows.take(compared), None
+        variances, own = basis.usual, basis.usual_own
+        if hypotheses and not warm:
+            weights = hypotheses.weights**SHARPENING
+            by_part = weights @ hypotheses.variances / weights.sum()
+            variances, own = by_part[basis.part], by_part[-1]
         if warm:
-            among = kernel.for_anyone(warm.options, warm.options)
+            among = basis.covariance(warm.options, warm.options)
             self._warm = warm.options, np.linalg.solve(among, warm.utilities)
-            usual = usual * WARM_SHARE
-        self._compared, mean, self._components = self._prior(Rows(tree.codes[compared], compared))
-        parts, usual = kernel.parts(self._compared), np.append(usual, [1.0] * bool(warm))
-        if warm:
-            parts = chain(parts, [self._components @ self._components.T])
-        if pairs:
-            # The leaves were chosen to fit these very answers, so a good fit earns them nothing.
-            strength = np.where(
-                np.arange(len(usual)) == [*PRIOR_VARIANCES].index("leaf"), 1e6, PRIOR_STRENGTH
-            )
-            self._posterior = propagate(pairs, mean, parts, usual, strength)
-        else:
-            self._posterior = Approximation(usual, np.zeros(0), np.zeros((0, 0)), None)
+            variances, own = variances * priors.WARM_SHARE, own * priors.WARM_SHARE
+        components = warm.utilities.shape[1] - 1 if warm else 0
+        # The columns are the basis, other people's components, and then the compared options.
+        sizes = [components, len(compared)]
+        variances = np.append(variances, np.repeat([1.0, own], sizes))
+        lean = np.append(basis.lean, np.zeros(sum(sizes)))
+        groups = np.append(basis.part + 2, np.repeat([0, 1], sizes))
+        learned = None if hypotheses and not warm else groups
+        base, columns = self._columns(self._compared)
+        while True:
+            prior = lean * np.sqrt(variances)
+            self._fit = propagate(pairs, columns, base + columns @ prior, variances, learned)
+            self._weights = prior + self._fit.shift
+            if not (against := (lean > 0) & (self._weights < 0)).any():
+                break
+            variances = np.where(against, 0, variances)  # an assumed direction is never reversed
+        self._own = self._fit.variances[-1] if len(compared) else own
 
     @one_thread()
     def mean(self, rows: Rows) -> Floats:
-        points, mean, components = self._prior(rows)
-        variances, weights = self._posterior.variances, self._posterior.weights
-        mean = mean + self._kernel.weighted(
-            points, self._compared, variances[: len(PRIOR_VARIANCES)], weights
-        )
-        return (mean + variances[-1] * components @ (weights @ self._components)) * self._noise
+        base, columns = self._columns(rows)
+        return base + columns @ self._weights
 
     @one_thread()
     def moments(self, rows: Rows, others: Rows) -> Moments:
-        count, posterior = len(rows.ids), self._posterior
-        points, mean, components = self._prior(rows.followed_by(others))
-        cross = self._covariance(points, components, self._compared, self._components)
-        left, right = posterior.explained(cross)
-        variance = self._kernel.within(points, posterior.variances[: len(PRIOR_VARIANCES)])
-        variance += posterior.variances[-1] * (components**2).sum(1) - (left * right).sum(1)
-        covariance = self._covariance(points, components, points[count:], components[count:])
-        covariance -= left @ right[count:].T
-        return Moments(
-            (mean + cross @ posterior.weights)[:count] * self._noise,
-            variance[:count] * self._noise**2,
-            covariance[:count] * self._noise**2,
-        )
+        count, both = len(rows.ids), rows if others is rows else rows.followed_by(others)
+        ours, theirs = slice(count), slice(len(both.ids) - len(others.ids), None)
+        base, columns = self._columns(both)
+        left, right = self._fit.explained(columns)
+        shared = columns[:, : columns.shape[1] - len(self._compared.ids)]
+        scaled = shared[ours] * self._fit.variances[: shared.shape[1]]
+        variance = (scaled * shared[ours]).sum(1) - (left * right)[ours].sum(1) + self._own
+        covariance = scaled @ shared[theirs].T - left[ours] @ right[theirs].T
+        covariance += self._own * (rows.ids[:, None] == others.ids)
+        return Moments((base + columns @ self._weights)[ours], variance, covariance)
 
-    def _prior(self, rows: Rows) -> tuple[Points, Floats, Floats]:
-        """The rows as the kernel sees them, other people's mean there, and their ways to differ."""
-        points = self._kernel.points(rows.codes, self._tree.route(rows.codes), rows.ids)
+    @cached_property
+    def likelihood(self) -> Likelihood:
+        """What the answers say of the weights of the basis."""
+        with one_thread():
+            return self._fit.likelihood(len(self._basis.part))
+
+    def _columns(self, rows: Rows) -> tuple[Floats, Floats]:
+        """Other people's mean at the rows, and the rows' columns."""
         utilities = np.zeros((len(rows.ids), 1))
         if self._warm:
             anchors, weights = self._warm
-            utilities = self._kernel.for_anyone(rows, anchors) @ weights
-        return points, utilities[:, 0], utilities[:, 1:]
-
-    def _covariance(
-        self, a: Points, a_components: Floats, b: Points, b_components: Floats
-    ) -> Floats:
-        variances = self._posterior.variances
-        shared = self._kernel.between(a, b, variances[: len(PRIOR_VARIANCES)])
-        return shared + variances[-1] * a_components @ b_components.T if self._warm else shared
+            utilities = self._basis.covariance(rows, anchors) @ weights
+        own = rows.ids[:, None] == self._compared.ids
+        return utilities[:, 0], np.hstack([self._basis(rows.codes), utilities[:, 1:], own])

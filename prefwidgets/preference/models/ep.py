@@ -1,4 +1,4 @@
-"""Expectation propagation for a Gaussian process seen through comparisons.
+"""Expectation propagation for utilities that are linear in some columns, seen through comparisons.
 
 Utilities here are in units of the noise, so a lead d wins with probability ε + (1 − 2ε)·Φ(d), where
 ε allows for slips. A tie says that the lead was felt as zero: the limit of a narrow band of
@@ -6,37 +6,56 @@ indifference, with likelihood φ(d). Laplace's method, which the tree uses, unde
 answers are consistent; matching moments does not (Rasmussen and Williams 2006, section 3.6).
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
 from scipy.special import ndtr
 
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.comparisons import Comparisons
-from prefwidgets.preference.models.priors import SLIPS
+from prefwidgets.preference.models import priors
 from prefwidgets.preference.tree.laplace import log_density
 
-SWEEPS = 10
+SWEEPS = 8
 DAMPING = 0.8
+
+
+class Likelihood(NamedTuple):
+    """What answers say of some weights w, without their prior: exp(pull·w − w·precision·w / 2)."""
+
+    precision: Floats
+    pull: Floats
 
 
 @dataclass(frozen=True)
 class Approximation:
-    """At x, with k = k(x, options): mean m(x) + k·weights, and variance k(x, x) − explained(k)."""
+    """A Gaussian posterior of the columns' weights."""
 
     variances: Floats
-    """Of each part of the kernel, as learned."""
-    weights: Floats
-    _precision: Floats
-    _leads: Comparisons | None
+    """Of each weight before the answers, as given or as learned."""
+    shift: Floats
+    """How far the answers move each weight from its prior mean."""
+    _comparisons: Comparisons
+    _design: Floats
+    _inverse: Floats
+    _sites: tuple[Floats, Floats]
 
-    def explained(self, cross: Floats) -> tuple[Floats, Floats]:
+    def explained(self, columns: Floats) -> tuple[Floats, Floats]:
         """Two factors whose product a·bᵀ is the prior covariance that the answers remove."""
-        if self._leads is not None:
-            cross = cross[:, self._leads.winners] - cross[:, self._leads.losers]
-        return cross, cross @ self._precision
+        cross = columns @ (self._design * self.variances).T
+        return cross, cross @ self._inverse
+
+    def likelihood(self, count: int) -> Likelihood:
+        """Of the first so many weights, with the others integrated out."""
+        kept, rest = self._design[:, :count], self._design[:, count:]
+        if not self._comparisons:
+            return Likelihood(np.zeros((count, count)), np.zeros(count))
+        solve = _solve_leads if len(kept) == len(self._comparisons) else _solve_options
+        prior = (rest * self.variances[count:]) @ rest.T
+        weights, inverse, _, _ = solve(self._comparisons, prior, *self._sites)
+        return Likelihood(kept.T @ inverse @ kept, weights @ kept)
 
 
 def slip_rate(answers: float, options: int) -> float:
@@ -44,57 +63,58 @@ def slip_rate(answers: float, options: int) -> float:
 
     It takes options − 1 answers merely to link the options; the rest can check one another.
     """
-    return float(np.interp((answers - options + 1) / answers, (0, 0.25), SLIPS))
+    return float(np.interp((answers - options + 1) / max(answers, 1), (0, 0.25), priors.SLIPS))
 
 
 def propagate(
     comparisons: Comparisons,
+    columns: Floats,
     mean: Floats,
-    parts: Iterable[Floats],
-    usual: Floats,
-    strength: Floats | float,
+    variances: Floats,
+    groups: Ints | None = None,
 ) -> Approximation:
-    """Fit a prior N(mean, Σ variance_j · parts_j), learning the variances on the way.
+    """Fit utilities = mean + columns·w, for independent weights w with these prior variances.
 
-    Each variance climbs the evidence from its `usual` value, to which `strength` holds it.
+    If the columns are put in `groups`, each group's variance climbs the evidence on the way.
     """
     options, counts = len(mean), comparisons.counts
-    slips = slip_rate(counts.sum(), options)
     by_leads = len(comparisons) <= options  # solve in whichever space is smaller
-    size = min(len(comparisons), options)
-    flat = np.empty((len(usual), size**2))
-    for row, part in zip(flat, parts, strict=True):
-        row[:] = (comparisons.lead_covariance(part) if by_leads else part).ravel()
+    design = columns[comparisons.winners] - columns[comparisons.losers] if by_leads else columns
+    if not comparisons:
+        none = np.zeros((0, 0))
+        return Approximation(variances, 0 * variances, comparisons, design, none, (counts, counts))
+    slips = slip_rate(counts.sum(), options)
     expected = mean[comparisons.winners] - mean[comparisons.losers]
+    usual, prior = variances, (design * variances) @ design.T
     # A site is one answer's Gaussian stand-in: exp(pull·d − precision·d²/2).
-    variances, prior = usual, (usual @ flat).reshape(size, size)
     spread = prior.diagonal() if by_leads else comparisons.lead_variances(prior)
     precision, pull = _sites(comparisons, slips, expected, spread)
     solve = _solve_leads if by_leads else _solve_options
     # Sites are updated all at once, so many answers about one option overshoot at first.
-    # A large system, on the other hand, is cut short to keep a question quick.
-    sweeps = 3 * SWEEPS if counts.sum() > 4 * options else SWEEPS if size < 300 else 6
+    sweeps = 4 * SWEEPS if counts.sum() > 4 * options else SWEEPS
+    share = np.minimum(counts, 1)  # of a site, that a cavity leaves out
     for sweep in range(sweeps + 1):
         pulls = counts * (pull - precision * expected)
         weights, inverse, shift, spread = solve(comparisons, prior, counts * precision, pulls)
         if sweep == sweeps:
             break
-        cavity_spread = spread / np.maximum(1 - precision * spread, 1e-6)
+        cavity_spread = spread / np.maximum(1 - share * precision * spread, 1e-6)
         lead = expected + shift
-        cavity_lead = lead + cavity_spread * (precision * lead - pull)
+        cavity_lead = lead + cavity_spread * share * (precision * lead - pull)
         new_precision, new_pull = _sites(comparisons, slips, cavity_lead, cavity_spread)
         precision += DAMPING * (new_precision - precision)
         pull += DAMPING * (new_pull - pull)
-        if 1 <= sweep < sweeps - 1:
-            # MacKay's fixed point, at which each part's fit equals its degrees of freedom.
-            fit = variances * (flat @ np.outer(weights, weights).ravel())
-            freedom = variances * (flat @ inverse.ravel())
-            ratio = np.sqrt(variances / usual)
+        if groups is not None and 1 <= sweep < sweeps - 1:
+            # MacKay's fixed point, at which each group's fit equals its degrees of freedom.
+            fit = np.bincount(groups, variances * (weights @ design) ** 2)[groups]
+            freedom = np.bincount(groups, variances * (inverse @ design * design).sum(0))[groups]
+            ratio = np.sqrt((variances + 1e-12) / (usual + 1e-12))
+            strength = priors.PRIOR_STRENGTH
             variances = variances * (fit + strength / ratio) / (freedom + strength * ratio)
-            prior = (variances @ flat).reshape(size, size)
-    if by_leads:
-        return Approximation(variances, comparisons.gather(weights, options), inverse, comparisons)
-    return Approximation(variances, weights, inverse, None)
+            prior = (design * variances) @ design.T
+    sites = counts * precision, counts * pull
+    shift = variances * (weights @ design)
+    return Approximation(variances, shift, comparisons, design, inverse, sites)
 
 
 def _sites(

@@ -18,9 +18,14 @@ from prefwidgets.numerics import Floats
 @contextmanager
 def _seeded(seed: int) -> Iterator[None]:
     """Repeatable, and silent about BoTorch's routine retries."""
-    with torch.random.fork_rng(devices=[]), warnings.catch_warnings(action="ignore"):
-        torch.manual_seed(seed)
-        yield
+    state = np.random.get_state()  # noqa: NPY002  (PairwiseGP starts from NumPy's global generator)
+    try:
+        with torch.random.fork_rng(devices=[]), warnings.catch_warnings(action="ignore"):
+            torch.manual_seed(seed)
+            np.random.seed(seed % 2**32)  # noqa: NPY002
+            yield
+    finally:
+        np.random.set_state(state)  # noqa: NPY002
 
 
 class GaussianProcess:

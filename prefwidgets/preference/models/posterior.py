@@ -1,11 +1,13 @@
-"""What each strategy believes about utilities, all on the scale of the tree's leaves."""
+"""What each strategy believes about utilities, in units of the noise: a lead d wins with Φ(d)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from prefwidgets.domain.features import encode
+from prefwidgets.domain.features import Feature, encode
+from prefwidgets.extras import needing
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.comparisons import Comparisons
 from prefwidgets.preference.tree.model import PreferenceTree
@@ -19,6 +21,9 @@ class Rows(NamedTuple):
 
     def take(self, rows: Ints | slice) -> "Rows":
         return Rows(self.codes[rows], self.ids[rows])
+
+    def thinned(self, most: int) -> "Rows":
+        return self.take(slice(None, None, (len(self.ids) - 1) // most + 1 or 1))
 
     def chunks(self, size: int) -> list["Rows"]:
         """Scoring a long table a piece at a time keeps memory flat."""
@@ -48,25 +53,28 @@ class LeafPosterior:
     tree: PreferenceTree
 
     def mean(self, rows: Rows) -> Floats:
-        return self.tree.mean[self.tree.route(rows.codes)]
+        return self.tree.mean[self.tree.route(rows.codes)] / self.tree.noise
 
     def moments(self, rows: Rows, others: Rows) -> Moments:
         tree, leaves = self.tree, self.tree.route(rows.codes)
         covariance = tree.covariance[np.ix_(leaves, tree.route(others.codes))]
-        return Moments(tree.mean[leaves], tree.variance[leaves], covariance)
+        variance = tree.variance[leaves]
+        return Moments(self.mean(rows), variance / tree.noise**2, covariance / tree.noise**2)
 
 
 class PairwisePosterior:
     """BoTorch's PairwiseGP. It has no likelihood for ties, and sees only the features."""
 
-    def __init__(self, tree: PreferenceTree, comparisons: Comparisons, seed: int) -> None:
-        from prefwidgets.preference.models.pairwise_gp import GaussianProcess
+    def __init__(
+        self, features: Sequence[Feature], codes: Floats, comparisons: Comparisons, seed: int
+    ) -> None:
+        with needing("botorch", 'strategy="gp"'):
+            from prefwidgets.preference.models.pairwise_gp import GaussianProcess
 
-        self._features = tree.features
-        self._scale = np.sqrt(tree.noise_ratio)  # its noise ratio is 1
-        repeats = comparisons.counts.astype(int)
+        self._features = features
+        repeats = np.ceil(comparisons.counts).astype(int)
         winners, losers = (
-            encode(tree.features, tree.codes[np.repeat(side, repeats)])
+            encode(features, codes[np.repeat(side, repeats)])
             for side in (comparisons.winners, comparisons.losers)
         )
         self.process = GaussianProcess(winners, losers, seed)
@@ -79,5 +87,5 @@ class PairwisePosterior:
         count = len(rows.ids)
         unit = encode(self._features, rows.followed_by(others).codes)
         mean, covariance = self.process.moments(unit)
-        covariance = covariance[:count] * self._scale**2
-        return Moments(mean[:count] * self._scale, covariance.diagonal(), covariance[:, count:])
+        covariance = covariance[:count] / 2  # in BoTorch, a lead d wins with Φ(d / √2)
+        return Moments(mean[:count] / np.sqrt(2), covariance.diagonal(), covariance[:, count:])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,31 @@ from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.comparisons import Comparisons
 from prefwidgets.preference.tree.diagram import Diagram, draw
 from prefwidgets.preference.tree.laplace import leaf_posterior
-from prefwidgets.preference.tree.nodes import Fork, Leaf, Path
-from prefwidgets.preference.tree.rules import question, rule, variance_text
-from prefwidgets.preference.tree.splits import SplitFinder
+from prefwidgets.preference.tree.nodes import Fork, Leaf, Path, reaching
+from prefwidgets.preference.tree.rules import caveat, question, rule, variance_text
+from prefwidgets.preference.tree.splits import Split, SplitFinder
 from prefwidgets.tables import require_columns
+
+EARNED, FIRM = 0.55, 0.9
+"""The chance of mattering above which a feature may be split on, and its splits can be firm."""
+FIRM_LEAD = 2
+"""A firm split also has this many more answers for it than against it."""
+
+
+class Judge(Protocol):
+    """A finer model of the same answers."""
+
+    @property
+    def chances(self) -> Floats:
+        """That each feature matters."""
+
+    @property
+    def directions(self) -> Sequence[int]:
+        """Of each feature: +1 or −1 if one is assumed, or else 0."""
+
+    @property
+    def own_mean(self) -> Floats:
+        """The utility of each option that the tree is given."""
 
 
 class PreferenceTree:
@@ -61,13 +82,21 @@ class PreferenceTree:
         codes: Floats,
         comparisons: Comparisons,
         labels: Sequence[str] | None = None,
+        *,
+        judge: Judge | None = None,
+        restricted: bool = False,
     ) -> Self:
-        """Learn from comparisons between rows of `codes`. As in the paper, ties are left out."""
+        """Learn from comparisons between rows of `codes`. As in the paper, ties are left out.
+
+        A `judge` has a say in which splits are firm and, if `restricted`, in which are made.
+        """
         self._leaves = self._splits = None
+        self._judge, self._limit = judge, judge if restricted else None
         self.features, self.codes, self.labels = features, codes, labels
         compared, self._comparisons = comparisons.decisive.compact()
         self._compared = codes[compared]
-        self._finder = SplitFinder(features, self._compared)
+        directions = self._limit.directions if self._limit else ()
+        self._finder = SplitFinder(features, self._compared, directions)
         self.paths: list[Path] = []
         leaf_of = np.zeros(len(compared), dtype=np.intp)
         self._root = self._grow(self._comparisons, np.arange(len(compared)), (), leaf_of)
@@ -80,16 +109,15 @@ class PreferenceTree:
         return self
 
     def _grow(self, pairs: Comparisons, options: Ints, path: Path, leaf_of: Ints) -> Fork | Leaf:
-        split = self._finder.best(pairs, options) if pairs and len(path) < self.max_depth else None
+        split = self._choose(pairs, options, path) if pairs and len(path) < self.max_depth else None
         if split is None:
             leaf_of[options] = len(self.paths)
             self.paths.append(path)
             return Leaf(path, len(self.paths) - 1)
         yes = split.says_yes(self._compared[:, split.column])
         winner, loser = yes[pairs.winners], yes[pairs.losers]
-        contradicted, agreeing = sorted(
-            int(pairs.counts[straddles].sum()) for straddles in (winner & ~loser, loser & ~winner)
-        )
+        for_yes, for_no = (pairs.counts @ side for side in (winner & ~loser, loser & ~winner))
+        contradicted, agreeing = sorted([round(for_yes), round(for_no)])
         yes_branch, no_branch = (
             self._grow(
                 pairs[(winner == answer) & (loser == answer)],  # straddlers are dropped
@@ -99,7 +127,38 @@ class PreferenceTree:
             )
             for answer in (True, False)
         )
-        return Fork(path, split, pairs, agreeing, contradicted, yes_branch, no_branch)
+        liked = bool(for_yes > for_no)
+        return Fork(path, split, pairs, agreeing, contradicted, liked, yes_branch, no_branch)
+
+    def _choose(self, pairs: Comparisons, options: Ints, path: Path) -> Split | None:
+        """The most consistent split: on any feature, or on one that has earned it."""
+        if self._limit is None:
+            return self._finder.best(pairs, options, np.ones(len(self.features), dtype=bool))
+        chances, inside = self._limit.chances, reaching(path, self.codes)
+        utility, allowed = self._limit.own_mean[inside], chances > EARNED
+        net_wins = pairs.net_wins(len(self._compared))
+        while split := self._finder.best(pairs, options, allowed):
+            by_answers = net_wins @ split.says_yes(self._compared[:, split.column])
+            by_judge = (utility - utility.mean()) @ split.says_yes(self.codes[inside, split.column])
+            if by_answers * by_judge > 0:
+                return split
+            # Its few straddlers go against the rest of the answers, most likely for another reason.
+            allowed[split.column] = False
+        # So that a tree grows from the first answer, its root may be a guess.
+        likeliest = np.eye(len(chances), dtype=bool)[np.argsort(-chances, kind="stable")]
+        guesses = (self._finder.best(pairs, options, only) for only in likeliest)
+        return None if path else next(filter(None, guesses), None)
+
+    def is_firm(self, fork: Fork) -> bool:
+        """False for a split that is only a guess so far."""
+        if fork.agreeing - fork.contradicted < FIRM_LEAD:
+            return False
+        return self._judge is None or bool(self._judge.chances[fork.split.column] > FIRM)
+
+    @property
+    def noise(self) -> float:
+        """The standard deviation of the noise in a lead, in the unit of the leaves."""
+        return float(np.sqrt(2 * self.noise_ratio))
 
     @property
     def root(self) -> Fork | Leaf:
@@ -160,8 +219,8 @@ class PreferenceTree:
                 "mean": self.mean,
                 "variance": self.variance,
                 "options": np.bincount(self.option_leaves, minlength=len(rules)),
-                "wins": between.wins(len(rules)).astype(int),
-                "losses": between.losses(len(rules)).astype(int),
+                "wins": between.wins(len(rules)).round().astype(int),
+                "losses": between.losses(len(rules)).round().astype(int),
             }
         ).rename_axis("leaf")
 
@@ -185,21 +244,23 @@ class PreferenceTree:
                 node.agreeing,
                 node.contradicted,
                 self._finder.stability(node.comparisons, node.split),
+                self.is_firm(node),
             )
             for node in self.nodes()
             if isinstance(node, Fork)
         ]
         names = ["question", "feature", "depth", "consistency", "agreeing", "contradicted"]
-        return pd.DataFrame(rows, columns=[*names, "stability"])
+        return pd.DataFrame(rows, columns=[*names, "stability", "firm"]).astype({"firm": bool})
 
     def rules(self) -> list[str]:
         """The tree as if-then sentences, the best leaf first."""
         if len(self.leaves) == 1:
             return ["No evidence yet: every option is in one leaf."]
+        guesses = {n.path for n in self.nodes() if isinstance(n, Fork) and not self.is_firm(n)}
         return [
-            f"If {leaf.rule}, then utility is {leaf.mean:+z.2f} "
-            f"(variance {variance_text(leaf.variance)})."
-            for leaf in self.leaves.sort_values("mean", ascending=False, kind="stable").itertuples()
+            f"If {rule(self.paths[leaf])}, then utility is {self.mean[leaf]:+z.2f} "
+            f"(variance {variance_text(self.variance[leaf])}).{caveat(self.paths[leaf], guesses)}"
+            for leaf in np.argsort(-self.mean, kind="stable")
         ]
 
     def to_graphviz(self) -> Diagram:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
 import pandas as pd
 
 from prefwidgets.numerics import Floats, Ints
@@ -12,6 +13,14 @@ from prefwidgets.preference.tree.splits import Split
 
 Path = tuple[tuple[Split, bool], ...]
 """The splits from the root down, each with the answer given."""
+
+
+def reaching(path: Path, codes: Floats) -> Ints:
+    """The rows of codes that go down a path."""
+    rows = np.arange(len(codes))
+    for split, answer in path:
+        rows = rows[split.says_yes(codes[rows, split.column]) == answer]
+    return rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +38,8 @@ class Fork:
     agreeing: int
     """Its straddlers that went the way of the majority."""
     contradicted: int
+    liked: bool
+    """The answer, yes or no, whose side won most of its straddlers."""
     yes: "Fork | Leaf"
     no: "Fork | Leaf"
 
@@ -51,5 +62,7 @@ class Tree(Protocol):
 
     @property
     def splits(self) -> pd.DataFrame: ...
+
+    def is_firm(self, fork: Fork) -> bool: ...
 
     def nodes(self) -> Iterator[Fork | Leaf]: ...

@@ -1,7 +1,7 @@
 """Splits and paths in plain words, in the user's own names and units."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.preference.tree.nodes import Path
@@ -28,6 +28,15 @@ def rule(path: Path) -> str:
     for split, answer in path:
         by_column.setdefault(split.column, []).append((split, answer))
     return " and ".join(map(_condition, by_column.values())) or "every option"
+
+
+def caveat(path: Path, guesses: Collection[Path]) -> str:
+    """A sentence to follow a rule, if its path passes any of the forks at `guesses`."""
+    unsure = [split.feature.name for k, (split, _) in enumerate(path) if path[:k] in guesses]
+    if len(unsure) == len(path):
+        return " This is only a guess so far."
+    names = " and ".join(map(str, dict.fromkeys(unsure)))
+    return f" Its split on {names} is only a guess so far." if unsure else ""
 
 
 def variance_text(variance: float) -> str:

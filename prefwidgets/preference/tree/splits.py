@@ -50,9 +50,14 @@ class _Merit(NamedTuple):
 
 
 class SplitFinder:
-    """Finds splits among the options that were compared, given as rows of codes."""
+    """Finds splits among the options that were compared, given as rows of codes.
 
-    def __init__(self, features: Sequence[Feature], codes: Floats) -> None:
+    A feature whose direction is +1 or −1 is split only where its higher or lower side won.
+    """
+
+    def __init__(
+        self, features: Sequence[Feature], codes: Floats, directions: Sequence[int] = ()
+    ) -> None:
         self._features, self._codes = features, codes
         self._categories = [j for j, feature in enumerate(features) if feature.kind == "category"]
         # An axis is a column to sort by, with its blanks at one end: (column, blanks say yes).
@@ -63,16 +68,20 @@ class SplitFinder:
         ]
         columns = [j for j, _ in self._axes]
         signs = np.array([-1 if features[j].kind == "boolean" else 1 for j in columns])
+        self._rising = signs * [directions[j] if directions else 0 for j in columns]
         ends = np.array([-np.inf if blank else np.inf for _, blank in self._axes])
         self._values = np.where(blanks[:, columns], ends, codes[:, columns] * signs).T.copy()
         highest = np.fmax.reduce(codes, axis=0, initial=-np.inf)
         self._ranges = (highest - np.fmin.reduce(codes, axis=0, initial=np.inf))[columns]
 
-    def best(self, comparisons: Comparisons, options: Ints) -> Split | None:
-        """The most consistent split, if any scores above 0. `options` are all those in the node."""
-        found = [self._best_subset(comparisons, column) for column in self._categories]
-        if self._axes:
-            found.append(self._best_threshold(comparisons, options))
+    def best(self, comparisons: Comparisons, options: Ints, allowed: Bools) -> Split | None:
+        """The most consistent split on an allowed feature, if any scores above 0.
+
+        `options` are all those in the node.
+        """
+        found = [self._best_subset(comparisons, j) for j in self._categories if allowed[j]]
+        if axes := [k for k, (column, _) in enumerate(self._axes) if allowed[column]]:
+            found.append(self._best_threshold(comparisons, options, axes))
         return max(filter(None, found), key=lambda each: each[0], default=(None, None))[1]
 
     def stability(self, comparisons: Comparisons, split: Split) -> float:
@@ -83,7 +92,7 @@ class SplitFinder:
         resamples = 100 if len(comparisons) <= 10_000 else 10
         counts = np.random.default_rng(0).poisson(comparisons.counts, (resamples, len(comparisons)))
         scores = np.zeros((len(self._features), resamples))
-        order, values = self._sorted(comparisons)
+        order, values = _sorted(self._values, comparisons)
         signed = np.hstack([counts, -counts])
         for (column, _), rank, row in zip(self._axes, order, values, strict=True):
             net = np.abs(signed[:, rank].cumsum(1)[:, :-1]) * (row[1:] > row[:-1])
@@ -96,28 +105,28 @@ class SplitFinder:
         wins = (scores == scores.max(0)) & (scores > 0)
         return float(np.mean(wins[split.column] / np.maximum(wins.sum(0), 1)))
 
-    def _sorted(self, comparisons: Comparisons) -> tuple[Ints, Floats]:
-        values = self._values[:, np.append(comparisons.winners, comparisons.losers)]
-        order = values.argsort(1)
-        return order, np.take_along_axis(values, order, 1)
-
-    def _best_threshold(self, pairs: Comparisons, options: Ints) -> tuple[_Merit, Split] | None:
-        order, values = self._sorted(pairs)
+    def _best_threshold(
+        self, pairs: Comparisons, options: Ints, axes: list[int]
+    ) -> tuple[_Merit, Split] | None:
+        table = self._values[axes]
+        order, values = _sorted(table, pairs)
         below, above = values[:, :-1], values[:, 1:]
-        net = np.abs(np.append(pairs.counts, -pairs.counts)[order].cumsum(1)[:, :-1])
-        net *= (below < above) & (below > -np.inf)
+        # Rounded, since answers can weigh fractions, whose sums would break ties at random.
+        net = np.append(pairs.counts, -pairs.counts)[order].cumsum(1)[:, :-1].round(9)
+        net *= (below < above) & (below > -np.inf) & (net * self._rising[axes, None] <= 0)
+        net = np.abs(net)
         if not (top := net.max()):
             return None
         # A comparison straddles from its lower option's value up to its higher one's.
-        winners, losers = self._values[:, pairs.winners], self._values[:, pairs.losers]
+        winners, losers = table[:, pairs.winners], table[:, pairs.losers]
         opens = np.where(winners < losers, pairs.counts, -pairs.counts)
         straddlers = np.take_along_axis(np.hstack([opens, -opens]), order, 1).cumsum(1)
         merits = []
-        for axis, cut in zip(*np.nonzero(net == top), strict=True):
-            low, high = float(below[axis, cut]), float(above[axis, cut])
+        for row, cut in zip(*np.nonzero(net == top), strict=True):
+            axis, low, high = axes[row], float(below[row, cut]), float(above[row, cut])
             # Rounded, so that a change of unit cannot decide between gaps that are equal.
             gap = round((high - low) / self._ranges[axis], 9) if high < math.inf else 0.0
-            merit = _Merit(top, -straddlers[axis, cut], gap, -self._axes[axis][0])
+            merit = _Merit(top, -round(straddlers[row, cut], 9), gap, -self._axes[axis][0])
             merits.append((merit, axis, low, high))
         merit, axis, low, high = max(merits, key=lambda each: each[0])
         column, blank = self._axes[axis]
@@ -134,7 +143,7 @@ class SplitFinder:
     def _best_subset(self, comparisons: Comparisons, column: int) -> tuple[_Merit, Split] | None:
         """The categories with more wins than losses say yes."""
         feature, levels = self._features[column], comparisons.between(self._levels(column))
-        net = levels.net_wins(len(feature.levels) + 1)
+        net = levels.net_wins(len(feature.levels) + 1).round(9)
         yes = net > 0
         if not yes.any():
             return None
@@ -142,6 +151,13 @@ class SplitFinder:
         chosen = tuple(np.flatnonzero(yes[:-1]).tolist())
         split = Split(column, feature, levels=chosen, blank=bool(yes[-1]))
         return _Merit(net[yes].sum(), -straddlers, 1.0, -column), split
+
+
+def _sorted(table: Floats, comparisons: Comparisons) -> tuple[Ints, Floats]:
+    """Along each row of the table: the order of the winners and losers, and their values in it."""
+    values = table[:, np.append(comparisons.winners, comparisons.losers)]
+    order = values.argsort(1)
+    return order, np.take_along_axis(values, order, 1)
 
 
 def _threshold(low: float, high: float, values: Floats) -> float:

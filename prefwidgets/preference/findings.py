@@ -1,0 +1,83 @@
+"""What the answers show, in sentences, as the widget and the report give them."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.knowledge import better
+from prefwidgets.preference.reasons import TradeOff, reasons, slopes, trade_off
+from prefwidgets.preference.tree.model import EARNED, FIRM
+
+STEADY = 0.95
+"""A feature has a price once this share of draws agree on its direction."""
+
+
+class Findings(NamedTuple):
+    reasons: list[str]
+    trade_offs: list[TradeOff]
+    doubts: list[str]
+    """Features that cannot be told apart yet, and assumptions that the answers go against."""
+    given: list[str]
+    """What is assumed and required."""
+
+
+def findings(analysis: Analysis) -> Findings:
+    table = reasons(analysis)
+    likely = table[table["chance"] > EARNED] if analysis.decided else table.iloc[:0]
+    sentences = [
+        f"{name} {'matters' if row.chance > FIRM else 'may matter'}: {row.says}."
+        for name, row in likely.iterrows()
+    ]
+    return Findings(sentences, _trade_offs(analysis), _doubts(analysis), given(analysis))
+
+
+def why(analysis: Analysis) -> str:
+    """The weightiest reasons, in one short sentence."""
+    table = reasons(analysis)
+    for least, start in ((FIRM, "What matters most"), (EARNED, "What may matter, as a guess")):
+        if len(top := table[table["chance"] > least].head(2)):
+            named = (f"{name} ({says})" for name, says in top["says"].items())
+            return f"{start}: {' and '.join(named)}."
+    return "No reason is clear yet."
+
+
+def given(analysis: Analysis) -> list[str]:
+    """What is assumed and required, in words."""
+    directions = zip(analysis.domain.features, analysis.directions, strict=True)
+    assumed = [f"Assumed of {f.name}: {better(f, sign)}." for f, sign in directions if sign]
+    return assumed + [f"Required: {each}." for each in analysis.requirements.each]
+
+
+def _trade_offs(analysis: Analysis) -> list[TradeOff]:
+    """Each likely reason in terms of one: the weightiest cost or, failing that, any number."""
+    features, rising = analysis.domain.features, {}
+    for column in np.argsort(-analysis.effects.sizes.sum(1), kind="stable").tolist():
+        if analysis.chances[column] > FIRM and features[column].kind != "category":
+            share = np.mean(slopes(analysis, column) > 0)
+            if max(share, np.mean(slopes(analysis, column) < 0)) > STEADY:
+                rising[column] = share > 0.5
+    numbers = [column for column in rising if features[column].kind == "number"]
+    if not numbers or not analysis.decided:
+        return []
+    per = min(numbers, key=lambda column: rising[column])
+    return [trade_off(analysis, features[j].name, features[per].name) for j in rising if j != per]
+
+
+def _doubts(analysis: Analysis) -> list[str]:
+    features = analysis.domain.features
+    doubts = [
+        f"The answers cannot yet tell {features[a].name} from {features[b].name}: the two have "
+        "moved together, so either could be the reason."
+        for a, b in analysis.confounded
+    ]
+    if any(analysis.directions) and analysis.decided:
+        unassuming = replace(analysis, settings={**analysis.settings, "assume": {}})
+        doubts += [
+            f"The answers go against the assumption about {feature.name}: by them alone, "
+            f"{better(feature, -sign)}."
+            for j, (feature, sign) in enumerate(zip(features, analysis.directions, strict=True))
+            if sign and np.mean(sign * slopes(unassuming, j) < 0) > FIRM
+        ]
+    return doubts

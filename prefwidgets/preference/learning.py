@@ -1,0 +1,68 @@
+"""Questions that are asked to learn a taste, and not to find its favourite."""
+
+import numpy as np
+from scipy.special import entr, ndtr
+
+from prefwidgets.numerics import Floats
+from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.candidates import Candidates, Pick
+
+POOL, SIDE, WIDE_POOL = 100, 22, 300
+"""How many options are weighed: for the ranking, on each side for the reasons, and to part two."""
+
+
+def about_the_ranking(analysis: Analysis, candidates: Candidates) -> Pick:
+    """The pair whose answer is expected to remove the most variance from the whole ranking."""
+    pool = candidates.spread()[:POOL]
+    if len(pool) < 2:
+        return None
+    rows = candidates.rows(pool)
+    mean, variance, covariance = analysis.posterior.moments(rows, rows)
+    # Neither a shift nor a stretch of all the utilities would change their order.
+    mean, centred = mean - mean.mean(), covariance - covariance.mean(0)
+    centred -= np.outer(mean, mean @ centred) / (mean @ mean + 1e-9)
+    overlap = centred.T @ centred
+    reach = overlap.diagonal()[:, None] + overlap.diagonal() - 2 * overlap
+    felt = variance[:, None] + variance - 2 * covariance + 1
+    # A probit answer's Fisher information, φ² / Φ(1 − Φ), is close to this Gaussian in its lead.
+    information = np.exp(-0.4 * (mean[:, None] - mean) ** 2 / felt) / felt
+    pair = candidates.best_new_pair(pool, pool, reach * information)
+    return pair and (*pair, "The pair whose order should say most about the whole ranking.")
+
+
+def about_the_reasons(analysis: Analysis, candidates: Candidates) -> Pick:
+    """The pair on which the hypotheses disagree most (BALD: Houlsby and others 2011).
+
+    Close calls alone could never tell a taste from the toss of a coin.
+    """
+    if analysis.confounded and (pick := _parting(analysis, candidates, *analysis.confounded[0])):
+        return pick
+    pool = candidates.spread()
+    first, second = pool[:SIDE], pool[-SIDE:]
+    effects = analysis.effects
+    mean, variance = effects.leads(candidates.rows(first).codes, candidates.rows(second).codes)
+    wins, weights = 0.02 + 0.96 * ndtr(mean / np.sqrt(1 + variance)), effects.hypotheses.weights
+    information = _entropy(wins.T @ weights) - _entropy(wins).T @ weights
+    pair = candidates.best_new_pair(first, second, information.T)
+    return pair and (*pair, "The pair that should say most about which features matter.")
+
+
+def _parting(analysis: Analysis, candidates: Candidates, a: int, b: int) -> Pick:
+    """A pair in which one option wins if feature a is the reason, and the other if b is."""
+    effects, pool = analysis.effects, candidates.spread()[:WIDE_POOL]
+    on, columns = effects.hypotheses.on, effects.basis(candidates.rows(pool).codes)
+    leads = []
+    for one, other in ((a, b), (b, a)):
+        weights = effects.hypotheses.weights * (on[:, one] & ~on[:, other])
+        utility = columns @ (weights @ effects.means)
+        leads.append((utility[:, None] - utility) / (utility.std() + 1e-9))
+    margins = np.minimum(leads[0], -leads[1])
+    pair = candidates.best_new_pair(pool, pool, margins)
+    if pair is None or margins[pool == pair[0], pool == pair[1]] < 0.1:
+        return None  # no two options go against the grain
+    names = [analysis.domain.features[column].name for column in (a, b)]
+    return *pair, f"So far {names[0]} and {names[1]} have moved together. This pair parts them."
+
+
+def _entropy(chance: Floats) -> Floats:
+    return entr(chance) + entr(1 - chance)

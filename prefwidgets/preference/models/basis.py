@@ -1,0 +1,173 @@
+"""The columns in which a taste is linear: each feature's line, bends and ripples, then products.
+
+A *part* is a group of columns whose weights share a variance. Each is centred over the options,
+and scaled so that with weights of variance 1 it varies by 1.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations, product
+from math import isqrt
+
+import numpy as np
+
+from prefwidgets.domain.features import Feature
+from prefwidgets.numerics import Floats, Ints
+from prefwidgets.preference.models import priors
+from prefwidgets.preference.models.posterior import Rows
+
+LINE, BEND, RIPPLE, PRODUCT = range(4)
+"""The kinds of column. A category's levels count as its line."""
+
+# These bound the work, whatever the table.
+MOST_ROWS, MOST_LEVELS, MOST_FEATURES, PRODUCTS = 2000, 40, 45, 250
+LEAST_VARIANCE = 0.04
+"""A rare trait is scaled as if it varied this much, or it would be expected to matter hugely."""
+
+
+class Shape:
+    """One feature's columns. `direction` is +1 or −1 if more is known to be better or worse."""
+
+    def __init__(
+        self, feature: Feature, sample: Floats, harmonics: int, direction: int, *, by_rank: bool
+    ) -> None:
+        self.feature, self.direction, self._by_rank = feature, direction, by_rank
+        self.sample = sample[~np.isnan(sample)]
+        """Its codes among the options."""
+        self.values, counts = np.unique(self.sample, return_counts=True)
+        self._levels = self.values[np.argsort(-counts, kind="stable")[:MOST_LEVELS]]
+        self._ranks = (counts.cumsum() - counts / 2) / counts.sum()
+        self._waves = np.arange(2, min(harmonics + 1, len(self.values)))
+        # In a column such as population, a few giants would make the rest look alike.
+        self._log = feature.log or bool(
+            len(self.values) > 2
+            and self.values[0] > 0
+            and np.median(self.sample) < self.values[0] + 0.1 * np.ptp(self.values)
+        )
+        parts = self._parts(self.sample) if len(self.values) > 1 else []
+        self.kinds = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
+        self._centre = np.concatenate([[], *(part.mean(0) for part in parts)])
+        variances = np.array([part.var(0).sum() for part in parts])
+        self._scale = (direction or 1) / np.sqrt(variances.clip(LEAST_VARIANCE))[self.kinds]
+        self.lean = np.full(len(self.kinds), abs(direction) / np.sqrt(max(len(self.kinds), 1)))
+        """Each weight's prior mean over its prior sd. A weight that leans is never negative."""
+        if feature.has_blanks:  # a blank is average, but for a column of its own
+            self.kinds, self.lean = np.append(self.kinds, LINE), np.append(self.lean, 0)
+            self._blanks = np.isnan(sample).mean()
+
+    def __call__(self, codes: Floats) -> Floats:
+        blank = np.isnan(codes)[:, None]
+        columns = np.zeros((len(codes), 0))
+        if len(self._centre):
+            columns = np.where(blank, 0, np.hstack(self._parts(codes)) - self._centre) * self._scale
+        return np.hstack([columns, blank - self._blanks]) if self.feature.has_blanks else columns
+
+    def leading(self, count: int) -> Ints:
+        """The columns that take part in products: the first line and bends, or common levels."""
+        if self.direction or not len(self._centre):  # a product could turn the direction round
+            return np.zeros(0, dtype=np.intp)
+        if self.feature.kind == "category":
+            return np.arange(min(len(self._levels), count + 2))
+        return np.append(0, np.flatnonzero(self.kinds == BEND)[: count - 1])
+
+    def _parts(self, codes: Floats) -> list[Floats]:
+        if self.feature.kind == "category":
+            return [(codes[:, None] == self._levels).astype(float)]
+        ends = self.values[[0, -1]]
+        low, high = np.log(ends) if self._log else ends
+        size = np.log(np.maximum(codes, ends[0] / 10)) if self._log else codes
+        lines = (size[:, None] - low) / (high - low)
+        if len(self.values) == 2:
+            return [lines]
+        place = lines.clip(0, 1)
+        if self._by_rank:
+            place = np.interp(codes, self.values, self._ranks)[:, None]
+            lines = np.hstack([place, lines])
+        if self.direction:  # ramps, so that any weights above zero give a rising curve
+            return [np.hstack([lines[:, -1:], (3 * place - np.arange(3)).clip(0, 1) / 2])]
+        if not len(self._waves):
+            return [lines]
+        waves = np.cos(np.pi * place * self._waves) / self._waves**0.7
+        bends = np.hstack([10 * (place - 0.5) ** 2, waves[:, :3]])
+        return [lines, bends, waves[:, 3:]] if len(self._waves) > 3 else [lines, bends]
+
+
+class Basis:
+    """For a table, given its codes, or else for a space. Main effects come before products."""
+
+    def __init__(
+        self, features: Sequence[Feature], table: Floats | None, directions: Sequence[int] = ()
+    ) -> None:
+        self.priors = priors.SPACE if table is None else priors.TABLE
+        count = len(features)
+        plain = count > MOST_FEATURES
+        self.shapes = [
+            Shape(
+                feature,
+                _evenly(feature) if table is None else _thinned(table[:, j]),
+                0 if plain else self.priors.harmonics,
+                directions[j] if directions else 0,
+                by_rank=table is not None,
+            )
+            for j, feature in enumerate(features)
+        ]
+        widths = [len(shape.kinds) for shape in self.shapes]
+        self.feature = np.repeat(np.arange(count), widths)
+        """Of each main column."""
+        self.pairs = np.array([] if plain else [*combinations(range(count), 2)], np.intp)
+        self.pairs = self.pairs.reshape(-1, 2)
+        pair, self._factors, self._product_scale = self._products(np.cumsum([0, *widths]))
+        kinds = np.concatenate([np.zeros(0, np.intp), *(shape.kinds for shape in self.shapes)])
+        self.kind = np.append(kinds, np.full(len(pair), PRODUCT))
+        self.part = np.append(PRODUCT * self.feature + kinds, PRODUCT * count + pair)
+        """Of each column: three numbers are set aside for each feature, and then one for a pair."""
+        self.lean = np.concatenate([*(shape.lean for shape in self.shapes), np.zeros(len(pair))])
+        shares = np.array([0.6, 0.3, 0.1, 0.2 * count / max(len(self.pairs), 1)])
+        self.usual = priors.STRENGTHS[1] * shares[self.kind] / max(count, 1)
+        """Each weight's variance in a clear taste where every feature matters."""
+        self.usual_own = priors.STRENGTHS[1] * float(np.dot(self.priors.own, priors.OWN_SHARES))
+
+    def __call__(self, codes: Floats) -> Floats:
+        main = self.main(codes)
+        first, second = self._factors
+        return np.hstack([main, main[:, first] * main[:, second] * self._product_scale])
+
+    def main(self, codes: Floats) -> Floats:
+        columns = (shape(column) for shape, column in zip(self.shapes, codes.T, strict=True))
+        return np.hstack([np.zeros((len(codes), 0)), *columns])
+
+    def covariance(self, a: Rows, b: Rows) -> Floats:
+        """Of the utilities of two sets of options, under the usual variances."""
+        own = self.usual_own * (a.ids[:, None] == b.ids)
+        return (self(a.codes) * self.usual) @ self(b.codes).T + own
+
+    def _products(self, starts: Ints) -> tuple[Ints, Ints, Floats]:
+        """For each product: its pair of features, its two main columns, and its scale."""
+        depth = max(isqrt(PRODUCTS // max(len(self.pairs), 1)), 1)
+        leading = [shape.leading(depth) for shape in self.shapes]
+        spreads = np.array(
+            [
+                np.sqrt((shape(shape.sample)[:, columns] ** 2).sum() / max(len(shape.sample), 1))
+                for shape, columns in zip(self.shapes, leading, strict=True)
+            ]
+        )
+        columns = [(start + each).tolist() for start, each in zip(starts, leading, strict=False)]
+        rows = [
+            (pair, *factors)
+            for pair, (i, j) in enumerate(self.pairs.tolist())
+            for factors in product(columns[i], columns[j])
+        ]
+        table = np.array(rows, dtype=np.intp).reshape(-1, 3).T
+        return table[0], table[1:], 1 / spreads[self.pairs[table[0]]].clip(0.5).prod(1)
+
+
+def _evenly(feature: Feature) -> Floats:
+    """Codes spread over a dimension of a space."""
+    if feature.kind == "number":
+        return feature.from_unit(np.linspace(0, 1, 101))
+    return np.arange(feature.low, feature.high + 1)
+
+
+def _thinned(column: Floats) -> Floats:
+    """Evenly spaced quantiles, which do not depend on the order of the rows."""
+    places = np.linspace(0, len(column) - 1, min(len(column), MOST_ROWS))
+    return np.sort(column)[places.round().astype(np.intp)]

@@ -1,0 +1,111 @@
+"""How likely the answers are under each of many hypotheses: two ways, for few answers and many."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack, solve_triangular
+from scipy.special import ndtr
+
+from prefwidgets.numerics import Floats, Ints
+from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.models.basis import Basis
+from prefwidgets.preference.models.ep import Likelihood, slip_rate
+
+FEW = 100
+"""Up to this many answers are taken one by one, at a cost that grows as their cube."""
+
+
+def are_few(comparisons: Comparisons) -> bool:
+    return bool(np.ceil(comparisons.counts).sum() <= FEW)
+
+
+class SequentialEvidence:
+    """Each answer's chance given those before it, with the belief kept Gaussian at every step.
+
+    This is assumed density filtering (Minka 2001, section 3.1), arranged as a Cholesky
+    factorisation of the leads' covariance, and run for all hypotheses side by side.
+    """
+
+    def __init__(self, basis: Basis, codes: Floats, comparisons: Comparisons) -> None:
+        compared, pairs = comparisons.compact()
+        self._slips = slip_rate(pairs.counts.sum(), len(compared))
+        repeats = np.ceil(pairs.counts).astype(np.intp)
+        self._powers = np.repeat(pairs.counts / repeats, repeats)
+        pairs = pairs[np.repeat(np.arange(len(pairs)), repeats)]
+        self._tied, columns = pairs.tied, basis(codes[compared])
+        leads = columns[pairs.winners] - columns[pairs.losers]
+        self.hints = (~pairs.tied @ leads) ** 2 / (leads**2).sum(0).clip(1e-12)
+        count, parts = len(pairs), 3 * len(basis.shapes) + len(basis.pairs) + 1
+        # Single precision halves the time, and is ample for weighing.
+        self._parts = np.zeros((parts, count, count), dtype=np.float32)
+        for members, factors in _by_part(basis.part, leads.T.astype(np.float32)):
+            self._parts[members] = np.einsum("pwi,pwj->pij", factors, factors)
+        self._parts[-1] = pairs.lead_covariance(np.eye(len(compared)))
+        self._leans = np.zeros((count, parts))
+        leaning = basis.lean > 0
+        np.add.at(self._leans.T, basis.part[leaning], (leads[:, leaning] * basis.lean[leaning]).T)
+
+    def __call__(self, variances: Floats) -> Floats:
+        mean, slips = self._leans @ np.sqrt(variances).T, self._slips
+        # Answer by answer by hypothesis. Row i becomes the covariance that answer i removes.
+        factor = np.tensordot(self._parts, variances.astype(np.float32), (0, 1))
+        chances = np.empty_like(mean)
+        for i, (tied, power) in enumerate(zip(self._tied, self._powers, strict=True)):
+            row = factor[i, i:] - np.einsum("kjh,kh->jh", factor[:i, i:], factor[:i, i])
+            scale = np.sqrt(1 + row[0])
+            z = mean[i] / scale
+            density = np.exp(-0.5 * z * z) / np.sqrt(2 * np.pi)
+            if tied:
+                chances[i], slope, bend = density / scale + 1e-30, -z, 1.0
+            else:
+                chances[i] = slips + (1 - 2 * slips) * ndtr(z)
+                slope = (1 - 2 * slips) * density / chances[i]
+                bend = np.maximum(slope * (slope + z), 0)
+            mean[i:] += row * (power * slope / scale)
+            factor[i, i:] = row * (np.sqrt(power * bend) / scale).astype(np.float32)
+        return self._powers @ np.log(chances)
+
+
+@dataclass(frozen=True)
+class GaussianEvidence:
+    """Many answers make the likelihood of the weights Gaussian, and then the evidence is exact."""
+
+    basis: Basis
+    likelihood: Likelihood
+
+    @property
+    def hints(self) -> Floats:
+        return self.likelihood.pull**2 / self.likelihood.precision.diagonal().clip(1e-12)
+
+    def __call__(self, variances: Floats) -> Floats:
+        return np.array([self._whitened(row)[-1] for row in variances])
+
+    def posterior(self, variances: Floats) -> tuple[Ints, Floats, Floats]:
+        """The columns that one hypothesis uses, their mean weights, and R with covariance RᵀR."""
+        used, sd, factor, whitened, _ = self._whitened(variances)
+        root = solve_triangular(factor, np.diag(sd), lower=True, check_finite=False)
+        return used, self.basis.lean[used] * sd + whitened @ root, root
+
+    def _whitened(self, variances: Floats) -> tuple[Ints, Floats, Floats, Floats, float]:
+        precision, pull = self.likelihood
+        sd = np.sqrt(variances[self.basis.part[: len(pull)]])
+        [used] = np.nonzero(sd)
+        if not len(used):
+            return used, sd[used], np.zeros((0, 0)), np.zeros(0), 0.0
+        sd, lean = sd[used], self.basis.lean[used]
+        precision, pull = precision[used[:, None], used] * sd * sd[:, None], pull[used] * sd
+        at_prior = lean @ (pull - precision @ lean / 2)
+        factor, _ = lapack.dpotrf(precision + np.eye(len(used)), lower=True)
+        whitened, _ = lapack.dtrtrs(factor, pull - precision @ lean, lower=True)
+        evidence = at_prior + whitened @ whitened / 2 - np.log(factor.diagonal()).sum()
+        return used, sd, factor, whitened, evidence
+
+
+def _by_part(part: Ints, rows: Floats) -> Iterator[tuple[Ints, Floats]]:
+    """The parts of each width together, with their rows as a (part, width, length) array."""
+    order, widths = np.argsort(part, kind="stable"), np.bincount(part)
+    starts = widths.cumsum() - widths
+    for width in np.unique(widths[widths > 0]):
+        [members] = np.nonzero(widths == width)
+        yield members, rows[order[starts[members, None] + np.arange(width)]]

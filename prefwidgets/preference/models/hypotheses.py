@@ -1,0 +1,196 @@
+"""Which features matter, and how: hypotheses about a taste, each weighed by its evidence.
+
+A hypothesis is a row of small numbers. The first say whether each feature is `OFF`, `STRAIGHT` or
+`CURVED`. The last four pick the taste's strength, the share of own appeal, whether features
+interact, and how rugged curves are. Together they give each part of the basis a variance.
+
+There are too many to weigh them all. So they are drawn in rounds, each near the best found so far
+(population Monte Carlo: Cappé and others 2004), and each is weighed by prior × evidence over its
+chance of having been drawn at all (Horvitz and Thompson 1952).
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Protocol, Self
+
+import numpy as np
+from scipy.special import expit, gammaln, logit, softmax
+
+from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.preference.models import priors
+from prefwidgets.preference.models.basis import BEND, Basis
+from prefwidgets.threads import one_thread
+
+OFF, STRAIGHT, CURVED = range(3)
+BATCH, PARENTS, MOST_ROUNDS = 96, 24, 12
+
+
+class Evidence(Protocol):
+    @property
+    def hints(self) -> Floats:
+        """For each column of the basis, the square of its z-score when taken alone."""
+
+    def __call__(self, variances: Floats) -> Floats:
+        """The log chance of the answers, given each row of variances for the parts."""
+
+
+@dataclass(frozen=True, eq=False)
+class Hypotheses:
+    basis: Basis
+    states: Ints
+    weights: Floats
+    """Their posterior chances."""
+
+    @property
+    def on(self) -> Bools:
+        """Hypothesis by feature."""
+        return self.states[:, :-4] != OFF
+
+    @cached_property
+    def chances(self) -> Floats:
+        """That each feature matters."""
+        return (self.weights @ self.on).clip(0, 1)
+
+    @cached_property
+    def variances(self) -> Floats:
+        """Hypothesis by part, with own appeal last."""
+        return _variances(self.basis, self.states)
+
+    def typical(self, count: int) -> Self:
+        """At most so many that stand for them all, by systematic resampling."""
+        order = np.lexsort(self.on.T[np.argsort(self.chances)]) if self.on.size else slice(None)
+        states, weights = self.states[order], self.weights[order]
+        chosen, copies = _resampled(weights, count)
+        return type(self)(self.basis, states[chosen], copies)
+
+
+@one_thread()
+def weigh(basis: Basis, evidence: Evidence) -> Hypotheses:
+    """The likely hypotheses. The same evidence always gives the same ones."""
+    prior, rng = _Prior(basis), np.random.default_rng(0)
+    states, fit = prior.everything[:0], np.zeros(0)
+    listed, rounds = len(prior.everything), []
+    proposals, shares = prior.guided_by(evidence.hints)[None], np.ones(1)
+    for number in range(MOST_ROUNDS):
+        known = states if number else prior.everything
+        new, draws = _draw_new(proposals, shares, known, rng)
+        rounds.append((np.log(proposals.reshape(len(shares), -1).clip(1e-30)), draws * shares))
+        states = np.vstack([known, new])
+        if fresh := len(states) - len(fit):
+            fit = np.append(fit, evidence(_variances(basis, states[-fresh:])))
+        marks = np.eye(3)[states].reshape(len(states), -1)
+        drawn = -np.expm1(-sum(np.exp(marks @ logs.T) @ times for logs, times in rounds))
+        drawn[:listed] = 1
+        score = prior.log_chance(states) + fit - np.log(drawn)
+        weights = softmax(score)
+        others = softmax(score[listed:])
+        if number > 1 and others[len(others) - len(new) :].sum() < 0.4:
+            break  # this round found little that the others had not
+        # Flattened, so that the search does not settle on the first good find.
+        parents = softmax(0.7 * score[listed:])
+        chosen, shares = _resampled(parents, PARENTS)
+        near = 0.7 * marks[listed:][chosen] + 0.3 * parents @ marks[listed:]
+        proposals = prior.mutated(near.reshape(len(chosen), -1, 3))
+    return Hypotheses(basis, states, weights)
+
+
+class _Prior:
+    """Either a few features matter, or every one does in the same way."""
+
+    def __init__(self, basis: Basis) -> None:
+        self._basis, count, own = basis, len(basis.shapes), basis.priors
+        bends = np.array([BEND in shape.kinds for shape in basis.shapes], dtype=bool)
+        assumed = np.array([shape.direction != 0 for shape in basis.shapes], dtype=bool)
+        # A feature whose direction was given is very likely one of the reasons.
+        odds = np.where(assumed, 10.0 * count, 1.0)
+        curved = own.curved * bends
+        interacting, rugged = (1 - own.interacting, own.interacting, 0), (0.5, 0.5, 0)
+        by_feature = np.column_stack([1 / odds, 1 - curved, curved])
+        self._factors = np.vstack([by_feature, own.strength, own.own, interacting, rugged])
+        """The chance of each entry's three states, but for how many features are on."""
+        self._log_factors = np.log(self._factors.clip(1e-300))
+        sizes = np.arange(count + 1)
+        by_size = softmax(np.abs(sizes - 2) * np.log(priors.COUNT_DECAY))
+        subsets = gammaln(count + 1) - gammaln(sizes + 1) - gammaln(count - sizes + 1)
+        self._log_subset = np.log(by_size.clip(1e-300)) - subsets
+        self._log_subset -= np.log(self._total(1 / odds))
+        self._logit_on = logit(by_size @ sizes / max(count, 1)) + np.log(odds)
+        self.everything = np.unique(
+            [
+                [*np.where(bends, shape, STRAIGHT), strength, appeal, interacting, rugged]
+                for shape, rugged in ((STRAIGHT, 0), (CURVED, 0), (CURVED, 1))
+                for strength, appeal, interacting in product((1, 2), range(3), (0, 1))
+            ],
+            axis=0,
+        )
+
+    def _total(self, off: Floats) -> float:
+        """Of the subsets' chances, with these factors for each feature that is off."""
+        by_size = np.ones(1)
+        for factor in off:
+            by_size = np.convolve(by_size, [factor, 1])
+        return float(by_size @ np.exp(self._log_subset))
+
+    def log_chance(self, states: Ints) -> Floats:
+        """Of states that begin with `everything`."""
+        factors = self._log_factors[np.arange(states.shape[1]), states]
+        few = factors.sum(1) + self._log_subset[(states[:, :-4] != OFF).sum(1)]
+        share, listed = self._basis.priors.everything, len(self.everything)
+        chance = few + np.log1p(-share)
+        every = np.log(share * softmax(factors[:listed, -4:].sum(1)))
+        chance[:listed] = np.logaddexp(chance[:listed], every)
+        return chance
+
+    def guided_by(self, hints: Floats) -> Floats:
+        """The first round's proposal, which favours the features that the answers hint at."""
+        basis = self._basis
+        main = len(basis.feature)
+        strongest = np.zeros(len(basis.shapes))
+        np.maximum.at(strongest, basis.feature, hints[:main])
+        on = expit(self._logit_on + 0.4 * strongest - 1).clip(max=0.8)
+        proposal = self._factors.copy()
+        proposal[:-4] *= on[:, None]
+        proposal[:-4, OFF] = 1 - on
+        return proposal
+
+    def mutated(self, proposals: Floats) -> Floats:
+        """With about two entries drawn afresh from all of their possible states."""
+        possible = self._factors > 0
+        rate = 1.8 / len(possible)
+        return (1 - rate) * proposals + rate * possible / possible.sum(1, keepdims=True)
+
+
+def _draw_new(
+    proposals: Floats, shares: Floats, known: Ints, rng: np.random.Generator
+) -> tuple[Ints, int]:
+    """Up to a batch of hypotheses that are not known yet, and how many draws that took."""
+    draws, length = 3 * BATCH, proposals.shape[1]
+    edges = proposals.cumsum(2)[rng.choice(len(shares), draws, p=shares)]
+    uniform = rng.random((draws, length))
+    states = (uniform > edges[..., 0]).astype(np.intp) + (uniform > edges[..., 1])
+    hashes = np.vstack([known, states]) @ rng.integers(2**62, size=length)
+    first = np.unique(hashes, return_index=True)[1] - len(known)
+    new = np.sort(first[first >= 0])[:BATCH]
+    return states[new], int(new[-1]) + 1 if len(new) == BATCH else draws
+
+
+def _resampled(weights: Floats, count: int) -> tuple[Ints, Floats]:
+    positions = weights.cumsum().searchsorted((np.arange(count) + 0.5) / count)
+    chosen, copies = np.unique(positions, return_counts=True)
+    return chosen, copies / count
+
+
+def _variances(basis: Basis, states: Ints) -> Floats:
+    """The features that are on share the taste's strength equally."""
+    shapes, (strength, appeal, interacting, rugged) = states[:, :-4], states[:, -4:].T
+    on = shapes != OFF
+    count = np.maximum(on.sum(1, keepdims=True), 1)
+    ripple = np.take(basis.priors.ripple_shares, rugged)[:, None] * (shapes == CURVED)
+    bend = priors.BEND_SHARE * (1 - ripple) * (shapes == CURVED)
+    main = np.stack([on - bend - ripple, bend, ripple], axis=2).reshape(len(on), -1)
+    products = on[:, basis.pairs[:, 0]] & on[:, basis.pairs[:, 1]] & (interacting[:, None] > 0)
+    each_product = priors.INTERACTION_SHARE / np.maximum(count * (count - 1) / 2, 1)
+    own = np.take(priors.OWN_SHARES, appeal)[:, None]
+    shares = np.hstack([main / count, products * each_product, own])
+    return shares * np.take(priors.STRENGTHS, strength)[:, None]

@@ -1,0 +1,165 @@
+"""What matters to a person, how it matters, and what one thing is worth in another."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prefwidgets.domain.features import Feature
+from prefwidgets.numerics import Floats
+from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.knowledge import better, column_of
+from prefwidgets.preference.tree.model import EARNED
+from prefwidgets.preference.tree.splits import roundest
+
+INTERVAL = (0.05, 0.95)
+POINTS = 33
+PEAKED = 0.3
+"""A curve has a sweet spot if both its ends are below its top by this share of its height."""
+UNCLEAR, IRRELEVANT = "not clear yet", "no sign that it matters"
+
+
+def reasons(analysis: Analysis) -> pd.DataFrame:
+    """By feature, weightiest first: the `chance` that it matters, its `weight`, and what it `says`.
+
+    The weights are shares of the variance that the features explain.
+    """
+    features, sizes = analysis.domain.features, analysis.effects.sizes.sum(1)
+    columns = {
+        "chance": analysis.chances,
+        "weight": sizes / sizes.sum() if sizes.sum() > 1e-12 else 0 * sizes,
+        "says": [_says(analysis, column) for column in range(len(features))],
+    }
+    table = pd.DataFrame(columns, pd.Index([f.name for f in features], name="feature"))
+    return table.sort_values(["weight", "chance"], ascending=False, kind="stable")
+
+
+def effect(analysis: Analysis, name: Any) -> pd.DataFrame:
+    """How much each `value` of a feature adds to an option's utility, with a 90% interval.
+
+    It is in the unit of the leaves, and zero for the average option.
+    """
+    column = column_of(analysis.domain.features, name)
+    codes = _grid(analysis, column)
+    draws = analysis.effects.of(column, codes) * analysis.scale
+    mean, (low, high) = draws.mean(0), np.quantile(draws, INTERVAL, axis=0)
+    values = [analysis.domain.features[column].value(code) for code in codes]
+    # Where a feature almost surely does nothing, a rare draw can carry the mean past an end.
+    return pd.DataFrame({"value": values, "mean": mean.clip(low, high), "low": low, "high": high})
+
+
+@dataclass(frozen=True, repr=False)
+class TradeOff:
+    """How much of `per` one more unit of `of` is worth, with a 90% interval.
+
+    It is negative where more is disliked. An end is infinite if `per` may not matter at all.
+    """
+
+    of: Any
+    per: Any
+    value: float
+    low: float
+    high: float
+    sentence: str = field(compare=False)
+
+    def __repr__(self) -> str:
+        return self.sentence
+
+
+def trade_off(analysis: Analysis, of: Any, per: Any) -> TradeOff:
+    """The ratio of two features' average slopes over the options."""
+    features = analysis.domain.features
+    a, b = column_of(features, of), column_of(features, per)
+    if a == b:
+        raise ValueError(f"A trade-off is between two features, and {of!r} is given twice.")
+    gain, price = slopes(analysis, a), np.abs(slopes(analysis, b))
+    known = price > 0
+    ratios = gain / np.where(known, price, 1)
+    # A draw in which the second feature is worth nothing leaves the ratio open.
+    low = np.quantile(np.where(known | (gain > 0), ratios, -np.inf), INTERVAL[0], method="lower")
+    high = np.quantile(np.where(known | (gain < 0), ratios, np.inf), INTERVAL[1], method="higher")
+    value = np.median(ratios[known]) if known.any() else np.nan
+    numbers = float(value), float(low), float(high)
+    step = 10.0 ** np.floor(np.log10(analysis.basis.shapes[a].sample.std() or 1))
+    sentence = _worth(features[a], step, features[b], *numbers)
+    return TradeOff(features[a].name, features[b].name, *numbers, sentence)
+
+
+def slopes(analysis: Analysis, column: int) -> Floats:
+    """For each draw, the slope of the straight line that best fits a feature's effect."""
+    shape = analysis.basis.shapes[column]
+    if shape.feature.kind == "category":
+        raise ValueError(
+            f"{shape.feature.name!r} has no units to trade. For what each of its values is worth, "
+            f"use effect({shape.feature.name!r})."
+        )
+    centred = shape.sample - shape.sample.mean()
+    per_column = centred @ shape(shape.sample) / (centred @ centred or 1)
+    return analysis.effects.weights_of(column) @ per_column
+
+
+def _worth(of: Feature, step: float, per: Feature, value: float, low: float, high: float) -> str:
+    if not np.isfinite([low, high]).all():
+        return f"The answers cannot yet say what {of.name} is worth in {per.name}."
+    sign = -1 if value < 0 else 1
+    if of.kind == "boolean":
+        step, gain = 1, f"{'Having' if sign > 0 else 'Avoiding'} “{of.name}”"
+    else:
+        step = step if of.kind == "number" else max(step, 1)
+        gain = f"{_amount(of, step)} {'more' if sign > 0 else 'less'} {of.name}"
+    middle, *ends = (float(f"{sign * step * x:.2g}") for x in (value, low, high))
+    between = " and ".join(f"{end + 0:,.12g}" for end in sorted(ends))
+    return f"{gain} is worth about {_amount(per, middle)} of {per.name}, between {between}."
+
+
+def _amount(feature: Feature, size: float) -> str:
+    if feature.kind == "number":
+        return feature.show(size)
+    unit = "day" if feature.kind == "date" else "step"
+    return f"{size:,.12g} {unit}{'s' * (size != 1)}"
+
+
+def _grid(analysis: Analysis, column: int) -> Floats:
+    """Every code that a feature takes or, if they are many, some that are spread as they are."""
+    feature = analysis.domain.features[column]
+    if feature.kind not in ("number", "date"):
+        return np.arange(len(feature.levels) or 2, dtype=float)
+    values = analysis.basis.shapes[column].sample
+    if not analysis.domain.finite:  # on its own steps
+        values = np.append(analysis.typical.codes[:, column], [feature.low, feature.high])
+    if len(np.unique(values)) > POINTS:
+        values = np.quantile(values, np.linspace(0, 1, POINTS), method="nearest")
+    return np.unique(values)
+
+
+def _says(analysis: Analysis, column: int) -> str:
+    features, chance = analysis.domain.features, analysis.chances[column]
+    if analysis.directions[column]:
+        return better(features[column], analysis.directions[column])
+    if chance <= EARNED or not analysis.decided:
+        return IRRELEVANT if chance < 0.2 and analysis.decided else UNCLEAR
+    sizes = analysis.effects.sizes[column]
+    partner = np.where(np.arange(len(sizes)) == column, -1, sizes).argmax()
+    shared = sizes[partner] if partner != column else 0
+    if shared > 2 * sizes[column]:
+        return f"depends on {features[partner].name}"
+    codes = _grid(analysis, column)
+    shape = _shape(features[column], codes, analysis.effects.of(column, codes).mean(0))
+    return shape + f", depending on {features[partner].name}" * bool(shared > sizes[column] / 4)
+
+
+def _shape(feature: Feature, codes: Floats, curve: Floats) -> str:
+    if np.ptp(curve) < 1e-9:
+        return "whether it is known matters" if feature.has_blanks else UNCLEAR
+    if feature.kind == "category":
+        best, worst = (feature.levels[k] for k in (curve.argmax(), curve.argmin()))
+        return f"{best} is best, {worst} worst"
+    for word, heights in (("best", curve), ("worst", -curve)):
+        top = heights.argmax()
+        if heights[top] - heights[[0, -1]].max() > PEAKED * np.ptp(curve):
+            if feature.kind == "ordered" or len(codes) < POINTS / 2:
+                return f"{word} at {feature.show(feature.value(codes[top]))}"
+            near = roundest(codes[top - 1], codes[top + 1])
+            return f"{word} near {feature.show(feature.value(near))}"
+    return better(feature, curve[-1] - curve[0])
