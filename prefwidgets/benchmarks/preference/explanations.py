@@ -1,0 +1,141 @@
+"""Is the "why" true? Splits, reasons and trade-offs, for people whose tastes are known."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prefwidgets.benchmarks.preference.tastes import (
+    NOISE,
+    REPORTED,
+    Person,
+    options_of,
+    pairs_right,
+    person,
+)
+from prefwidgets.benchmarks.runner import Benchmark, grid
+from prefwidgets.preference.respondent import Respondent
+from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.preference.tree.nodes import Fork
+
+ANSWERS = 25
+
+
+def _of_tree(tree: PreferenceTree, who: Person) -> dict[str, Any]:
+    forks = [node for node in tree.nodes() if isinstance(node, Fork)]
+    names = [fork.split.feature.name for fork in forks]
+    real = np.array([name in who.directions for name in names], dtype=bool)
+    firm = np.array([tree.is_firm(fork) for fork in forks], dtype=bool)
+    return {
+        "splits": len(forks),
+        "true": real.sum(),
+        "firm": firm.sum(),
+        "firm_true": (firm & real).sum(),
+        "any_firm": firm.any(),
+        "named": len(who.directions.keys() & names) / max(len(who.directions), 1),
+        "tree_pairs": pairs_right(tree.predict(who.options).to_numpy(), who.utility(who.options)),
+    }
+
+
+def judged(study: PreferenceStudy, who: Person) -> dict[str, Any]:
+    """How true a study's tree, ranking and favourite are."""
+    analysis, sure = study.analysis, study.confidence()
+    ranked = analysis.mean if study.domain.finite else study.score(who.options)["mean"].to_numpy()
+    return _of_tree(study.tree, who) | {
+        "tree_pairs_stated": sure.tree_accuracy if sure else 0.5,
+        "ranking_pairs": pairs_right(ranked, who.utility(who.options)),
+        "regret": who.regret(study),
+    }
+
+
+def explanation(table: str, taste: str, seed: int) -> list[dict[str, Any]]:
+    who = person(table, taste, seed)
+    study, respondent = who.meet()
+    respondent.answer(study, ANSWERS)
+    unrestricted = _of_tree(study.analysis.unrestricted_tree, who)
+    return [{"tree": "default"} | judged(study, who), {"tree": "unrestricted"} | unrestricted]
+
+
+def shares(runs: pd.DataFrame) -> pd.Series:
+    """The means of what `judged` gives, with true splits as shares of all that were drawn."""
+    mean = runs.loc[:, "splits":].astype(float).mean()
+    mean["true"] /= mean["splits"]
+    mean["firm_true"] /= mean["firm"] or np.nan
+    errors = runs[["tree_pairs", "ranking_pairs", "regret"]].sem().add_suffix("_sem")
+    return pd.concat([pd.Series({"runs": len(runs)}), mean, errors])
+
+
+def _by_table(runs: pd.DataFrame) -> pd.DataFrame:
+    together = runs[runs["table"].isin(REPORTED)].assign(table="three tables")
+    return pd.concat([runs, together]).groupby(["tree", "taste", "table"]).apply(shares)
+
+
+def assuming(table: str, assumed: bool, seed: int) -> list[dict[str, Any]]:
+    """The same people, with or without stating each real reason's direction where it has one."""
+    who, rows = person(table, "few", seed), []
+    study, respondent = who.meet()
+    if assumed:
+        study.assume(who.directions)
+    for answers in range(3, 31, 3):
+        respondent.answer(study, 3)
+        rows.append({"answers": answers} | judged(study, who))
+    return rows
+
+
+def trade_offs(table: str, seed: int) -> list[dict[str, Any]]:
+    """A taste that is linear in three numbers' own units. The first is the currency."""
+    options, rng = options_of(table), np.random.default_rng([seed, *table.encode()])
+    numbers = options.select_dtypes("number")
+    numbers = numbers.iloc[:, rng.permutation(numbers.shape[1])[:3]]
+    slopes = np.append(-1, rng.choice([-1, 1], 2) * rng.uniform(0.5, 1, 2)) / numbers.std()
+    slopes /= (numbers @ slopes).std()
+    study = PreferenceStudy(options, seed=seed)
+    Respondent(numbers @ slopes, noise=NOISE, seed=seed).answer(study, 40)
+    rows, currency = [], slopes.index[0]
+    for name, slope in slopes.iloc[1:].items():
+        found, truth = study.trade_off(name, currency), -slope / slopes[currency]
+        effect = study.effect(name)
+        real = slope * (effect["value"] - numbers[name].mean())
+        real *= study.ranking()["mean"].std()  # the truth has sd 1, and the study its own unit
+        rows.append(
+            {
+                "error": abs(found.value / truth - 1),
+                "covered": found.low <= truth <= found.high,
+                "bounded": np.isfinite([found.low, found.high]).all(),
+                "effect_covered": real.between(effect["low"], effect["high"]).mean(),
+            }
+        )
+    return rows
+
+
+def _trade_off_summary(runs: pd.DataFrame) -> pd.DataFrame:
+    columns = {"error": "median", "covered": "mean", "bounded": "mean", "effect_covered": "mean"}
+    return runs.groupby("table").agg(columns)
+
+
+BENCHMARKS = [
+    Benchmark(
+        name="reasons",
+        about="whether the tree's splits are real reasons, after 25 answers",
+        jobs=grid(table=REPORTED, taste=["few"], seed=range(60))
+        + grid(table=REPORTED, taste=["every", "interact", "coin"], seed=range(30))
+        + grid(table=["space", "40 features"], taste=["few"], seed=range(30)),
+        measure=explanation,
+        summarise=_by_table,
+    ),
+    Benchmark(
+        name="assumptions",
+        about="what stating the directions beforehand saves",
+        jobs=grid(table=REPORTED, assumed=[False, True], seed=range(20)),
+        measure=assuming,
+        summarise=lambda runs: runs.groupby(["assumed", "answers"]).apply(shares),
+    ),
+    Benchmark(
+        name="trade-offs",
+        about="the error of a trade-off after 40 answers, and how often intervals hold",
+        jobs=grid(table=["flats"], seed=range(100)),
+        measure=trade_offs,
+        summarise=_trade_off_summary,
+    ),
+]

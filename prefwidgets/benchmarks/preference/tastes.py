@@ -1,0 +1,144 @@
+"""Simulated people whose reasons are known, and the options that they choose among."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prefwidgets.datasets import load_candy, load_gapminder
+from prefwidgets.datasets.flats import made_up_flats
+from prefwidgets.numerics import Floats
+from prefwidgets.preference.respondent import Respondent
+from prefwidgets.preference.study import PreferenceStudy
+
+NOISE = 0.2
+WEIGHTS = (1, 0.7, 0.5)
+Part = Callable[[Any], Floats]
+
+
+def _uniform(rows: int, columns: int) -> pd.DataFrame:
+    return pd.DataFrame(np.random.default_rng(rows).random((rows, columns))).add_prefix("x")
+
+
+def _laptops() -> pd.DataFrame:
+    rng, count = np.random.default_rng(5), 160
+    quality = rng.normal(size=count)
+    columns = {
+        "price": 900 * rng.lognormal(0.4 * quality, 0.25),
+        "speed": rng.normal(quality + 5),
+        "weight": rng.uniform(1, 3, count),
+        "battery": rng.integers(4, 20, count),
+        "ports": rng.integers(1, 5, count),
+        "maker": rng.choice([*"ABCDE"], count),
+    }
+    flags = {"touch": 0.3, "backlit": 0.5, "stylus": 0.2}
+    return pd.DataFrame(columns | {name: rng.random(count) < p for name, p in flags.items()})
+
+
+def _plotly(name: str) -> pd.DataFrame:
+    from plotly import data
+
+    return getattr(data, name)()
+
+
+TABLES: dict[str, Callable[[], pd.DataFrame]] = {
+    "gapminder": load_gapminder,
+    "candy": lambda: load_candy().items,
+    "flats": made_up_flats,
+    "40 features": lambda: _uniform(300, 40),
+    "space": lambda: _uniform(400, 8),  # these points only score a study of the whole cube
+    # Settings were chosen on these.
+    "laptops": _laptops,
+    "tips": lambda: _plotly("tips").iloc[:150],
+    "election": lambda: _plotly("election")[["Coderre", "Bergeron", "Joly", "winner", "result"]],
+    "25 features": lambda: _uniform(150, 25),
+    "small space": lambda: _uniform(300, 5),
+}
+REPORTED, TUNING = ["gapminder", "candy", "flats"], ["laptops", "tips", "election"]
+
+
+@cache
+def options_of(name: str) -> pd.DataFrame:
+    return TABLES[name]()
+
+
+@dataclass(frozen=True)
+class Person:
+    """`utility` takes one option or a frame of them, and has sd 1 over the table."""
+
+    table: str
+    seed: int
+    directions: dict[Any, str | None]
+    """By real reason: "more" or "less", if either is never worse."""
+    utility: Part
+
+    @property
+    def options(self) -> pd.DataFrame:
+        return options_of(self.table)
+
+    def meet(self, **settings: Any) -> tuple[PreferenceStudy, Respondent]:
+        """A new study for this person, and the person as its respondent."""
+        if self.table.endswith("space"):
+            study = PreferenceStudy(dict.fromkeys(self.options, (0, 1)), seed=self.seed, **settings)
+            return study, Respondent(lambda x: float(self.utility(x)), noise=NOISE, seed=self.seed)
+        utility = pd.Series(self.utility(self.options), self.options.index)
+        study = PreferenceStudy(self.options, seed=self.seed, **settings)
+        return study, Respondent(utility, noise=NOISE, seed=self.seed)
+
+    def regret(self, study: PreferenceStudy) -> float:
+        """How far the favourite is below the best of the options."""
+        return max(float(self.utility(self.options).max() - self.utility(study.best())), 0)
+
+
+def person(table: str, taste: str, seed: int) -> Person:
+    """One who cares about a "few" columns, "every" one, two that "interact", or none ("coin")."""
+    options, rng = options_of(table), np.random.default_rng([seed, *table.encode()])
+    count = {"few": rng.integers(2, 4), "every": options.shape[1], "interact": 2, "coin": 0}[taste]
+    names = [options.columns[j] for j in rng.permutation(options.shape[1])[:count]]
+    shapes = {name: _shape(options[name], rng) for name in names}
+    parts = {name: _standardised(part, options[name]) for name, (part, _) in shapes.items()}
+    weights = rng.uniform(0.5, 1, count) if taste == "every" else WEIGHTS
+
+    def utility(rows: Any) -> Floats:
+        each = [part(rows[name]) for name, part in parts.items()]
+        if taste == "interact":
+            return each[0] * each[1] + (each[0] + each[1]) / 2
+        nothing = np.zeros(np.shape(rows)[:-1])
+        return sum((weight * part for weight, part in zip(weights, each, strict=False)), nothing)
+
+    directions = {name: direction for name, (_, direction) in shapes.items()}
+    return Person(table, seed, directions, _standardised(utility, options))
+
+
+def _shape(column: pd.Series, rng: np.random.Generator) -> tuple[Part, str | None]:
+    """A number counts by its rank, as a slope, a step or a sweet spot. Levels go in any order."""
+    values, counts = np.unique(column, return_counts=True)
+    if not pd.api.types.is_numeric_dtype(column) or len(values) == 2:
+        places = rng.permutation(len(values)).astype(float)
+        direction = ("less", "more")[int(places[1])] if column.dtype == bool else None
+        return lambda x: places[values.searchsorted(x)], direction
+    ranks = (counts.cumsum() - counts / 2) / counts.sum()
+    kind = rng.choice(["slope", "step", "sweet spot"], p=[0.6, 0.2, 0.2])
+    sign, edge, spot = rng.choice([-1, 1]), rng.uniform(0.3, 0.6), rng.uniform(0.3, 0.7)
+
+    def part(x: Any) -> Floats:
+        rank = np.interp(np.asarray(x, float), values, ranks)
+        if kind == "sweet spot":
+            return -np.abs(rank - spot)
+        return sign * (rank if kind == "slope" else 1.0 * (rank > edge))
+
+    return part, None if kind == "sweet spot" else ("less", "more")[int(sign > 0)]
+
+
+def _standardised(function: Part, over: Any) -> Part:
+    mean, sd = function(over).mean(), function(over).std() or 1
+    return lambda x: (function(x) - mean) / sd
+
+
+def pairs_right(estimate: Floats, truth: Floats) -> float:
+    """Over all unequal pairs, with a draw as half."""
+    ours, real = (np.sign((each[:, None] - each).round(9)) for each in (estimate, truth))
+    return float(1 + (ours * real)[real != 0].mean()) / 2 if real.any() else 0.5
