@@ -3,17 +3,23 @@
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import takewhile, zip_longest
 from math import fsum, inf, isclose
-from statistics import fmean, median, pstdev, stdev
+from statistics import fmean
+from typing import Any
+
+import numpy as np
 
 from prefwidgets.tables.cells import Cell, Rows, fold
 from prefwidgets.tables.spellings import is_blank, number_readings
 from prefwidgets.tables.unclear import UnclearTable
 
-Statistic = Callable[[Sequence[float]], float]
-_STATISTICS: list[Statistic] = [fsum, fmean, median, stdev, pstdev, min, max, len]
-_STATISTICS += [lambda values: stdev(values) / len(values) ** 0.5]
+Statistic = Callable[[Any], Any]
+Columns = list[tuple[Cell, ...]]
+"""The cells above a row, each column ending in that row's own."""
+_STATISTICS: list[Statistic] = [fsum, fmean, np.median, min, max, len, np.std]
+_STATISTICS += [partial(np.std, ddof=1), lambda x: np.std(x, ddof=1) / len(x) ** 0.5]
 _TOTAL = (
     r"(?:sub-?)?total[se]?|sum|suma|(?:zwischen)?summe|gesamt|razem|итого|всего|[合小総总][計计]"
 )
@@ -42,59 +48,69 @@ def _summaries(body: Rows) -> Iterator[tuple[int, bool]]:
     """Each row that may sum up those above it, and whether that is certain."""
     data: list[list[Cell]] = []
     start = 0  # of the rows since the last summary, which a subtotal covers
-    last = max((number for number, cells in body.items() if len(cells) > 1), default=0)
-    tried = 0  # bounds the work on a long table of people called Max
+    ending = [number for number, cells in body.items() if len(cells) > 1][-8:]
+    effort = 0  # bounded, for a long table of people called Max
     for number, cells in body.items():
         label = fold(_label(cells)) if isinstance(_label(cells), str) else ""
-        named = len(label) < 40 and bool(_SUMMARY.search(label))
-        verdict = None
-        if number == last or (named and (tried := tried + 1) < 200):
-            blocks = [data, data[start:]] if start else [data]
-            verdicts = [_verdict(cells, block, label, named=named) for block in blocks if block]
-            verdict = max((each for each in verdicts if each is not None), default=None)
-        if verdict is None:
-            data.append(cells)
-        else:
+        named = len(label) < 40 and _SUMMARY.search(label)
+        verdicts = []
+        if [number] == ending[-1:] or (named and (number in ending or effort < 500_000)):
+            for above in filter(None, [data[start:], data] if start else [data]):
+                effort += len(above) * len(cells)
+                columns = list(zip_longest(*above, cells, fillvalue=""))
+                verdicts.append(
+                    _if_named(columns, label, number in ending) if named else _if_not(columns)
+                )
+        if any(verdict is not None for verdict in verdicts):
             start = len(data)
-            yield number, verdict
+            yield number, any(verdicts)
+        else:
+            data.append(cells)
 
 
-def _verdict(cells: list[Cell], above: list[list[Cell]], label: str, *, named: bool) -> bool | None:
+def _if_named(columns: Columns, label: str, at_end: bool) -> bool | None:
     """True for a sure total, False for a doubt, and None for data. Total is also a yoghurt and
-    Average a size, so a label alone proves nothing; nor do the numbers alone."""
-    columns = list(zip_longest(*above, cells, fillvalue=""))
-    numeric = [column for column in columns if number_readings(column[-1])]
-    if not numeric:
+    Average a size, so the label alone proves nothing."""
+    if not (fits := [_fits(column) for column in columns if number_readings(column[-1])]):
         return None
-    gap = any(c[-1] == "" and not any(map(is_blank, c[:-1])) for c in columns)
-    adds_up = all(_is(fsum, column) for column in numeric)
     total = re.search(rf"\b(?:{_TOTAL})\b", label)
-    if total and adds_up and len(above) > 1:
+    if total and len(columns[0]) > 2 and all(fsum in each for each in fits):
         return True
-    if named:
-        statistics = [fsum] if total else _STATISTICS
-        fits = any(_is(each, column) for each in statistics for column in numeric)
-        return False if fits or gap else None
-    if len(above) < 3 or not (gap or len(numeric) > 1):
+    share = max(fmean(s in each for each in fits) for s in ([fsum] if total else _STATISTICS))
+    likely = total or (at_end and _SUMMARY.fullmatch(label))  # unlike a "Social media" mid-table
+    enough = share > 0 if likely else share >= (0.5 if at_end else 1)
+    return False if enough or ((likely or at_end) and _has_gap(columns)) else None
+
+
+def _if_not(columns: Columns) -> bool | None:
+    """The same for a last row whose label is no known word, or which has none."""
+    numeric, gap = [column for column in columns if number_readings(column[-1])], _has_gap(columns)
+    if len(columns[0]) < 4 or len(numeric) < (1 if gap else 2):
         return None
-    if adds_up:
-        return gap and bool(number_readings(_label(cells)))  # it has no name, and so is no option
+    label = _label([column[-1] for column in columns])
+    if all(fsum in _fits(column) for column in numeric):
+        return gap and bool(number_readings(label))  # it has no name, and so is no option
     # The centre point of a factorial design is a mean too, but it is numbered like the other runs.
-    unlike = gap or (label and not re.search(r"\d", label) and len(numeric) > 2)
-    return False if unlike and all(_is(fmean, column) for column in numeric) else None
+    unlike = gap or (len(numeric) > 2 and not re.search(r"\d", str(label)))
+    return False if unlike and all(fmean in _fits(column) for column in numeric) else None
 
 
-def _is(statistic: Statistic, column: Sequence[Cell]) -> bool:
-    """Whether the last cell is this statistic of the others, to the digits that it shows."""
-    readings = list(map(number_readings, column))
-    for mark, stated in readings.pop().items():
-        values = [found[mark] for found in readings if abs(found.get(mark, inf)) < 1e100]
+def _has_gap(columns: Columns) -> bool:
+    """Whether the last row is blank where no other is."""
+    return any(column[-1] == "" and not any(map(is_blank, column[:-1])) for column in columns)
+
+
+def _fits(column: Sequence[Cell]) -> set[Statistic]:
+    """The statistics of the other cells that the last one equals, to the digits that it shows."""
+    readings = {cell: number_readings(cell) for cell in set(column)}
+    fits = set()
+    for mark, stated in readings[column[-1]].items():
+        values = [v for cell in column[:-1] if abs(v := readings[cell].get(mark, inf)) < 1e100]
         decimals = len(f"{stated:.10g}".partition(".")[2])
-        slack = 0.51 / 10**decimals if decimals else 0
-        telling = any(values) if statistic is fsum else len(set(values)) > 1
-        if telling and isclose(stated, statistic(values), rel_tol=1e-3, abs_tol=slack):
-            return True
-    return False
+        close = partial(isclose, stated, rel_tol=1e-3, abs_tol=0.51 / 10**decimals * bool(decimals))
+        telling = _STATISTICS if len(set(values)) > 1 else [fsum] if any(values) else []
+        fits |= {statistic for statistic in telling if close(statistic(values))}
+    return fits
 
 
 def _notes(body: Rows, summaries: list[int]) -> dict[int, bool]:
