@@ -1,5 +1,10 @@
 from . import datasets as datasets, lessons as lessons, ranges as ranges, text as text
-from .domain.constraints import Forbid as Forbid, Linear as Linear, Mixture as Mixture
+from .domain.constraints import (
+    Cardinality as Cardinality,
+    Forbid as Forbid,
+    Linear as Linear,
+    Mixture as Mixture,
+)
 from .domain.space import Interval as Interval
 from .loading import load as load
 from .preference.panel import Panel as Panel

@@ -3,10 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
+import numpy as np
 import pandas as pd
 
+from prefwidgets.domain.constraints import Mask
 from prefwidgets.domain.features import Feature, to_codes
 from prefwidgets.numerics import Floats
 
@@ -27,6 +29,8 @@ class Domain(ABC):
     """The listed options, numbered in order."""
     labels: Sequence[str] | None = None
     """What to call each listed option."""
+    keyed: bool = False
+    """Whether options have keys that mean something. Otherwise they are known by their content."""
     key_column: str | None = None
     """The header under which a sheet gives an option's key, if options have keys."""
     folder: Path | None = None
@@ -43,6 +47,32 @@ class Domain(ABC):
     def find(self, typed: Any) -> Option:
         """The same for a cell that a person typed, in which the spelling may differ."""
         return self.option(typed)
+
+    def knows(self, typed: Any) -> bool:
+        """Whether `find` would find it."""
+        try:
+            self.find(typed)
+        except ValueError:
+            return False
+        return True
+
+    # What may be chosen.
+
+    @abstractmethod
+    def holding(self, fixed: Mapping[str, Any]) -> Self:
+        """The same domain, which offers only the options that have these values."""
+
+    @abstractmethod
+    def offers(self, options: Sequence[Option]) -> Mask:
+        """Which options are listed or within the bounds, and meet the constraints."""
+
+    @abstractmethod
+    def sample(self, count: int, rng: np.random.Generator) -> Floats:
+        """The codes of up to `count` options, drawn evenly from those offered."""
+
+    @abstractmethod
+    def at(self, point: Floats) -> Option:
+        """An option that is offered and has these codes."""
 
     # Showing it.
 

@@ -1,14 +1,60 @@
-"""Rules that the options in a space must obey."""
+"""Rules that options must obey, in a space or in a table.
 
-from collections.abc import Callable, Mapping, Sequence
+A new kind is a subclass of `Rule` that says which rows it `holds` for. A space then honours it by
+drawing again. `Linear` and `Cardinality` can leave too little to hit by luck, so `polytope` knows
+their shape as well.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass
-from typing import Any
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+
+from prefwidgets.numerics import Floats
+from prefwidgets.tables import require_columns
+
+Mask = NDArray[np.bool_]
+
+WEIGHING = 0.005
+"""The share by which a total may be off in a design that was really made."""
+
+
+class Rule(ABC):
+    kinds: ClassVar[dict[str, type["Rule"]]] = {}
+    kind: ClassVar[str]
+    """What a journal calls it."""
+
+    def __init_subclass__(cls, kind: str | None = None) -> None:
+        if kind:
+            cls.kind, Rule.kinds[kind] = kind, cls
+
+    @property
+    @abstractmethod
+    def names(self) -> Collection[str]:
+        """The columns that it reads."""
+
+    @abstractmethod
+    def holds(self, rows: pd.DataFrame) -> Mask: ...
+
+    def as_made(self) -> "Rule":
+        """The rule as a design that was really made must meet it."""
+        return self
+
+    def to_json(self) -> Any:
+        return asdict(self)  # type: ignore[call-overload]
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Self:
+        return cls(**stored)
 
 
 @dataclass(frozen=True)
-class Linear:
+class Linear(Rule, kind="linear"):
     """`at_least` ≤ Σ weight · value ≤ `at_most`: `Linear({"slag": 1, "ash": 1}, at_most=300)`."""
 
     weights: Mapping[str, float]
@@ -21,8 +67,27 @@ class Linear:
             raise ValueError("A linear constraint needs a weight that is not zero.")
         if self.at_least is None and self.at_most is None:
             raise ValueError("A linear constraint needs at_least=, at_most= or both.")
-        if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
+        if self.ends[0] > self.ends[1]:
             raise ValueError(f"at_least={self.at_least} exceeds at_most={self.at_most}. Swap them.")
+
+    @property
+    def names(self) -> Collection[str]:
+        return self.weights
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        low, high = self.at_least, self.at_most
+        return -np.inf if low is None else low, np.inf if high is None else high
+
+    def holds(self, rows: pd.DataFrame) -> Mask:
+        weights = np.array([[*self.weights.values()]], dtype=float)
+        return within(_amounts(rows, self.weights), weights, *self.ends)
+
+    def as_made(self) -> Rule:
+        total, slack = self.ends[0], WEIGHING * abs(self.ends[0])
+        if total != self.at_most:
+            return self
+        return Linear(self.weights, at_least=total - slack, at_most=total + slack)
 
 
 class Mixture(Linear):
@@ -33,40 +98,142 @@ class Mixture(Linear):
 
 
 @dataclass(frozen=True)
-class Forbid:
-    """Values that may not occur together: `Forbid({"milk": "none", "foam": True})`."""
+class Cardinality(Rule, kind="cardinality"):
+    """Only so many of these parts are used, and the rest are 0: `Cardinality(salts, at_most=2)`."""
 
-    values: Mapping[str, Any]
+    parts: Sequence[str]
+    at_most: int
 
+    def __post_init__(self) -> None:
+        if isinstance(self.parts, str):
+            raise ValueError(
+                f"List the parts, as in Cardinality([{self.parts!r}, ...], at_most=2)."
+            )
+        if not isinstance(self.at_most, Integral) or self.at_most < 0:
+            raise ValueError(f"at_most counts parts, so it cannot be {self.at_most!r}.")
+        object.__setattr__(self, "parts", [*dict.fromkeys(self.parts)])
 
-Constraint = Linear | Forbid | Callable[[pd.Series], bool]
-"""A function is given one option, and says whether it is possible."""
+    @property
+    def names(self) -> Collection[str]:
+        return self.parts
+
+    def holds(self, rows: pd.DataFrame) -> Mask:
+        used = np.nan_to_num(_amounts(rows, self.parts)) != 0  # a table leaves the unused blank
+        return np.asarray(used.sum(axis=1) <= self.at_most)
 
 
 @dataclass(frozen=True)
-class _LostFunction:
-    """Stands in for a function in a study that was reopened from its journal, which has no code."""
+class _Pattern(Rule):
+    values: Mapping[str, Any]
+
+    @property
+    def names(self) -> Collection[str]:
+        return self.values
+
+    def holds(self, rows: pd.DataFrame) -> Mask:
+        same = np.ones(len(rows), dtype=bool)
+        for name, value in self.values.items():
+            if isinstance(value, Real) and pd.api.types.is_numeric_dtype(rows[name]):
+                same &= np.isclose(_amounts(rows, [name])[:, 0], float(value), rtol=1e-9, atol=0)
+            else:
+                same &= (rows[name] == value).to_numpy(dtype=bool, na_value=False)
+        return same
+
+    def to_json(self) -> Any:
+        return dict(self.values)
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Self:
+        return cls(stored)
+
+
+class Fixed(_Pattern, kind="fixed"):
+    """Values that inputs are held at."""
+
+
+class Forbid(_Pattern, kind="forbid"):
+    """Values that may not occur together: `Forbid({"milk": "none", "foam": True})`."""
+
+    def holds(self, rows: pd.DataFrame) -> Mask:
+        return ~super().holds(rows)
+
+
+@dataclass(frozen=True)
+class Function(Rule, kind="function"):
+    """A function of one option. A journal holds no code, so one that was reopened has none."""
 
     name: str
+    function: Callable[[pd.Series], bool] | None = None
 
-    def __call__(self, option: pd.Series) -> bool:
-        raise ValueError(
-            f"This study has a constraint written in Python ({self.name}), which a journal cannot "
-            "hold. To ask for more, resume it with the call that started it, constraints= included."
+    @property
+    def names(self) -> Collection[str]:
+        return ()
+
+    def holds(self, rows: pd.DataFrame) -> Mask:
+        if self.function is None:
+            raise ValueError(
+                f"This study has a constraint written in Python ({self.name}), which a journal "
+                "cannot hold. To ask for more, resume it with the call that started it, "
+                "constraints= included."
+            )
+        return np.array(
+            [bool(self.function(row)) for _, row in rows.astype(object).iterrows()], bool
         )
 
+    def to_json(self) -> Any:
+        return self.name
 
-def constraint_to_json(constraint: Constraint) -> dict[str, Any]:
-    if isinstance(constraint, Linear):
-        return {"linear": asdict(constraint)}
-    if isinstance(constraint, Forbid):
-        return {"forbid": dict(constraint.values)}
-    if isinstance(constraint, _LostFunction):
-        return {"function": constraint.name}
-    return {"function": getattr(constraint, "__name__", "a function")}
+    @classmethod
+    def from_json(cls, stored: Any) -> Self:
+        return cls(stored)
 
 
-def constraint_from_json(stored: Mapping[str, Any]) -> Constraint:
-    if "linear" in stored:
-        return Linear(**stored["linear"])
-    return Forbid(stored["forbid"]) if "forbid" in stored else _LostFunction(stored["function"])
+Constraint = Rule | Callable[[pd.Series], bool]
+"""A function is given one option, and says whether it is possible."""
+
+
+def as_rules(given: Constraint | Iterable[Constraint], columns: Collection[Any]) -> list[Rule]:
+    """What a user passed as `constraints=`, checked against the columns that there are."""
+    rules = []
+    for each in given if isinstance(given, Iterable) else [given]:
+        if not (isinstance(each, Rule) or callable(each)):
+            raise ValueError(
+                "A constraint is a Linear, a Mixture, a Cardinality, a Forbid or a function of a "
+                f"row, not {each!r}."
+            )
+        name = getattr(each, "__name__", "a function")
+        rules.append(each if isinstance(each, Rule) else Function(name, each))
+        require_columns(rules[-1].names, columns)
+    return rules
+
+
+def meeting(rules: Iterable[Rule], rows: pd.DataFrame) -> Mask:
+    """Which rows meet every rule. Functions are slow, so they see only what the rest allow."""
+    allowed = np.ones(len(rows), dtype=bool)
+    for rule in sorted(rules, key=lambda rule: isinstance(rule, Function)):
+        allowed[allowed] = rule.holds(rows if allowed.all() else rows[allowed])
+    return allowed
+
+
+def rules_to_json(rules: Iterable[Rule]) -> list[dict[str, Any]]:
+    return [{rule.kind: rule.to_json()} for rule in rules]
+
+
+def rules_from_json(stored: Iterable[Mapping[str, Any]]) -> list[Rule]:
+    return [Rule.kinds[kind].from_json(fields) for each in stored for kind, fields in each.items()]
+
+
+def within(points: Floats, weights: Floats, low: Floats | float, high: Floats | float) -> Mask:
+    """Which points have every weighted sum between its ends, give or take binary rounding."""
+    totals, slack = points @ weights.T, 1e-10 * np.abs(points) @ np.abs(weights.T)
+    return np.asarray(((totals >= low - slack) & (totals <= high + slack)).all(axis=1))
+
+
+def _amounts(rows: pd.DataFrame, names: Iterable[str]) -> Floats:
+    columns = []
+    for name in names:
+        try:
+            columns.append(rows[name].to_numpy(dtype=float, na_value=np.nan))
+        except (TypeError, ValueError):
+            raise ValueError(f"{name!r} is not a number. Use Forbid to constrain it.") from None
+    return np.column_stack(columns)

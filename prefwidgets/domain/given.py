@@ -36,10 +36,8 @@ def as_domain(
         if label is not None or features is not None:
             raise ValueError("label= and features= are for tables. A space uses every dimension.")
         return Space(options, constraints)
-    if constraints:
-        raise ValueError("constraints= is for spaces. In a table, leave out the impossible rows.")
     if isinstance(options, pd.DataFrame):
-        return Table.from_rows(options, label, features, outputs, Path.cwd())
+        return Table.from_rows(options, label, features, outputs, Path.cwd()).under(constraints)
     if not isinstance(options, str | PathLike):
         raise ValueError(
             f"Give a DataFrame, a file's path or a dict, not {type(options).__name__}."
@@ -49,7 +47,8 @@ def as_domain(
     reading["text"] = [*outputs, *([text] if isinstance(text, str) else text)]
     rows = read_table(path := Path(options), numbered=label is not None, **reading)
     with errors_naming(path.name):
-        return Table.from_rows(rows, label, features, outputs, path.resolve().parent)
+        table = Table.from_rows(rows, label, features, outputs, path.resolve().parent)
+    return table.under(constraints)
 
 
 def domain_from_json(stored: Mapping[str, Any], folder: Path | None = None) -> Domain:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from difflib import get_close_matches
 from functools import cached_property
 from hashlib import blake2s
@@ -14,6 +15,17 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.domain.base import Domain, Option
+from prefwidgets.domain.constraints import (
+    Constraint,
+    Fixed,
+    Forbid,
+    Mask,
+    Rule,
+    as_rules,
+    meeting,
+    rules_from_json,
+    rules_to_json,
+)
 from prefwidgets.domain.edits import match_rows
 from prefwidgets.domain.features import Feature, infer_features, to_codes
 from prefwidgets.domain.values import column_from_json, column_to_json, plain
@@ -59,6 +71,11 @@ class Table(Domain):
         )
         self.numbered = name is None and self.keys == list(range(len(rows)))
         """Whether the keys are mere row numbers, which change when the rows are reordered."""
+        self.keyed = not self.numbered
+        self.constraints: list[Rule] = []
+        self.allowed: Mask = np.ones(len(rows), dtype=bool)
+        """Which rows may be chosen. The others are still learned from."""
+        self._held: dict[str, Self] = {}
         names = [column.name for column in self.columns if column.kind == "name"] * self.numbered
         self.naming = min(names, key=lambda n: pd.api.types.is_numeric_dtype(rows[n]), default=None)
         self.labels: list[str] = self._labels()
@@ -97,6 +114,37 @@ class Table(Domain):
         refuse_slips(rows.filter(items=features or ()))
         return cls(rows.drop(columns=[*outputs], errors="ignore"), features, folder)
 
+    def under(self, constraints: Sequence[Constraint]) -> Self:
+        """The same table, which offers only the rows that meet these constraints too."""
+        if not constraints:
+            return self
+        table, rules = copy(self), as_rules(constraints, self.rows.columns)
+        for rule in rules:
+            for name, value in rule.values.items() if isinstance(rule, Fixed | Forbid) else ():
+                if not Fixed({name: value}).holds(self.rows).any():
+                    known = self.rows[name].dropna().unique().tolist()[:20]
+                    raise ValueError(f"No row has {name} {value!r}. Use one of {known}.")
+        table.constraints, table._held = [*self.constraints, *rules], {}
+        table.allowed = self.allowed & meeting(rules, self.rows)
+        if not table.allowed.any():
+            raise ValueError("No row meets all the constraints and fixed values. Loosen one.")
+        return table
+
+    def holding(self, fixed: Mapping[str, Any]) -> Self:
+        if fixed and (key := repr(fixed)) not in self._held:
+            self._held[key] = self.under([Fixed(dict(fixed))])
+        return self._held[key] if fixed else self
+
+    def offers(self, options: Sequence[Option]) -> Mask:
+        return np.array([o in self and self.allowed[self.position(o)] for o in options], dtype=bool)
+
+    def sample(self, count: int, rng: np.random.Generator) -> Floats:
+        return self.codes[rng.permutation(np.flatnonzero(self.allowed))[:count]]
+
+    def at(self, point: Floats) -> Option:
+        same = np.isclose(self.codes, point, rtol=0, atol=0, equal_nan=True).all(axis=1)
+        return self.keys[np.flatnonzero(same & self.allowed)[0]]
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -105,7 +153,7 @@ class Table(Domain):
         return to_codes(self.features, self.rows)
 
     def __contains__(self, key: Any) -> bool:
-        return plain(key) in self.positions
+        return not isinstance(key, Mapping) and plain(key) in self.positions
 
     def position(self, key: Any) -> int:
         """The row number of a key, given as in the index or as in a journal."""
@@ -125,6 +173,9 @@ class Table(Domain):
         near = get_close_matches(str(typed), self.labels, n=1)
         hint = f"Did you mean {near[0]!r}?" if near else f"Use a key such as {self.keys[:3]}."
         raise ValueError(f"No single option is called {typed!r}. {hint}")
+
+    def knows(self, typed: Any) -> bool:
+        return typed in self or len(self._spellings.get(spelling(typed), ())) == 1
 
     @cached_property
     def _spellings(self) -> dict[str, set[Option]]:
@@ -195,7 +246,8 @@ class Table(Domain):
 
     def with_rows(self, rows: pd.DataFrame) -> Domain:
         features = None if self.guessed else [feature.name for feature in self.features]
-        return Table.from_rows(rows, self.rows.index.name, features, (), self.folder)
+        table = Table.from_rows(rows, self.rows.index.name, features, (), self.folder)
+        return table.under(self.constraints)
 
     def disclosure(self, chosen: Collection[Any]) -> dict[Any, tuple[bool, str, str]]:
         rows = {} if self.numbered else {self.key_column: (True, "the key", str(self.keys[0]))}
@@ -227,7 +279,9 @@ class Table(Domain):
         rows = pd.DataFrame({k: v.array for k, v in columns.items()}, self.rows.index)
         rows.attrs["units"] = {k: u for k, u in self._units.items() if k in columns}
         origin = {"fingerprint": self._fingerprint, "withheld": withheld}
-        return Table(rows, features, origin=origin)
+        table = Table(rows, features, origin=origin)
+        table.allowed = self.allowed  # without the constraints, which may quote withheld text
+        return table
 
     @cached_property
     def _fingerprint(self) -> str:
@@ -241,7 +295,12 @@ class Table(Domain):
         return self.rows.attrs.get("units", {})
 
     def to_json(self) -> dict[str, Any]:
+        limits = {
+            "constraints": rules_to_json(self.constraints),
+            "ruled_out": np.flatnonzero(~self.allowed).tolist(),
+        }
         return {
+            **{name: limit for name, limit in limits.items() if limit},
             "keys": column_to_json(self.rows.index.to_flat_index().to_series()),
             "table": [column_to_json(self.rows[name]) for name in self.rows.columns],
             "features": [plain(feature.name) for feature in self.features],
@@ -258,6 +317,8 @@ class Table(Domain):
         rows.attrs["units"] = {plain(name): str(unit) for name, unit in stored.get("units", ())}
         table = cls(rows, [*map(plain, stored["features"])], folder, stored.get("origin"))
         table.guessed = not stored.get("chosen")
+        table.constraints = rules_from_json(stored.get("constraints", ()))
+        table.allowed[stored.get("ruled_out", [])] = False
         return table
 
 
