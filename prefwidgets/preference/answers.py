@@ -21,7 +21,7 @@ class Answer(NamedTuple):
     """How often it was given."""
     ranking: tuple[tuple[Option, ...], ...] = ()
     """Of three options or more: those in each place, best first."""
-    id: str | None = None
+    id: str = ""
     """The same in every copy of the study, and in no other answer anywhere."""
     ticket: str | None = None
     """Which asking of which pair it answers, if it was asked for."""
@@ -46,8 +46,12 @@ class Answer(NamedTuple):
 
     def about(self, other: Callable[[Option], Option]) -> Self:
         """The same answer, with `other(option)` for each option."""
-        ranking = tuple(tuple(map(other, place)) for place in self.ranking)
-        return self._replace(left=other(self.left), right=other(self.right), ranking=ranking)
+        ranking = self.ranking and tuple(tuple(map(other, place)) for place in self.ranking)
+        return self._make((other(self.left), other(self.right), *self[2:5], ranking, *self[6:]))
+
+    def in_order(self, name: Callable[[Option], Any]) -> str:
+        """Its ranking, as "Oak > Elm = Ash"."""
+        return " > ".join(" = ".join(str(name(each)) for each in place) for place in self.ranking)
 
 
 def check_choice(choice: Any) -> Choice:

@@ -1,6 +1,5 @@
-"""Several raters: a tree for all and for each, where they agree, and a prior for a newcomer."""
+"""Several raters: what they like together, the kinds of taste among them, and each one's own."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -13,34 +12,40 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.domain.base import Domain, Option
-from prefwidgets.domain.features import encode, infer_features, to_codes
+from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
-from prefwidgets.numerics import Floats
+from prefwidgets.preference import frames
 from prefwidgets.preference.answers import Answer
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.crowd.divisive import split_votes
+from prefwidgets.preference.crowd.mixture import Directions, Mixtures
+from prefwidgets.preference.crowd.model import Crowd
+from prefwidgets.preference.crowd.newcomer import newcomer_prior
+from prefwidgets.preference.merging import Journals, counterparts, only_name, with_late_name
+from prefwidgets.preference.models.posterior import Rows
+from prefwidgets.preference.pairs import Pairs
+from prefwidgets.preference.segments import Segments
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
 
 Source = PreferenceStudy | FilePath | bytes
 
-ANCHORS, COMPONENTS = 300, 10
-"""A prior covers this many of the most compared options, and this many principal components."""
-LEAD_PER_WIN = 6.0
-"""The lead that one win stands for in `_tastes`, in units of the noise."""
-ATTRIBUTE_RIDGE = 30.0
-"""It takes some dozens of raters with an attribute to move a newcomer's prior far."""
+ANCHORS = 300
+"""Raters are compared, and a warm start is given, at this many of the most compared options."""
+MOST_SEGMENTS = 12
 
 
 class Panel:
-    """A study whose answers name their raters, with optional `attributes`, a row for each rater."""
+    """A study's raters, with its answers as they are now. `attributes` has a row for each rater."""
 
     def __init__(self, study: PreferenceStudy, attributes: pd.DataFrame | None = None) -> None:
         self.study, self.attributes = study, attributes
-        self._analysis = study.analysis
+        self._everyone = study.analysis
+        name = only_name(self._everyone.answers.values())
         self._answers: dict[Any, dict[int, Answer]] = defaultdict(dict)
-        for number, answer in self._analysis.answers.items():
-            self._answers["anonymous" if answer.rater is None else answer.rater][number] = answer
-        if not self._analysis.comparisons:
+        for number, answer in self._everyone.answers.items():
+            who = with_late_name(answer, name)
+            self._answers["anonymous" if who is None else who][number] = answer
+        if not self._everyone.comparisons:
             raise ValueError("A panel needs answers, and there are none.")
 
     @classmethod
@@ -51,33 +56,27 @@ class Panel:
     ) -> Self:
         """Merge studies, journals or a folder of them. The sources are left as they are.
 
-        Answers with no rater take their source's key, or its file's name. A journal that is given
-        twice, or with an earlier copy of itself, counts once. Namesakes are kept apart.
+        Answers with no rater take their source's key, or its file's name. An answer counts once,
+        however many copies or earlier merges hold it. Namesakes are kept apart.
         """
         if isinstance(sources, str | PathLike):
             path = Path(sources).expanduser()
             sources = sorted(path.glob("*.jsonl")) if path.is_dir() else [path]
         named = sources.items() if isinstance(sources, Mapping) else ((None, s) for s in sources)
-        studies: dict[Any, PreferenceStudy] = {}
+        journals = Journals()
         for number, (name, source) in enumerate(named, 1):
             study = source if isinstance(source, PreferenceStudy) else PreferenceStudy.load(source)
-            name = name if name is not None else Path(study.path or f"rater {number}").stem
-            if not any(each.continues(study) for each in studies.values()):
-                studies = {key: each for key, each in studies.items() if not study.continues(each)}
-                studies[f"{name} ({number})" if name in studies else name] = study
-        if not studies:
+            journals.add(
+                Path(study.path or f"rater {number}").stem if name is None else name, study
+            )
+        if not journals.studies:
             raise ValueError("There is nothing to merge. Give at least one journal.")
-        first, answers, seen = next(iter(studies.values())), [], set[Any]()
-        for name, study in studies.items():
-            theirs = _translated(name, study, first)
-            if not theirs:
-                warnings.warn(f"{name} has no answers.", stacklevel=2)
-            twins = seen & {answer.rater for answer in theirs}
-            seen |= {answer.rater for answer in theirs}
-            answers += [
-                a._replace(rater=f"{a.rater} ({name})") if a.rater in twins else a for a in theirs
-            ]
-        return cls(first.with_answers(answers), attributes)
+        if odd := journals.odd:
+            raise ValueError(
+                f"Not about the same options as the rest: {', '.join(map(str, odd[:10]))}. "
+                "Leave out what is from another study."
+            )
+        return cls(journals.merged(), attributes)
 
     @property
     def raters(self) -> list[Any]:
@@ -86,127 +85,125 @@ class Panel:
     @property
     def tree(self) -> PreferenceTree:
         """The tree for everyone."""
-        return self._analysis.tree
+        return self._everyone.tree
 
     @cached_property
     def trees(self) -> dict[Any, PreferenceTree]:
-        """A tree for each rater."""
-        return {who: replace(self._analysis, answers=a).tree for who, a in self._answers.items()}
+        """A tree for each rater, from their own answers. `score` predicts them far better."""
+        return {who: replace(self._everyone, answers=a).tree for who, a in self._answers.items()}
 
     def of(self, *raters: Any) -> PreferenceStudy:
         """A study of these raters' answers alone."""
-        for rater in set(raters) - self._answers.keys():
-            raise ValueError(f"There is no rater {rater!r}. Use one such as {self.raters[:5]}.")
-        return self.study.with_answers(a for who in raters for a in self._answers[who].values())
+        chosen = (self._answers[self._checked(who)] for who in raters)
+        return self.study.with_answers(a for answers in chosen for a in answers.values())
+
+    def segments(self, k: int | None = None) -> Segments:
+        """The kinds of taste among the raters: as many as the answers bear out, or else `k`.
+
+        Where all share one taste, there are none.
+        """
+        most = min(len(self._judges), MOST_SEGMENTS)
+        if k is not None and (k not in range(1, most + 1) or isinstance(k, bool)):
+            raise ValueError(f"k must be a whole number from 1 to {most}, or None, not {k!r}.")
+        members, careless, _ = (
+            self._mixtures.best if k is None else self._mixtures.of(int(k))
+        ).everyone
+        members = members[:, : 0 if k is None and members.shape[1] == 1 else None]
+        raters = pd.Index(self._judges, name="rater", tupleize_cols=False)
+        return Segments(self._everyone, self._answers, pd.DataFrame(members, raters), 1 - careless)
+
+    def score(self, options: pd.DataFrame | Sequence[Any], rater: Any = None) -> pd.DataFrame:
+        """As `study.score`, for everyone or for one rater, who borrows from people like them."""
+        scores = frames.scores(self._everyone, options)
+        if rater is None or self._checked(rater) not in self._judges or len(self._judges) < 2:
+            return scores
+        rows, _ = frames.rows_of(self._everyone, options)
+        mean, sd = self._mixtures.best.personal(
+            self._judges.index(plain(rater)), rows, self._anchors
+        )
+        scale, average = self._everyone.scale, self._everyone.utilities(self._anchors)[0].mean()
+        return scores.assign(mean=average + mean * scale, sd=sd * scale)
+
+    def careless(self) -> pd.DataFrame:
+        """The raters whose answers are more likely random than any taste's, with that `chance`."""
+        chances = self._mixtures.best.everyone.careless
+        counts = [len(self._answers[who]) for who in self._judges]
+        raters = pd.Index(self._judges, name="rater", tupleize_cols=False)
+        found = pd.DataFrame({"chance": chances, "answers": counts}, raters)
+        return found[chances > 0.5].sort_values("chance", ascending=False)
 
     def agreement(self, raters: Sequence[Any] | None = None) -> pd.DataFrame:
-        """The rank correlation between each two raters' estimated utilities, from −1 to 1."""
-        tastes = pd.DataFrame(self._tastes.T.round(9), columns=self.raters)
-        return tastes[self.raters if raters is None else [*raters]].rank().corr()
+        """The rank correlation between each two raters' own utilities, from −1 to 1."""
+        chosen = self.raters if raters is None else [*map(self._checked, raters)]
+        return self._own_tastes.reindex(columns=chosen).rank().corr()
 
     def divisive(self, count: int = 10) -> pd.DataFrame:
-        """The pairs whose losing side has the most raters, and how many chose each side."""
-        votes: dict[tuple[Option, Option], set[Any]] = defaultdict(set)
-        for who, answers in self._answers.items():
-            latest = {frozenset(a[:2]): a for a in answers.values() if a.decisive}
-            for answer in latest.values():
-                votes[answer.winner, answer.loser].add(who)
-        number, label = self._analysis.numbers, self._analysis.domain.label
-        rows = [
-            (label(a), label(b), len(raters), len(votes[b, a]))
-            for (a, b), raters in votes.items()
-            if number[a] < number[b] and (b, a) in votes
-        ]
-        rows.sort(key=lambda row: (-min(row[2:]), max(row[2:])))
-        return pd.DataFrame(rows[:count], columns=["a", "b", "chose a", "chose b"])
+        """The pairs that really divide people, and how many chose each side.
+
+        The smaller side must be clearly more than a tenth of the votes, which takes at least three.
+        """
+        analysis = self._everyone
+        votes = split_votes(analysis.pairs, analysis.answers, analysis.rows, self._mixtures)[:count]
+        names = {
+            side: [analysis.domain.label(analysis.options[k]) for k in votes[side]] for side in "ab"
+        }
+        return votes.assign(**names)
 
     def prior(
         self, domain: Domain, attributes: Mapping[str, Any] | None
     ) -> dict[Option, list[float]]:
-        """For `warm_start`: by option, a newcomer's expected utility and principal components."""
-        mean, axes = self._population
-        if attributes is not None:
-            mean = mean + self._effect_of(attributes)
-        prior, own = {}, self._analysis.domain
-        for anchor, row in zip(self._anchors, np.column_stack([mean, axes]).round(4), strict=True):
-            try:
-                prior[domain.option(own.stored(self._analysis.options[anchor]))] = row.tolist()
-            except ValueError:
-                continue  # the newcomer is not offered this option
-        if len(prior) < 2:
+        """For `warm_start`: by option, a newcomer's expected utility, then the ways to differ."""
+        ours = self._everyone.domain
+        options = [self._everyone.options[k] for k in self._anchors.ids]
+        theirs = ours.namesakes(domain) | counterparts(ours, domain, options)
+        if len(theirs.keys() & {*options}) < 2:
             raise ValueError(
-                "The panel compared other options than this study's. Use the same keys."
+                "The panel compared other options than this study's. Use the same table."
             )
-        return prior
-
-    @cached_property
-    def _anchors(self) -> list[int]:
-        seen = np.bincount(self._analysis.shown.ravel(), minlength=len(self._analysis.options))
-        return sorted(np.argsort(-seen, kind="stable")[:ANCHORS].tolist())
-
-    @cached_property
-    def _tastes(self) -> Floats:
-        """Each rater's utilities at the anchors, by kernel regression on leads of ±1 and 0.
-
-        This is rough beside a fit of the blend, and quick enough for thousands of raters.
-        """
-        analysis, kernel = self._analysis, self._analysis.kernel
-        position = {number: k for k, number in enumerate(analysis.answers)}
-        involved = np.union1d(analysis.shown, self._anchors)
-        covariance = kernel.for_anyone(analysis.rows.take(involved), analysis.rows.take(involved))
-        shown, anchors = involved.searchsorted(analysis.shown), involved.searchsorted(self._anchors)
-        tastes = np.zeros((len(self._answers), len(anchors)))
-        for taste, answers in zip(tastes, self._answers.values(), strict=True):
-            judged = {
-                position[k]: a.choice == "tie" for k, a in answers.items() if a.choice != "skip"
-            }
-            winners, losers = shown[[*judged]].T
-            own, pairs = Comparisons.tally(winners, losers, [*judged.values()]).compact()
-            leads = pairs.lead_covariance(covariance[np.ix_(own, own)]) + np.diag(1 / pairs.counts)
-            weights = pairs.gather(np.linalg.solve(leads, LEAD_PER_WIN * ~pairs.tied), len(own))
-            taste[:] = covariance[np.ix_(anchors, own)] @ weights
-        return tastes - tastes.mean(1, keepdims=True)
-
-    @cached_property
-    def _population(self) -> tuple[Floats, Floats]:
-        """The mean taste, shrunk as if one more rater were indifferent, and its principal axes."""
-        mean = self._tastes.sum(0) / (len(self._tastes) + 1)
-        _, sizes, axes = np.linalg.svd(self._tastes - mean, full_matrices=False)
-        return mean, (axes.T * sizes)[:, :COMPONENTS] / np.sqrt(len(self._tastes))
-
-    def _effect_of(self, attributes: Mapping[str, Any]) -> Floats:
-        """How such people differ from the mean, by ridge regression on the attributes given."""
-        if self.attributes is None:
+        if attributes is not None and self.attributes is None:
             raise ValueError("The panel has no attributes. Make it with Panel(study, attributes).")
-        known = self.attributes.reindex(self.raters)
-        features = [f for f in infer_features(known, [*attributes.keys()]) if f.used]
-        rows = encode(features, to_codes(features, known))
-        newcomer = encode(features, to_codes(features, pd.DataFrame([dict(attributes)])))[0]
-        centred = rows - rows.mean(0)
-        ridge = centred.T @ centred + ATTRIBUTE_RIDGE * np.eye(len(newcomer))
-        return np.linalg.solve(ridge, newcomer - rows.mean(0)) @ (centred.T @ self._tastes)
+        people = None if self.attributes is None else self.attributes.reindex(self._judges)
+        prior = newcomer_prior(self._mixtures.best, self._anchors, people, attributes)
+        rows = zip(options, prior.round(4).tolist(), strict=True)
+        return {theirs[option]: row for option, row in rows if option in theirs}
 
+    def _checked(self, rater: Any) -> Any:
+        if plain(rater) not in self._answers:
+            raise ValueError(f"There is no rater {rater!r}. Use one such as {self.raters[:5]}.")
+        return plain(rater)
 
-def _translated(name: Any, study: PreferenceStudy, first: PreferenceStudy) -> list[Answer]:
-    """A study's answers in terms of the first study's options, each with a rater."""
-    theirs, ours = study.domain, first.domain
-    keys = theirs.matches(ours) or dict.fromkeys(theirs.positions)
-    if len(theirs.positions) != len(ours.positions):
-        raise ValueError(
-            f"{name} has {len(theirs.positions)} options, and the first journal has "
-            f"{len(ours.positions)}. Merge only journals about the same options."
+    @cached_property
+    def _directions(self) -> Directions:
+        named = {
+            number: answer if answer.rater == who else answer._replace(rater=who)
+            for who, answers in self._answers.items()
+            for number, answer in answers.items()
+            if answer.choice != "skip"
+        }
+        everyone = self._everyone
+        pairs = Pairs.of(named, everyone.numbers)
+        return Directions(Crowd(everyone.basis, everyone.rows, pairs), everyone.rows, pairs)
+
+    @property
+    def _judges(self) -> list[Any]:
+        """The raters who did not skip everything."""
+        return self._directions.pairs.raters
+
+    @cached_property
+    def _mixtures(self) -> Mixtures:
+        return Mixtures(self._directions)
+
+    @cached_property
+    def _anchors(self) -> Rows:
+        rows = self._everyone.rows
+        seen = np.bincount(self._everyone.pairs.shown.ravel(), minlength=len(rows.ids))
+        return rows.take(np.sort(np.argsort(-seen, kind="stable")[:ANCHORS]))
+
+    @cached_property
+    def _own_tastes(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            self._directions.unaided(self._anchors).T.round(9), columns=self._judges
         )
 
-    def same(option: Option) -> Option:
-        try:
-            return ours.option(keys.get(option, theirs.stored(option)))
-        except ValueError:
-            raise ValueError(
-                f"{name} answered about {theirs.label(option)}, which is missing or different "
-                "in the first journal. Merge only journals about the same options."
-            ) from None
-
-    return [
-        Answer(same(a.left), same(a.right), a.choice, name if a.rater is None else a.rater)
-        for a in study.analysis.answers.values()
-    ]
+    def __repr__(self) -> str:
+        return f"<Panel: {len(self._answers):,} raters, {len(self._everyone.answers):,} answers>"

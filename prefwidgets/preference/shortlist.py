@@ -1,9 +1,12 @@
 """A range study's hits, as options to choose among."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Protocol
 
 import pandas as pd
 
+from prefwidgets.domain.base import Domain
 from prefwidgets.domain.table import Table
 from prefwidgets.study import Study
 
@@ -12,26 +15,37 @@ class HasHits(Protocol):
     """What is needed of a `RangeStudy`."""
 
     @property
-    def features(self) -> pd.DataFrame: ...
+    def domain(self) -> Domain: ...
 
     def portfolio(self, k: int | None, *, target: str | None) -> pd.DataFrame: ...
 
 
 def shortlist(
-    study: HasHits, k: int | None, target: str | None, earlier: Study[Any] | None
-) -> tuple[pd.DataFrame, list[Any]]:
-    """The hits and the columns to learn from. An `earlier` choice is brought up to date."""
+    study: HasHits,
+    k: int | None,
+    target: str | None,
+    features: Sequence[Any] | None,
+    earlier: Study[Any] | None,
+) -> Table:
+    """The hits, with designs and any cost as features. An `earlier` choice is kept up to date."""
     hits = study.portfolio(None, target=target).drop(columns=["proposal", "proposed_for", "failed"])
     hits = hits if any(hits.index.names) else hits.rename_axis("result")
     chosen = hits.index.isin(study.portfolio(k, target=target).index)
-    design = [*study.features.index[study.features["used"]]]
+    design = [feature.name for feature in study.domain.features]
+    units = {column.name: column.unit for column in study.domain.columns if column.unit}
+    hits.attrs["units"] = {**hits.attrs.get("units", {}), **units}
     if earlier and isinstance(offered := earlier.domain, Table):
         chosen |= hits.index.isin(offered.rows.index)  # though others may now differ more
         _update(earlier, offered, hits[chosen], design)
     if chosen.sum() < 2:
         raise ValueError(f"There are {chosen.sum()} hits, and choosing needs two. Measure more.")
     costs = [name for name in hits.select_dtypes("number") if "cost" in str(name).casefold()]
-    return hits[chosen], design + costs
+    table = Table.from_rows(
+        hits[chosen], None, features or design + costs, (), study.domain.folder or Path.cwd()
+    )
+    # What was only guessed to be a feature of the pool has still not been chosen for sharing.
+    table.guessed = features is None and getattr(study.domain, "guessed", False)
+    return table
 
 
 def _update(earlier: Study[Any], offered: Table, hits: pd.DataFrame, design: list[Any]) -> None:

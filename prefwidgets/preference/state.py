@@ -1,6 +1,10 @@
-"""What a preference study's records add up to."""
+"""What a preference study's records add up to.
 
-from collections.abc import Collection, Mapping
+An "answers" record has what was answered here, a row each. A "table" record has many answers at
+once, column by column: an import, a merge, or the whole of a shared copy.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,15 +12,20 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from prefwidgets.domain.base import Option
-from prefwidgets.domain.values import plain
-from prefwidgets.preference.answers import Answer, Choice as Choice, check_choice
+from prefwidgets.domain.base import Domain, Option
+from prefwidgets.domain.given import domain_from_json
+from prefwidgets.preference.answers import Answer, check_choice
+from prefwidgets.preference.knowledge import requirements_of
+from prefwidgets.preference.stored import answers_in, as_table, ids_in
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.storage.journal import Record
 from prefwidgets.storage.state import State
+from prefwidgets.words import counted
 
 STRATEGIES = ("blend", "tree", "gp", "random")
 GOALS = ("best", "rank")
+KNOWLEDGE = ("assume", "require")
+"""The settings that methods of these names change, and a constructor never does."""
 
 
 class Question(NamedTuple):
@@ -32,6 +41,12 @@ class PreferenceState(State):
     """By number, withdrawn ones too."""
     last: int = 0
     """Answers are numbered from 1, and no number is given twice."""
+    undone: tuple[str, ...] = ()
+    """The ids of answers that are not among the entries, and that no older copy may bring back."""
+    sources: tuple[Record, ...] = ()
+    """Of each table that was imported, the hashes by which it is known if it comes again."""
+    added: tuple[Option, ...] = ()
+    """The options that came with such a table, and not with the study."""
     warm: Mapping[Option, list[float]] = field(default_factory=dict)
     """Other people's utilities; see `WarmStart`."""
     question: Question | None = None
@@ -42,31 +57,23 @@ class PreferenceState(State):
         """Those in force, by number."""
         return {n: a for n, a in self.entries.items() if a.choice and None not in a[:2]}
 
+    @property
+    def retracted(self) -> list[str]:
+        """The ids of all answers that were undone or withdrawn."""
+        return [*self.undone, *(a.id for n, a in self.entries.items() if n not in self.answers)]
+
+    # Applying records.
+
     def apply(self, record: Record) -> Self:
         option = self.domain.option
         match record["type"]:
-            case "answers":
-                new, question = {}, self.question
-                for k, row in enumerate(record["answers"], 1):
-                    row = {"id": f"{record['id']}.{k}", **row}
-                    new[int(row.get("number", self.last + k))] = self._answer(row)
-                if "waiting" in record:
-                    left, right, reason = record["waiting"]
-                    question = Question(option(left), option(right), str(reason))
-                if question and any({*question[:2]} == {*a[:2]} for a in new.values()):
-                    question = None
-                entries, last = {**self.entries, **new}, max([self.last, *new])
-                return replace(self, entries=entries, last=last, question=question)
+            case "answers" | "table":
+                return self._with_answers(record)
             case "change":
-                number, choice = record["number"], record["choice"]
-                if not 1 <= number <= self.last:
-                    raise IndexError(f"there is no answer {number}")
-                entries = dict(self.entries)
-                if number in entries:  # or else another writer has undone the answer itself
-                    entries[number] = entries[number]._replace(
-                        choice=choice and check_choice(choice)
-                    )
-                return replace(self, entries=entries, question=None)
+                choice = record["choice"] and check_choice(record["choice"])
+                return replace(
+                    self, entries=self._changed([record["number"]], choice), question=None
+                )
             case "prior":
                 rows = pd.DataFrame([row for _, row in record["utilities"]], dtype=float)
                 options = [option(stored) for stored, _ in record["utilities"]]
@@ -79,66 +86,124 @@ class PreferenceState(State):
                     return replace(self, question=question)
         return replace(super().apply(record), question=None)
 
+    def _with_answers(self, record: Record) -> Self:
+        domain, question = self.domain, self.question
+        if "options" in record:
+            domain = domain_from_json(record["options"], domain.folder)
+        new = answers_in(record, domain, self.last)
+        if "waiting" in record:
+            left, right, reason = record["waiting"]
+            question = Question(domain.option(left), domain.option(right), str(reason))
+        if question and any({*question[:2]} <= {*a.options} for a in new.values()):
+            question = None
+        return replace(
+            self,
+            domain=domain,
+            entries=self._changed(record.get("replaced", []), None) | new,
+            last=max([self.last, *new]),
+            undone=(*self.undone, *map(str, record.get("retracted", []))),
+            sources=(*self.sources, *record.get("sources", [])),
+            added=(*self.added, *map(domain.option, record.get("added", []))),
+            question=question,
+        )
+
+    def _changed(self, numbers: Iterable[int], choice: Any) -> dict[int, Answer]:
+        entries = dict(self.entries)
+        for number in numbers:
+            if not 1 <= number <= self.last:
+                raise IndexError(f"there is no answer {number}")
+            if number in entries:  # or else another writer has undone the answer itself
+                entries[number] = entries[number]._replace(choice=choice)
+        return entries
+
     def pass_over(self, record: Record) -> Self:
-        if record["type"] == "answers":
-            return replace(self, last=self.last + len(record["answers"]))
+        if record["type"] in ("answers", "table"):
+            ids = ids_in(record)
+            return replace(self, last=self.last + len(ids), undone=(*self.undone, *ids))
         return super().pass_over(record)
+
+    def rekeyed(self, moved: Mapping[Option, Option]) -> Self:
+        def now(option: Option) -> Option:
+            return moved.get(option, option)
+
+        return replace(
+            self,
+            entries={number: answer.about(now) for number, answer in self.entries.items()},
+            added=tuple(key for key in map(now, self.added) if key is not None),
+            warm={now(old): row for old, row in self.warm.items() if now(old) is not None},
+        )
+
+    def completed(self, domain: Domain) -> Domain:
+        keys = self.domain.matches(domain) if self.added else None
+        if not (missing := [key for key in self.added if keys and keys[key] is None]):
+            return domain
+        return grown(domain, self.domain.frame_of(missing, pd.RangeIndex(len(missing))))
+
+    def tables_in_force(self) -> list[tuple[int, pd.DataFrame]]:
+        """The `sources`, without rows whose answers were undone."""
+        tables = [(source["cells"], pd.DataFrame(source["rows"])) for source in self.sources]
+        known = pd.Index([*self.entries])
+        return [(cells, rows[rows["number"].isin(known)]) for cells, rows in tables]
+
+    # Saying what they do.
 
     def describe(self, record: Record) -> str:
         match record["type"]:
             case "answers" if len(record["answers"]) == 1:
-                return (
-                    f"answer {self.last + 1} ({self._in_words(self._answer(record['answers'][0]))})"
-                )
-            case "answers":
-                return f"the import of {len(record['answers']):,} answers"
+                [(number, answer)] = answers_in(record, self.domain, self.last).items()
+                return f"answer {number} ({self.in_words(answer)})"
+            case "answers" | "table":
+                replaced = record.get("replaced")
+                instead = f" in place of {len(replaced):,}" if replaced else ""
+                return f"the import of {counted(len(ids_in(record)), 'answer')}{instead}"
             case "change" if old := self.entries.get(number := record["number"]):
                 if record["choice"] is None:
-                    return f"the withdrawal of answer {number} ({self._in_words(old)})"
-                new = self._in_words(old._replace(choice=record["choice"]))
-                return f"the change of answer {number} from “{self._in_words(old)}” to “{new}”"
+                    return f"the withdrawal of answer {number} ({self.in_words(old)})"
+                new = self.in_words(old._replace(choice=record["choice"]))
+                return f"the change of answer {number} from “{self.in_words(old)}” to “{new}”"
             case "change":
                 return f"the change of answer {record['number']}"
             case "prior":
-                return "the warm start"
+                return "the new warm start" if self.warm else "the warm start"
         return super().describe(record)
 
-    def _in_words(self, answer: Answer) -> str:
+    def show_setting(self, name: str, value: Any) -> str:
+        if name == "require" and value:
+            required = requirements_of(self.domain.features, {name: value}).each
+            return f"“{'; '.join(map(str, required))}”"
+        if name == "assume" and value:
+            return f"“{', '.join(f'{word} {feature}' for feature, word in value.items())}”"
+        return super().show_setting(name, value)
+
+    def in_words(self, answer: Answer) -> str:
         winner, loser = self.domain.label(answer.winner), self.domain.label(answer.loser)
+        if answer.ranking:
+            return answer.in_order(self.domain.label)
         if answer.choice == "skip":
             return f"{winner} and {loser} skipped"
         return f"{winner} {'level with' if answer.choice == 'tie' else 'over'} {loser}"
 
+    def summary(self) -> str:
+        return counted(len(self.answers), "answer")
+
+    # Sharing.
+
     def snapshot(self, include: Collection[Any]) -> list[Record]:
-        rows = [self.stored(answer) | {"number": n} for n, answer in self.answers.items()]
         prior = [(self.domain.stored(option), row) for option, row in self.warm.items()]
         records: list[Record] = [{"type": "prior", "utilities": prior}] if prior else []
-        return [*records, {"type": "answers", "answers": rows}]
+        table = as_table(self.answers.values(), self.domain) | {"numbers": [*self.answers]}
+        sources = [
+            {"cells": cells, "rows": rows[rows["number"].isin([*self.answers])].to_dict("list")}
+            for cells, rows in self.tables_in_force()
+        ]
+        past = {"retracted": self.retracted, "sources": sources, "added": self.added}
+        return [*records, {"type": "table", **table, **past}]
 
     def other_text(self) -> dict[str, tuple[list[str], bool]]:
         raters = [*{str(a.rater): 0 for a in self.answers.values() if a.rater is not None}]
         return {"rater": (raters, True)} if raters else {}
 
-    def stored(self, answer: Answer) -> Record:
-        """An answer as a row of an "answers" record."""
-        sides = {"left": self.domain.stored(answer.left), "right": self.domain.stored(answer.right)}
-        return {name: x for name, x in answer._asdict().items() if x not in (None, ())} | sides
-
-    def _answer(self, row: Record) -> Answer:
-        left, right = self.domain.option(row["left"]), self.domain.option(row["right"])
-        if left == right:
-            raise ValueError("an option is compared with itself")
-        extras = {name: plain(row[name]) for name in Answer._fields[3:] if name in row}
-        return Answer(left, right, check_choice(row["choice"]), **extras)
-
-    def rekeyed(self, moved: Mapping[Option, Option]) -> Self:
-        entries = {
-            n: a._replace(left=moved.get(a.left, a.left), right=moved.get(a.right, a.right))
-            for n, a in self.entries.items()
-        }
-        warm = {moved.get(old, old): row for old, row in self.warm.items()}
-        warm.pop(None, None)
-        return replace(self, entries=entries, warm=warm)
+    # Checking.
 
     @classmethod
     def check_settings(cls, settings: Mapping[str, Any]) -> None:
@@ -147,14 +212,28 @@ class PreferenceState(State):
         for name, allowed in (("strategy", STRATEGIES), ("goal", GOALS)):
             if settings[name] not in allowed:
                 raise ValueError(f"{name} must be one of {allowed}, not {settings[name]!r}.")
+        if not all(isinstance(settings.get(name, {}), Mapping) for name in KNOWLEDGE):
+            raise ValueError("Set assume and require with the study's methods of those names.")
+
+    def changed_by_code(self, passed: Mapping[str, Any], source: object) -> dict[str, Any]:
+        passed = {name: value for name, value in passed.items() if name not in KNOWLEDGE}
+        return super().changed_by_code(passed, source)
 
     def check(self) -> None:
-        named = {option for answer in self.answers.values() for option in answer[:2]}
+        named = {option for answer in self.answers.values() for option in answer.options}
         self.domain.codes_of([*named, *self.warm])
 
     def keys_in_use(self) -> Collection[Option]:
         judged = (answer for answer in self.answers.values() if answer.choice != "skip")
-        return {option for answer in judged for option in answer[:2]}
+        return {option for answer in judged for option in answer.options}
 
-    def summary(self) -> str:
-        return f"{len(self.answers):,} answer{'s' * (len(self.answers) != 1)}"
+
+def grown(table: Domain, new: pd.DataFrame) -> Domain:
+    """The table with more rows. Those that are only a name have it in their index."""
+    rows = table.frame_of([*table.positions], new.index)
+    if table.naming is not None and new.columns.empty:
+        new = pd.DataFrame({table.naming: new.index})
+    renumber = not table.keyed and not new.columns.empty
+    both = pd.concat([rows, new[new.columns.intersection(rows.columns)]], ignore_index=renumber)
+    both.attrs = rows.attrs
+    return table.with_rows(both.rename_axis(rows.index.name))

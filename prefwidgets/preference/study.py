@@ -5,31 +5,37 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import blake2s
 from itertools import islice
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, Self, Unpack, cast
 
 import numpy as np
 import pandas as pd
 
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.constraints import Constraint
-from prefwidgets.domain.features import as_frame, to_codes
 from prefwidgets.domain.given import Options, as_domain
 from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
-from prefwidgets.preference import diagnostics, imports
+from prefwidgets.preference import diagnostics, frames, knowledge, reasons
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.answers import Answer, Choice, check_choice
 from prefwidgets.preference.confidence import Confidence, confidence
+from prefwidgets.preference.imports import layouts
+from prefwidgets.preference.imports.adding import Added, options_in, table_record
+from prefwidgets.preference.imports.rankings import Cells
+from prefwidgets.preference.imports.votes import Votes
 from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.preference.questions import next_question
+from prefwidgets.preference.reasons import TradeOff
 from prefwidgets.preference.shortlist import HasHits, shortlist
 from prefwidgets.preference.state import PreferenceState
+from prefwidgets.preference.stored import as_row, as_table
 from prefwidgets.preference.tree.diagram import Diagram, Marks, draw
 from prefwidgets.preference.tree.model import PreferenceTree
-from prefwidgets.storage.journal import Journal
+from prefwidgets.storage.journal import Journal, Record, as_stored
 from prefwidgets.storage.log import Log
 from prefwidgets.storage.resuming import Edits, open_log
 from prefwidgets.study import Study
+from prefwidgets.tables import Reading
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,7 @@ class PreferenceStudy(Study[PreferenceState]):
     """Finds a person's favourite, or their whole ranking, by asking about pairs.
 
     Args:
-        options: A DataFrame or a file's path for a fixed table, or a dict for a space.
+        options: A DataFrame or a file's path for a table, a list of names, or a dict for a space.
         label: The table's column of keys.
         features: The table's columns to learn from. By default, all that describe an option.
         path: The journal. If it exists, the study resumes.
@@ -69,13 +75,14 @@ class PreferenceStudy(Study[PreferenceState]):
         constraints: What an option in a space must obey to be shown.
         render: Shows an option on its card, as anything that Jupyter can display.
         edited: On resuming, the new name of each row that was edited, or None if it is gone.
+        reading: For a file, the arguments of `read_table`.
     """
 
     state_type = PreferenceState
 
     def __init__(
         self,
-        options: Options | Log[PreferenceState],
+        options: Options | list[Any] | Domain | Log[PreferenceState],
         label: Any = None,
         features: Sequence[Any] | None = None,
         path: FilePath | None = None,
@@ -88,20 +95,73 @@ class PreferenceStudy(Study[PreferenceState]):
         constraints: Sequence[Constraint] = (),
         render: Callable[[pd.Series], Any] | None = None,
         edited: Edits = False,
+        **reading: Unpack[Reading],
     ) -> None:
-        if not isinstance(log := options, Log):
-            domain = as_domain(log, label=label, features=features, constraints=constraints)
-            if len(domain.positions) == 1:
+        if isinstance(options, list):
+            options = pd.DataFrame(index=pd.Index(options, name="option"))
+        if not isinstance(options, Domain | Log):
+            options = as_domain(
+                options, label=label, features=features, constraints=constraints, **reading
+            )
+        if isinstance(log := options, Domain):
+            if len(log.positions) == 1:
                 raise ValueError(
                     "The table has only one option. Give it at least two to choose between."
                 )
             settings = {"strategy": strategy, "goal": goal, "noise_ratio": noise_ratio}
-            log = open_log(
-                PreferenceState, domain, settings | {"max_depth": max_depth}, path, seed, edited
-            )
+            settings |= {"max_depth": max_depth, "assume": {}, "require": {}}
+            log = open_log(PreferenceState, log, settings, path, seed, edited)
         super().__init__(log)
         self.render, self._asker = render, secrets.token_hex(4)
         self._analysed: tuple[int, Analysis] | None = None
+
+    @classmethod
+    def from_choices(
+        cls,
+        table: layouts.Comparisons,
+        rater: Any = None,
+        *,
+        replace: bool | None = None,
+        **more: Any,
+    ) -> Self:
+        """A study of choices made elsewhere, whose options are those in the table.
+
+        It takes the tables and arguments of `add_comparisons`, and any setting of a study.
+        """
+        arguments = {k: more.pop(k) for k in more.keys() & layouts.Arguments.__annotations__}
+        votes = layouts.read_comparisons(table, None, rater, cast(layouts.Arguments, arguments))
+        return cls._from_votes(votes, replace, more)
+
+    @classmethod
+    def from_rankings(
+        cls,
+        rankings: layouts.Rankings,
+        rater: Any = None,
+        *,
+        cells: Cells | None = None,
+        replace: bool | None = None,
+        **more: Any,
+    ) -> Self:
+        """The same for what `add_rankings` takes."""
+        reading = {k: more.pop(k) for k in more.keys() & Reading.__annotations__}
+        votes = layouts.read_rankings(rankings, None, rater, cells, cast(Reading, reading))
+        return cls._from_votes(votes, replace, more)
+
+    @classmethod
+    def _from_votes(cls, votes: Votes, replace: bool | None, settings: dict[str, Any]) -> Self:
+        earlier = cls._saved_at(settings.get("path"))
+        options = options_in(votes, earlier.domain if earlier else None)
+        # A new study is saved last, so that a table that is refused leaves no journal behind.
+        path = None if earlier else settings.pop("path", None)
+        study = cls(options, **settings)
+        study._import(votes, replace, None)
+        if path:
+            study.save_to(path)
+        return study
+
+    @classmethod
+    def _saved_at(cls, path: FilePath | None) -> Self | None:
+        return cls.load(path) if path and Journal(path).exists else None
 
     @classmethod
     def from_hits(
@@ -111,10 +171,8 @@ class PreferenceStudy(Study[PreferenceState]):
 
         The tree explains the choice by their designs and any cost. Outputs are only shown.
         """
-        path = settings.get("path")
-        earlier = cls.load(path) if path and Journal(path).exists else None
-        hits, features = shortlist(study, k, target, earlier)
-        return cls(hits, **{"features": features, **settings})
+        earlier, features = cls._saved_at(settings.get("path")), settings.pop("features", None)
+        return cls(shortlist(study, k, target, features, earlier), **settings)
 
     # Asking and answering.
 
@@ -149,7 +207,7 @@ class PreferenceStudy(Study[PreferenceState]):
                         f"pair, or change({number}, ...) to answer this one differently."
                     )
             left, right = self.domain.option(pair.left), self.domain.option(pair.right)
-            self._add([Answer(left, right, check_choice(choice), plain(rater), ticket=ticket)])
+            self._add(Answer(left, right, check_choice(choice), plain(rater), ticket=ticket))
 
     def add(self, winner: Any, loser: Any, rater: Any = None, *, tie: bool = False) -> None:
         """Record a comparison made elsewhere: a table's keys, or mappings for a space."""
@@ -157,38 +215,61 @@ class PreferenceStudy(Study[PreferenceState]):
             left, right = self.domain.option(winner), self.domain.option(loser)
             if left == right:
                 raise ValueError(f"{self.domain.label(left)} cannot be compared with itself.")
-            self._add([Answer(left, right, "tie" if tie else "left", plain(rater))])
+            self._add(Answer(left, right, "tie" if tie else "left", plain(rater)))
 
     def add_comparisons(
         self,
-        table: pd.DataFrame | FilePath,
+        table: layouts.Comparisons,
         *,
-        winner: str = "winner",
-        loser: str = "loser",
-        rater: str | None = None,
-    ) -> int:
-        """Record a table of winners and losers, and return how many of its rows were new."""
-        with self.log.writing():
-            return self._import(imports.from_table(self.domain, table, winner, loser, rater))
+        rater: Any = None,
+        replace: bool | None = None,
+        new_options: bool | None = None,
+        **arguments: Unpack[layouts.Arguments],
+    ) -> Added:
+        """Record a table of choices, and return how many were new. The same table counts once.
 
-    def add_rankings(self, rankings: imports.Rankings) -> int:
-        """Record every pair implied by rankings, best first, and return how many were new.
-
-        Give a table with a row for each rater, a mapping from rater to ranking, or a list.
+        Args:
+            table: Winners and losers; or two options, by name or by features, and the choice.
+            rater: The column that says who answered.
+            replace: Whether a table that is much like an earlier one is its corrected version.
+            new_options: Whether options that the study lacks are added to it.
+            arguments: Those of `Layout` and of `read_table`, where the table is unclear.
         """
-        with self.log.writing():
-            return self._import(imports.from_rankings(self.domain, rankings))
+        self.refresh()
+        votes = layouts.read_comparisons(table, self.domain, rater, arguments)
+        return self._import(votes, replace, new_options)
 
-    def change(self, number: int, choice: Choice | None) -> None:
-        """Give another answer to the pair at `number` in `answers`. None withdraws it."""
-        with self.log.writing():
-            if number not in self.log.state.answers:
+    def add_rankings(
+        self,
+        rankings: layouts.Rankings,
+        *,
+        rater: Any = None,
+        cells: Cells | None = None,
+        replace: bool | None = None,
+        new_options: bool | None = None,
+        **reading: Unpack[Reading],
+    ) -> Added:
+        """Record rankings, each as one answer, in the same way.
+
+        Give lists, best first, or a mapping from rater to list, or a table with a row for each
+        rater. Its `cells` are the "ranks" of options, or the "options" in each place.
+        """
+        self.refresh()
+        votes = layouts.read_rankings(rankings, self.domain, rater, cells, reading)
+        return self._import(votes, replace, new_options)
+
+    def change(self, number: int, choice: Choice | None) -> str:
+        """Give another answer to the pair at `number` in `answers`, and say what changed."""
+        with self.log.writing() as state:
+            if number not in state.answers:
                 raise ValueError(f"There is no answer {number!r}. Use the index of study.answers.")
-            choice = None if choice is None else check_choice(choice)
+            if choice is not None and check_choice(choice) and state.answers[number].ranking:
+                raise ValueError(f"Answer {number} is a ranking. Withdraw it, and add another.")
             self.log.append("change", number=int(number), choice=choice)
+            return f"Recorded {state.describe(self.log.records[-1])}."
 
-    def withdraw(self, number: int) -> None:
-        self.change(number, None)
+    def withdraw(self, number: int) -> str:
+        return self.change(number, None)
 
     def warm_start(self, panel: HasPrior, attributes: Mapping[str, Any] | None = None) -> None:
         """Start from what a panel, or people with such attributes, liked. Answers overrule it."""
@@ -198,32 +279,42 @@ class PreferenceStudy(Study[PreferenceState]):
                 stored = [(self.domain.stored(option), row) for option, row in prior.items()]
                 self.log.append("prior", utilities=stored)
 
-    def with_answers(self, answers: Iterable[Answer]) -> Self:
+    def assume(self, directions: Mapping[Any, Any]) -> None:
+        """Say of features that "more" or "less" is never worse. It replaces what was assumed."""
+        self._know("assume", knowledge.checked_directions(self.domain, directions))
+
+    def require(self, limits: Mapping[Any, Any]) -> None:
+        """Show only options within these ranges or values. It replaces what was required."""
+        self._know("require", knowledge.checked_requirements(self.domain, limits))
+
+    def _know(self, name: str, value: Mapping[str, Any]) -> None:
+        with self.log.writing() as state:
+            if as_stored(value) != state.settings.get(name, {}):
+                self.log.append("settings", values={name: value}, by="hand")
+
+    def with_answers(self, answers: Iterable[Answer], retracted: Iterable[str] = ()) -> Self:
         """A new study with these options and settings, no path, and only these answers."""
-        study = type(self)(Log.new(PreferenceState, self.domain, self.settings))
-        if answers := list(answers):
-            study._add(answers)
-        return study
+        log = Log.new(PreferenceState, self.domain, self.settings)
+        log.append("table", **as_table(answers, self.domain), retracted=[*retracted], final=True)
+        return type(self)(log)
 
-    def _import(self, answers: list[Answer]) -> int:
-        if new := imports.not_yet_imported(answers, self.log.state.entries.values()):
-            self._add(new)
-        return len(new)
-
-    def _add(self, answers: Sequence[Answer]) -> None:
-        stored = self.domain.stored
-        rows = [*map(self.log.state.stored, answers)]
-        # A pair that is waiting stays the question, here and in a study resumed from the journal.
-        waiting = self.log.state.question if not answers[0].ticket else None
-        extra = waiting and {
-            "waiting": [stored(waiting.left), stored(waiting.right), waiting.reason]
-        }
+    def _add(self, answer: Answer) -> None:
+        waiting = {} if answer.ticket else self._waiting()
         self.log.append(
-            "answers",
-            answers=rows,
-            rater=answers[0].rater if len(rows) == 1 else None,
-            **(extra or {}),
+            "answers", answers=[as_row(answer, self.domain)], rater=answer.rater, **waiting
         )
+
+    def _import(self, votes: Votes, replace: bool | None, new_options: bool | None) -> Added:
+        with self.log.writing() as state:
+            record, added = table_record(state, votes, replace, new_options)
+            if record:
+                self.log.append("table", **record, **self._waiting())
+        return added
+
+    def _waiting(self) -> Record:
+        """A pair that was asked stays the question, here and in a study that is resumed."""
+        asked, stored = self.log.state.question, self.domain.stored
+        return {"waiting": [stored(asked.left), stored(asked.right), asked.reason]} if asked else {}
 
     # What follows from the answers.
 
@@ -239,21 +330,23 @@ class PreferenceStudy(Study[PreferenceState]):
 
     @property
     def tree(self) -> PreferenceTree:
-        """The paper's tree for the answers in force, whatever the strategy."""
+        """The tree of the answers, split only on features that have earned it."""
         return self.analysis.tree
+
+    @property
+    def unrestricted_tree(self) -> PreferenceTree:
+        """The paper's tree for the same answers, which may split on any feature."""
+        return self.analysis.unrestricted_tree
 
     @property
     def answers(self) -> pd.DataFrame:
         """One row for each answer in force, skips included, by its number."""
-        answers, public = self.analysis.answers, self.domain.public
-        rows = [
-            (public(a.left), public(a.right), a.choice)
-            + ((public(a.winner), public(a.loser)) if a.decisive else (None, None))
-            + (a.rater,)
-            for a in answers.values()
-        ]
-        columns = ["left", "right", "choice", "winner", "loser", "rater"]
-        return pd.DataFrame(rows, pd.Index([*answers], name="answer"), columns, dtype=object)
+        return frames.answers(self.analysis)
+
+    @property
+    def raters(self) -> list[Any]:
+        """Those who are named in the answers."""
+        return self.analysis.pairs.raters
 
     def best(self) -> pd.Series | None:
         """The favourite, or None until the answers put some option ahead."""
@@ -265,26 +358,23 @@ class PreferenceStudy(Study[PreferenceState]):
 
     def ranking(self) -> pd.DataFrame:
         """Every option, or in a space those shown so far, best first, with its own columns last."""
-        analysis = self.analysis
-        count = len(analysis.options)
-        options = self.domain.frame_of(analysis.options, pd.RangeIndex(count, name="option"))
-        scores = self._scores(analysis.rows, options.index).assign(
-            wins=analysis.comparisons.wins(count).astype(int),
-            losses=analysis.comparisons.losses(count).astype(int),
-        )
-        clashes = {name: f"{name} (option)" for name in scores}
-        ranked = pd.concat([scores, options.rename(columns=clashes)], axis=1).iloc[analysis.order]
-        return ranked.assign(mean=ranked["mean"].cummin())  # equals may differ in the last digit
+        return frames.ranking(self.analysis)
 
-    def score(self, options: pd.DataFrame) -> pd.DataFrame:
-        """The mean, sd and leaf of new options, from their features alone."""
-        options = as_frame(options)
-        codes = to_codes(self.analysis.tree.features, options)
-        return self._scores(Rows(codes, -1 - np.arange(len(codes))), options.index)
+    def score(self, options: pd.DataFrame | Sequence[Any]) -> pd.DataFrame:
+        """The mean, sd and leaf of any options. New ones are judged by their features alone."""
+        return frames.scores(self.analysis, options)
 
-    def _scores(self, rows: Rows, index: pd.Index) -> pd.DataFrame:
-        mean, sd = self.analysis.utilities(rows)
-        return pd.DataFrame({"mean": mean, "sd": sd, "leaf": self.tree.route(rows.codes)}, index)
+    def reasons(self) -> pd.DataFrame:
+        """By feature, weightiest first: the `chance` that it matters, its `weight`, and how."""
+        return reasons.reasons(self.analysis)
+
+    def effect(self, feature: Any) -> pd.DataFrame:
+        """What each `value` of a feature adds to utility: `mean`, and `low` to `high` (90%)."""
+        return reasons.effect(self.analysis, feature)
+
+    def trade_off(self, feature: Any, per: Any) -> TradeOff:
+        """How much of `per` one more unit of a feature is worth; negative if more is disliked."""
+        return reasons.trade_off(self.analysis, feature, per)
 
     def confidence(self) -> Confidence | None:
         """How likely the favourite is to be the best, and whether to stop. None if none leads."""

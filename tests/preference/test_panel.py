@@ -24,7 +24,7 @@ def test_a_table_of_comparisons_counts_once_and_keeps_true_repeats():
     assert pw.load("s.jsonl").add_comparisons("votes.csv") == 0
     more = pd.DataFrame({"winner": [*"aaa"], "loser": [*"bbb"], "rater": "x"})
     assert (study.add_comparisons(more), len(study.answers)) == (1, 3)
-    with pytest.raises(ValueError, match=r"Row 2 of the table: .*'zz'.*Nothing was added"):
+    with pytest.raises(ValueError, match=r"The table: Row 2: .*'zz'.*Nothing was added"):
         study.add_comparisons(pd.DataFrame({"winner": ["e", "zz"], "loser": ["f", "a"]}))
     assert len(study.answers) == 3
 

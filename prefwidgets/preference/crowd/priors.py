@@ -15,3 +15,11 @@ QUIRK_VARIANCE = 0.5
 """How far a person's own leads usually stray from those of people like them."""
 CARELESS, CARELESS_STRENGTH = 0.05, 10
 """The usual share of raters who answer without looking, and how many raters that guess is worth."""
+KIND_EVIDENCE = 5.0
+"""The log Bayes factor that one more kind of taste needs: "very strong" for Kass and Raftery."""
+
+SHARPNESS = 3.0
+"""How much clearer a newcomer's taste is taken to be than the panel's estimate of its raters'. Much
+of what is noise to the panel's model is a person's own taste, which an interview can learn."""
+ATTRIBUTE_RIDGE = 30.0
+"""It takes some dozens of raters with an attribute to move a newcomer's prior far."""

@@ -10,9 +10,10 @@ import traitlets
 from IPython.display import Image, display
 from IPython.utils.capture import capture_output
 
+from prefwidgets.preference.answers import Choice
 from prefwidgets.preference.panel import Panel
 from prefwidgets.preference.questions import NothingToAsk
-from prefwidgets.preference.state import GOALS, STRATEGIES, Choice
+from prefwidgets.preference.state import GOALS, STRATEGIES
 from prefwidgets.preference.study import Pair, PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.verdict import verdict

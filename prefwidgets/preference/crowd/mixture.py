@@ -1,0 +1,171 @@
+"""How people differ: a few kinds of taste, and each person's quirks around their kind's."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from prefwidgets.numerics import Floats, Ints
+from prefwidgets.preference.crowd.classes import ClassFitter
+from prefwidgets.preference.crowd.model import LOGITS, Crowd
+from prefwidgets.preference.crowd.priors import KIND_EVIDENCE, OWN, VARIANCES
+from prefwidgets.preference.crowd.quirks import Answered, Population, learn, tastes
+from prefwidgets.preference.models.posterior import Rows
+from prefwidgets.preference.pairs import Pairs
+from prefwidgets.threads import one_thread
+
+MOST_KINDS = 6
+# These bound the work. Only the most compared options have an appeal that differs between people;
+# and the population is learned from some of its raters, their first pairs and the main quirks.
+ANCHORS, SAMPLE, PAIRS, QUIRKS = 120, 600, 120, 12
+
+
+class Directions:
+    """The ways in which tastes can differ. Every pair in `pairs` has a rater."""
+
+    @one_thread()
+    def __init__(self, crowd: Crowd, rows: Rows, pairs: Pairs) -> None:
+        self.crowd, self.pairs, self.incidence = crowd, pairs, pairs.incidence(len(rows.ids))
+        seen = pairs.weights @ abs(self.incidence)
+        self._anchors = np.argsort(-seen, kind="stable")[: min(ANCHORS, np.count_nonzero(seen))]
+        self.kinds = np.append(crowd.basis.kind, np.full(len(self._anchors), OWN))
+        self.common, self.compared = crowd.log_odds(rows), self.columns(rows)
+        # Features that say all about the crowd's taste are taken to say most about a person's.
+        own = min(crowd.variances[OWN], VARIANCES[OWN]) if len(crowd.weights) else 1.0
+        sd = np.sqrt(np.append(VARIANCES[:OWN], own))[self.kinds]
+        scaled = self.compared * sd
+        laplacian = self.incidence.T @ (self.incidence * pairs.weights[:, None])
+        sizes, axes = np.linalg.eigh(scaled.T @ (laplacian @ scaled) / pairs.weights.sum())
+        self.axes = sd[:, None] * axes[:, ::-1] / np.sqrt(sizes[-QUIRKS:].sum())
+        """Column by quirk, the greatest first. Quirks of variance 1 make a lead vary by about 1."""
+        self._leads = crowd.leads_without_themselves()
+        self._order, self._counts = np.argsort(pairs.rater, kind="stable"), np.bincount(pairs.rater)
+
+    def columns(self, rows: Rows) -> Floats:
+        return np.hstack([self.crowd.columns(rows), rows.ids[:, None] == self._anchors])
+
+    def answered(self, raters: Ints, weights: Floats, quirks: int, most: int | None) -> Answered:
+        """These raters' pairs, for kinds whose `weights` say how they differ from the crowd."""
+        counts = self._counts[raters, None]
+        place = np.arange(min(counts.max(), most or counts.max()))
+        at = self._order[
+            self._counts.cumsum()[raters, None] - counts + np.minimum(place, counts - 1)
+        ]
+        options, index = np.unique(self.pairs.shown[at], return_inverse=True)
+        utilities = self.compared[options] @ np.hstack([weights, self.axes[:, :quirks]])
+        winners, losers = np.moveaxis(index.reshape(*at.shape, 2), 2, 0)
+        by_kind, by_quirk = np.split(utilities[winners] - utilities[losers], [weights.shape[1]], 2)
+        design = [
+            np.dstack([self._leads[at] + each, by_quirk]) for each in np.moveaxis(by_kind, 2, 0)
+        ]
+        return Answered(
+            np.array(design), self.pairs.outcome[at], self.pairs.weights[at] * (place < counts)
+        )
+
+    def batches(self) -> list[Ints]:
+        return np.array_split(np.arange(len(self._counts)), len(self._counts) // SAMPLE + 1)
+
+    @one_thread()
+    def unaided(self, rows: Rows) -> Floats:
+        """Rater by row: their utilities by their own answers alone."""
+        axes = self.columns(rows) @ self.axes[:, : 3 * QUIRKS]
+        anyone = Population(np.ones(2), np.zeros((1, 1 + axes.shape[1])), 4.0)
+        modes = []
+        for raters in self.batches():
+            answered = self.answered(raters, np.zeros((len(self.kinds), 1)), 3 * QUIRKS, PAIRS)
+            answered.design[..., 0] = 0
+            modes.append(tastes(answered, anyone).modes[0, :, 1:])
+        return np.vstack(modes) @ axes.T
+
+
+class Everyone(NamedTuple):
+    members: Floats
+    """Rater by kind: the chance of being of it, supposing that they took care."""
+    careless: Floats
+    coefficients: Floats
+    """Rater by direction, as in `Mixture.utilities`."""
+
+
+class Mixture:
+    """The kinds come largest first. Utilities come out in the blend's unit."""
+
+    @one_thread()
+    def __init__(self, directions: Directions, fitter: ClassFitter, k: int) -> None:
+        self._directions, raters = directions, len(directions.pairs.raters)
+        classes = fitter.fit(k)
+        sample = np.random.default_rng(0).permutation(raters)[:SAMPLE]
+        answered = directions.answered(sample, classes.weights, QUIRKS, PAIRS)
+        (shares, centres, variance), evidence = learn(answered, classes.shares)
+        self.evidence = evidence - classes.complexity * len(sample) / raters
+        order = np.argsort(-shares[:-1], kind="stable")
+        self._weights = classes.weights[:, order]
+        self._population = Population(shares[[*order, -1]], centres[order], variance)
+
+    @cached_property
+    @one_thread()
+    def everyone(self) -> Everyone:
+        parts = []
+        for raters in self._directions.batches():
+            found = tastes(
+                self._directions.answered(raters, self._weights, QUIRKS, PAIRS), self._population
+            )
+            modes = found.members[..., None] * found.modes
+            coefficients = np.hstack([modes[..., 0].T, modes[..., 1:].sum(0)])
+            parts.append((found.members.T, found.chances[-1], coefficients))
+        return Everyone(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def utilities(self, rows: Rows) -> Floats:
+        """Rater by row: what each is expected to think, having borrowed from people like them."""
+        return self.everyone.coefficients @ np.hstack(self._tastes(rows, QUIRKS)).T
+
+    @one_thread()
+    def personal(self, rater: int, rows: Rows, typical: Rows) -> tuple[Floats, Floats]:
+        """One rater's mean and sd of each row's lead over the typical rows' average, from all their
+        answers and with every quirk."""
+        quirks, (shares, centres, variance) = self._directions.axes.shape[1], self._population
+        centres = np.pad(centres, [(0, 0), (0, 1 + quirks - centres.shape[1])])
+        answered = self._directions.answered(np.array([rater]), self._weights, quirks, None)
+        found = tastes(answered, Population(shares, centres, variance))
+        both = zip(self._tastes(rows, quirks), self._tastes(typical, quirks), strict=True)
+        kinds, axes = (ours - usual.mean(0) for ours, usual in both)
+        mean = square = np.zeros(len(kinds))
+        for k, [chance] in enumerate(found.members):
+            design = np.column_stack([kinds[:, k], axes])
+            own = design @ found.modes[k, 0]
+            mean = mean + chance * own
+            square = square + chance * (own**2 + (design @ found.covariances[k, 0] * design).sum(1))
+        return mean, np.sqrt((square - mean**2).clip(0))
+
+    def _tastes(self, rows: Rows, quirks: int) -> tuple[Floats, Floats]:
+        """Row by kind, and row by quirk."""
+        columns, common = self._directions.columns(rows) / LOGITS, self._directions.crowd.mean(rows)
+        return common[:, None] + columns @ self._weights, columns @ self._directions.axes[
+            :, :quirks
+        ]
+
+
+class Mixtures:
+    """A mixture for any number of kinds, each fitted once."""
+
+    def __init__(self, directions: Directions) -> None:
+        self._directions, self._fitted = directions, dict[int, Mixture]()
+        self._fitter = ClassFitter(
+            directions.common, directions.compared, directions.kinds, directions.pairs
+        )
+
+    def of(self, k: int) -> Mixture:
+        if k not in self._fitted:
+            self._fitted[k] = Mixture(self._directions, self._fitter, k)
+        return self._fitted[k]
+
+    @cached_property
+    def best(self) -> Mixture:
+        """Kinds are added while each is strongly borne out, and has more than one person in it."""
+        best = self.of(1)
+        for k in range(2, min(MOST_KINDS, len(self._directions.pairs.raters) // 2) + 1):
+            if self.of(k).evidence < best.evidence + KIND_EVIDENCE:
+                break
+            if self.of(k).everyone.members.sum(0).min() < 1.5:
+                break
+            best = self.of(k)
+        return best

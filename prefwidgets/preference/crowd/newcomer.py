@@ -1,0 +1,41 @@
+"""What a panel leads one to expect of someone new."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prefwidgets.domain.features import encode, infer_features, to_codes
+from prefwidgets.numerics import Floats
+from prefwidgets.preference.crowd.mixture import Mixture
+from prefwidgets.preference.crowd.priors import ATTRIBUTE_RIDGE, SHARPNESS
+from prefwidgets.preference.models.posterior import Rows
+
+COMPONENTS = 10
+
+
+def newcomer_prior(
+    mixture: Mixture, rows: Rows, people: pd.DataFrame | None, attributes: Mapping[str, Any] | None
+) -> Floats:
+    """For each row: the mean taste, and then the principal components of the raters' tastes.
+
+    A few answers place the newcomer along those, and so among the people like them.
+    """
+    tastes = SHARPNESS * mixture.utilities(rows)
+    tastes -= tastes.mean(1, keepdims=True)
+    mean = tastes.sum(0) / (len(tastes) + 1)  # as if one more rater were indifferent
+    _, sizes, axes = np.linalg.svd(tastes - mean, full_matrices=False)
+    if people is not None and attributes is not None:
+        mean = mean + _likeness(people, attributes) @ tastes
+    return np.column_stack([mean, (axes.T * sizes)[:, :COMPONENTS] / np.sqrt(len(tastes))])
+
+
+def _likeness(people: pd.DataFrame, attributes: Mapping[str, Any]) -> Floats:
+    """Each rater's weight in a ridge regression's prediction for someone with these attributes."""
+    features = [f for f in infer_features(people, [*attributes.keys()]) if f.used]
+    rows = encode(features, to_codes(features, people))
+    newcomer = encode(features, to_codes(features, pd.DataFrame([dict(attributes)])))[0]
+    centred = rows - rows.mean(0)
+    ridge = centred.T @ centred + ATTRIBUTE_RIDGE * np.eye(len(newcomer))
+    return centred @ np.linalg.solve(ridge, newcomer - rows.mean(0))

@@ -1,0 +1,92 @@
+"""An analysis as the tables that users get: its answers, its ranking, and scores of any options."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prefwidgets.domain.features import as_frame
+from prefwidgets.domain.values import plain
+from prefwidgets.numerics import Floats
+from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.models.posterior import Rows
+
+
+def answers(analysis: Analysis) -> pd.DataFrame:
+    """The columns `count` and `ranking` are there only if some answer has one."""
+    given, public = analysis.answers.values(), cache(analysis.domain.public)
+    columns: dict[str, list[Any]] = {
+        "left": [public(a.left) for a in given],
+        "right": [public(a.right) for a in given],
+        "choice": [a.choice for a in given],
+        "winner": [public(a.winner) if a.decisive else None for a in given],
+        "loser": [public(a.loser) if a.decisive else None for a in given],
+        "rater": [a.rater for a in given],
+    }
+    if any(a.times != 1 for a in given):
+        columns["count"] = [a.times for a in given]
+    if any(a.ranking for a in given):
+        called = cache(analysis.domain.called)
+        columns["ranking"] = [a.in_order(called) or None for a in given]
+    return pd.DataFrame(columns, pd.Index([*analysis.answers], name="answer"), dtype=object)
+
+
+def ranking(analysis: Analysis) -> pd.DataFrame:
+    index = pd.RangeIndex(len(analysis.options), name="option")
+    options = analysis.domain.frame_of(analysis.options, index)
+    wins, losses = _record(analysis).round().astype(int)
+    found = _scores(analysis, analysis.rows, options.index).assign(wins=wins, losses=losses)
+    clashes = {name: f"{name} (option)" for name in found}
+    ranked = pd.concat([found, options.rename(columns=clashes)], axis=1).iloc[analysis.order]
+    return ranked.assign(mean=ranked["mean"].cummin())  # equals may differ in the last digit
+
+
+def scores(analysis: Analysis, options: pd.DataFrame | Sequence[Any]) -> pd.DataFrame:
+    return _scores(analysis, *rows_of(analysis, options))
+
+
+def rows_of(analysis: Analysis, options: pd.DataFrame | Sequence[Any]) -> tuple[Rows, pd.Index]:
+    """Options as the models see them, and their index. They may be given by their keys alone.
+
+    A row is one of the study's own if it has that one's features and its key, or in a study with no
+    keys its features alone. What the answers say of that very option then counts too.
+    """
+    domain, ours = analysis.domain, analysis.rows
+    if isinstance(options, list | tuple | pd.Index) and all(map(pd.api.types.is_scalar, options)):
+        options = domain.frame_of([*map(domain.find, options)], pd.Index(options))
+    options = as_frame(options)
+    codes = domain.codes_in(options)
+    by_content = (
+        {} if domain.keyed else {row.tobytes(): k for k, row in enumerate(ours.codes + 0.0)}
+    )
+    ids = -1 - np.arange(len(codes))
+    for k, (key, row) in enumerate(zip(options.index, codes + 0.0, strict=True)):
+        own = analysis.numbers.get(plain(key))
+        same = own is not None and np.array_equal(ours.codes[own], row, equal_nan=True)
+        ids[k] = own if same else by_content.get(row.tobytes(), ids[k]) if len(row) else ids[k]
+    return Rows(codes, ids), options.index
+
+
+def _scores(analysis: Analysis, rows: Rows, index: pd.Index) -> pd.DataFrame:
+    mean, sd = analysis.utilities(rows)
+    return pd.DataFrame({"mean": mean, "sd": sd, "leaf": analysis.tree.route(rows.codes)}, index)
+
+
+def _record(analysis: Analysis) -> Floats:
+    """Each option's wins and losses. In a ranking it beats every option below it."""
+    numbers = analysis.numbers
+    wins, losses = [0.0] * len(numbers), [0.0] * len(numbers)
+    for answer in analysis.answers.values():
+        if answer.ranking:
+            above, total = 0, sum(map(len, answer.ranking))
+            for place in answer.ranking:
+                for option in place:
+                    wins[numbers[option]] += answer.times * (total - above - len(place))
+                    losses[numbers[option]] += answer.times * above
+                above += len(place)
+        elif answer.decisive:
+            wins[numbers[answer.winner]] += answer.times
+            losses[numbers[answer.loser]] += answer.times
+    return np.array([wins, losses])

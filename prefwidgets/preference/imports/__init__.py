@@ -1,0 +1,1 @@
+"""Answers that were given elsewhere, in the layouts that people and other tools write."""

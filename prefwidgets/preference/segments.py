@@ -1,0 +1,122 @@
+"""The kinds of taste in a panel, each with its share, its tree, its reasons and its trade-offs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prefwidgets.numerics import Floats
+from prefwidgets.preference import frames, reasons
+from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.answers import Answer
+from prefwidgets.preference.tree.model import EARNED, PreferenceTree
+
+ByRater = Mapping[Any, Mapping[int, Answer]]
+SLIGHT = 0.01
+"""A rater who is less likely than this to be in a segment is left out of it."""
+
+
+class Segment:
+    """People of one taste. Each rater's answers count by their chance of being among them."""
+
+    def __init__(
+        self, name: str, share: float, everyone: Analysis, answers: ByRater, weights: pd.Series
+    ) -> None:
+        self.name, self.share = name, share
+        self._everyone, self._answers, self._weights = everyone, answers, weights
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        weights, everyone = self._weights, self._everyone
+        answers = {
+            number: answer._replace(rater=who, times=answer.times * weight)
+            for who, weight in weights[weights >= SLIGHT * weights.max()].items()
+            for number, answer in self._answers[who].items()
+        }
+        return Analysis(everyone.domain, answers, everyone.settings, {})
+
+    @property
+    def tree(self) -> PreferenceTree:
+        return self.analysis.tree
+
+    def reasons(self) -> pd.DataFrame:
+        return reasons.reasons(self.analysis)
+
+    def effect(self, feature: Any) -> pd.DataFrame:
+        return reasons.effect(self.analysis, feature)
+
+    def trade_off(self, feature: Any, per: Any) -> "reasons.TradeOff":
+        return reasons.trade_off(self.analysis, feature, per)
+
+    def ranking(self) -> pd.DataFrame:
+        return frames.ranking(self.analysis)
+
+    def score(self, options: pd.DataFrame | Sequence[Any]) -> pd.DataFrame:
+        return frames.scores(self.analysis, options)
+
+    @cached_property
+    def summary(self) -> str:
+        """What weighs most with them or, where no feature does, what they like best."""
+        found, analysis = self.reasons(), self.analysis
+        found = found[(found["chance"] > EARNED) & (found["weight"] >= 0.1)].head(3)
+        said = [f"{name} ({row.weight:.0%}): {row.says}" for name, row in found.iterrows()]
+        best = (analysis.domain.label(analysis.options[k]) for k in analysis.order[:3])
+        return "; ".join(said) or f"likes best: {', '.join(best)}"
+
+    def __repr__(self) -> str:
+        return f"Segment {self.name}, {self.share:.0%} of raters. {self.summary}"
+
+
+class Segments:
+    """The segments, largest first, by their letters or their positions."""
+
+    def __init__(
+        self, everyone: Analysis, answers: ByRater, members: pd.DataFrame, careful: Floats
+    ) -> None:
+        sizes = careful @ members.to_numpy()
+        order = np.argsort(-sizes, kind="stable")
+        names = pd.Index([*ascii_uppercase[: len(sizes)]], name="segment")
+        self.members = members.iloc[:, order].set_axis(names, axis=1)
+        """Rater by segment: the chance that they are in it."""
+        self.shares = pd.Series(sizes[order] / sizes.sum(), names, name="share")
+        """Of the raters, without the careless."""
+        self._each = {
+            name: Segment(name, share, everyone, answers, self.members[name] * careful)
+            for name, share in self.shares.items()
+        }
+
+    def __getitem__(self, segment: str | int) -> Segment:
+        if not isinstance(segment, str):
+            return [*self][segment]
+        if segment not in self._each:
+            raise KeyError(f"There is no segment {segment!r}. There are {[*self._each]}.")
+        return self._each[segment]
+
+    def __iter__(self) -> Iterator[Segment]:
+        return iter(self._each.values())
+
+    def __len__(self) -> int:
+        return len(self._each)
+
+    @property
+    def trees(self) -> dict[str, PreferenceTree]:
+        return {segment.name: segment.tree for segment in self}
+
+    def reasons(self) -> pd.DataFrame:
+        """Every segment's reasons, by segment and feature."""
+        found = {segment.name: segment.reasons() for segment in self}
+        return pd.concat(found, names=["segment"]) if found else pd.DataFrame()
+
+    def trade_off(self, feature: Any, per: Any) -> pd.DataFrame:
+        """By segment: its `share`, and the trade-off's `value`, `low` and `high`."""
+        found = (segment.trade_off(feature, per) for segment in self)
+        rows = [(each.value, each.low, each.high) for each in found]
+        return self.shares.to_frame().join(
+            pd.DataFrame(rows, self.shares.index, ["value", "low", "high"])
+        )
+
+    def __repr__(self) -> str:
+        return "\n".join(map(repr, self)) or "No segments: the answers show one kind of taste."
