@@ -10,6 +10,7 @@ from .loading import load as load
 from .preference.panel import Panel as Panel
 from .preference.questions import NothingToAsk as NothingToAsk
 from .preference.respondent import Respondent as Respondent
+from .preference.segments import Segment as Segment, Segments as Segments
 from .preference.study import PreferenceStudy as PreferenceStudy
 from .preference.tree.model import PreferenceTree as PreferenceTree
 from .ranges.study import RangeStudy as RangeStudy

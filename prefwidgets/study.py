@@ -196,7 +196,3 @@ class Study(Generic[S]):
         with replacing(path := copies.unused(path).path) as scratch:
             scratch.write_bytes(self.journal_bytes(shareable=shareable, include=include))
         return path
-
-    def continues(self, other: "Study[S]") -> bool:
-        """Whether the other is a copy of this study, as it is now or as it was earlier."""
-        return self.log.header["id"] == other.log.header["id"] and self.log.time >= other.log.time
