@@ -1,13 +1,14 @@
 """The values that one input of a space may take, and what an even draw from them is."""
 
 import math
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, replace
 from decimal import Decimal
 from numbers import Real
 
 import numpy as np
 
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Bools, Floats
 
 _ROUNDING = 1e-9  # of a step: 0.3 is on a grid of 0.1, whatever binary arithmetic says
 
@@ -73,7 +74,7 @@ class Interval:
             low = self.lo + step * np.ceil((low - self.lo) / step - _ROUNDING)
             high = self.lo + step * (np.floor((high - self.lo) / step + _ROUNDING) + 1)
         values = low * (high / low) ** uniform if self.log else low + uniform * (high - low)
-        return self.snap(values - step / 2) if step else values
+        return self.snap(np.clip(values - step / 2, low, high - step)) if step else values
 
     def density(self, values: Floats) -> Floats:
         """How likely an even draw is to give each of these values, up to a constant."""
@@ -129,6 +130,32 @@ class Choices:
 
 
 Axis = Interval | Choices
+Limit = tuple[float, float] | list[float]
+"""The lowest and highest code, or a list of the codes that are let in."""
+Box = Mapping[int, Limit]
+"""A limit for some of the columns of codes."""
+
+
+def inside(box: Box, points: Floats) -> Bools:
+    found = np.ones(len(points), dtype=bool)
+    for j, limit in box.items():
+        codes = points[:, j]
+        found &= (
+            np.isin(codes, limit)
+            if isinstance(limit, list)
+            else (codes >= limit[0]) & (codes <= limit[1])
+        )
+    return found
+
+
+def narrowed(axis: Axis, limit: Limit) -> Axis:
+    """The axis's values within a limit, which must let some in."""
+    if isinstance(axis, Choices):
+        return Choices(axis.codes[inside({0: limit}, axis.codes[:, None])])
+    low, high = max(limit[0], axis.lo), min(limit[1], axis.hi)
+    if axis.step:
+        low, high = axis.draw(np.array([0, 1 - 1e-12]), low, high).tolist()
+    return replace(axis, lo=low, hi=high) if low < high else Choices(np.array([low]))
 
 
 def on_grid(axis: Axis, values: Floats) -> Floats:

@@ -8,9 +8,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from prefwidgets.domain.constraints import Mask
 from prefwidgets.domain.features import Feature, to_codes
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Bools, Floats
 
 Option = Any
 """A table's key as a journal holds it, or a space's (name, value) pairs in order of name."""
@@ -63,7 +62,7 @@ class Domain(ABC):
         """The same domain, which offers only the options that have these values."""
 
     @abstractmethod
-    def offers(self, options: Sequence[Option]) -> Mask:
+    def offers(self, options: Sequence[Option]) -> Bools:
         """Which options are listed or within the bounds, and meet the constraints."""
 
     @abstractmethod

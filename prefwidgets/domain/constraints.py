@@ -13,12 +13,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Bools, Floats
 from prefwidgets.tables import require_columns
-
-Mask = NDArray[np.bool_]
 
 WEIGHING = 0.005
 """The share by which a total may be off in a design that was really made."""
@@ -39,7 +36,7 @@ class Rule(ABC):
         """The columns that it reads."""
 
     @abstractmethod
-    def holds(self, rows: pd.DataFrame) -> Mask: ...
+    def holds(self, rows: pd.DataFrame) -> Bools: ...
 
     def as_made(self) -> "Rule":
         """The rule as a design that was really made must meet it."""
@@ -79,7 +76,7 @@ class Linear(Rule, kind="linear"):
         low, high = self.at_least, self.at_most
         return -np.inf if low is None else low, np.inf if high is None else high
 
-    def holds(self, rows: pd.DataFrame) -> Mask:
+    def holds(self, rows: pd.DataFrame) -> Bools:
         weights = np.array([[*self.weights.values()]], dtype=float)
         return within(_amounts(rows, self.weights), weights, *self.ends)
 
@@ -117,7 +114,7 @@ class Cardinality(Rule, kind="cardinality"):
     def names(self) -> Collection[str]:
         return self.parts
 
-    def holds(self, rows: pd.DataFrame) -> Mask:
+    def holds(self, rows: pd.DataFrame) -> Bools:
         used = np.nan_to_num(_amounts(rows, self.parts)) != 0  # a table leaves the unused blank
         return np.asarray(used.sum(axis=1) <= self.at_most)
 
@@ -130,7 +127,7 @@ class _Pattern(Rule):
     def names(self) -> Collection[str]:
         return self.values
 
-    def holds(self, rows: pd.DataFrame) -> Mask:
+    def holds(self, rows: pd.DataFrame) -> Bools:
         same = np.ones(len(rows), dtype=bool)
         for name, value in self.values.items():
             if isinstance(value, Real) and pd.api.types.is_numeric_dtype(rows[name]):
@@ -154,7 +151,7 @@ class Fixed(_Pattern, kind="fixed"):
 class Forbid(_Pattern, kind="forbid"):
     """Values that may not occur together: `Forbid({"milk": "none", "foam": True})`."""
 
-    def holds(self, rows: pd.DataFrame) -> Mask:
+    def holds(self, rows: pd.DataFrame) -> Bools:
         return ~super().holds(rows)
 
 
@@ -169,7 +166,7 @@ class Function(Rule, kind="function"):
     def names(self) -> Collection[str]:
         return ()
 
-    def holds(self, rows: pd.DataFrame) -> Mask:
+    def holds(self, rows: pd.DataFrame) -> Bools:
         if self.function is None:
             raise ValueError(
                 f"This study has a constraint written in Python ({self.name}), which a journal "
@@ -207,7 +204,7 @@ def as_rules(given: Constraint | Iterable[Constraint], columns: Collection[Any])
     return rules
 
 
-def meeting(rules: Iterable[Rule], rows: pd.DataFrame) -> Mask:
+def meeting(rules: Iterable[Rule], rows: pd.DataFrame) -> Bools:
     """Which rows meet every rule. Functions are slow, so they see only what the rest allow."""
     allowed = np.ones(len(rows), dtype=bool)
     for rule in sorted(rules, key=lambda rule: isinstance(rule, Function)):
@@ -223,7 +220,7 @@ def rules_from_json(stored: Iterable[Mapping[str, Any]]) -> list[Rule]:
     return [Rule.kinds[kind].from_json(fields) for each in stored for kind, fields in each.items()]
 
 
-def within(points: Floats, weights: Floats, low: Floats | float, high: Floats | float) -> Mask:
+def within(points: Floats, weights: Floats, low: Floats | float, high: Floats | float) -> Bools:
     """Which points have every weighted sum between its ends, give or take binary rounding."""
     totals, slack = points @ weights.T, 1e-10 * np.abs(points) @ np.abs(weights.T)
     return np.asarray(((totals >= low - slack) & (totals <= high + slack)).all(axis=1))

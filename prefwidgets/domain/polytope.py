@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from prefwidgets.domain.axes import Axis, Choices, Interval
-from prefwidgets.domain.constraints import Cardinality, Linear, Mask, Rule, within
-from prefwidgets.numerics import Floats
+from prefwidgets.domain.axes import Axis, Box, Choices, Interval, narrowed
+from prefwidgets.domain.constraints import Cardinality, Linear, Rule, within
+from prefwidgets.numerics import Bools, Floats
 
 EXACT = 9
 """So many digits more than the readable grid's keep a total to within binary rounding."""
@@ -24,8 +24,10 @@ class Polytope:
     """Sums × axes."""
     at_least: Floats
     at_most: Floats
-    groups: list[tuple[Mask, int]]
+    groups: list[tuple[Bools, int]]
     """Some of the axes, and how many of them may be other than 0."""
+    zero_weights: Floats
+    """For a stepless part in a group: the length of its axis that is drawn as often as 0 is."""
 
     @classmethod
     def of(cls, axes: dict[str, Axis], rules: Sequence[Rule]) -> Self:
@@ -34,8 +36,9 @@ class Polytope:
         weights = np.array([[s.weights.get(name, 0) for name in axes] for s in sums], dtype=float)
         at_least, at_most = np.array([s.ends for s in sums], dtype=float).reshape(-1, 2).T
         groups = [(np.array([n in each.parts for n in axes]), each.at_most) for each in limits]
-        loose = cls([*axes.values()], weights.reshape(-1, len(axes)), at_least, at_most, groups)
-        return loose._tightened()
+        weights, unknown = weights.reshape(-1, len(axes)), np.empty(len(axes))
+        tight = cls([*axes.values()], weights, at_least, at_most, groups, unknown)._tightened()
+        return replace(tight, zero_weights=tight.high - tight.low)
 
     @cached_property
     def low(self) -> Floats:
@@ -46,31 +49,36 @@ class Polytope:
         return np.array([axis.hi for axis in self.axes], dtype=float)
 
     @cached_property
-    def stepless(self) -> Mask:
+    def stepless(self) -> Bools:
         return np.array([axis.step is None for axis in self.axes], dtype=bool)
 
     @cached_property
-    def spans_zero(self) -> Mask:
+    def spans_zero(self) -> Bools:
         return (self.low <= 0) & (self.high >= 0)
 
     @cached_property
-    def grouped(self) -> Mask:
+    def grouped(self) -> Bools:
         return np.array([np.zeros(len(self.axes), bool), *(parts for parts, _ in self.groups)]).any(
             0
         )
 
     @property
-    def linked(self) -> Mask:
+    def linked(self) -> Bools:
         """The axes that some sum or group ties to others."""
         return self.weights.any(axis=0) | self.grouped
 
-    def only(self, columns: Mask) -> Self:
+    def only(self, columns: Bools) -> Self:
         """On these axes alone, which must include all that are linked."""
         axes = [axis for axis, wanted in zip(self.axes, columns, strict=True) if wanted]
         groups = [(parts[columns], most) for parts, most in self.groups]
-        return replace(self, axes=axes, weights=self.weights[:, columns], groups=groups)
+        weights, zeros = self.weights[:, columns], self.zero_weights[columns]
+        return replace(self, axes=axes, weights=weights, groups=groups, zero_weights=zeros)
 
-    def contains(self, points: Floats) -> Mask:
+    def inside(self, box: Box) -> Self:
+        axes = [narrowed(axis, box[j]) if j in box else axis for j, axis in enumerate(self.axes)]
+        return replace(self, axes=axes)
+
+    def contains(self, points: Floats) -> Bools:
         """Which of some points on the axes meet the sums and the groups."""
         inside = within(points, self.weights, self.at_least, self.at_most)
         for parts, most in self.groups:
@@ -95,7 +103,7 @@ class Polytope:
         self._hand_on_rounding(points, free)
         return self._project(points, free & self.stepless) + 0.0  # no negative zero
 
-    def _drop_smallest(self, points: Floats, kept: Mask) -> Mask:
+    def _drop_smallest(self, points: Floats, kept: Bools) -> Bools:
         """Set to 0 the parts that each group has no room for, and say which they are."""
         dropped = np.zeros(points.shape, dtype=bool)
         for parts, most in self.groups:
@@ -112,7 +120,7 @@ class Polytope:
         equal = self.at_least == self.at_most
         return self.weights[equal], self.at_most[equal]
 
-    def _project(self, points: Floats, free: Mask) -> Floats:
+    def _project(self, points: Floats, free: Bools) -> Floats:
         """The least change to the free cells that makes up the totals, within the bounds.
 
         A change counts against its axis's own scale, so a trace ingredient hardly moves.
@@ -131,7 +139,7 @@ class Polytope:
             free[rows] &= ~stopped & stopped.any(axis=1, keepdims=True)
         return points
 
-    def _hand_on_rounding(self, points: Floats, free: Mask) -> None:
+    def _hand_on_rounding(self, points: Floats, free: Bools) -> None:
         """Give what rounding lost of each total to the widest part that can take it."""
         settled = np.zeros(len(self.axes), dtype=bool)
         for weights, total in zip(*self._equalities, strict=True):

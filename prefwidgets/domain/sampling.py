@@ -15,11 +15,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from prefwidgets.domain.axes import grid, on_grid
-from prefwidgets.domain.constraints import Mask
+from prefwidgets.domain.axes import Box, grid, on_grid
 from prefwidgets.domain.corners import NO_OPTION, corners
 from prefwidgets.domain.polytope import EXACT, Polytope
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Bools, Floats
 
 MOST_LISTED = 100_000
 CHAINS, CORNERS, TRIAL = 1024, 16, 500
@@ -28,22 +27,28 @@ FIRST_SWEEPS, LATER_SWEEPS = 60, 4
 
 
 class Sampler:
-    """Its start has a seed of its own, so a sample depends only on the generator that is passed."""
+    """Its start has a seed of its own, so a sample depends only on the generator that is passed.
 
-    def __init__(self, polytope: Polytope) -> None:
+    `known` are points that are already well spread inside, which shorten that start.
+    """
+
+    def __init__(self, polytope: Polytope, known: Floats | None = None) -> None:
         self._polytope, self._linked = polytope, polytope.only(polytope.linked)
         self._chances: Floats | None = None
         linked, rng = self._linked, np.random.default_rng(0)
         if (listed := grid(linked.axes, MOST_LISTED)) is None:
-            self._points = _walk(
-                linked, rng.choice(_starts(linked, rng), CHAINS), FIRST_SWEEPS, rng
-            )
+            starts = _starts(linked, rng) if known is None else known[:, polytope.linked]
+            sweeps = FIRST_SWEEPS if known is None else LATER_SWEEPS
+            self._points = _walk(linked, rng.choice(starts, CHAINS), sweeps, rng)
             return
         self._points = listed[linked.contains(listed)]
         if not len(self._points):
             raise ValueError(NO_OPTION)
         density = _density(linked, self._points, [*range(len(linked.axes))])
         self._chances = density / density.sum()
+
+    def inside(self, box: Box, known: Floats) -> "Sampler":
+        return Sampler(self._polytope.inside(box), known)
 
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
         polytope = self._polytope
@@ -61,7 +66,7 @@ class Sampler:
         return points
 
 
-def sampler_for(polytope: Polytope, allows: Callable[[Floats], Mask]) -> Sampler:
+def sampler_for(polytope: Polytope, allows: Callable[[Floats], Bools]) -> Sampler:
     """The sampler whose draws a function of unknown shape lets through.
 
     One such as "at most two additives" allows only points with exact zeros, which an even draw
@@ -156,7 +161,7 @@ def _slide(
     high = np.minimum(points[:, j] + on.min(axis=0).clip(min=0), axis.hi)
     values = axis.draw(rng.random(len(points)), low, high)
     if optional:
-        width = axis.hi - axis.lo
+        width = polytope.zero_weights[j]
         left_out = rng.random(len(points)) * (width + high - low) < width
         values[left_out & (low <= 0) & (high >= 0)] = 0
     return points + np.outer(values - points[:, j], line)
@@ -170,7 +175,7 @@ def _exchange(
     rows = np.arange(len(points))
     proposed = points - np.outer(points[rows, emptied] / line[emptied], line)
     proposed[rows, emptied] = 0
-    weight = (polytope.high - polytope.low) / np.where(line == 0, 1, np.abs(line))
+    weight = polytope.zero_weights / np.where(line == 0, 1, np.abs(line))
     one_is_zero = (points[:, i] == 0) != (points[:, j] == 0)
     return proposed, one_is_zero * weight[emptied] / weight[i + j - emptied]
 

@@ -10,13 +10,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from prefwidgets.domain.axes import Axis, Choices, Interval, grid
+from prefwidgets.domain.axes import Axis, Box, Choices, Interval, grid
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.constraints import (
     Constraint,
     Forbid,
     Function,
-    Mask,
     as_rules,
     meeting,
     rules_from_json,
@@ -27,7 +26,7 @@ from prefwidgets.domain.features import Feature
 from prefwidgets.domain.polytope import Polytope
 from prefwidgets.domain.sampling import MOST_LISTED, Sampler, sampler_for
 from prefwidgets.domain.values import plain
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Bools, Floats
 from prefwidgets.tables import require_columns
 
 __all__ = ["Interval", "Space"]
@@ -75,22 +74,31 @@ class Space(Domain):
 
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
         """Even draws from what is allowed. Fewer, if a function or a `Forbid` leaves very few."""
-        found, tried = np.empty((0, len(self.features))), 0
-        while len(found) < (count if tried < ROUNDS * count else min(count, FEW)):
-            if tried > MOST_TRIED + ROUNDS * count:
-                break
-            points = self._sampler.sample(max(count, tried // 2), rng)
-            found, tried = np.vstack([found, points[self.allows(points)]]), tried + len(points)
-        if len(found) or not count:
-            return found[:count]
+        if len(found := self._allowed_draws(self._sampler, count, rng)) or not count:
+            return found
         if (listed := self.listed(MOST_LISTED)) is None:
             raise ValueError(
-                f"None of {tried:,} options that were tried meets the constraints. Loosen one, or "
+                "None of the many options that were tried meets the constraints. Loosen one, or "
                 "write a function as pw.Linear, pw.Mixture or pw.Cardinality, which need no luck."
             )
         if not len(listed):
             raise ValueError(NO_OPTION)
         return rng.choice(listed, count)
+
+    def sample_inside(
+        self, box: Box, known: Floats, count: int, rng: np.random.Generator
+    ) -> Floats:
+        """The same within a box, however small, that holds the allowed points `known`."""
+        return self._allowed_draws(self._sampler.inside(box, known), count, rng)
+
+    def _allowed_draws(self, sampler: Sampler, count: int, rng: np.random.Generator) -> Floats:
+        found, tried = np.empty((0, len(self.features))), 0
+        while len(found) < (count if tried < ROUNDS * count else min(count, FEW)):
+            if tried > MOST_TRIED + ROUNDS * count:
+                break
+            points = sampler.sample(max(count, tried // 2), rng)
+            found, tried = np.vstack([found, points[self.allows(points)]]), tried + len(points)
+        return found[:count]
 
     @cached_property
     def _sampler(self) -> Sampler:
@@ -114,13 +122,13 @@ class Space(Domain):
         """
         return self._polytope.snap(points, keep)
 
-    def allows(self, points: Floats) -> Mask:
+    def allows(self, points: Floats) -> Bools:
         """Which points meet every constraint."""
         if not self.constraints:
             return np.ones(len(points), dtype=bool)
         return meeting(self.constraints, self.frame(points))
 
-    def offers(self, options: Sequence[Option]) -> Mask:
+    def offers(self, options: Sequence[Option]) -> Bools:
         points = self.codes_of(options)
         low, high = np.array([(axis.lo, axis.hi) for axis in self.axes]).T
         inside = np.isclose(points, points.clip(low, high), rtol=1e-9, atol=0).all(axis=1)

@@ -19,7 +19,6 @@ from prefwidgets.domain.constraints import (
     Constraint,
     Fixed,
     Forbid,
-    Mask,
     Rule,
     as_rules,
     meeting,
@@ -29,7 +28,7 @@ from prefwidgets.domain.constraints import (
 from prefwidgets.domain.edits import match_rows
 from prefwidgets.domain.features import Feature, infer_features, to_codes
 from prefwidgets.domain.values import column_from_json, column_to_json, plain
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Bools, Floats
 from prefwidgets.tables import match_columns, refuse_slips, require_columns
 from prefwidgets.tables.cells import fold
 
@@ -73,7 +72,7 @@ class Table(Domain):
         """Whether the keys are mere row numbers, which change when the rows are reordered."""
         self.keyed = not self.numbered
         self.constraints: list[Rule] = []
-        self.allowed: Mask = np.ones(len(rows), dtype=bool)
+        self.allowed: Bools = np.ones(len(rows), dtype=bool)
         """Which rows may be chosen. The others are still learned from."""
         self._held: dict[str, Self] = {}
         names = [column.name for column in self.columns if column.kind == "name"] * self.numbered
@@ -135,7 +134,9 @@ class Table(Domain):
             self._held[key] = self.under([Fixed(dict(fixed))])
         return self._held[key] if fixed else self
 
-    def offers(self, options: Sequence[Option]) -> Mask:
+    def offers(self, options: Sequence[Option]) -> Bools:
+        if options == self.keys:
+            return self.allowed.copy()
         return np.array([o in self and self.allowed[self.position(o)] for o in options], dtype=bool)
 
     def sample(self, count: int, rng: np.random.Generator) -> Floats:

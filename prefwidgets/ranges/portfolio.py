@@ -1,18 +1,17 @@
 """The results that meet a target, and the few of them that differ most."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import cache
+from itertools import compress
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
-from prefwidgets.ranges.diversity import most_different
-from prefwidgets.ranges.results.match import identity
+from prefwidgets.numerics import Floats
+from prefwidgets.ranges.cost import Cost, costs
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.targets import Target
-from prefwidgets.tables import numbers, require_columns
-
-Cost = str | Mapping[str, float]
-"""A column's name, or a price per unit of some columns."""
 
 
 def find_hits(data: Measurements, targets: Sequence[Target]) -> tuple[pd.DataFrame, list[int]]:
@@ -26,16 +25,44 @@ def find_hits(data: Measurements, targets: Sequence[Target]) -> tuple[pd.DataFra
 def pick_portfolio(
     data: Measurements, targets: Sequence[Target], count: int | None, cost: Cost | None
 ) -> pd.DataFrame:
-    """Of a design's replicates, the first that is a hit stands for it."""
+    """Hits that the study would still offer. With a cost, the cheapest is among them, and first.
+
+    Of a design's replicates, the first that is a hit stands for it.
+    """
     hits, rows = find_hits(data, targets)
-    repeated = pd.Series([identity(data.designs[row]) for row in rows]).duplicated().to_numpy()
-    hits, points = hits[~repeated], data.points[rows][~repeated]
-    chosen = hits.iloc[most_different(points, count or len(hits))]
-    if cost is None or chosen.empty:
-        return chosen
-    if isinstance(cost, Mapping):
-        require_columns(cost, chosen.columns)
-        total = sum(price * numbers(chosen[name]).to_numpy() for name, price in cost.items())
-        chosen, cost = chosen.assign(cost=total), "cost"
-    require_columns([cost], chosen.columns)
-    return chosen.sort_values(cost, key=numbers, kind="stable")
+    designs, cost = [data.designs[row] for row in rows], data.cost if cost is None else cost
+    wanted = data.domain.offers(designs)
+    options = [*map(data.domain.option, compress(designs, wanted))]
+    wanted[wanted] = ~pd.Series(options, dtype=object).duplicated().to_numpy()
+    hits, points = hits[wanted], data.points[rows][wanted]
+    if cost is None or hits.empty:
+        return hits.iloc[most_different(points, count or len(hits))]
+    spent = costs(cost, hits)
+    order = np.argsort(spent, kind="stable")  # an unknown cost comes last
+    hits = hits if isinstance(cost, str) else hits.assign(cost=spent)
+    return hits.iloc[order[most_different(points[order], count or len(hits), keep_first=True)]]
+
+
+def most_different(points: Floats, count: int, keep_first: bool = False) -> list[int]:
+    """Positions of `count` points whose closest pair is far apart: greedy, and then by swaps."""
+    if count >= len(points):
+        return [*range(len(points))]
+
+    apart = cache(lambda i: cdist(points[[i]], points)[0])
+
+    def room(others: list[int]) -> Floats:
+        found: Floats = np.min([*map(apart, others)], axis=0)
+        found[others] = -1
+        return found
+
+    chosen = [0 if keep_first else int(room([0]).argmax())]
+    while len(chosen) < count:
+        chosen.append(int(room(chosen).argmax()))
+    improved = count > 1
+    while improved:
+        improved = False
+        for slot in range(keep_first, count):
+            free = room(chosen[:slot] + chosen[slot + 1 :])
+            if free.max() > free[chosen[slot]]:
+                chosen[slot], improved = int(free.argmax()), True
+    return sorted(chosen)
