@@ -13,6 +13,8 @@ from .preference.respondent import Respondent as Respondent
 from .preference.segments import Segment as Segment, Segments as Segments
 from .preference.study import PreferenceStudy as PreferenceStudy
 from .preference.tree.model import PreferenceTree as PreferenceTree
+from .ranges.results.doubts import UnclearRows as UnclearRows
+from .ranges.results.told import Told as Told
 from .ranges.study import RangeStudy as RangeStudy
 from .ranges.targets import Ball as Ball, Window as Window
 from .report.page import write_report as write_report

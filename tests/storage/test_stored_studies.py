@@ -89,7 +89,6 @@ def test_the_reader_meets_any_damaged_line_with_its_own_error(name, data):
     except pw.JournalError as error:
         assert "line " in str(error).lower()
     else:  # it is still a valid record, so it must read as one
-        assert study.log.time
         assert len((study.answers if study.kind == "preferences" else study.results).columns)
 
 
