@@ -1,14 +1,13 @@
 """A range study's settings: as a journal holds them, whether they are sound, and in words."""
 
 from collections.abc import Mapping
-from math import isfinite
-from numbers import Real
 from typing import Any
 
 import pandas as pd
 
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.values import column_from_json, column_to_json, plain
+from prefwidgets.ranges.cost import costs
 from prefwidgets.ranges.search.acquisitions import ACQUISITIONS
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
 from prefwidgets.tables import require_columns
@@ -66,12 +65,15 @@ def check(settings: Settings) -> None:
             raise ValueError(
                 f"Each target needs a name of its own, as text: {target.name!r} is not."
             )
+    if not isinstance(fixed := settings.get("fixed"), Mapping | None):
+        raise ValueError(f'fixed= maps inputs to their values: {{"age": 28}}. This is {fixed!r}.')
     if not isinstance(cost := settings.get("cost"), Mapping | str | None):
         raise ValueError(f'cost= is a column, or prices: {{"cement": 0.12}}. This is {cost!r}.')
 
 
 def check_against(domain: Domain, settings: Settings) -> None:
     """Whether the columns that the settings name suit the space or the pool."""
+    check(settings)
     outputs, columns = settings["outputs"], {column.name: column for column in domain.columns}
     if not outputs or len(set(outputs)) < len(outputs):
         raise ValueError(f'Name each output once, as in outputs=["slump", "flow"], not {outputs}.')
@@ -80,24 +82,24 @@ def check_against(domain: Domain, settings: Settings) -> None:
     ours = {*RESERVED, *(f"{kind}_{name}" for name in outputs for kind in ("predicted", "limit"))}
     for name in ours.intersection([*outputs, *columns]):
         raise ValueError(f"A batch has a column {name!r} of its own. Rename yours.")
-    if isinstance(cost := settings.get("cost"), Mapping):
-        require_columns(cost, [*columns, *outputs])
     require_columns(settings.get("descriptors") or (), columns)
-    if not isinstance(fixed := settings.get("fixed") or {}, Mapping):
-        raise ValueError(f'fixed= maps inputs to their values: {{"age": 28}}. This is {fixed!r}.')
-    require_columns(fixed, columns)
-    for name, value in fixed.items():
-        if (levels := columns[name].levels) and value not in map(plain, levels):
-            raise ValueError(f"{name!r} cannot be fixed at {value!r}. Use one of {[*levels][:20]}.")
-        if columns[name].kind == "number" and not _is_number(value):
-            raise ValueError(f"{name!r} must be fixed at a number, not {value!r}.")
+    domain.holding(settings.get("fixed") or {})
+    if (cost := settings.get("cost")) is not None:
+        costs(cost, _some_designs(domain))
+
+
+def _some_designs(domain: Domain) -> pd.DataFrame:
+    """All of a pool, or enough of a space to have each of its choices."""
+    if domain.finite:
+        return domain.frame_of([*domain.positions], pd.Index([]))
+    return pd.DataFrame({f.name: pd.Series(f.levels or [f.low]) for f in domain.features})
 
 
 def in_words(name: str, value: Any) -> str:
     if not value and value not in (0, False):
         return "none"
     if name == "targets":
-        return "; ".join(_target_in_words(target_from_json(stored)) for stored in value)
+        return "; ".join(target_in_words(target_from_json(stored)) for stored in value)
     if name == "descriptors":
         return ", ".join(f"{len(columns) - 1} for {each}" for each, columns in value.items())
     if isinstance(value, Mapping):
@@ -105,7 +107,7 @@ def in_words(name: str, value: Any) -> str:
     return str(value)
 
 
-def _target_in_words(target: Ball | Window) -> str:
+def target_in_words(target: Ball | Window) -> str:
     if isinstance(target, Ball):
         within = target.tolerances
         parts = [f"{name} {centre:g} ± {within[name]:g}" for name, centre in target.centre.items()]
@@ -119,7 +121,3 @@ def _between(low: float | None, high: float | None) -> str:
     if low is None or high is None:
         return f"at most {high:g}" if low is None else f"at least {low:g}"
     return f"{low:g} to {high:g}"
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and isfinite(value)

@@ -1,18 +1,21 @@
 """What a range study's records add up to."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 from prefwidgets.domain.base import Option
 from prefwidgets.ranges import settings as rules
-from prefwidgets.ranges.results.ledger import Ledger
+from prefwidgets.ranges.results.ledger import Ledger, told_in
 from prefwidgets.ranges.results.measurements import Measurements
+from prefwidgets.ranges.results.snapshot import snapshot
+from prefwidgets.ranges.results.told import in_words, listed, shown
 from prefwidgets.ranges.targets import target_from_json
 from prefwidgets.storage.journal import JournalError, Record
 from prefwidgets.storage.state import State
+from prefwidgets.words import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +44,10 @@ class RangeState(State):
         match record["type"]:
             case "ask":
                 return replace(self, ledger=self.ledger.after(record), batches=self.batches + 1)
-            case "tell" | "cancel" | "remove":
+            case "tell" | "cancel" | "remove" | "confirm":
                 return replace(self, ledger=self.ledger.after(record))
             case "run":
                 return replace(self, run=record["plan"] and (record["plan"], int(record["until"])))
-            case "settings":
-                self.check_settings(settings := {**self.settings, **record["values"]})
-                rules.check_against(self.domain, settings)
         return super().apply(record)
 
     def pass_over(self, record: Record) -> Self:
@@ -61,32 +61,24 @@ class RangeState(State):
     def describe(self, record: Record) -> str:
         match record["type"]:
             case "ask":
-                return f"the proposals {[number for number, _ in record['proposals']]}"
+                return _proposals([number for number, _ in record["proposals"]])
             case "cancel":
-                return f"the cancelling of the proposals {record['proposals']}"
+                return f"the cancelling of {_proposals(record['proposals'])}"
             case "tell":
-                return f"the telling of {len(record['results']):,} results"
+                removed = record.get("removed", ())
+                return in_words(self.domain, self.ledger, told_in(record), removed)
             case "remove":
-                return f"the removal of the results {record['results']}"
+                return in_words(self.domain, self.ledger, {}, record["results"])
+            case "confirm":
+                cells = (f"{output} = {shown(cell)}" for _, output, cell in record["values"])
+                return f"the confirming of {listed(cells)}"
         return super().describe(record)
 
     def show_setting(self, name: str, value: Any) -> str:
         return rules.in_words(name, value)
 
     def snapshot(self, include: Collection[Any]) -> list[Record]:
-        ledger = self.ledger
-        asked = [(number, vars(proposal)) for number, proposal in ledger.proposals.items()]
-        told = [
-            (
-                n,
-                vars(r)
-                | {"source": None, "notes": {k: r.notes[k] for k in r.notes.keys() & include}},
-            )
-            for n, r in ledger.results.items()
-        ]
-        records: list[Record] = [{"type": "ask", "proposals": asked}] if asked else []
-        records.append({"type": "cancel", "proposals": sorted(ledger.cancelled)})
-        return [*records, {"type": "tell", "results": told, "reserved": ledger.last_proposal}]
+        return snapshot(self.data, include)
 
     def other_text(self) -> dict[str, tuple[list[str], bool]]:
         notes = defaultdict(list)
@@ -96,7 +88,7 @@ class RangeState(State):
         return {name: (values, False) for name, values in notes.items()}
 
     def rekeyed(self, moved: Mapping[Option, Option]) -> Self:
-        return replace(self, ledger=self.ledger.rekeyed(moved))
+        return replace(self, ledger=self.ledger.rekeyed(moved, self.domain.key_column))
 
     @classmethod
     def check_settings(cls, settings: Mapping[str, Any]) -> None:
@@ -118,7 +110,13 @@ class RangeState(State):
 
     def keys_in_use(self) -> Collection[Option]:
         waiting = [self.ledger.proposals[number] for number in self.ledger.pending]
-        return {each.design for each in waiting} | {r.design for r in self.ledger.results.values()}
+        return {*self.data.taken, *(each.design for each in waiting if self.domain.finite)}
 
     def summary(self) -> str:
-        return f"{len(self.ledger.results):,} results, {len(self.ledger.pending):,} pending"
+        return (
+            f"{counted(len(self.ledger.results), 'result')}, {len(self.ledger.pending):,} pending"
+        )
+
+
+def _proposals(numbers: Sequence[int]) -> str:
+    return f"the proposal{'s' * (len(numbers) != 1)} {listed(numbers, between=', ')}"

@@ -1,10 +1,9 @@
 """The search for many different designs whose outputs meet a target."""
 
 import warnings
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from copy import copy
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, Unpack
 
@@ -21,13 +20,16 @@ from prefwidgets.ranges import settings as rules
 from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
+from prefwidgets.ranges.outlook import up_to_date
 from prefwidgets.ranges.portfolio import Cost, find_hits, pick_portfolio
 from prefwidgets.ranges.proposing import fit_surrogate, propose
-from prefwidgets.ranges.results.checks import refuse_overwriting, remarks
-from prefwidgets.ranges.results.ledger import RESULT_ID, STUDY_ID, Ledger, Result
-from prefwidgets.ranges.results.match import Told, merge, result_ids
+from prefwidgets.ranges.results.edits import ResultsSheet, among, failures
+from prefwidgets.ranges.results.ledger import Ledger, tell_record
+from prefwidgets.ranges.results.match import Replicates
 from prefwidgets.ranges.results.measurements import Measurements
-from prefwidgets.ranges.results.read import Rows, SheetReader
+from prefwidgets.ranges.results.read import STUDY_ID, Rows
+from prefwidgets.ranges.results.telling import Telling
+from prefwidgets.ranges.results.told import Told, removal
 from prefwidgets.ranges.run import Function, evaluate
 from prefwidgets.ranges.state import RangeState
 from prefwidgets.ranges.targets import Ball, Target, Window, target_from_json
@@ -35,8 +37,7 @@ from prefwidgets.storage.journal import as_stored
 from prefwidgets.storage.log import Log
 from prefwidgets.storage.resuming import Edits, open_log
 from prefwidgets.study import Study
-from prefwidgets.tables import Reading
-from prefwidgets.tables.reading import Source
+from prefwidgets.tables import Reading, Source, require_columns
 from prefwidgets.threads import one_thread
 
 
@@ -156,96 +157,134 @@ class RangeStudy(Study[RangeState]):
         with self.log.writing():
             stored = as_stored(rules.to_json(values))
             if changed := {k: v for k, v in stored.items() if (k, v) not in self.settings.items()}:
+                rules.check_against(self.domain, {**self.settings, **changed})
                 super().change_settings(**changed)
 
     # Results and proposals.
 
-    def tell(self, results: Rows | Source, **reading: Any) -> Told:
-        """Record results, and report how many rows were new. Telling a sheet again is safe.
+    def tell(
+        self,
+        results: Rows | Source,
+        *,
+        key: str | Sequence[str] | None = None,
+        replicates: Replicates = None,
+        foreign: bool | None = None,
+        outside: bool = False,
+        restore: bool = False,
+        **reading: Unpack[Reading],
+    ) -> Told:
+        """Record results, and say what changed. Telling a sheet again is safe.
 
         `results` is a frame, a row, a path or an upload's bytes; `reading` goes to `read_table`.
-        A row that is not yet filled in is passed over, and its proposal stays pending.
+        A doubt raises `UnclearRows`, records nothing, and names one of these to settle it:
+
+        - `key`: a column of yours that names each run, so that a changed row is a correction.
+        - `replicates`: True if changed rows are further runs, False if they are corrections, or
+          the rows that are further runs.
+        - `foreign`: True to learn from another study's sheet.
+        - `outside`: True to learn from a choice or a key that the space or the pool lacks.
+        - `restore`: True to bring back values that were corrected or removed since.
         """
         with self.log.writing():
-            reader = SheetReader(self.domain, self.outputs, self._ledger.designs, self._study_id)
-            rows = reader.read(results, **reading)
-            foreign = {row.proposal for row in rows if row.proposal} - self._ledger.proposals.keys()
-            merged = merge(self._ledger, rows, self._result_ids)
-            refuse_overwriting(self.data, merged)
-            # Numbers from another study's sheet are never issued here, lest they be confused.
-            self._record_results(merged.corrected | merged.new, reserved=max(foreign, default=0))
-        for remark in remarks(self.data, merged, foreign):
-            warnings.warn(remark, stacklevel=2)
-        new, corrected = len(merged.new), len(merged.corrected)
-        return Told(new, corrected, len(rows) - new - corrected)
+            telling = Telling(self.data, self._id, key, replicates, foreign, outside, restore)
+            outcome = telling.of(results, **reading)
+            if record := outcome.record:
+                self.log.append("tell", **record)
+        told, alerts = outcome.told(self.data)
+        for alert in alerts:
+            warnings.warn(alert, stacklevel=2)
+        return told
+
+    def correct(
+        self,
+        result: Any = None,
+        cells: Mapping[str, Any] | None = None,
+        /,
+        *,
+        proposal: int | None = None,
+        **more: Any,
+    ) -> Told:
+        """Change cells of one result: `correct(3, {"yield": 5.5})` or `correct(proposal=4, pH=7)`.
+
+        `result` is its label in `results`, or its id in `results_sheet()`. None blanks a cell.
+        """
+        with self.log.writing():
+            sheet = self._results_sheet
+            return self.tell(
+                sheet.edited(sheet.number(result, proposal), {**(cells or {}), **more})
+            )
+
+    def remove(self, labels: Any = None, *, proposal: int | Iterable[int] | None = None) -> str:
+        """Withdraw results, named as for `correct`. Their proposals are pending again."""
+        with self.log.writing() as state:
+            if not (numbers := self._results_sheet.numbers(labels, proposal)):
+                return "There was nothing left to remove."
+            self.log.append("remove", results=numbers)
+        return removal(state.domain, {number: state.ledger.results[number] for number in numbers})
+
+    def confirm(self, result: Any = None, output: str = "", *, proposal: int | None = None) -> None:
+        """Say that a value is right, so that it is no longer among the `outliers`."""
+        with self.log.writing() as state:
+            number = self._results_sheet.number(result, proposal)
+            require_columns([output], measured := state.ledger.results[number].outputs)
+            if (value := (number, output, measured[output])) not in state.ledger.confirmed:
+                self.log.append("confirm", values=[value])
 
     def fail(self, proposals: int | Iterable[int]) -> None:
-        """Mark experiments as failed outright. Neither they nor their like are proposed again."""
-        with self.log.writing():
-            ledger, designs = self._ledger, self._ledger.designs
-            numbers = _among(proposals, designs, "proposal")
-            told = {n: result for n, result in ledger.results.items() if result.proposal in numbers}
-            untold = sorted({*numbers} - {result.proposal for result in told.values()})
-            blanks = enumerate(
-                (Result(designs[p], {}, False, p) for p in untold), ledger.next_result
-            )
-            sound = [(n, result) for n, result in (*told.items(), *blanks) if not result.failed]
-            self._record_results({n: replace(r, failed=True, source="fail()") for n, r in sound})
+        """Mark experiments as failed outright. They are not proposed again."""
+        with self.log.writing() as state:
+            if failed := failures(state.ledger, proposals):
+                self.log.append("tell", **tell_record(failed))
 
     def cancel(self, proposals: int | Iterable[int]) -> None:
         """Withdraw pending proposals. Their designs may be proposed again."""
-        with self.log.writing():
-            if numbers := _among(proposals, self._ledger.pending, "pending proposal"):
+        with self.log.writing() as state:
+            if numbers := among(proposals, state.ledger.pending, "pending proposal"):
                 self.log.append("cancel", proposals=numbers)
-
-    def remove(self, labels: Any) -> None:
-        """Withdraw results by their labels in `results`. Their proposals are pending again."""
-        with self.log.writing():
-            index = self.data.frame.index
-            chosen = index.isin(_among(labels, index, "result"))
-            if chosen.any():
-                self.log.append("remove", results=np.array([*self._ledger.results])[chosen])
 
     @property
     def results(self) -> pd.DataFrame:
         """Everything told: designs, outputs, proposal, proposed_for, failed and other columns."""
-        self.refresh()
         return self.data.frame.copy()
+
+    def results_sheet(self) -> pd.DataFrame:
+        """`results` with an id for each row, so that an edited row told again is a correction."""
+        return self._results_sheet.frame
+
+    @property
+    def result_ids(self) -> list[str]:
+        return [*self._results_sheet.ids.values()]
+
+    @property
+    def units(self) -> dict[str, str]:
+        """The unit of each input and output that has one. What is told is converted to it."""
+        return dict(self.data.units)
 
     @property
     def pending(self) -> pd.DataFrame:
-        """What was proposed and not yet told, as `ask` gave it."""
-        self.refresh()
-        return self.data.batch(self._ledger.pending)
+        """What was proposed and not yet told, with today's chances and predictions."""
+        data = self.data
+        batch = data.batch(data.ledger.pending)
+        return up_to_date(batch, self.forecast(batch), data.targets) if len(batch) else batch
 
     @property
     def proposals(self) -> pd.DataFrame:
         """Everything ever proposed, as `ask` gave it."""
-        self.refresh()
-        return self.data.batch([*self._ledger.proposals])
-
-    def results_sheet(self) -> pd.DataFrame:
-        """`results` with an id for each row, so that an edited row told again is a correction."""
-        return self.results.assign(**{RESULT_ID: [*self._result_ids], STUDY_ID: self._study_id})
-
-    @property
-    def _result_ids(self) -> dict[str, int]:
-        return result_ids(self._ledger, self._study_id)
-
-    @property
-    def _study_id(self) -> str:
-        return (
-            f"s{self.log.header['id'][:6]}"  # the letter keeps a spreadsheet from reading a number
-        )
+        return self.data.batch([*self.data.ledger.proposals])
 
     def sheet(self, batch: pd.DataFrame | None = None) -> pd.DataFrame:
         """A batch, or all that is pending, with blank columns to fill in: for `write_table`."""
-        batch = (self.pending if batch is None else batch).assign(**{STUDY_ID: self._study_id})
+        batch = (self.pending if batch is None else batch).assign(**{STUDY_ID: self._id})
         return batch.reindex(columns=[*dict.fromkeys([*batch, *self.outputs, "failed"])])
 
-    def _record_results(self, changes: Mapping[int, Result], reserved: int = 0) -> None:
-        if results := [(number, vars(result)) for number, result in changes.items()]:
-            self.log.append("tell", results=results, reserved=reserved)
+    @property
+    def _results_sheet(self) -> ResultsSheet:
+        return ResultsSheet(self.data, self._id)
+
+    @property
+    def _id(self) -> str:
+        """The letter keeps a spreadsheet from reading a number."""
+        return f"s{self.log.header['id'][:6]}"
 
     # Proposing.
 
@@ -295,7 +334,7 @@ class RangeStudy(Study[RangeState]):
                 rows = todo[[column.name for column in self.domain.columns]].astype(object)
                 designs = {n: rows.iloc[i] for i, n in enumerate(todo["proposal"])}
                 for row in evaluate(function, designs, self.outputs, executor):
-                    self.tell({k: v for k, v in row.items() if np.ndim(v) == 0})
+                    self.tell({k: v for k, v in row.items() if np.ndim(v) == 0}, restore=True)
                     errors += [row.get("error")] if row.get("failed") else []
                 bar.set_postfix(hits=len(self.hits()), refresh=False)
                 bar.update()
@@ -334,7 +373,9 @@ class RangeStudy(Study[RangeState]):
 
     def to_unit(self, rows: Rows) -> Floats:
         """Designs as the model sees them: in the unit cube, with categories spread one-hot."""
-        return encode(self.domain.features, self.domain.codes_in(as_frame(rows)))
+        frame = as_frame(rows)
+        frame = frame.assign(**{k: v for k, v in self.data.fixed.items() if k not in frame})
+        return encode(self.domain.features, self.domain.codes_in(frame))
 
     def informs(self, target: Target) -> bool:
         """Whether there is enough to go on: two or more values of each of the target's outputs."""
@@ -413,16 +454,6 @@ class RangeStudy(Study[RangeState]):
         """The results as arrays, with the settings that they are judged by."""
         self.refresh()
         return self.log.state.data
-
-
-def _among(given: Any, known: Collection[Any], what: str) -> list[Any]:
-    """One label or several, as a list without repeats, or an error naming one that is unknown."""
-    given = given["proposal"] if isinstance(given, pd.DataFrame) and "proposal" in what else given
-    labels = [*dict.fromkeys(given)] if pd.api.types.is_list_like(given) else [given]
-    for label in labels:
-        if label not in known:
-            raise ValueError(f"There is no {what} {label!r}. Use one of {[*known][:20]}.")
-    return labels
 
 
 def _count(name: str, value: Any) -> int:

@@ -76,7 +76,7 @@ def test_every_change_by_hand_can_be_undone_even_after_a_restart(lab):
         assert_frame_equal(study.results, results)
         assert_frame_equal(study.pending, pending)
         assert study.targets == targets
-    assert "proposals [1, 2, 3]" in study.undo() and study.pending.empty
+    assert "proposals 1, 2, 3" in study.undo() and study.pending.empty
     study.undo()
     with pytest.raises(ValueError, match="nothing to undo"):
         study.undo()

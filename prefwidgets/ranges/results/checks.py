@@ -1,122 +1,136 @@
 """What looks wrong in a sheet of results: enough to refuse it, or only to mention."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from prefwidgets.domain.base import Domain
+from prefwidgets.domain.values import plain
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges.results.ledger import STUDY_ID, Ledger, Result
-from prefwidgets.ranges.results.match import Merge
+from prefwidgets.ranges.results.doubts import UnclearRows
+from prefwidgets.ranges.results.frames import name_of
+from prefwidgets.ranges.results.ledger import Design, Result, key_of, rounded
 from prefwidgets.ranges.results.measurements import Measurements
+from prefwidgets.ranges.results.read import Row
+from prefwidgets.ranges.results.told import listed, shown
 
-AS_RUN = 0.05
-"""The share of a dimension's range by which two records of one experiment may differ."""
+AS_RUN = 0.1
+"""The share of an input's range by which a run may miss its proposal, and still be like it."""
+ENOUGH_TO_COMPARE = 8
+MOST_OUTPUTS = 10
+"""More outputs than this are a curve, whose tails are flat and so have nothing to compare with."""
+_THEIRS = "the rows are another study's, and this one should learn from them"
 
 
-def refuse_overwriting(data: Measurements, merged: Merge) -> None:
-    """A sheet with no study id shows that it is another's only by replacing results wholesale."""
+def refuse_foreign(rows: Sequence[Row]) -> None:
+    if places := [row.place for row in rows if row.foreign]:
+        question = f"The rows {listed(places, between=', ')} are from another study's sheet."
+        raise UnclearRows(question, "foreign", {True: _THEIRS})
+
+
+def refuse_misfits(data: Measurements, rows: Sequence[Row], from_file: bool) -> None:
+    """Every study numbers its proposals from 1, so the wrong file can pass for ours.
+
+    A program's own rows are asked about only where they would replace results.
+    """
+    ledger = data.ledger
+    numbered = [row for row in rows if row.result.proposal is not None and row.number is None]
+    asked = numbered if from_file else [r for r in numbered if r.result.proposal in ledger.answered]
+    designs = [(row, ledger.design_of(row.result.proposal)) for row in asked]
+    unknown = [row for row, design in designs if design is None]
+    moved = [row for row, design in designs if design and _unlike(data, design, row.result.design)]
+    if unknown or len(moved) > max(1, len(numbered) / 2):
+        places = listed((row.place for row in unknown or moved), between=", ")
+        fault = "this study never made" if unknown else "had quite other designs"
+        raise UnclearRows(
+            f"The rows {places} have the numbers of proposals that {fault}, so they may be from "
+            "another study.",
+            "foreign",
+            {True: _THEIRS, False: "they are this study's, as they were run"},
+        )
+
+
+def _unlike(data: Measurements, one: Design, other: Design) -> bool:
+    """Whether most inputs differ, and one by far. A pool's keys were checked as they were read."""
     if data.domain.finite:
-        return  # a pool's keys are checked as they are read
-    slack = [0 if f.levels else AS_RUN * (f.high - f.low) for f in data.domain.features]
-    moves = {}  # for each proposal whose result is replaced, in how many dimensions
-    for number, new in merged.corrected.items():
-        old = data.ledger.results[number]
-        moved = (np.ptp(data.domain.codes_of([old.design, new.design]), axis=0) > slack).sum()
-        if moved and number not in merged.named and not old.outputs.items() & new.outputs.items():
-            moves[new.proposal] = moved
-    if sum(moves.values()) > 1 and len(moves) > merged.matched / 2:
-        raise ValueError(
-            f"The proposals {[*moves][:10]} already have results, with other designs and other "
-            "outputs. If this sheet is from another study, delete its 'proposal' column. If they "
-            "are corrections, make them in the results sheet."
+        return False
+    features = data.domain.features
+    moved = [f for f in features if rounded(one[f.name]) != rounded(other[f.name])]
+    return len(moved) > len(features) / 2 and any(
+        f.kind != "number" or abs(one[f.name] - other[f.name]) > AS_RUN * (f.high - f.low)
+        for f in moved
+    )
+
+
+def remarks(data: Measurements, told: Mapping[int, Result]) -> Iterator[str]:
+    """On new and corrected results, which `data` already holds."""
+    yield from _off_the_pool(data, told) if data.domain.finite else _out_of_bounds(data, told)
+    for number, name in far_out(data, told):
+        yield (
+            f"{name} = {shown(told[number].outputs[name])} in "
+            f"{name_of(data.domain, number, told[number])} is far from every other result. If it "
+            "is a typing mistake or in another unit, correct it."
         )
 
 
-def remarks(data: Measurements, merged: Merge, foreign: Collection[int]) -> Iterator[str]:
-    """`data` has the merge in it. `foreign` are proposals that this study never made."""
-    told = [*merged.new.values(), *merged.corrected.values()]
-    if foreign and told:
-        yield (
-            f"This study never made the proposals {sorted(foreign)[:10]}. Their rows were taken "
-            "as results that it had not asked for."
-        )
-    if others := sum(STUDY_ID in result.notes for result in merged.new.values()):
-        yield (
-            f"{others} of these rows are from another study's sheet, and were taken as results "
-            "that this one had not asked for. If it is the wrong sheet, undo this."
-        )
-    if merged.outdated:
-        yield (
-            f"This sheet still has the results {merged.outdated[:10]} as they were before they "
-            "were corrected or removed. The later change stands; to reverse it, undo it or edit a "
-            "fresh results sheet."
-        )
-    if merged.shadowed:
-        yield (
-            f"New rows repeat the designs or outputs of the results {merged.shadowed[:10]}, and "
-            "count as replicates or further experiments. If they were edits, undo this and edit "
-            "the results sheet, which has ids."
-        )
-    yield from _odd_corrections(data.ledger, merged)
-    if not data.domain.finite:
-        yield from _out_of_bounds(data, told)
-    yield from _far_out(data, told)
-
-
-def _odd_corrections(ledger: Ledger, merged: Merge) -> Iterator[str]:
-    """Corrections that may really be an old copy of a file, or a second measurement."""
-    reversed_, replaced = [], []
-    for number in merged.corrected.keys() - merged.named:
-        now, (*older, last) = merged.corrected[number].outputs, ledger.earlier[number]
-        if now != last.outputs and any(now == each.outputs for each in older):
-            reversed_.append(number)
-        elif last.outputs and not now.items() & last.outputs.items():
-            replaced.append(number)
-    if reversed_:
-        yield (
-            f"The results {sorted(reversed_)[:10]} are back to values that had been corrected. If "
-            "this is an old copy of the sheet, undo this."
-        )
-    if len(replaced) > max(1, merged.matched / 2):
-        yield (
-            f"Every output of the results {sorted(replaced)[:10]} was replaced. If these are "
-            "replicates, undo this and clear their 'proposal' cells."
-        )
-
-
-def _out_of_bounds(data: Measurements, told: Sequence[Result]) -> Iterator[str]:
-    codes = data.domain.codes_of([result.design for result in told])
-    for feature, column in zip(data.domain.features, codes.T, strict=True):
-        if len(outside := column[(column < feature.low) | (column > feature.high)]):
-            values = ", ".join(f"{value:g}" for value in outside[:5])
+def _out_of_bounds(data: Measurements, told: Mapping[int, Result]) -> Iterator[str]:
+    for feature in (feature for feature in data.domain.features if feature.kind == "number"):
+        values = [result.design[feature.name] for result in told.values()]
+        if outside := [
+            shown(value) for value in values if not feature.low <= value <= feature.high
+        ]:
             yield (
-                f"{feature.name} = {values} is outside the bounds, {feature.low:g} to "
-                f"{feature.high:g}. It is used; proposals stay inside."
+                f"{feature.name} = {listed(outside, 5, ', ')} is outside the bounds, "
+                f"{feature.low:g} to {feature.high:g}. It is used; proposals stay inside."
             )
 
 
-def _far_out(data: Measurements, told: Sequence[Result]) -> Iterator[str]:
-    """Values as far from all the rest as a lost decimal point or another unit puts them."""
-    if len(data.outputs) > 10:  # a curve's tails are flat
-        return
-    for name, column in zip(data.outputs, data.values.T, strict=True):
-        values = column[~np.isnan(column)]
-        new = np.isin(values, [result.outputs.get(name, np.nan) for result in told])
-        if len(values) <= 8:
+def _off_the_pool(data: Measurements, told: Mapping[int, Result]) -> Iterator[str]:
+    pool = data.domain
+    runs = [
+        name_of(pool, number, result) + _unlisted(pool, result.design)
+        for number, result in told.items()
+        if isinstance(result.design, Mapping)
+    ]
+    if runs:
+        yield f"The pool has no row with the conditions of {listed(runs, 5)}. They count as run."
+
+
+def _unlisted(pool: Domain, design: Mapping[str, Any]) -> str:
+    """What sets a run apart: how it left its own row, or else the choices that the pool lacks."""
+    if key_of(pool, design) in pool.positions:
+        names = [name for name in design if name != pool.key_column]
+    else:
+        choices = {str(f.name): [None, *map(plain, f.levels)] for f in pool.features if f.levels}
+        names = [name for name in choices if design.get(name) not in choices[name]]
+    return f" ({', '.join(f'{name} {shown(design[name])}' for name in names)})" if names else ""
+
+
+def far_out(data: Measurements, among: Mapping[int, Result]) -> Iterator[tuple[int, str]]:
+    """Results and outputs as far from all the rest as a lost decimal point or another unit is.
+
+    That may be the highest value, the lowest, or all the values of `among` together.
+    """
+    sound = {n: result.outputs for n, result in data.ledger.results.items() if not result.failed}
+    for name in data.outputs if len(data.outputs) <= MOST_OUTPUTS else ():
+        numbers = [n for n, outputs in sound.items() if isinstance(outputs.get(name), float)]
+        if len(numbers) <= ENOUGH_TO_COMPARE:
             continue
-        groups = [values == values.min(), values == values.max()]
-        for group in [each for each in groups if each.sum() == 1 and new[each].all()] + [new]:
+        values = np.array([sound[number][name] for number in numbers])
+        new = np.array([number in among for number in numbers])
+        ends = [np.arange(len(values)) == end for end in (values.argmax(), values.argmin())]
+        for group in [new, *(end for end in ends if new[end].all())]:
             odd, rest = values[group], values[~group]
-            if len(odd) and len(rest) >= 8 and _gap(odd, rest):
-                yield (
-                    f"{name} = {odd[0]:g} is far from every other result. It is used, so if it is "
-                    "a typing mistake or in another unit, undo this or correct it."
-                )
+            if len(odd) and len(rest) >= ENOUGH_TO_COMPARE and _far_apart(odd, rest):
+                yield numbers[int(group.argmax())], name
                 break
 
 
-def _gap(odd: Floats, rest: Floats) -> bool:
-    """Whether they are far apart for the rest's range, or by a factor such as a percentage's."""
-    gap = max(rest.min() - odd.max(), odd.min() - rest.max())
-    shrunk = odd.min() > 0 and max(50 * odd.max(), rest.max() / 5) < rest.min()
-    return bool(0 < 5 * np.ptp(rest) < gap or shrunk)
+def _far_apart(odd: Floats, rest: Floats) -> bool:
+    """For the rest's range, or by a factor such as a percentage's."""
+    low, high = rest.min(), rest.max()
+    if low > 0 and high < odd.min() < high * np.sqrt(high / low):
+        return False  # it is near enough on a log scale, as a viscosity may be
+    shrunk = odd.min() > 0 and max(50 * odd.max(), high / 5) < low
+    return bool(0 < 4 * (high - low) < max(low - odd.max(), odd.min() - high) or shrunk)

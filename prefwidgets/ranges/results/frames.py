@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.domain.base import Domain
+from prefwidgets.domain.values import plain
 from prefwidgets.ranges.results.ledger import Design, Ledger, Proposal, Result, key_of
 
 OUTSIDE = "outside"
@@ -21,6 +22,15 @@ def name_of(domain: Domain, number: int, result: Result) -> str:
     if key in domain.positions:
         return domain.label(key)
     return f"{OUTSIDE if domain.finite else 'result'} {number}" if key is None else str(key)
+
+
+def cells_of(domain: Domain, design: Design) -> dict[str, Any]:
+    """A design's key, if it has one, and its conditions."""
+    cells = {}
+    if (key := key_of(domain, design)) in domain.positions:
+        row = domain.series(key)
+        cells = {str(domain.key_column): key} | {str(k): plain(v) for k, v in row.items()}
+    return cells | dict(design) if isinstance(design, Mapping) else cells
 
 
 def conditions(domain: Domain, designs: Sequence[Design], numbers: Iterable[int]) -> pd.DataFrame:
@@ -38,11 +48,10 @@ def conditions(domain: Domain, designs: Sequence[Design], numbers: Iterable[int]
 def _with_outsiders(pool: Domain, designs: Sequence[Design], numbers: pd.Index) -> pd.DataFrame:
     rows, labels = [], []
     for number, design in zip(numbers, designs, strict=True):
-        listed = (key := key_of(pool, design)) in pool.positions
-        as_run = design if isinstance(design, Mapping) else {}
-        row = dict(pool.series(key)) if listed else {}
-        rows.append({c.name: as_run.get(str(c.name), row.get(c.name)) for c in pool.columns})
-        labels.append(pool.public(key) if listed else f"{OUTSIDE} {number}" if key is None else key)
+        key, cells = key_of(pool, design), cells_of(pool, design)
+        rows.append({column.name: cells.get(str(column.name)) for column in pool.columns})
+        own = f"{OUTSIDE} {number}" if key is None else key
+        labels.append(pool.public(key) if key in pool.positions else own)
     frame = pd.DataFrame(rows, pd.Index(labels, dtype=object, tupleize_cols=False))
     for name in (column.name for column in pool.columns if column.kind == "date"):
         frame[name] = pd.to_datetime(frame[name], format="ISO8601")

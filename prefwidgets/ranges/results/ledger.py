@@ -1,7 +1,8 @@
 """What was proposed and what was measured: the state that a range study's records add up to."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, Self
 
 from prefwidgets.domain.base import Domain, Option
@@ -9,9 +10,12 @@ from prefwidgets.domain.values import plain
 from prefwidgets.storage.journal import Record
 
 Design = Any
-"""A pool's key, or a mapping from a space's dimensions to their values."""
-RESULT_ID, STUDY_ID = "result id", "study id"
-"""The headers under which a sheet that goes out says whose rows it has."""
+"""A pool's key, or a mapping of conditions: a point in a space, or a run that a pool does not list.
+
+Such a run may have a key too, under the pool's key column. If that is one of the pool's, the
+mapping holds only the conditions in which the run differed from its row."""
+Cell = float | str
+"""An output as told: a number, or a limit such as "<0.1"."""
 
 
 @dataclass(frozen=True)
@@ -25,19 +29,33 @@ class Proposal:
 @dataclass(frozen=True)
 class Result:
     design: Design
-    outputs: Mapping[str, float]
+    outputs: Mapping[str, Cell]
     """Those that were measured."""
     failed: bool = False
     proposal: int | None = None
     notes: Mapping[str, Any] = field(default_factory=dict)
     """The sheet's other columns."""
-    source: str | None = None
-    """The name of the file that told or last corrected it; None for a frame."""
+    sheet: int = 0
+    """The same for results that were told together, or in sheets that have rows in common."""
+
+    @cached_property
+    def where(self) -> Hashable:
+        return identity(self.design)
+
+    @property
+    def empty(self) -> bool:
+        return not (self.outputs or self.failed)
+
+    @classmethod
+    def from_json(cls, stored: Record, sheet: int) -> Self:
+        outputs = {k: v if isinstance(v, str) else float(v) for k, v in stored["outputs"].items()}
+        about = stored["failed"], stored["proposal"], dict(stored["notes"])
+        return cls(_design(stored["design"]), outputs, *about, int(stored.get("sheet", sheet)))
 
 
 @dataclass(frozen=True)
 class Ledger:
-    """Immutable, so that undoing is going back to an earlier one."""
+    """Immutable, so that undoing is going back to an earlier one. No number is issued twice."""
 
     proposals: Mapping[int, Proposal] = field(default_factory=dict)
     results: Mapping[int, Result] = field(default_factory=dict)
@@ -45,73 +63,111 @@ class Ledger:
     earlier: Mapping[int, tuple[Result, ...]] = field(default_factory=dict)
     """What each result was before its corrections or its removal, so that an old sheet is known."""
     cancelled: frozenset[int] = frozenset()
+    confirmed: frozenset[tuple[int, str, Cell]] = frozenset()
+    """Values that the user has vouched for, each with its result and its output."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """The unit that a column was first told in, where the study gave it none."""
     last_proposal: int = 0
-    confirmed: frozenset[tuple[int, str, float]] = frozenset()
+    next_result: int = 0
 
-    def id_of(self, number: int, study: str) -> str:
-        return f"r{number}-{study[1:]}-{len(self.earlier.get(number, ()))}"
+    @cached_property
+    def answered(self) -> dict[int, Result]:
+        """The latest result of each proposal that has one."""
+        return {each.proposal: each for each in self.results.values() if each.proposal is not None}
 
-    @property
+    @cached_property
     def pending(self) -> list[int]:
-        closed = self.cancelled | {result.proposal for result in self.results.values()}
-        return [number for number in self.proposals if number not in closed]
+        return [n for n in self.proposals if n not in self.answered and n not in self.cancelled]
 
-    @property
-    def next_result(self) -> int:
-        return max([*self.results, *self.earlier], default=-1) + 1
-
-    @property
-    def designs(self) -> dict[int, Design]:
-        """Each proposal's design: as it was run, or else as proposed."""
-        run = {r.proposal: r.design for r in self.results.values() if r.proposal is not None}
-        return {n: run.get(n, proposal.design) for n, proposal in self.proposals.items()}
+    def design_of(self, proposal: int | None) -> Design | None:
+        """As it was run, or else as it was proposed. None if it never was."""
+        entry = self.answered.get(proposal or 0) or self.proposals.get(proposal or 0)
+        return entry.design if entry else None
 
     def after(self, record: Record) -> Self:
-        """The ledger with one record of type "ask", "tell", "cancel" or "remove" added."""
-        if record["type"] == "ask":
-            new = {int(number): Proposal(**_keyed(each)) for number, each in record["proposals"]}
-            return replace(self, proposals={**self.proposals, **new}, last_proposal=max(new))
-        if record["type"] == "tell":
-            told = {int(number): _result(each) for number, each in record["results"]}
-            last = max(self.last_proposal, record.get("reserved", 0))
-            results, earlier = {**self.results, **told}, self._superseding(told)
-            return replace(self, results=results, earlier=earlier, last_proposal=last)
-        if record["type"] == "cancel":
-            return replace(self, cancelled=self.cancelled | set(record["proposals"]))
-        kept = {n: result for n, result in self.results.items() if n not in record["results"]}
-        return replace(self, results=kept, earlier=self._superseding(record["results"]))
+        """The ledger with one more record of its own types."""
+        match record["type"]:
+            case "ask":
+                made = {
+                    int(number): Proposal(**{**each, "design": _design(each["design"])})
+                    for number, each in record["proposals"]
+                }
+                return replace(self, proposals={**self.proposals, **made}, last_proposal=max(made))
+            case "cancel":
+                return replace(self, cancelled=self.cancelled | set(record["proposals"]))
+            case "confirm":
+                values = {(int(number), name, cell) for number, name, cell in record["values"]}
+                return replace(self, confirmed=self.confirmed | values)
+            case "remove":
+                return self._with({}, record["results"])
+        ledger = self.reserving(record)._with(told_in(record), record.get("removed", ()))
+        units = {str(name): str(unit) for name, unit in record.get("units", {}).items()}
+        return replace(ledger, units={**self.units, **units}) if units else ledger
 
     def reserving(self, record: Record) -> Self:
-        """The ledger after a "tell" that was undone, whose numbers are not given again."""
-        earlier = {int(number): () for number, _ in record["results"]} | {**self.earlier}
-        last = max(self.last_proposal, record.get("reserved", 0))
-        return replace(self, earlier=earlier, last_proposal=last)
+        """With the numbers of a "tell" taken, whether or not it stands."""
+        after_each = (int(number) + 1 for number, _ in record["results"])
+        return replace(
+            self,
+            last_proposal=max(self.last_proposal, int(record.get("reserved", 0))),
+            next_result=max(self.next_result, int(record.get("issued", 0)), *after_each),
+        )
 
-    def _superseding(self, numbers: Iterable[int]) -> dict[int, tuple[Result, ...]]:
-        known = self.results.keys() & numbers
-        return {**self.earlier, **{n: (*self.earlier.get(n, ()), self.results[n]) for n in known}}
+    def _with(self, told: Mapping[int, Result], removed: Iterable[int]) -> Self:
+        results, earlier = {**self.results, **told}, self.earlier
+        if replaced := [number for number in (*told, *removed) if number in self.results]:
+            earlier = {**earlier, **{n: (*earlier.get(n, ()), self.results[n]) for n in replaced}}
+        for number in removed:
+            results.pop(number, None)
+        return replace(self, results=results, earlier=earlier)
 
-    def rekeyed(self, moved: Mapping[Any, Any]) -> Self:
+    def rekeyed(self, moved: Mapping[Option, Option], key_column: str | None) -> Self:
         """The ledger once the pool's rows have new keys. What has lost its row is dropped."""
 
+        def new(design: Design) -> Design | None:
+            if not isinstance(design, Mapping):
+                return moved.get(design, design)
+            if (key := plain(design.get(key_column))) not in moved:
+                return design
+            return None if moved[key] is None else {**design, key_column: moved[key]}
+
         def move(entries: Mapping[int, Any]) -> dict[int, Any]:
-            keys = {n: moved.get(entry.design, entry.design) for n, entry in entries.items()}
-            return {n: replace(entries[n], design=k) for n, k in keys.items() if k is not None}
+            designs = {n: new(entry.design) for n, entry in entries.items()}
+            return {n: replace(entries[n], design=d) for n, d in designs.items() if d is not None}
 
         earlier = {n: (*move(dict(enumerate(was))).values(),) for n, was in self.earlier.items()}
         proposals, results = move(self.proposals), move(self.results)
         return replace(self, proposals=proposals, results=results, earlier=earlier)
 
 
+def tell_record(results: Mapping[int, Result], **more: Any) -> Record:
+    """The fields of a "tell", with those of `more` that hold anything."""
+    names = [each.name for each in fields(Result)]
+    told = [(n, {name: getattr(result, name) for name in names}) for n, result in results.items()]
+    return {"results": told} | {name: value for name, value in more.items() if value}
+
+
+def told_in(record: Record) -> dict[int, Result]:
+    """The new and corrected results of a "tell". In version 1 they did not name their sheet."""
+    first = min((int(number) for number, _ in record["results"]), default=0)
+    return {int(number): Result.from_json(each, first) for number, each in record["results"]}
+
+
 def key_of(domain: Domain, design: Design) -> Option | None:
     return plain(design.get(domain.key_column)) if isinstance(design, Mapping) else design
 
 
-def _keyed(stored: Mapping[str, Any]) -> dict[str, Any]:
-    design = stored["design"]
-    return {**stored, "design": design if isinstance(design, dict) else plain(design)}
+def identity(design: Design) -> Hashable:
+    """The same for a design, or for outputs, after a trip through a spreadsheet."""
+    if not isinstance(design, Mapping):
+        return design
+    return frozenset((name, rounded(value)) for name, value in design.items())
 
 
-def _result(stored: Mapping[str, Any]) -> Result:
-    outputs = {name: float(value) for name, value in stored["outputs"].items()}
-    return replace(Result(**_keyed(stored)), outputs=outputs)
+def rounded(cell: Any) -> Any:
+    """To 12 digits, by way of the 15 that a spreadsheet keeps, so that both round alike."""
+    return float(f"{float(f'{cell:.15g}'):.12g}") if isinstance(cell, float) else plain(cell)
+
+
+def _design(stored: Any) -> Design:
+    return stored if isinstance(stored, dict) else plain(stored)

@@ -1,226 +1,246 @@
-"""Which rows of a sheet are new, which correct earlier results, and which are known already."""
+"""Which result each row of a sheet is: by its id, by a key that the user chose, or by content."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from hashlib import blake2s
-from itertools import pairwise
-from typing import Any, Self
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from typing import Any
 
-from prefwidgets.ranges.results.ledger import RESULT_ID, Design, Ledger, Result
+from prefwidgets.domain.base import Domain
+from prefwidgets.domain.table import spelling
+from prefwidgets.ranges.results.doubts import UnclearRows
+from prefwidgets.ranges.results.frames import cells_of, name_of
+from prefwidgets.ranges.results.ledger import Ledger, Result, identity, rounded
+from prefwidgets.ranges.results.read import Row
+from prefwidgets.ranges.results.told import differences, listed, shown
 from prefwidgets.tables.spellings import meanings
 
-
-class Told(int):
-    """How many rows were new, which also knows how many were `corrected` and `known`."""
-
-    corrected: int
-    known: int
-
-    def __new__(cls, new: int, corrected: int = 0, known: int = 0) -> Self:
-        told = super().__new__(cls, new)
-        told.corrected, told.known = corrected, known
-        return told
-
-    @property
-    def new(self) -> int:
-        return int(self)
-
-    def __repr__(self) -> str:
-        return f"{self.new} new, {self.corrected} corrected, {self.known} known already"
+Replicates = bool | Collection[Any] | None
+"""Whether changed rows are further runs or corrections, or the rows that are further runs."""
 
 
-@dataclass
-class Merge:
-    """What a sheet does to a ledger. Results go by their numbers."""
+class Matcher:
+    """`found` gives the number of the result that a row is, by the row's position.
 
-    matched: int
-    """How many of its rows are results that were told before."""
-    named: set[int]
-    """The results that it gives by their ids."""
-    new: dict[int, Result] = field(default_factory=dict)
-    corrected: dict[int, Result] = field(default_factory=dict)
-    outdated: list[int] = field(default_factory=list)
-    """Results that the sheet has as they were before a correction, or before their removal."""
-    shadowed: list[int] = field(default_factory=list)
-    """Results that a sheet told again lacks, though a new row has their design or their outputs."""
-
-
-def result_ids(ledger: Ledger, study: str) -> dict[str, int]:
-    """An id for each result in a sheet, which says how often it had been corrected by then.
-
-    The digest tells it from another study's result, or one since undone, of the same number.
+    No result is found twice, so a row that a sheet repeats is a replicate.
     """
-    ids = {}
-    for number, result in ledger.results.items():
-        first, *corrections = *ledger.earlier.get(number, ()), result
-        digest = blake2s(repr((study, first.outputs)).encode(), digest_size=3).hexdigest()
-        ids[f"r{number}-{digest}-{len(corrections)}"] = number
-    return ids
 
+    def __init__(self, domain: Domain, ledger: Ledger, rows: Sequence[Row]) -> None:
+        self._domain, self._ledger, self._rows = domain, ledger, rows
+        self.found: dict[int, int] = {}
 
-def merge(ledger: Ledger, sheet: Sequence[Result], ids: Mapping[str, int]) -> Merge:
-    """`ids` are the ledger's `result_ids`."""
-    rows = [
-        replace(
-            row,
-            proposal=row.proposal if row.proposal in ledger.proposals else None,
-            notes={name: note for name, note in row.notes.items() if name != RESULT_ID},
-            source=row.source or (RESULT_ID if RESULT_ID in row.notes else None),
-        )
-        for row in sheet
-    ]
-    written = [str(row.notes.get(RESULT_ID)) for row in sheet]
-    named = _named(written, ids)
-    matches = _match(ledger, rows, dict(named))
-    claimed = {row.proposal for row in rows}
-    waiting = {identity(ledger.proposals[n].design): n for n in ledger.pending if n not in claimed}
-    merged, first = Merge(len(matches), {*named.values()}), ledger.next_result
-    for position, row in enumerate(rows):
-        if (number := matches.get(position)) is None:
-            proposal = row.proposal or waiting.pop(identity(row.design), None)
-            merged.new[first + len(merged.new)] = replace(row, proposal=proposal)
-        elif (old := ledger.results.get(number)) is None:
-            merged.outdated.append(number)
-        else:
-            # Whoever edits an up-to-date results sheet saw each correction, and may reverse it.
-            earlier = () if written[position] in ids else ledger.earlier.get(number, ())
-            if not _same(old, corrected := _corrected(old, row, earlier)):
-                merged.corrected[number] = corrected
-            if earlier and not _same(corrected, _corrected(old, row, ())):
-                merged.outdated.append(number)
-    merged.shadowed = _shadowed(ledger.results, {*matches.values()}, merged.new.values())
-    return merged
+    def recognise(self, restore: bool) -> None:
+        """Find the rows that carry a result's id, or have its content, as it is or as it was."""
+        ledger = self._ledger
+        now = [*ledger.results.items()]
+        past = [(n, form) for n, forms in ledger.earlier.items() for form in forms]
+        past = [(n, form) for n, form in past if n in ledger.results or not restore]
+        if any(row.number is not None for row in self._rows):
+            self._by_result_id({number for number, _ in now + past})
+        for fits in (same, _fills_in):
+            self._by_content(now, fits)
+            self._by_content(past, fits)
 
+    def settle(self, keys: Sequence[str], replicates: Replicates) -> None:
+        """Find the rows that are corrections. Whatever is left is new."""
+        rows = self._rows
+        if keys:
+            self._by_key(keys)
+        if replicates is True:
+            return
+        changed = [i for i in self._open() if rows[i].place not in (replicates or ())]
+        self._by_proposal(changed)
+        unnamed = [i for i in changed if i not in self.found and self._has_no_id(rows[i], keys)]
+        if replicates is None:
+            self._refuse_doubt(unnamed)
+        elif unnamed:
+            self._as_corrections(unnamed)
 
-def identity(design: Design) -> Hashable:
-    """The same for a design that has been through a spreadsheet."""
-    return frozenset(_rounded(design).items()) if isinstance(design, Mapping) else design
+    def _open(self) -> list[int]:
+        return [i for i in range(len(self._rows)) if i not in self.found]
 
+    def _absent(self) -> dict[int, Result]:
+        used = {*self.found.values()}
+        return {n: result for n, result in self._ledger.results.items() if n not in used}
 
-def _shadowed(results: Mapping[int, Result], matched: set[int], new: Iterable[Result]) -> list[int]:
-    unasked = [row for row in new if row.proposal is None]
-    designs = {identity(row.design) for row in unasked}
-    outputs = {identity(row.outputs) for row in unasked if row.outputs}
-    absent = {n: result for n, result in results.items() if n not in matched}
-    if not matched and len(designs & {identity(each.design) for each in absent.values()}) < 2:
-        return []
-    return [
-        n
-        for n, r in absent.items()
-        if identity(r.design) in designs or identity(r.outputs) in outputs
-    ]
+    # By an id.
 
+    def _by_result_id(self, known: Collection[int]) -> None:
+        """Of a row and its copies, the one that is unchanged keeps the id, or else the first."""
+        named = [i for i, row in enumerate(self._rows) if row.number in known]
+        for number, positions in _grouped(named, lambda i: self._rows[i].number).items():
+            old = self._ledger.results.get(number)
+            unchanged = [i for i in positions if old and same(old, self._rows[i].result)]
+            self.found[(unchanged or positions)[0]] = number
 
-def _named(written: list[str], ids: Mapping[str, int]) -> dict[int, int]:
-    """The result that each row's id names, at whatever age. Of a row and its copy, the first."""
-    unclaimed = {each.rpartition("-")[0]: number for each, number in ids.items()}
-    stems = enumerate(each.rpartition("-")[0] for each in written)
-    return {position: unclaimed.pop(stem) for position, stem in stems if stem in unclaimed}
+    def _by_proposal(self, positions: Sequence[int]) -> None:
+        """A proposal's number names a result only where one row and one result are left with it."""
+        numbered = [i for i in positions if self._rows[i].result.proposal in self._ledger.answered]
+        if not numbered:
+            return
+        absent = self._absent()
+        results = _grouped(absent, lambda n: absent[n].proposal)
+        for proposal, rows in _grouped(numbered, lambda i: self._rows[i].result.proposal).items():
+            if len(rows) == len(results[proposal]) == 1:
+                self.found[rows[0]] = results[proposal][0]
 
-
-def _match(ledger: Ledger, rows: list[Result], found: dict[int, int]) -> dict[int, int]:
-    """The number of the result that each row is. None is matched twice, so that a row repeated
-    in a sheet is a replicate."""
-    used = {*found.values()}
-
-    def pair(results: list[tuple[int, Result]], fits: Callable[[Result, Result], bool]) -> None:
-        by_proposal, by_design = defaultdict(list), defaultdict(list)
-        for entry in results:
-            by_proposal[entry[1].proposal].append(entry)
-            by_design[identity(entry[1].design)].append(entry)
-        for position, row in enumerate(rows):
-            if position not in found:
-                near = (
-                    by_proposal[row.proposal] if row.proposal else by_design[identity(row.design)]
+    def _by_key(self, keys: Sequence[str]) -> None:
+        rows = _grouped(range(len(self._rows)), lambda i: self._key(self._rows[i].result, keys))
+        absent = self._absent()
+        results = _grouped(absent, lambda n: self._key(absent[n], keys))
+        for key, positions in rows.items():
+            places = [self._rows[i].place for i in positions]
+            if key and len(places) > 1:
+                raise ValueError(
+                    f"The rows {places[:10]} have the same key, {', '.join(key)}. Give each run "
+                    "its own, or name more columns in key=."
                 )
-                number = next((n for n, old in near if n not in used and fits(old, row)), None)
-                if number is not None:
-                    found[position] = number
+            if key and positions[0] not in self.found and results[key]:
+                if len(results[key]) > 1:
+                    raise self._ambiguous(positions, results[key])
+                self.found[positions[0]] = results[key][0]
+
+    def _key(self, result: Result, keys: Sequence[str]) -> tuple[str, ...] | None:
+        cells = result.notes
+        if not all(key in cells for key in keys):
+            cells = {**cells_of(self._domain, result.design), "proposal": result.proposal, **cells}
+        values = [rounded(cells.get(key)) for key in keys]
+        return None if None in values else tuple(map(spelling, values))
+
+    def _has_no_id(self, row: Row, keys: Sequence[str]) -> bool:
+        waiting = (
+            row.result.proposal is not None and row.result.proposal not in self._ledger.answered
+        )
+        return not (waiting or row.result.empty or (keys and self._key(row.result, keys)))
+
+    # By content.
+
+    def _by_content(
+        self, forms: Sequence[tuple[int, Result]], fits: Callable[[Result, Result], bool]
+    ) -> None:
+        rows = {i: row for i in self._open() if not (row := self._rows[i].result).empty}
+        wanted, used = {row.where for row in rows.values()}, {*self.found.values()}
+        near = _grouped([form for form in forms if form[1].where in wanted], lambda f: f[1].where)
+        for i, row in rows.items():
+            for number, old in near[row.where]:
+                if number not in used and row.proposal in (None, old.proposal) and fits(old, row):
+                    self.found[i] = number
                     used.add(number)
+                    break
 
-    current = [*ledger.results.items()]
-    earlier = [(n, form) for n, forms in ledger.earlier.items() for form in forms]
-    pair(current, _same)
-    pair(earlier, _same)
-    kept = current + [(n, form) for n, form in earlier if n in ledger.results]
-    pair(kept, lambda old, row: row.proposal is not None or _fills_in(old, row))
-    pair(earlier, _fills_in)
-    return found | _edited(ledger.results, rows, found) if found else found
+    # Where neither says.
+
+    def _refuse_doubt(self, positions: Sequence[int]) -> None:
+        """Ask if this is an earlier sheet in which some rows have taken the place of others.
+
+        Further runs of the same designs can repeat a row by chance, as where an output is often 0.
+        So the rows that are as before must have no fewer different outputs than there are changed
+        rows, and no result may be missing that no changed row stands in for.
+        """
+        if not (positions and self.found):
+            return
+        edits = self._lookalikes(positions, self._siblings())
+        unchanged = {identity(self._rows[i].result.outputs) for i in self.found}
+        if edits and len({n for each in edits.values() for n in each}) <= len(edits) <= len(
+            unchanged
+        ):
+            rows = listed(self._edit_in_words(i, numbers[0]) for i, numbers in edits.items())
+            raise UnclearRows(
+                f"This looks like an earlier sheet with changes: {rows}.",
+                "replicates",
+                {False: "these are corrections", True: "these are further runs"},
+            )
+
+    def _as_corrections(self, positions: Sequence[int]) -> None:
+        edits = self._lookalikes(positions, self._siblings())
+        others = self._lookalikes([i for i in positions if i not in edits], self._absent(), False)
+        for i, numbers in (edits := edits | others).items():
+            rivals = [k for k in edits if {*edits[k]} & {*numbers}]
+            free = [number for number in numbers if number not in self.found.values()]
+            if len(rivals) != len(numbers) or not free:
+                raise self._ambiguous(rivals, numbers)
+            self.found[i] = min(free, key=lambda number: len(self._differences(i, number)))
+
+    def _siblings(self) -> dict[int, Result]:
+        """The results that this sheet lacks, of the sheets that it has rows of."""
+        results = self._ledger.results
+        sheets = {results[number].sheet for number in self.found.values() if number in results}
+        return {n: result for n, result in self._absent().items() if result.sheet in sheets}
+
+    def _lookalikes(
+        self, positions: Sequence[int], absent: Mapping[int, Result], by_outputs: bool = True
+    ) -> dict[int, list[int]]:
+        """The results that each row could be an edit of: with its design, or all but one input."""
+        designs = _grouped(absent, lambda n: absent[n].where)
+        outputs = _grouped(absent if by_outputs else (), lambda n: identity(absent[n].outputs))
+        edits = {}
+        for i in positions:
+            row = self._rows[i].result
+            alike = designs[row.where] or [
+                n for n in outputs[identity(row.outputs)] if self._one_input_apart(i, n)
+            ]
+            if alike := [n for n in alike if row.proposal in (None, absent[n].proposal)]:
+                edits[i] = alike
+        return edits
+
+    def _one_input_apart(self, i: int, number: int) -> bool:
+        inputs = {str(feature.name) for feature in self._domain.features}
+        old, row = self._ledger.results[number], self._rows[i].result
+        moved = [each for each in self._differences(i, number) if each.column in inputs]
+        return len(moved) <= 1 and _notes_agree(old, row)
+
+    def _differences(self, i: int, number: int) -> list[Any]:
+        old, row = self._ledger.results[number], self._rows[i].result
+        return [c for c in differences(self._domain, number, old, row) if c.new is not None]
+
+    def _edit_in_words(self, i: int, number: int) -> str:
+        cells = self._differences(i, number)[:3]
+        new = ", ".join(f"{cell.column} {shown(cell.new)}" for cell in cells)
+        old = ", ".join(shown(cell.old) for cell in cells)
+        return f"row {self._rows[i].place} has {new} where {self._name(number)} has {old}"
+
+    def _ambiguous(self, positions: Iterable[int], numbers: Iterable[int]) -> ValueError:
+        places = [self._rows[i].place for i in positions]
+        return ValueError(
+            f"The rows {places[:10]} could correct {listed(map(self._name, numbers), 5, ' or ')}. "
+            f"List any that are further runs, as in replicates={places[-1:]}, or make the "
+            "correction in the results sheet, which has ids."
+        )
+
+    def _name(self, number: int) -> str:
+        return name_of(self._domain, number, self._ledger.results[number])
 
 
-def _edited(
-    results: Mapping[int, Result], rows: list[Result], found: dict[int, int]
-) -> dict[int, int]:
-    """In a sheet told again, a row that lacks its old form is known by notes that no other result
-    has, such as a run's name, if either its design or its outputs are as they were."""
-    owners, used, edited = defaultdict(list), {*found.values()}, {}
-    for number, result in results.items():
-        owners[repr(sorted(result.notes.items()))].append(number)
-    for position, row in enumerate(rows):
-        if row.notes and row.proposal is None and position not in found:
-            numbers = owners[repr(sorted(row.notes.items()))]
-            if (
-                len(numbers) == 1
-                and numbers[0] not in used
-                and _resembles(results[numbers[0]], row)
-            ):
-                edited[position] = numbers[0]
-                used.add(numbers[0])
-    return edited
-
-
-def _resembles(old: Result, row: Result) -> bool:
-    same_outputs = bool(row.outputs) and _rounded(old.outputs) == _rounded(row.outputs)
-    return same_outputs or identity(old.design) == identity(row.design)
+def same(one: Result, other: Result) -> bool:
+    return (
+        one.where == other.where
+        and one.outputs.keys() == other.outputs.keys()
+        and one.notes.keys() == other.notes.keys()
+        and _fills_in(one, other)
+    )
 
 
 def _fills_in(old: Result, row: Result) -> bool:
-    """Whether they are one row, of which one copy has more cells filled in."""
-    a, b = _rounded(old.outputs).items(), _rounded(row.outputs).items()
-    agree = all(_alike(old.notes[k], row.notes[k]) for k in old.notes.keys() & row.notes.keys())
-    return agree and ((a <= b or b <= a) if a and b else old.failed == row.failed)
-
-
-def _corrected(old: Result, row: Result, earlier: Sequence[Result]) -> Result:
-    """A blank never erases a value: slump is told on the day, and strength a month later. Nor does
-    a sheet bring back a mistake that it still holds, and that was put right from elsewhere."""
-    steps = pairwise([*earlier, old])
-    overruled = [(was, then) for was, then in steps if then.source != row.source]
-
-    def updated(part: str) -> dict[str, Any]:
-        cells = dict(getattr(old, part))
-        changes = [(getattr(was, part), getattr(then, part)) for was, then in overruled]
-        for name, cell in getattr(row, part).items():
-            replaced = (was.get(name) for was, then in changes if was.get(name) != then.get(name))
-            if not any(_alike(cell, each) for each in replaced):
-                cells[name] = cell
-        return cells
-
-    design = updated("design") if isinstance(row.design, Mapping) else row.design
-    outputs = updated("outputs")
-    stale = _rounded(outputs) == _rounded(old.outputs) and any(
-        was.failed == row.failed != then.failed for was, then in overruled
-    )
-    failed = old.failed if stale else row.failed
-    return Result(design, outputs, failed, old.proposal, updated("notes"), row.source)
-
-
-def _same(a: Result, b: Result) -> bool:
+    """Whether they are one row, of which one copy may have more cells filled in."""
+    fewer, more = sorted((old.outputs, row.outputs), key=len)
     return (
-        a.failed == b.failed
-        and identity(a.design) == identity(b.design)
-        and _rounded(a.outputs) == _rounded(b.outputs)
-        and a.notes.keys() == b.notes.keys()
-        and all(_alike(note, b.notes[name]) for name, note in a.notes.items())
+        old.failed == row.failed
+        and all(rounded(cell) == rounded(more.get(name)) for name, cell in fewer.items())
+        and _notes_agree(old, row)
     )
 
 
-def _alike(one: Any, other: Any) -> bool:
+def _notes_agree(one: Result, other: Result) -> bool:
+    return all(alike(one.notes[k], other.notes[k]) for k in one.notes.keys() & other.notes.keys())
+
+
+def alike(one: Any, other: Any) -> bool:
     """One new row can change how a whole column is read, as when lot 12 is followed by lot B."""
+    if type(one) is type(other) and not isinstance(one, str):
+        return bool(rounded(one) == rounded(other))
     return one == other or bool(meanings(one) & meanings(other))
 
 
-def _rounded(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Spreadsheets keep 15 digits."""
-    return {k: float(f"{v:.12g}") if isinstance(v, float) else v for k, v in values.items()}
+def _grouped(items: Iterable[Any], key: Callable[[Any], Hashable]) -> dict[Any, list[Any]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups

@@ -10,16 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prefwidgets.domain.base import Domain, Option
+from prefwidgets.domain.constraints import Fixed, Mask
 from prefwidgets.domain.features import encode, to_codes
-from prefwidgets.domain.values import plain
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model.curves import spread
 from prefwidgets.ranges.results import frames
 from prefwidgets.ranges.results.ledger import Design, Ledger, Result, key_of
 from prefwidgets.ranges.targets import Ball, Target, Window
 from prefwidgets.tables import measured
-
-Mask = NDArray[np.bool_]
+from prefwidgets.tables.units import split_header
 
 ENOUGH = 2
 """Values of an output, below which proposals fill the space instead of following the model."""
@@ -59,6 +58,18 @@ class Measurements:
         """Proposed results as they were proposed, so that it matters not which came back first."""
         return np.argsort([result.proposal or 0 for result in self.results], kind="stable")
 
+    @property
+    def offer(self) -> Domain:
+        """The domain, narrowed to the fixed values."""
+        return self.domain.holding(self.fixed)
+
+    @cached_property
+    def units(self) -> dict[str, str]:
+        """Each column's: the study's own, that in its name, or the first that it was told in."""
+        own = {str(column.name): column.unit for column in self.domain.columns}
+        units = {name: own.get(name) or split_header(name)[1] for name in [*own, *self.outputs]}
+        return {**self.ledger.units, **{name: unit for name, unit in units.items() if unit}}
+
     # What was run.
 
     @cached_property
@@ -93,10 +104,9 @@ class Measurements:
     @cached_property
     def at_fixed(self) -> Mask:
         """Which results were run at the fixed values. Only these can be hits."""
-        same = np.ones(len(self.results), dtype=bool)
-        for name, value in self.fixed.items():
-            same &= np.array([plain(cell) == value for cell in self.frame[name]], dtype=bool)
-        return same
+        if not (self.fixed and self.results):
+            return np.ones(len(self.results), dtype=bool)
+        return Fixed(self.fixed).holds(self.frame)
 
     # What was measured, a column for each output.
 

@@ -1,9 +1,24 @@
+import numpy as np
 import pandas as pd
 import pytest
 
 import prefwidgets as pw
+from prefwidgets.ranges.results.doubts import UnclearRows
 
+pytestmark = pytest.mark.filterwarnings("error")
 OLD = pd.DataFrame({"x": [k / 10 for k in range(10)], "y": range(70, 80), "note": "ok"})
+SQUARE = {"a": (0.0, 10.0), "b": (0.0, 10.0)}
+
+
+def counts(told):
+    return told.new, told.corrected, told.known
+
+
+def edited(rows, position, **cells):
+    rows = rows.copy()
+    for column, cell in cells.items():
+        rows.loc[position, column] = cell
+    return rows
 
 
 @pytest.fixture
@@ -13,150 +28,214 @@ def study():
     return study
 
 
-@pytest.mark.parametrize("name", ["results.csv", "results.xlsx"])
-def test_an_edited_results_sheet_corrects_and_counts_nothing_twice(study, name):
-    sheet = study.results_sheet().assign(note="cloudy")
-    sheet.loc[2, "y"] = 69
-    told = study.tell(pw.write_table(sheet[::-1], name))
-    assert (told.new, told.corrected) == (0, 10)
-    assert study.results["y"].tolist() == [70, 71, 69, *range(73, 80)]
-    with pytest.warns(UserWarning, match="from another study"):
-        assert pw.RangeStudy({"x": (0, 1)}, "y").tell(name) == 10
+@pytest.fixture(params=["frame", "one name", "new names"])
+def deliver(request):
+    """The same rows mean the same, however they come."""
+    names = (f"sheet {k}.xlsx" for k in range(99))
+    return {
+        "frame": lambda rows: rows,
+        "one name": lambda rows: pw.write_table(rows, "sheet.csv"),
+        "new names": lambda rows: pw.write_table(rows, next(names)),
+    }[request.param]
 
 
-def test_an_old_sheet_told_again_reverses_no_correction_and_no_removal(study):
-    old_ids = study.results_sheet()
-    study.tell(old_ids.assign(y=old_ids["y"].replace(72, 69)))
-    study.remove(9)
-    study.tell({"x": 0.95, "y": 75})
-    again = pw.load(study.save_to("s.jsonl"))
-    for sheet in (OLD, pw.write_table(old_ids, "old.xlsx")):
-        with pytest.warns(UserWarning, match=r"results \[2, 9\] as they were"):
-            assert repr(again.tell(sheet)) == "0 new, 0 corrected, 10 known already"
-    assert again.results["y"].tolist() == [70, 71, 69, *range(73, 79), 75]
-    assert again.tell(again.results_sheet().replace({"y": {69: 72}})).corrected == 1
+class TestByContent:
+    def test_a_column_that_happens_to_be_unique_names_nothing(self, deliver):
+        study = pw.RangeStudy(SQUARE, "y")
+        first = pd.DataFrame({"a": [3, 4], "b": [3, 4], "y": [20, 30], "oven": ["left", "right"]})
+        study.tell(deliver(first))
+        assert counts(study.tell(deliver(edited(first, 1, a=8, b=7)))) == (1, 0, 1)
+        assert study.results["a"].tolist() == [3, 4, 8]
+
+    def test_a_growing_sheet_keeps_true_replicates(self, lab, deliver):
+        study, rows = lab.study(told=0), lab.measure(lab.designs(3)).iloc[[0, 0, 1]]
+        assert counts(study.tell(deliver(rows))) == (3, 0, 0)
+        assert counts(study.tell(deliver(rows.iloc[[2, 0, 0, 0]]))) == (1, 0, 3)
+        assert repr(study.tell(study.results)) == "0 new, 0 corrected, 4 known already"
+
+    def test_rows_that_differ_only_in_a_note_are_replicates(self, lab):
+        study, row = lab.study(told=0), lab.measure(lab.designs(1))
+        assert [study.tell(row.assign(day=day)) for day in ("Mon", "Tue", "Mon")] == [1, 1, 0]
+
+    def test_a_row_filled_in_later_does_not_count_twice(self, lab):
+        study, rows = lab.study(told=0), lab.measure(lab.designs(3))
+        study.tell(rows.assign(z=np.nan))
+        assert counts(study.tell(rows)) == (0, 3, 0)
+        assert counts(study.tell(rows.assign(z=np.nan))) == (0, 0, 3)
+
+    @pytest.mark.parametrize(
+        ("first", "second", "added"),
+        [("yes", "no", "maybe"), ("12", "1.5", "B"), ("31.01.2024", "2024-02-01", "soon")],
+    )
+    def test_a_new_row_that_changes_how_a_note_is_read_doubles_no_other(self, first, second, added):
+        study, rows = pw.RangeStudy({"x": (0, 1)}, "y"), f"x,y,lot\n0.1,1,{first}\n0.2,2,{second}\n"
+        study.tell(rows.encode())
+        more = "".join(f"0.{k},3,{added}\n" for k in range(3, 8))
+        assert counts(study.tell((rows + more).encode())) == (5, 0, 2)
 
 
-def test_a_sheet_filled_in_later_does_not_bring_back_its_typing_mistake():
-    study = pw.RangeStudy({"x": (0, 1)}, ["slump", "strength"], seed=0)
-    sheet = study.ask(1).assign(slump=145, strength=None)
-    study.tell(pw.write_table(sheet, "week.csv"))
-    study.tell({"proposal": 1, "slump": 14.5, "strength": None})
-    for _ in range(2):
-        with pytest.warns(UserWarning, match="The later change stands"):
-            study.tell(pw.write_table(sheet.assign(strength=40), "week.csv"))
-        assert study.results[["slump", "strength"]].to_numpy().tolist() == [[14.5, 40]]
-
-
-@pytest.mark.filterwarnings("ignore:The results .* are back to values")
-@pytest.mark.parametrize("saved", [False, True])
-def test_a_sheet_that_is_edited_back_corrects_back(study, saved):
-    sheet = study.ask(1)
-    for y in (75, 76, 75):
-        study.tell(pw.write_table(sheet.assign(y=y), "week.csv") if saved else sheet.assign(y=y))
-        assert study.results["y"].tolist()[10:] == [y]
-
-
-def test_a_removed_result_stays_removed_when_its_row_is_annotated(study):
-    study.remove(2)
-    with pytest.warns(UserWarning, match="The later change stands"):
-        assert study.tell(OLD.assign(verdict="checked")) == 0
-
-
-def test_the_id_of_an_undone_result_is_not_that_of_the_next(study):
-    study.tell({"x": 0.15, "y": 71})
-    sheet = study.results_sheet().tail(1)
-    study.undo()
-    study.tell({"x": 0.95, "y": 77})
-    assert study.tell(sheet) == 1
-    assert study.results["y"].tolist()[10:] == [77, 71]
-
-
-def test_a_correction_that_was_undone_can_be_told_again(study):
-    edited = study.results_sheet().assign(note="cloudy")
-    for _ in range(2):
-        assert study.tell(edited).corrected == 10
+class TestDoubt:
+    @pytest.mark.parametrize("cell", [{"y": 69}, {"x": 0.25}, {"note": "cloudy"}])
+    def test_an_edit_of_ones_own_sheet_is_asked_about(self, study, deliver, cell):
+        ((column, value),), before = cell.items(), study.results
+        sheet = deliver(edited(OLD, 2, **cell))
+        with pytest.raises(UnclearRows, match=f"row [34] has {column} {value} where result 2") as e:
+            study.tell(sheet)
+        assert study.results.equals(before) and "replicates=False" in str(e.value)
+        assert "replicates" not in e.value.question and str(e.value).count("Pass") == 1
+        (_, corrections), (_, further_runs) = e.value.options
+        assert counts(study.tell(sheet, **further_runs)) == (1, 0, 9)
         study.undo()
+        assert counts(study.tell(sheet, **corrections)) == (0, 1, 9)
+        assert study.results.loc[2, column] == value and len(study.results) == 10
+        assert counts(study.tell(sheet)) == (0, 0, 10)
+
+    def test_one_of_a_triplicate_can_be_corrected(self):
+        study = pw.RangeStudy({"x": (0, 1)}, "y")
+        study.tell(sheet := pd.DataFrame({"x": 0.5, "y": [5.1, 52, 5.3]}))
+        with pytest.raises(UnclearRows):
+            study.tell(sheet := edited(sheet, 1, y=5.2))
+        study.tell(sheet, replicates=False)
+        assert study.results["y"].tolist() == [5.1, 5.2, 5.3]
+
+    def test_a_correction_and_a_replicate_of_one_design_are_told_apart_by_the_user(self, study):
+        sheet = pd.concat([edited(OLD, 2, y=69), OLD[2:3].assign(y=71)])
+        with pytest.raises(ValueError, match=r"rows \[3, 11\] could correct result 2.*=\[11\]"):
+            study.tell(sheet, replicates=False)
+        assert counts(study.tell(sheet, replicates=[11])) == (1, 1, 9)
+        assert study.results.query("x == 0.2")["y"].tolist() == [69, 71]
+
+    def test_a_whole_column_can_be_corrected(self, study):
+        assert counts(study.tell(OLD.assign(y=OLD["y"] + 100), replicates=False)) == (0, 10, 0)
+
+    @pytest.mark.parametrize("loop", ["one row", "a batch", "a growing sheet", "mostly zero"])
+    def test_a_loop_that_tells_replicates_is_never_asked(self, study, loop):
+        rng, told = np.random.default_rng(0), []
+        for _ in range(12):
+            rows = OLD[: 1 if loop == "one row" else 10].copy()
+            rows["y"] += rng.normal(size=len(rows))
+            if loop == "mostly zero":
+                rows.loc[:6, "y"] = 0
+            told.append(rows)
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr("prefwidgets.ranges.results.checks.MOST_OUTPUTS", 0)
+                study.tell(pd.concat(told) if loop == "a growing sheet" else rows)
+        assert {*pd.concat([OLD, *told])["y"]} == {*study.results["y"]}
 
 
-def test_an_edited_row_with_no_id_is_a_replicate_and_says_so(study):
-    with pytest.warns(UserWarning, match=r"designs or outputs of the results \[2\]"):
-        assert study.tell(OLD.replace({"y": {72: 69}})) == 1
+class TestByKey:
+    SHEET = OLD.assign(Run=[*"abcdefghij"])
+
+    def test_a_changed_row_is_a_correction_whatever_changed(self, deliver):
+        study = pw.RangeStudy({"x": (0, 1)}, "y")
+        study.tell(deliver(self.SHEET))
+        told = study.tell(deliver(edited(self.SHEET, 2, x=0.25, y=69)[2:3]), key="run")
+        assert told.changes.to_numpy().tolist() == [
+            ["result 2", "x", 0.2, 0.25],
+            ["result 2", "y", 72, 69],
+        ]
+        assert study.tell(deliver(self.SHEET[:1].assign(Run="k")), key="run") == 1
+
+    def test_a_key_must_be_there_and_must_not_repeat(self, study):
+        with pytest.raises(ValueError, match="no column 'lot'"):
+            study.tell(self.SHEET, key="lot")
+        with pytest.raises(ValueError, match=r"rows \[1, 2, .* the same key, ok"):
+            study.tell(self.SHEET, key="note")
 
 
-def test_a_lost_decimal_point_is_mentioned(study):
-    with pytest.warns(UserWarning, match="y = 785 is far"):
-        study.tell({"x": 0.95, "y": 785})
+class TestByProposal:
+    def test_a_replaced_value_is_shown_old_and_new(self, study):
+        study.tell((batch := study.ask(2)).assign(y=[75, 76]))
+        with pytest.warns(UserWarning, match="y of proposal 2 from 76 to 77.5.*replicates=True"):
+            told = study.tell(batch.assign(y=[75, 77.5]))
+        assert str(told).splitlines() == [
+            "0 new, 1 corrected, 1 known already",
+            "Changed y of proposal 2 from 76 to 77.5.",
+        ]
+        assert study.undo() == "Took back the change of y of proposal 2 from 76 to 77.5."
+
+    def test_replicates_can_share_a_number(self, study):
+        batch = study.ask(1)
+        assert [study.tell(batch.assign(y=y), replicates=True) for y in (75, 76, 75)] == [1, 1, 0]
+        assert study.tell(batch.assign(y=77)) == 1  # the number no longer names one result
+        told = study.tell(batch.iloc[[0, 0, 0]].assign(y=[77, 74, 75]), replicates=False)
+        assert counts(told) == (0, 1, 2) and study.results["y"].tolist()[10:] == [75, 74, 77]
+
+    def test_a_blank_erases_nothing_and_that_is_said(self, lab):
+        study = lab.study(told=0)
+        study.tell((batch := study.ask(2)).assign(y=[1, 2], z=np.nan))
+        assert counts(study.tell(batch.assign(y=np.nan, z=5))) == (0, 2, 0)
+        assert "Kept y of proposal 1 at 1, not blank" in str(study.tell(study.sheet(batch)))
+        assert study.results[["y", "z"]].to_numpy().tolist() == [[1, 5], [2, 5]]
 
 
-def test_a_row_is_not_attached_by_position_to_an_option_of_another_name():
-    study = pw.RangeStudy(pd.DataFrame({"name": [*"abc"], "x": [1, 2, 3]}), "y")
-    with pytest.raises(ValueError, match="'name' = 'c', but its key is that of 'a'"):
-        study.tell(pd.DataFrame({"name": ["c"], "y": [1.0]}))
+class TestAnOldSheet:
+    def test_reverses_no_correction(self, deliver):
+        study = pw.RangeStudy({"x": (0, 1)}, ["slump", "strength"], seed=0, path="study.jsonl")
+        sheet = study.ask(1).assign(slump=145, strength=None)
+        study.tell(deliver(sheet))
+        study.tell(deliver(sheet.assign(slump=14.5)), replicates=False)
+        for rows, strength in ((sheet, 0), (sheet.assign(strength=40), 40)):
+            with pytest.warns(UserWarning, match="slump of proposal 1 at 14.5, not 145.*restore="):
+                pw.load("study.jsonl").tell(deliver(rows))
+            assert study.results[["slump", "strength"]].fillna(0).iloc[0].tolist() == [
+                14.5,
+                strength,
+            ]
+        assert study.tell(deliver(sheet), restore=True).changes["new"].tolist() == [145]
+
+    def test_reverses_no_removal(self, study):
+        study.remove(2)
+        with pytest.warns(UserWarning, match=r"removed earlier: result 2 \(y 72\)"):
+            assert study.tell(OLD.assign(verdict="checked")) == 0
+        assert study.tell(OLD, restore=True) == 1
+
+    def test_reverses_no_failure(self, lab):
+        study = lab.study(told=0)
+        study.tell(batch := study.ask(1).assign(y=1, z=0))
+        study.fail(1)
+        with pytest.warns(UserWarning, match="failed of proposal 1 at yes"):
+            study.tell(batch)
+        assert study.hits().empty
+        study.tell(study.results_sheet().assign(failed=False))
+        assert len(study.hits()) == len(study.results) == 1
 
 
-def test_a_batch_from_the_widget_aims_at_the_target_on_its_map(study):
-    widget = pw.RangeWidget(study)
-    shown = widget.state()["targets"]
-    widget.on_ask(2)
-    assert widget.state()["targets"] == shown
-    assert (study.pending["probability"] > 0.5).all()
+class TestAnotherStudy:
+    @pytest.mark.parametrize("pool", [False, True])
+    def test_its_sheets_are_refused_unless_asked_for(self, lab, pool, deliver):
+        ours, theirs = (lab.study(0, lab.pool(400) if pool else None, seed=seed) for seed in (0, 1))
+        for study in (ours, theirs):
+            study.tell(lab.measure(study.ask(2)).assign(z=study.seed))
+            study.ask(2)
+        before = ours.results["y"].tolist()
+        no_study_id = theirs.results_sheet().drop(columns="study id")
+        for sheet in (no_study_id, lab.measure(theirs.sheet())):
+            with pytest.raises(UnclearRows, match=r"another study's sheet.*foreign=True"):
+                ours.tell(deliver(sheet))
+            assert counts(ours.tell(deliver(sheet), foreign=True)) == (2, 0, 0)
+            assert counts(ours.tell(deliver(sheet))) == (0, 0, 2)
+        assert ours.results["y"].tolist()[:2] == before
+        assert ours.pending["proposal"].tolist() == [3, 4]
 
+    @pytest.mark.parametrize("asked", [0, 4])
+    def test_its_file_with_no_id_is_known_by_its_proposals(self, lab, asked):
+        ours, theirs = lab.study(0), lab.study(0, seed=1)
+        ours.ask(asked)
+        path = pw.write_table(lab.measure(theirs.ask(4)), "batch.csv")
+        with pytest.raises(UnclearRows, match=r"batch.csv: The rows 2, 3.*may be from another"):
+            ours.tell(path)
+        assert ours.tell(path, foreign=True) == 4 and len(ours.pending) == asked
 
-def test_hits_become_a_choice_that_learns_from_designs_and_costs(study):
-    study.tell(study.results_sheet().assign(cost=range(10)))
-    study.set_target(pw.Window({"y": (75, None)}))
-    choice = pw.PreferenceStudy.from_hits(study, 3)
-    assert choice.features.query("used").index.tolist() == ["x", "cost"]
-    assert (choice.ranking()["y"] >= 75).sum() == 3
+    def test_its_batch_replaces_no_results(self, lab):
+        ours, theirs = lab.study(0), lab.study(0, seed=1)
+        ours.tell(lab.measure(ours.ask(4)))
+        with pytest.raises(UnclearRows, match="quite other designs"):
+            ours.tell(lab.measure(theirs.ask(4)))
 
-
-def test_a_choice_among_hits_resumes_after_another_round(study):
-    study.set_target(pw.Window({"y": (73, None)}))
-    first = pw.PreferenceStudy.from_hits(study, 2, path="choice.jsonl")
-    first.add(9, 3)
-    study.tell(pd.DataFrame({"x": [0.01, 1.0], "y": 75}))
-    study.tell(study.results_sheet().replace({"y": {79: 78.5}}))
-    study.set_target(pw.Window({"y": (74, None)}, "another"))
-    again = pw.PreferenceStudy.from_hits(study, 2, path="choice.jsonl")
-    assert (sorted(again.ranking().index), again.answers["winner"].item()) == ([3, 9, 10, 11], 9)
-    assert again.best()["y"] == 78.5
-    study.remove(9)
-    with pytest.raises(ValueError, match=r"answers about \[9\], which are no longer hits"):
-        pw.PreferenceStudy.from_hits(study, 2, path="choice.jsonl")
-
-
-def test_a_study_resumes_in_wider_bounds_with_its_results(study):
-    wider = pw.RangeStudy({"x": (0, 2)}, "y", path=study.save_to("s.jsonl"))
-    assert (len(wider.results), pw.load("s.jsonl").domain.features[0].high) == (10, 2)
-
-
-@pytest.mark.parametrize(("column", "value"), [("x", 0.25), ("y", 69)])
-def test_an_edit_of_a_named_run_in_the_original_sheet_is_a_correction(column, value):
-    study = pw.RangeStudy({"x": (0, 1)}, "y")
-    study.tell(sheet := OLD.assign(run=[*"abcdefghij"]))
-    sheet.loc[2, column] = value
-    told = study.tell(sheet)
-    assert (told.new, told.corrected, study.results.loc[2, column]) == (0, 1, value)
-    assert study.tell(pd.concat([sheet, sheet[2:3].assign(y=71)])) == 1  # a true replicate
-
-
-def test_an_edited_design_with_no_name_is_pointed_out(study):
-    with pytest.warns(UserWarning, match=r"outputs of the results \[2\]"):
-        study.tell(OLD.replace({"x": {0.2: 0.25}}))
-
-
-def test_a_reversed_correction_and_a_wholesale_one_are_pointed_out(study):
-    sheet = study.ask(3).assign(y=[70, 86, 72])
-    study.tell(sheet)
-    study.tell(sheet.assign(y=[70, 68, 72]))
-    with pytest.warns(UserWarning, match=r"results \[11\] are back to values"):
-        study.tell(sheet)
-    with pytest.warns(UserWarning, match=r"Every output of the results \[10, 11, 12\]"):
-        study.tell(sheet.assign(y=[70.5, 85.5, 72.5]))
-
-
-def test_a_whole_batch_in_another_unit_is_pointed_out(study):
-    study.tell({"x": 0.95, "y": 40})
-    with pytest.warns(UserWarning, match=r"y = 0\.77 is far from every other"):
-        study.tell(study.ask(3).assign(y=[0.77, 0.62, 0.78]))
+    def test_a_program_can_pass_its_results_on(self, lab):
+        ours, theirs = lab.study(0), lab.study(0, seed=1)
+        theirs.tell(lab.measure(theirs.ask(3)))
+        with pytest.warns(UserWarning, match="never made the proposals"):
+            assert ours.tell(theirs.results) == 3
+        assert ours.ask(1)["proposal"].item() == 4 and ours.tell(theirs.results) == 0

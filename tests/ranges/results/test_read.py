@@ -48,100 +48,6 @@ def test_labels_come_back_as_they_went_out():
     assert study.results[[*space]].equals(batch[[*space]]) and study.pending.empty
 
 
-def test_a_sheet_told_again_with_new_rows_keeps_true_replicates(lab):
-    study, rows = lab.study(told=0), lab.measure(lab.designs(3)).iloc[[0, 0, 1]]
-    assert counts(study.tell(rows)) == (3, 0, 0)
-    assert counts(study.tell(write_table(rows, "again.csv"))) == (0, 0, 3)
-    assert counts(study.tell(rows.iloc[[2, 0, 0, 0]])) == (1, 0, 3)
-    assert repr(study.tell(study.results)) == "0 new, 0 corrected, 4 known already"
-
-
-def test_rows_that_differ_only_in_a_note_are_replicates(lab):
-    study, row = lab.study(told=0), lab.measure(lab.designs(1))
-    assert [study.tell(row.assign(day=day)) for day in ("Mon", "Tue", "Mon")] == [1, 1, 0]
-
-
-def test_new_values_correct_a_proposal_and_blanks_erase_nothing(lab):
-    study = lab.study()
-    batch = study.ask(2)
-    study.tell(batch.assign(y=[1, 2], z=np.nan))
-    assert counts(study.tell(batch.assign(y=[1, 3], z=np.nan))) == (0, 1, 1)
-    assert counts(study.tell(batch.assign(y=np.nan, z=5))) == (0, 2, 0)
-    assert study.results[["y", "z"]].tail(2).to_numpy().tolist() == [[1, 5], [3, 5]]
-
-
-def test_a_row_filled_in_later_does_not_count_twice(lab):
-    study, rows = lab.study(told=0), lab.measure(lab.designs(3))
-    study.tell(rows.assign(z=np.nan))
-    assert counts(study.tell(rows)) == (0, 3, 0)
-    assert counts(study.tell(rows.assign(z=np.nan))) == (0, 0, 3)
-
-
-def test_a_proposal_copied_within_a_sheet_is_a_replicate(lab):
-    study = lab.study()
-    twice = study.ask(1).iloc[[0, 0]].assign(y=[1.0, 1.1], z=0)
-    assert counts(study.tell(twice)) == (2, 0, 0)
-    assert counts(study.tell(twice.iloc[::-1])) == (0, 0, 2)
-
-
-def test_a_failure_can_be_put_right(lab):
-    study = lab.study(told=0)
-    batch = study.ask(1).assign(y=1, z=0)
-    study.tell(batch)
-    study.fail(1)
-    with pytest.warns(UserWarning, match="The later change stands"):
-        study.tell(batch)
-    assert study.hits().empty
-    study.tell(study.results_sheet().assign(failed=False))
-    assert len(study.hits()) == len(study.results) == 1
-
-
-def test_another_studys_proposals_are_never_taken_for_ours(lab):
-    other, study = lab.study(seed=1), lab.study(told=0)
-    foreign = lab.measure(other.ask(3))
-    with pytest.warns(UserWarning, match="never made the proposals"):
-        study.tell(foreign)
-    assert study.ask(1)["proposal"].item() == 4 and study.tell(foreign) == 0
-    third = lab.study(told=0, seed=2)
-    third.tell(lab.measure(third.ask(3)))
-    with pytest.raises(ValueError, match="from another study"):
-        third.tell(foreign)
-
-
-@pytest.mark.parametrize("pool", [False, True])
-def test_the_sheets_of_another_study_replace_and_close_nothing_here(lab, pool):
-    ours, theirs = (lab.study(0, lab.pool(400) if pool else None, seed=seed) for seed in (0, 1))
-    for study in (ours, theirs):
-        study.tell(lab.measure(study.ask(2)).assign(z=study.seed))
-        study.ask(2)
-    before, waiting = ours.results["y"].tolist(), ours.pending["proposal"].tolist()
-    for sheet in (theirs.results_sheet(), lab.measure(theirs.sheet())):
-        with pytest.warns(UserWarning, match="from another study's sheet"):
-            assert counts(ours.tell(write_table(sheet, "theirs.xlsx"))) == (2, 0, 0)
-    assert (ours.results["y"].tolist()[:2], ours.pending["proposal"].tolist()) == (before, waiting)
-    assert ours.tell("theirs.xlsx") == 0
-
-
-def test_one_dimension_is_enough_to_refuse_a_wholesale_replacement():
-    study = RangeStudy({"x": (0.0, 1.0)}, "y", seed=0)
-    sheet = study.ask(3).assign(x=[0.1, 0.5, 0.9], y=[1, 2, 3])
-    study.tell(sheet)
-    with pytest.raises(ValueError, match="from another study"):
-        study.tell(sheet.assign(x=[0.3, 0.7, 0.2], y=[4, 5, 6]))
-    assert counts(study.tell(sheet.assign(x=[0.3, 0.5, 0.9], y=[4, 2, 3]))) == (0, 1, 2)
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "added"),
-    [("yes", "no", "maybe"), ("12", "1.5", "B"), ("31.01.2024", "2024-02-01", "soon")],
-)
-def test_a_new_row_that_changes_how_a_note_is_read_doubles_no_other(first, second, added):
-    study, rows = RangeStudy({"x": (0.0, 1.0)}, "y"), f"x,y,lot\n0.1,1,{first}\n0.2,2,{second}\n"
-    study.tell(rows.encode())
-    more = "".join(f"0.{k},3,{added}\n" for k in range(3, 8))
-    assert counts(study.tell((rows + more).encode())) == (5, 0, 2)
-
-
 def test_an_empty_sheet_tells_nothing(lab):
     study = lab.study(told=0)
     assert study.tell(study.sheet()) == study.tell(study.results) == 0
@@ -169,7 +75,7 @@ def test_pool_values_that_disagree_raise(lab):
     study = lab.study(told=0, options=lab.designs(6))
     rows = lab.measure(lab.designs(6)).tail(2)
     with pytest.raises(ValueError, match="but the pool's 0 has"):
-        study.tell(rows.reset_index(drop=True))
+        study.tell(rows.assign(key=[0, 1]))
     with pytest.raises(ValueError, match="but its proposal was"):
         study.tell(lab.measure(study.ask(2)).reset_index().assign(proposal=[2, 1]))
     assert study.results.empty and study.tell(rows.round(8)) == 2

@@ -1,0 +1,116 @@
+"""What a telling changed, old and new, as data and in words."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import pandas as pd
+
+from prefwidgets.domain.base import Domain
+from prefwidgets.ranges.results.frames import cells_of, name_of
+from prefwidgets.ranges.results.ledger import Ledger, Result, rounded
+from prefwidgets.words import counted
+
+MOST_LISTED = 12
+
+
+class Change(NamedTuple):
+    """One cell. None is a blank."""
+
+    result: str
+    column: str
+    old: Any
+    new: Any
+
+    def __str__(self) -> str:
+        return f"{self.column} of {self.result} from {shown(self.old)} to {shown(self.new)}"
+
+
+class Told(int):
+    """How many rows were new. It also knows how many were `corrected`, and `known` already."""
+
+    def __new__(cls, new: int, *_: Any, **__: Any) -> Self:
+        return super().__new__(cls, new)
+
+    def __init__(
+        self,
+        new: int,
+        corrected: int = 0,
+        known: int = 0,
+        changes: Sequence[Change] = (),
+        kept: Sequence[Change] = (),
+        remarks: Sequence[str] = (),
+    ) -> None:
+        self.new, self.corrected, self.known, self.remarks = new, corrected, known, [*remarks]
+        self._changes, self._kept = changes, kept
+
+    @property
+    def changes(self) -> pd.DataFrame:
+        """Each cell of an earlier result that changed: its `result`, `column`, `old` and `new`."""
+        return pd.DataFrame(self._changes, columns=Change._fields, dtype=object)
+
+    @property
+    def kept(self) -> pd.DataFrame:
+        """The same for each cell that stays `old`, although the sheet has it as `new`."""
+        return pd.DataFrame(self._kept, columns=Change._fields, dtype=object)
+
+    def __repr__(self) -> str:
+        lines = [f"{self.new} new, {self.corrected} corrected, {self.known} known already"]
+        lines += [f"Changed {listed(self._changes)}."] if self._changes else []
+        lines += [f"Kept {listed(map(as_kept, self._kept))}."] if self._kept else []
+        return "\n".join([*lines, *self.remarks])
+
+
+def differences(domain: Domain, number: int, old: Result, new: Result) -> list[Change]:
+    was, now = (
+        cells_of(domain, each.design)
+        | {**each.outputs, "failed": each.failed, "proposal": each.proposal, **each.notes}
+        for each in (old, new)
+    )
+    name = name_of(domain, number, old)
+    return [
+        Change(name, column, was.get(column), now.get(column))
+        for column in was | now
+        if rounded(was.get(column)) != rounded(now.get(column))
+    ]
+
+
+def in_words(
+    domain: Domain, ledger: Ledger, told: Mapping[int, Result], removed: Iterable[int]
+) -> str:
+    """What these results and removals do to the ledger, as words that can follow "Took back"."""
+    old = ledger.results
+    new = [with_outputs(domain, n, result) for n, result in told.items() if n not in old]
+    changes = [c for n in told if n in old for c in differences(domain, n, old[n], told[n])]
+    gone = [with_outputs(domain, number, old[number]) for number in removed if number in old]
+    parts = [
+        new and f"{counted(len(new), 'new result')}: {listed(new, 4)}",
+        changes and f"the change of {listed(changes)}",
+        gone and f"the removal of {listed(gone)}",
+    ]
+    return ", and ".join(part for part in parts if part) or "a telling that changed nothing"
+
+
+def removal(domain: Domain, results: Mapping[int, Result]) -> str:
+    return f"Removed {listed(with_outputs(domain, *each) for each in results.items())}."
+
+
+def as_kept(cell: Change) -> str:
+    return f"{cell.column} of {cell.result} at {shown(cell.old)}, not {shown(cell.new)}"
+
+
+def with_outputs(domain: Domain, number: int, result: Result) -> str:
+    """Such as "proposal 3 (yield 55, purity 0.9)"."""
+    cells = [*["failed"] * result.failed, *(f"{k} {shown(v)}" for k, v in result.outputs.items())]
+    return f"{name_of(domain, number, result)} ({listed(cells, 4, ', ')})"
+
+
+def shown(cell: Any) -> str:
+    if cell is None or isinstance(cell, bool):
+        return {None: "blank", True: "yes", False: "no"}[cell]
+    return f"{cell:.12g}" if isinstance(cell, float) else f"{cell!s:.80}"
+
+
+def listed(parts: Iterable[object], most: int = MOST_LISTED, between: str = "; ") -> str:
+    every = [*parts]
+    more = [f"and {len(every) - most:,} more"] * (len(every) > most)
+    return between.join([*map(str, every[:most]), *more])
