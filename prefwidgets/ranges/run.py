@@ -1,38 +1,116 @@
-"""Evaluating a batch with the user's function, here or on an executor."""
+"""The closed loop: ask, evaluate with the user's function, here or on an executor, and tell."""
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, as_completed
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
+from tqdm.auto import tqdm
 
 from prefwidgets.ranges.model.curves import find_curves
+from prefwidgets.ranges.state import RangeState
+from prefwidgets.storage.log import Log
 from prefwidgets.tables import require_columns
 
 Function = Callable[[pd.Series], Any]
 """From one design to its outputs: a mapping, or the values in the order of the study's outputs."""
 
+MISTAKES = (NameError, AttributeError, LookupError, TypeError, ImportError, SyntaxError)
+"""What a slip in the function's code raises. These say nothing about the design."""
+PATIENCE = 8
+"""How many designs may fail before the function has worked once."""
 
-def evaluate(
+
+class Loop(Protocol):
+    """What the loop needs of a study."""
+
+    log: Log[RangeState]
+
+    def ask(self, n: int) -> pd.DataFrame: ...
+    def tell(self, results: Any, *, restore: bool) -> Any: ...
+    def hits(self) -> pd.DataFrame: ...
+
+
+def run_loop(
+    study: Loop,
+    function: Function,
+    rounds: int,
+    batch: int,
+    executor: Executor | None,
+    progress: bool,
+) -> None:
+    """A failure is only recorded once the function has shown that it can work."""
+    if not callable(function):
+        raise ValueError(f"run needs a function of one design, not {function!r:.80}.")
+    left = _rounds_left(study.log, rounds, batch)
+    untold: list[dict[str, Any]] = []
+    errors, worked = [], False
+    with tqdm(total=rounds, initial=rounds - left, unit="round", disable=not progress) as bar:
+        for _ in range(left):
+            data = study.log.state.data
+            waiting = [] if untold else data.ledger.pending
+            if (todo := data.batch(waiting) if waiting else study.ask(batch)).empty:
+                break
+            rows = todo[[column.name for column in data.domain.columns]].astype(object)
+            designs = {n: rows.iloc[i] for i, n in enumerate(todo["proposal"])}
+            for row, answered in _evaluate(function, designs, data.outputs, executor):
+                untold.append({name: cell for name, cell in row.items() if np.ndim(cell) == 0})
+                errors += [row.get("error")] if row.get("failed") else []
+                if worked := worked or answered:
+                    while untold:
+                        study.tell(untold.pop(0), restore=True)
+                elif len(untold) >= PATIENCE:
+                    raise _never_worked(errors)
+            bar.set_postfix(hits=len(study.hits()), refresh=False)
+            bar.update()
+    if len(untold) > 1:
+        raise _never_worked(errors)
+    for row in untold:  # a run of one design can show nothing either way
+        study.tell(row, restore=True)
+    study.log.append("run", plan=None, until=None)
+    if errors:
+        warnings.warn(f"{len(errors)} evaluations failed. The last: {errors[-1]}", stacklevel=3)
+
+
+def _rounds_left(log: Log[RangeState], rounds: int, batch: int) -> int:
+    """All of them, unless the same run was interrupted. What is pending is a round of its own."""
+    plan = {"rounds": rounds, "batch": batch}
+    with log.writing() as state:
+        done = state.batches - bool(state.ledger.pending)
+        if state.run and state.run[0] == plan:
+            return state.run[1] - done
+        log.append("run", plan=plan, until=done + rounds)
+    return rounds
+
+
+def _never_worked(errors: list[Any]) -> RuntimeError:
+    return RuntimeError(
+        f"The function failed for all {len(errors)} designs that it was given, so the run stopped "
+        f"and they are still pending. The last: {errors[-1]}\nMend it and run again. If these "
+        "designs really do fail, call study.fail(study.pending) first."
+    )
+
+
+def _evaluate(
     function: Function,
     designs: Mapping[int, pd.Series],
     outputs: list[str],
     executor: Executor | None,
-) -> Iterator[dict[str, Any]]:
-    """A row to tell for each proposal, as soon as it is ready.
+) -> Iterator[tuple[dict[str, Any], bool]]:
+    """For each proposal as soon as it is ready: a row to tell, and whether anything was returned.
 
-    What the function raises is a failed experiment. What the executor raises is not: it stops the
-    run, and leaves the rest pending.
+    What the executor raises is no failed experiment: it stops the run, and leaves the rest pending.
     """
-    if executor is None:
-        for number, design in designs.items():
-            yield _row(number, outputs, *_attempt(function, design))
-        return
-    futures = {executor.submit(_attempt, function, each): n for n, each in designs.items()}
+    futures = (
+        {executor.submit(_attempt, function, d): n for n, d in designs.items()} if executor else {}
+    )
+    here = ((number, _attempt(function, design)) for number, design in designs.items())
+    there = ((futures[future], future.result()) for future in as_completed(futures))
     try:
-        for future in as_completed(futures):
-            yield _row(futures[future], outputs, *future.result())
+        for number, (returned, error) in there if executor else here:
+            yield _row(number, outputs, returned, error), returned is not None
     finally:
         for future in futures:
             future.cancel()
@@ -41,6 +119,12 @@ def evaluate(
 def _attempt(function: Function, design: pd.Series) -> tuple[Any, str | None]:
     try:
         return function(design), None
+    except MISTAKES as error:
+        error.add_note(
+            "This looks like a slip in the function, so the run stopped and the design is still "
+            "pending. For an experiment that fails, raise RuntimeError or return NaN."
+        )
+        raise
     except Exception as error:
         return None, f"{type(error).__name__}: {error}"
 

@@ -43,7 +43,8 @@ class RangeState(State):
     def apply(self, record: Record) -> Self:
         match record["type"]:
             case "ask":
-                return replace(self, ledger=self.ledger.after(record), batches=self.batches + 1)
+                ledger = self.ledger.proposing(record, self.settings["targets"])
+                return replace(self, ledger=ledger, batches=self.batches + 1)
             case "tell" | "cancel" | "remove" | "confirm":
                 return replace(self, ledger=self.ledger.after(record))
             case "run":

@@ -9,7 +9,6 @@ from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from prefwidgets.domain.constraints import Constraint
 from prefwidgets.domain.features import as_frame, encode
@@ -17,20 +16,21 @@ from prefwidgets.domain.given import Options, as_domain
 from prefwidgets.files import FilePath
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges import settings as rules
+from prefwidgets.ranges.cost import Cost
 from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
 from prefwidgets.ranges.outlook import up_to_date
-from prefwidgets.ranges.portfolio import Cost, find_hits, pick_portfolio
+from prefwidgets.ranges.portfolio import find_hits, pick_portfolio
 from prefwidgets.ranges.proposing import fit_surrogate, propose
 from prefwidgets.ranges.results.edits import ResultsSheet, among, failures
-from prefwidgets.ranges.results.ledger import Ledger, tell_record
+from prefwidgets.ranges.results.ledger import Ledger, ask_record, tell_record
 from prefwidgets.ranges.results.match import Replicates
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.read import STUDY_ID, Rows
 from prefwidgets.ranges.results.telling import Telling
 from prefwidgets.ranges.results.told import Told, removal
-from prefwidgets.ranges.run import Function, evaluate
+from prefwidgets.ranges.run import Function, run_loop
 from prefwidgets.ranges.state import RangeState
 from prefwidgets.ranges.targets import Ball, Target, Window, target_from_json
 from prefwidgets.storage.journal import as_stored
@@ -292,13 +292,11 @@ class RangeStudy(Study[RangeState]):
         """`n` new designs shared among the targets, by default one each. They become pending."""
         n = _count("n", max(len(self.targets), 1) if n is None else n)
         self.fit()  # before the journal is locked
-        with self.log.writing(), one_thread():
-            first = self._ledger.last_proposal + 1
-            made = propose(self.data, n, self.surrogate, self.seed, self.settings["acquisition"])
-            proposals = [*enumerate(map(vars, made), first)]
-            if proposals:
-                self.log.append("ask", proposals=proposals)
-        return self.data.batch([number for number, _ in proposals])
+        with self.log.writing() as state, one_thread():
+            made = propose(state.data, n, self.surrogate, self.seed, self.settings["acquisition"])
+            if proposals := dict(enumerate(made, state.ledger.last_proposal + 1)):
+                self.log.append("ask", **ask_record(proposals))
+        return self.data.batch([*proposals])
 
     def run(
         self,
@@ -311,36 +309,13 @@ class RangeStudy(Study[RangeState]):
     ) -> pd.DataFrame:
         """Ask, evaluate and tell, `rounds` times, and return `results`.
 
-        `function` takes a design as a Series and returns its outputs. If it raises, the experiment
-        is recorded as failed. What is pending is evaluated first, as a round of its own. After an
-        interruption, the same call does only the rounds that were left.
+        `function` takes a design as a Series and returns its outputs. A slip in its code, such as
+        a NameError or a KeyError, stops the run at once. Any other error is a failed experiment,
+        recorded once the function has worked for some design. What is pending is evaluated first,
+        as a round of its own. After an interruption, the same call does only the rounds left.
         """
-        if not callable(function):
-            raise ValueError(f"run needs a function of one design, not {function!r:.80}.")
         size = _count("batch", max(len(self.targets), 1) if batch is None else batch)
-        plan = {"rounds": _count("rounds", rounds), "batch": size}
-        with self.log.writing() as state:
-            until = state.batches - bool(state.ledger.pending) + rounds
-            if state.run and state.run[0] == plan:
-                until = state.run[1]
-            else:
-                self.log.append("run", plan=plan, until=until)
-        left, errors = until - self.log.state.batches + bool(self._ledger.pending), []
-        with tqdm(total=rounds, initial=rounds - left, unit="round", disable=not progress) as bar:
-            for _ in range(left):
-                todo = self.pending if self._ledger.pending else self.ask(size)
-                if todo.empty:
-                    break
-                rows = todo[[column.name for column in self.domain.columns]].astype(object)
-                designs = {n: rows.iloc[i] for i, n in enumerate(todo["proposal"])}
-                for row in evaluate(function, designs, self.outputs, executor):
-                    self.tell({k: v for k, v in row.items() if np.ndim(v) == 0}, restore=True)
-                    errors += [row.get("error")] if row.get("failed") else []
-                bar.set_postfix(hits=len(self.hits()), refresh=False)
-                bar.update()
-        self.log.append("run", plan=None, until=None)
-        if errors:
-            warnings.warn(f"{len(errors)} evaluations failed. The last: {errors[-1]}", stacklevel=2)
+        run_loop(self, function, _count("rounds", rounds), size, executor, progress)
         return self.results
 
     # Predicting.
@@ -435,9 +410,9 @@ class RangeStudy(Study[RangeState]):
     def portfolio(
         self, k: int | None = None, *, target: str | None = None, cost: Cost | None = None
     ) -> pd.DataFrame:
-        """The `k` hits whose designs differ most, or all; a replicated design comes once.
+        """The `k` hits that differ most, among those that can still be made.
 
-        `cost` sorts them, cheapest first: a column's name, or a price per unit of some columns.
+        With a `cost`, or the study's own, the cheapest is among them and comes first.
         """
         return pick_portfolio(*self._judged_by(target), None if k is None else _count("k", k), cost)
 

@@ -24,6 +24,8 @@ class Proposal:
     target: str | None
     probability: float | None
     predicted: Mapping[str, float | None]
+    aim: Record | None = None
+    """Its target as that then was. A record need not hold it, since the settings do."""
 
 
 @dataclass(frozen=True)
@@ -84,15 +86,19 @@ class Ledger:
         entry = self.answered.get(proposal or 0) or self.proposals.get(proposal or 0)
         return entry.design if entry else None
 
+    def proposing(self, record: Record, targets: Iterable[Record]) -> Self:
+        aims = {target["name"]: target for target in targets}
+        made = {
+            int(number): Proposal(
+                **each | {"design": _design(each["design"]), "aim": aims.get(each["target"])}
+            )
+            for number, each in record["proposals"]
+        }
+        return replace(self, proposals={**self.proposals, **made}, last_proposal=max(made))
+
     def after(self, record: Record) -> Self:
-        """The ledger with one more record of its own types."""
+        """The ledger after a "cancel", a "confirm", a "remove" or a "tell"."""
         match record["type"]:
-            case "ask":
-                made = {
-                    int(number): Proposal(**{**each, "design": _design(each["design"])})
-                    for number, each in record["proposals"]
-                }
-                return replace(self, proposals={**self.proposals, **made}, last_proposal=max(made))
             case "cancel":
                 return replace(self, cancelled=self.cancelled | set(record["proposals"]))
             case "confirm":
@@ -140,11 +146,20 @@ class Ledger:
         return replace(self, proposals=proposals, results=results, earlier=earlier)
 
 
+def ask_record(proposals: Mapping[int, Proposal]) -> Record:
+    return {"proposals": _stored(proposals, without="aim")}
+
+
 def tell_record(results: Mapping[int, Result], **more: Any) -> Record:
     """The fields of a "tell", with those of `more` that hold anything."""
-    names = [each.name for each in fields(Result)]
-    told = [(n, {name: getattr(result, name) for name in names}) for n, result in results.items()]
-    return {"results": told} | {name: value for name, value in more.items() if value}
+    return {"results": _stored(results)} | {name: value for name, value in more.items() if value}
+
+
+def _stored(entries: Mapping[int, Any], without: str = "") -> list[tuple[int, Record]]:
+    return [
+        (number, {f.name: getattr(entry, f.name) for f in fields(entry) if f.name != without})
+        for number, entry in entries.items()
+    ]
 
 
 def told_in(record: Record) -> dict[int, Result]:

@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prefwidgets.domain.base import Domain, Option
-from prefwidgets.domain.constraints import Fixed, Mask
+from prefwidgets.domain.constraints import Fixed
 from prefwidgets.domain.features import encode, to_codes
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Bools, Floats
 from prefwidgets.ranges.model.curves import spread
 from prefwidgets.ranges.results import frames
 from prefwidgets.ranges.results.ledger import Design, Ledger, Result, key_of
@@ -77,7 +77,7 @@ class Measurements:
         return [result.design for result in self.results]
 
     @cached_property
-    def listed(self) -> Mask:
+    def listed(self) -> Bools:
         """Which results are rows of the pool, run just as it lists them."""
         return np.array([not isinstance(design, Mapping) for design in self.designs], dtype=bool)
 
@@ -102,7 +102,7 @@ class Measurements:
         return encode(self.domain.features, self.codes)
 
     @cached_property
-    def at_fixed(self) -> Mask:
+    def at_fixed(self) -> Bools:
         """Which results were run at the fixed values. Only these can be hits."""
         if not (self.fixed and self.results):
             return np.ones(len(self.results), dtype=bool)
@@ -111,7 +111,7 @@ class Measurements:
     # What was measured, a column for each output.
 
     @cached_property
-    def failed(self) -> Mask:
+    def failed(self) -> Bools:
         return np.array([result.failed for result in self.results], dtype=bool)
 
     @cached_property
@@ -157,7 +157,7 @@ class Measurements:
         return np.where(self.censored < 0, upper, self.values)
 
     @cached_property
-    def confirmed(self) -> Mask:
+    def confirmed(self) -> Bools:
         """The values that the user has vouched for, however odd they look."""
         numbers, mask = [*self.ledger.results], np.zeros(self.values.shape, dtype=bool)
         for number, output, value in self.ledger.confirmed:
@@ -171,7 +171,7 @@ class Measurements:
 
     # Judged by a target.
 
-    def meeting(self, target: Target) -> Mask:
+    def meeting(self, target: Target) -> Bools:
         """Which results are hits. Of a value such as "<0.1", all that it could be must be."""
         worst = target.select(self.values, self.outputs)
         censored, *ends = (

@@ -7,19 +7,17 @@ from typing import Any
 
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.values import plain
-from prefwidgets.ranges.results.ledger import Design, tell_record
+from prefwidgets.ranges.results.ledger import Design, Proposal, ask_record, tell_record
 from prefwidgets.ranges.results.measurements import Measurements
+from prefwidgets.ranges.targets import target_from_json
 from prefwidgets.storage.journal import Record
 
 
 def snapshot(data: Measurements, chosen: Collection[Any]) -> list[Record]:
-    """Withdrawn proposals, earlier values and the names of earlier targets stay behind."""
-    ledger, targets = data.ledger, {target.name for target in data.targets}
+    """Withdrawn proposals, earlier values and earlier targets stay behind."""
+    ledger = data.ledger
     standing = sorted([*ledger.pending, *ledger.answered.keys() & ledger.proposals.keys()])
-    asked = [(number, ledger.proposals[number]) for number in standing]
-    asked = [
-        (n, each if each.target in targets else replace(each, target=None)) for n, each in asked
-    ]
+    asked = {number: _at_present(ledger.proposals[number], data) for number in standing}
     disguise = _Disguise(data.domain, chosen) if data.domain.finite else None
     told = {
         number: replace(
@@ -36,10 +34,18 @@ def snapshot(data: Measurements, chosen: Collection[Any]) -> list[Record]:
     units = {name: unit for name, unit in ledger.units.items() if name in ours}
     tell = tell_record(told, units=units, reserved=ledger.last_proposal, issued=ledger.next_result)
     return [
-        *([{"type": "ask", "proposals": [(n, vars(each)) for n, each in asked]}] if asked else []),
+        *([{"type": "ask", **ask_record(asked)}] if asked else []),
         {"type": "tell", **tell},
         *([{"type": "confirm", "values": confirmed}] if confirmed else []),
     ]
+
+
+def _at_present(proposal: Proposal, data: Measurements) -> Proposal:
+    """Without the name of a target that has gone, or a chance of meeting one that has moved."""
+    if proposal.aim is None or target_from_json(proposal.aim) in data.targets:
+        return proposal
+    named = any(target.name == proposal.target for target in data.targets)
+    return replace(proposal, target=proposal.target if named else None, probability=None)
 
 
 class _Disguise:
