@@ -2,9 +2,8 @@
 
 import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from hashlib import blake2s
-from itertools import islice
 from typing import Any, Protocol, Self, Unpack, cast
 
 import numpy as np
@@ -24,12 +23,13 @@ from prefwidgets.preference.imports.adding import Added, options_in, table_recor
 from prefwidgets.preference.imports.rankings import Cells
 from prefwidgets.preference.imports.votes import Votes
 from prefwidgets.preference.models.posterior import Rows
+from prefwidgets.preference.pictures import tree_diagram
 from prefwidgets.preference.questions import next_question
 from prefwidgets.preference.reasons import TradeOff
 from prefwidgets.preference.shortlist import HasHits, shortlist
 from prefwidgets.preference.state import PreferenceState
 from prefwidgets.preference.stored import as_row, as_table
-from prefwidgets.preference.tree.diagram import Diagram, Marks, draw
+from prefwidgets.preference.tree.dot import Diagram
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.storage.journal import Journal, Record, as_stored
 from prefwidgets.storage.log import Log
@@ -400,20 +400,19 @@ class PreferenceStudy(Study[PreferenceState]):
         """The share of held-out answers that the tree and the ranking each predict."""
         return diagnostics.accuracy(self.analysis, folds)
 
-    def diagram(self, pair: Pair | None = None, before: PreferenceTree | None = None) -> Diagram:
+    def diagram(
+        self,
+        pair: Pair | None = None,
+        before: PreferenceTree | None = None,
+        *,
+        unrestricted: bool = False,
+    ) -> Diagram:
         """The tree, marked with the favourite, a pair's options, and what differs from `before`.
 
-        By default that is the tree before the last answer.
+        By default that is the tree before the last answer. `unrestricted` draws the paper's tree.
         """
-        analysis, tags = self.analysis, {}
-        if analysis.favourite is not None:
-            tags[int(analysis.tree.option_leaves[analysis.favourite])] = ["★ favourite"]
-        for tag, row in (("◀ left card", pair.left), ("right card ▶", pair.right)) if pair else ():
-            [leaf] = analysis.tree.route(self.domain.codes_of([self.domain.option(row)]))
-            tags.setdefault(int(leaf), []).append(tag)
-        earlier = dict(islice(analysis.answers.items(), max(len(analysis.answers) - 1, 0)))
-        before = before or replace(analysis, answers=earlier).tree
-        return draw(analysis.tree, Marks(order=analysis.order, tags=tags, before=before))
+        cards = [self.domain.option(row) for row in (pair.left, pair.right)] if pair else []
+        return tree_diagram(self.analysis, cards, before, unrestricted=unrestricted)
 
     def __repr__(self) -> str:
         count = len(self.log.state.answers)

@@ -1,27 +1,47 @@
 """What a preference study's report says and shows."""
 
 from collections.abc import Callable
+from html import escape
 
 import pandas as pd
 
+from prefwidgets.preference.pictures import reasons_in_pictures
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.verdict import verdict
 from prefwidgets.report.elements import paragraph
 
 
 def findings(study: PreferenceStudy) -> list[str]:
-    said = verdict(study)
-    conclusion = (
-        f"The favourite is {said.favourite}. {said.sure} {said.share}"
-        if said
-        else "No favourite yet."
+    tree = study.diagram(before=study.tree).svg()
+    if (said := verdict(study)) is None:
+        return [paragraph("No favourite yet."), tree]
+    reasons = reasons_in_pictures(study.analysis)
+    effects = "".join(
+        _figure(f"{each['name']}: {each['says']}. It is {each['evidence']}.", each["picture"])
+        for each in reasons["effects"]
     )
-    return [paragraph(conclusion), study.diagram(before=study.tree).svg()]
+    return [
+        paragraph(f"The favourite is {said.favourite}. {said.sure} {said.why}"),
+        "<h2>The tree</h2>",
+        tree,
+        paragraph(said.trust),
+        "<h2>Reasons</h2>",
+        effects,
+        paragraph(reasons["others"]),
+        *(_figure(each["says"], each["picture"]) for each in reasons["tradeOffs"]),
+        *map(paragraph, reasons["doubts"]),
+    ]
+
+
+def _figure(caption: str, svg: str) -> str:
+    style = "display: inline-block; width: 15em; margin: 0 2em 1em 0; vertical-align: top"
+    return f'<figure style="{style}">{svg}<figcaption>{escape(caption)}</figcaption></figure>'
 
 
 def tables(study: PreferenceStudy) -> dict[str, Callable[[], pd.DataFrame]]:
     return {
         "ranking": study.ranking,
+        "reasons": study.reasons,
         "rules": lambda: study.tree.leaves,
         "answers": lambda: _labelled(study),
     }

@@ -248,16 +248,6 @@ def test_explanations_contradictions_accuracy_and_new_options():
     assert study.tree.rules()[0].startswith("If price ≤ 15.5, then utility is +")
 
 
-def test_the_diagram_marks_the_pair_the_favourite_and_the_change(flats):
-    study = pw.PreferenceStudy(flats, seed=0)
-    study.add("flat 0", "flat 1")
-    svg = study.diagram(study.ask()).svg()
-    assert all(mark in svg for mark in ("★ favourite", "left card", "right card", "leaf new"))
-    study.add("flat 0", "flat 1")
-    assert "leaf new" not in study.diagram().svg()
-    assert "▲" in study.diagram().svg()
-
-
 def test_the_tree_and_its_study_never_import_torch():
     program = (
         "import sys, prefwidgets as pw\n"

@@ -10,7 +10,8 @@ import pandas as pd
 from prefwidgets.domain.features import Feature, as_frame, infer_features, to_codes
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.comparisons import Comparisons
-from prefwidgets.preference.tree.diagram import Diagram, draw
+from prefwidgets.preference.tree.diagram import draw
+from prefwidgets.preference.tree.dot import Diagram
 from prefwidgets.preference.tree.laplace import leaf_posterior
 from prefwidgets.preference.tree.nodes import Fork, Leaf, Path, reaching
 from prefwidgets.preference.tree.rules import caveat, question, rule, variance_text

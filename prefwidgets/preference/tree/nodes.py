@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-import pandas as pd
 
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.comparisons import Comparisons
@@ -58,10 +57,7 @@ class Tree(Protocol):
     option_leaves: Ints
 
     @property
-    def leaves(self) -> pd.DataFrame: ...
-
-    @property
-    def splits(self) -> pd.DataFrame: ...
+    def variance(self) -> Floats: ...
 
     def is_firm(self, fork: Fork) -> bool: ...
 

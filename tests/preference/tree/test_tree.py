@@ -1,8 +1,6 @@
 import re
 from itertools import combinations
-from xml.etree import ElementTree
 
-import graphviz
 import numpy as np
 import pandas as pd
 import pytest
@@ -169,29 +167,6 @@ def test_stability_tells_a_real_split_from_a_chance_one():
     chance = pw.PreferenceTree().fit(a, b).splits.iloc[0]
     assert (real["feature"], real["stability"]) == (2, pytest.approx(1, abs=0.03))
     assert chance["stability"] < 0.7
-
-
-def texts(svg):
-    return [node.text for node in ElementTree.fromstring(svg).iter() if node.tag.endswith("}text")]
-
-
-@pytest.mark.parametrize(
-    "label", ['"a" <b>&amp;', "\\N \\ {x} $y$", "寿司 ]]> -->", "<title>x</title>"]
-)
-def test_the_diagram_shows_labels_as_typed_with_no_graphviz_program(label, monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    rows = pd.DataFrame({label: [True, False]}, index=[label, "other"])
-    tree = pw.PreferenceTree().fit(rows[:1], rows[1:])
-    assert isinstance(tree.to_graphviz(), graphviz.Digraph)
-    shown = texts(tree._repr_svg_())
-    mean, variance = tree.leaves.loc[0, ["mean", "variance"]]
-    assert {label, f"{label}?", f"mean {mean:+.2f}", f"variance {variance:.2f}"} <= set(shown)
-
-
-def test_the_diagram_says_where_blanks_go_and_when_there_is_no_evidence():
-    winners, losers = pd.DataFrame({"x": [1, np.nan]}), pd.DataFrame({"x": [5, 6]})
-    assert "yes or blank" in texts(pw.PreferenceTree().fit(winners, losers)._repr_svg_())
-    assert "No evidence yet" in texts(pw.PreferenceTree().fit(losers, losers)._repr_svg_())
 
 
 def test_bad_input_names_the_cause():

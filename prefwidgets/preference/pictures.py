@@ -1,0 +1,96 @@
+"""A preference study in pictures, for its widget and its report: the tree, and the reasons."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from textwrap import shorten
+from typing import Any
+
+import numpy as np
+
+from prefwidgets.domain.base import Option
+from prefwidgets.preference import charts
+from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.findings import findings
+from prefwidgets.preference.reasons import effect, reasons
+from prefwidgets.preference.tree.diagram import Marks, draw, leaf_reach
+from prefwidgets.preference.tree.dot import Diagram
+from prefwidgets.preference.tree.model import EARNED, PreferenceTree
+from prefwidgets.preference.tree.nodes import Tree
+
+MOST_EFFECTS = 6
+
+
+def tree_diagram(
+    analysis: Analysis,
+    cards: Sequence[Option] = (),
+    before: Tree | None = None,
+    *,
+    unrestricted: bool = False,
+) -> Diagram:
+    """The tree, marked with the favourite, two cards, and what differs from `before`.
+
+    By default that is the tree before the last answer.
+    """
+    tree = tree_of(analysis, unrestricted)
+    if before is None:
+        earlier = dict(islice(analysis.answers.items(), max(len(analysis.answers) - 1, 0)))
+        before = tree_of(replace(analysis, answers=earlier), unrestricted)
+    favourite = analysis.favourite
+    marks = Marks(
+        order=analysis.order,
+        favourite=None if favourite is None else int(tree.option_leaves[favourite]),
+        cards=tree.route(analysis.domain.codes_of(cards)).tolist() if cards else (),
+        before=before,
+        reach=max(reach(analysis), leaf_reach(tree)),
+    )
+    return draw(tree, marks)
+
+
+def tree_of(analysis: Analysis, unrestricted: bool) -> PreferenceTree:
+    return analysis.unrestricted_tree if unrestricted else analysis.tree
+
+
+def reach(analysis: Analysis) -> int:
+    """The utility at either end of the one scale that the leaves and the ranking are drawn on."""
+    extremes = np.append(analysis.order[:1], analysis.order[-1:])
+    ends, _ = analysis.utilities(analysis.rows.take(extremes))
+    return max(leaf_reach(analysis.tree), math.ceil(np.abs(ends).max(initial=0)))
+
+
+def reasons_in_pictures(analysis: Analysis) -> dict[str, Any]:
+    """The features that probably matter, their trade-offs and the doubts, as words and SVG."""
+    table, found = reasons(analysis), findings(analysis)
+    likely = table[(table["chance"] > EARNED) & analysis.decided].head(MOST_EFFECTS)
+    curves = {name: effect(analysis, name) for name in likely.index}
+    height = max(
+        (each[["low", "high"]].abs().max(axis=None) for each in curves.values()), default=1
+    )
+    features = {feature.name: feature for feature in analysis.domain.features}
+    effects = [
+        {
+            "name": str(name),
+            "says": row["says"],
+            "evidence": f"{row['weight']:.0%} of the taste, "
+            f"and {min(row['chance'], 0.99):.0%} likely to matter",
+            "picture": charts.effect_svg(features[name], curves[name], height or 1),
+        }
+        for name, row in likely.iterrows()
+    ]
+    key = "Higher, or further right, is liked more. Bands and bars are 90% intervals."
+    others = [
+        f"{says[0].upper()}{says[1:]}: {shorten(', '.join(map(str, rows.index)), 200)}."
+        for says, rows in table.drop(likely.index).groupby("says", sort=False)
+    ]
+    trade_offs = [
+        {"says": str(each), "picture": charts.trade_off_svg(each.value, each.low, each.high)}
+        for each in found.trade_offs
+        if math.isfinite(each.low + each.high)
+    ]
+    return {
+        "effects": effects,
+        "others": " ".join([key] * bool(effects) + others),
+        "tradeOffs": trade_offs,
+        "doubts": found.doubts + found.given,
+    }
