@@ -1,109 +1,81 @@
-// What the study has found: the ranking, the answers, and the reasons.
+// The lists of a study's findings: the ranking and the answers.
 
-import { button, fill, fold, h, menu } from "../shared/dom.js";
-import "./widget.css";
+import { button, drawing, fill, fold, h, menu } from "../shared/dom.js";
+import { option } from "./options.js";
+import "./findings.css";
 
-const signed = (number) => (Math.abs(number) < 0.005 ? "0.00" : `${number > 0 ? "+" : "−"}${Math.abs(number).toFixed(2)}`);
-const percent = (share) => `${Math.round(100 * share)}%`;
-
-/** The key to the leaves' colours, and to the scale that they share with the ranking. */
-export function legend({ reach, colours, odds }) {
-  return [
-    signed(-reach),
-    h("span.pw-ramp", { style: `background: linear-gradient(90deg, ${colours})` }),
-    signed(reach),
-    h("span.pw-grow", {}, `Utility, in leaves and ranking alike: a lead of 1 wins ${percent(odds)} of the time. Leaves stay nearer 0, as the tree is more cautious.`),
-    h("span.pw-note", {}, "✦ new and ▲▼ moved since the last change. Stable: how often resampled answers pick the same feature."),
-  ];
-}
-
-export function rankingRows({ rows, total }) {
-  if (!rows.length) return h("li.pw-muted", {}, "Your answers will rank the options here.");
-  const low = Math.min(...rows.map((row) => row.mean - row.sd));
-  const span = Math.max(...rows.map((row) => row.mean + row.sd)) - low || 1;
-  const at = (value) => (100 * (value - low)) / span;
-  const items = rows.map(({ label, mean, sd, leaf, colour }, place) =>
+/** From `findings.ranking`. `more` fetches further rows. */
+export function rankingView({ rows, rest, axis }, kernel, more) {
+  if (!rows.length) return h("p.pw-muted", {}, "There is nothing to rank here yet.");
+  const row = (each) =>
     h(
       "li.pw-ranked",
       {},
-      h("span.pw-muted", {}, place + 1),
-      h("span.pw-words", {}, label),
-      h("span.pw-chip", { style: `background: ${colour}` }, `leaf ${leaf}`),
-      h(
-        "span.pw-interval",
-        { "aria-hidden": "true" },
-        h("span", { style: `left: ${at(mean - sd)}%; width: ${at(mean + sd) - at(mean - sd)}%` }),
-        h("i", { style: `left: ${at(mean)}%` }),
-      ),
-      h("span.pw-muted", {}, `${signed(mean)} ± ${sd.toFixed(2)}`),
-    ),
-  );
-  return [items, total > rows.length && h("li.pw-muted", {}, `and ${total - rows.length} more`)];
+      h("span.pw-muted", {}, each.place),
+      h("span.pw-words", {}, option(kernel, each)),
+      h("span.pw-chip", { style: `background: ${each.colour}` }, `leaf ${each.leaf}`),
+      drawing(each.interval),
+      h("span.pw-muted.pw-utility", {}, each.utility),
+    );
+  return [
+    h("div.pw-ranked.pw-muted", {}, h("span.pw-scale", {}, "On the tree's scale. A tick marks the leaf's mean."), drawing(axis), h("span.pw-utility", {}, "mean ± sd")),
+    h("ol.pw-list", { "aria-label": "Ranking" }, rows.map(row)),
+    remainder(rest, more),
+  ];
 }
 
-/** An answer in words, with a menu that changes or withdraws it. */
-export function answerRow(kernel, { number, left, right, choice, rater }, contradicted = false) {
-  const words = {
-    left: [h("b", {}, left), " over ", right],
-    right: [h("b", {}, right), " over ", left],
-    tie: [left, " same as ", right],
-    skip: ["Skipped: ", left, " or ", right],
-  };
-  const choices = [
-    ["left", `Prefer ${left}`], ["right", `Prefer ${right}`], ["tie", "About the same"], ["skip", "Skip"],
-  ].filter(([value]) => value !== choice);
-  const change = menu(`Change answer ${number}`, [[choice, "Change"], ...choices, [null, "Withdraw"]], choice, (chosen) =>
-    kernel.act("change", { number, choice: chosen }),
+/** From `findings.answers`. */
+export function answersView(kernel, { rows, rest }, label, more) {
+  if (!rows.length) return h("p.pw-muted", {}, "No answers yet.");
+  return [h("ol.pw-list", { "aria-label": label }, rows.map((row) => answerRow(kernel, row))), remainder(rest, more)];
+}
+
+export function circleView(kernel, circle) {
+  return circle && h(
+    "div.pw-stack.pw-circles",
+    {},
+    h("p", {}, h("b", {}, "These answers go round in a circle."), " That is common. Change one if it was a slip."),
+    answersView(kernel, circle, "A circle"),
   );
+}
+
+/** Why the ranking puts one option above another. */
+export function compareView(kernel, { rows }) {
+  const places = { first: 0, second: 1 };
+  const reply = h("div.pw-stack", { role: "status" });
+  const options = rows.map((row, place) => [place, row.label]);
+  const picker = (label, key) => menu(label, options, places[key], (place) => (places[key] = place));
+  async function explain() {
+    const result = await kernel.call("explain", places);
+    if (!result) return;
+    fill(reply, h("p", {}, result.text), result.answers.rows.length > 0 && answersView(kernel, result.answers, "The answers behind it"));
+    reply.scrollIntoView({ block: "nearest" });
+  }
+  const pickers = h("div.pw-row", {}, picker("Compare", "first"), picker("with", "second"), button("Explain", explain));
+  return rows.length > 1 && fold("Compare two options", pickers, reply);
+}
+
+function remainder(rest, more) {
+  return rest && h("p.pw-muted", {}, rest, " ", more && button("Show more", more, { "data-repeats": true }));
+}
+
+/** An answer in words. Buttons change it, since an arrow key on a menu would do so unasked. */
+function answerRow(kernel, { number, left, right, choice, rater, doubt }) {
+  const [a, b] = (choice === "right" ? [right, left] : [left, right]).map((each) => option(kernel, each));
+  const words = { tie: [a, " same as ", b], skip: ["Skipped: ", a, " or ", b] }[choice] ?? [h("b", {}, a), " over ", b];
+  const choices = [["left", `Prefer ${left.label}`], ["right", `Prefer ${right.label}`], ["tie", "About the same"], ["skip", "Skip"], [null, "Withdraw"]];
+  const change = async (chosen) => kernel.note(await kernel.act("change", { number, choice: chosen }));
+  const editor = h("span.pw-row.pw-editor", { hidden: true });
+  const opener = button("Change", () => {
+    fill(editor, choices.filter(([value]) => value !== choice).map(([value, text]) => button(text, () => change(value))));
+    opener.ariaExpanded = !(editor.hidden = !editor.hidden);
+  }, { "aria-label": `Change answer ${number}`, "aria-expanded": "false", "data-quiet": true });
   return h(
     "li.pw-answer",
     {},
     h("span.pw-muted", {}, number),
-    h("span.pw-words", {}, words[choice], rater !== null && ` (${rater})`,
-      contradicted && h("span.pw-doubt", {}, "Your other answers go against this")),
-    change.querySelector("select"),
+    h("span.pw-words", {}, words, rater !== null && ` (${rater})`, doubt && h("span.pw-against", {}, doubt)),
+    opener,
+    editor,
   );
-}
-
-export function circleNotes(kernel, circles) {
-  const note = (circle) =>
-    h("ol.pw-list", { "aria-label": "A circle" }, circle.map((answer) => answerRow(kernel, answer)));
-  return circles.length > 0 && [
-    h("p", {}, h("b", {}, "These answers go round in a circle."), " That is common; change one if it was a slip."),
-    note(circles[0]),
-  ];
-}
-
-/** The tree as rules, why it parts two options, and how well it predicts. */
-export function reasonsView(kernel) {
-  const rules = h("ul.pw-rules");
-  const pickers = h("div.pw-row");
-  const reply = h("div.pw-stack", { role: "status" });
-  const places = { first: 0, second: 1 };
-
-  async function explain() {
-    const result = await kernel.act("explain", places);
-    if (!result) return;
-    fill(reply, h("p", {}, result.text), h("ol.pw-list", {}, result.answers.map((row) => answerRow(kernel, row))));
-  }
-  async function test() {
-    const result = await kernel.act("accuracy", {}, "Holding out answers…");
-    if (!result) return;
-    const [tree, ranking] = [result.tree, result.ranking].map(percent);
-    fill(reply, h("p", {}, `Of answers held out, the tree predicts ${tree} and the ranking ${ranking}. Guessing gives 50%.`));
-  }
-
-  let found = null;
-  function draw() {
-    if (!element.open || !found) return;
-    fill(rules, found.rules.map((rule) => h("li", {}, rule)));
-    const options = found.ranking.rows.map((row, place) => [place, row.label]);
-    const picker = (label, key) => menu(label, options, places[key], (place) => (places[key] = place));
-    fill(pickers, options.length > 1 && [
-      picker("Compare", "first"), picker("with", "second"), button("Explain", explain), button("Test on held-out answers", test),
-    ]);
-  }
-  const element = fold("Rules and reasons", rules, pickers, reply);
-  element.ontoggle = draw;
-  return { element, show: (latest) => ((found = latest), fill(reply), draw()) };
 }

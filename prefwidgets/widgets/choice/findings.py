@@ -1,61 +1,89 @@
-"""What a preference study has found so far, in the words and numbers that its widget shows."""
+"""What a preference study has found, in the words and pictures of its widget's tabs."""
 
-from itertools import islice
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ndtr
 
-from prefwidgets.preference import diagnostics
+from prefwidgets.numerics import Ints
+from prefwidgets.preference import charts, diagnostics, pictures
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.preference.tree.diagram import colour, colour_reach
+from prefwidgets.preference.tree.diagram import leaf_colour, liked_question
+from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.preference.tree.nodes import Leaf
+from prefwidgets.preference.tree.rules import rule
+from prefwidgets.widgets.base import Json
+from prefwidgets.widgets.choice.portraits import Portraits
 
-RANKED = 100
-"""How many options the widget lists. `study.ranking()` has them all."""
+PAGE = 25
+"""How many rows a list has until the person asks for more."""
 
 
-def ranking(study: PreferenceStudy) -> dict[str, Any]:
-    """The first options, and the one scale that they share with the leaves."""
-    analysis, tree = study.analysis, study.tree
-    first = analysis.order[: RANKED if analysis.comparisons or analysis.warm else 0]
-    mean, sd = analysis.utilities(analysis.rows.take(first))
-    reach = colour_reach(tree)
+def ranking(
+    study: PreferenceStudy,
+    portraits: Portraits | None = None,
+    count: int = 4 * PAGE,
+    tree: PreferenceTree | None = None,
+    leaf: int | None = None,
+) -> Json:
+    """The first options, or the first of one leaf, on the scale that they share with the leaves."""
+    analysis, tree, portraits = study.analysis, tree or study.tree, portraits or Portraits(study)
+    leaves, reach = tree.option_leaves[analysis.order], pictures.reach(analysis)
+    places: Ints = np.arange(len(leaves)) if leaf is None else np.flatnonzero(leaves == leaf)
+    listed = places[:count]
+    mean, sd = analysis.utilities(analysis.rows.take(analysis.order[listed]))
     rows = [
         {
-            "label": study.domain.label(analysis.options[option]),
-            "mean": mean[k],
-            "sd": sd[k],
-            "leaf": int(tree.option_leaves[option]),
-            "colour": colour(tree.mean[tree.option_leaves[option]] / reach),
+            **portraits.named(analysis.options[analysis.order[place]]),
+            "place": place + 1,
+            "leaf": int(leaves[place]),
+            "colour": leaf_colour(tree, leaves[place]),
+            "interval": charts.interval_svg(mean[k], sd[k], tree.mean[leaves[place]], reach),
+            "utility": f"{mean[k]:+z.2f} ± {sd[k]:.2f}",
         }
-        for k, option in enumerate(first)
+        for k, place in enumerate(listed.tolist())
     ]
-    return {
-        "rows": rows,
-        "total": len(analysis.options),
-        "reach": reach,
-        "colours": [colour(end) for end in (-1, 0, 1)],
-        "odds": float(ndtr(1 / np.sqrt(2 * tree.noise_ratio))),
-    }
+    return {"rows": rows, "rest": _rest(len(places) - count), "axis": charts.axis_svg(reach)}
 
 
-def answers(study: PreferenceStudy, count: int) -> list[dict[str, Any]]:
-    """The newest answers first."""
-    return [_answer(study, number) for number in islice(reversed([*study.analysis.answers]), count)]
-
-
-def doubts(study: PreferenceStudy) -> dict[str, Any]:
+def answers(
+    study: PreferenceStudy, portraits: Portraits, numbers: Sequence[int], count: int = PAGE
+) -> Json:
+    """These answers, the newest first."""
     analysis = study.analysis
-    numbers = np.array([*analysis.answers], dtype=int)
-    return {
-        "circles": [
-            [_answer(study, k) for k in circle] for circle in diagnostics.circles(analysis, 3)
-        ],
-        "contradicted": numbers[diagnostics.contradicted(analysis)][-1000:].tolist(),
-    }
+    doubted = {*np.compress(diagnostics.contradicted(analysis), [*analysis.answers])}
+    rows = [
+        {
+            "number": int(number),
+            "left": portraits.named((answer := analysis.answers[number]).left),
+            "right": portraits.named(answer.right),
+            "choice": answer.choice,
+            "rater": answer.rater,
+            "doubt": number in doubted and "Your other answers go against this.",
+        }
+        for number in sorted(numbers, reverse=True)[:count]
+    ]
+    return {"rows": rows, "rest": _rest(len(numbers) - count)}
 
 
-def _answer(study: PreferenceStudy, number: int) -> dict[str, Any]:
-    answer, label = study.analysis.answers[number], study.domain.label
-    sides = {"left": label(answer.left), "right": label(answer.right)}
-    return {"number": number, "choice": answer.choice, "rater": answer.rater, **sides}
+def node(study: PreferenceStudy, portraits: Portraits, tree: PreferenceTree, number: int) -> Json:
+    """A leaf's options, or the answers behind a split."""
+    picked = [*tree.nodes()][number]
+    if isinstance(picked, Leaf):
+        wins, losses = tree.leaves.loc[picked.id, ["wins", "losses"]]
+        record = f"It won {wins:,} and lost {losses:,} against other leaves."
+        says = f"Leaf {picked.id}: {rule(picked.path)}. {record}"
+        return {"says": says, "options": ranking(study, portraits, PAGE, tree, picked.id)}
+    behind = np.compress(diagnostics.parted(study.analysis, picked), [*study.analysis.answers])
+    says = (
+        f"“{liked_question(picked)}” parts the two options of these answers. "
+        f"Yes won {picked.agreeing:,}, and no {picked.contradicted:,}."
+    ) + " It is only a guess so far." * (not tree.is_firm(picked))
+    return {"says": says, "answers": answers(study, portraits, behind.tolist())}
+
+
+def reasons(study: PreferenceStudy) -> Json:
+    return pictures.reasons_in_pictures(study.analysis) | {"rules": study.tree.rules()}
+
+
+def _rest(count: int) -> str | None:
+    return f"And {count:,} more." if count > 0 else None

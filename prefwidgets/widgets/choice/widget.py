@@ -1,37 +1,23 @@
-"""The choice widget: two cards, the tree, the ranking and the answers."""
+"""The choice widget: two cards, beside the tree and the rest of what has been found."""
 
 import warnings
 from contextlib import suppress
-from io import BytesIO
 from typing import Any
 
-import ipywidgets
-import traitlets
-from IPython.display import Image, display
-from IPython.utils.capture import capture_output
-
+from prefwidgets.preference import diagnostics
 from prefwidgets.preference.answers import Choice
-from prefwidgets.preference.panel import Panel
+from prefwidgets.preference.pictures import tree_of
 from prefwidgets.preference.questions import NothingToAsk
-from prefwidgets.preference.state import GOALS, STRATEGIES
 from prefwidgets.preference.study import Pair, PreferenceStudy
-from prefwidgets.preference.tree.model import PreferenceTree
-from prefwidgets.preference.verdict import verdict
-from prefwidgets.widgets.base import File, StudyView
+from prefwidgets.widgets.base import File, Json, StudyView, in_words
 from prefwidgets.widgets.bundling import bundle
-from prefwidgets.widgets.choice import findings
+from prefwidgets.widgets.choice import findings, settings
 from prefwidgets.widgets.choice.cards import cards
+from prefwidgets.widgets.choice.moment import Moment
+from prefwidgets.widgets.choice.portraits import Portraits
 
-LISTED = 20
-"""How many answers are listed until the person asks for older ones."""
-WORDS = {
-    "blend": "Blend (fewest questions)",
-    "tree": "Tree (the DT-PBO paper's)",
-    "gp": "Gaussian process (BoTorch)",
-    "random": "Random",
-    "best": "Find my favourite",
-    "rank": "Rank everything",
-}
+MOST_ANSWERS_AHEAD = 5000
+"""With more, the study is a survey to read, and fitting it four times over would hold that up."""
 
 
 class ChoiceWidget(StudyView[PreferenceStudy]):
@@ -45,7 +31,6 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
     """
 
     _esm, _css = bundle(__file__)
-    _rendered: Any = traitlets.List().tag(sync=True, **ipywidgets.widget_serialization)
 
     def __init__(
         self,
@@ -59,129 +44,166 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
             raise ValueError(
                 "ChoiceWidget shows a study: pw.ChoiceWidget(pw.PreferenceStudy(...))."
             )
-        super().__init__(study)
-        self._question, self._rater, self._cards_only = question, rater, cards_only
-        self._rendered = [ipywidgets.Output(), ipywidgets.Output()] if study.render else []
-        self._rendered_pair: Pair | None = None
-        self._drawn: list[PreferenceTree] = []  # the last two, to show what a change did
+        super().__init__(study, rater)
+        self._question, self._cards_only = question, cards_only
+        self._portraits = Portraits(study)
+        self._moment, self._revision = Moment(study), study.log.revision
 
-    def state(self) -> dict[str, Any]:
-        study, pair, found = self.study, None, None
+    def close(self) -> None:
+        with suppress(AttributeError):  # Python closes a widget whose study was refused, too
+            self._portraits.close()
+        super().close()
+
+    @property
+    def _now(self) -> Moment:
+        self.study.refresh()
+        if self._revision != self.study.log.revision:
+            self._moment, self._revision = Moment(self.study, self._moment), self.study.log.revision
+        return self._moment
+
+    # Asking.
+
+    def state(self) -> Json:
         try:
-            with suppress(NothingToAsk):
-                pair = study.ask()
-            found = None if self._cards_only else self._findings(pair)
-            if pair and pair != self._rendered_pair:
-                self._render(pair)
+            pair = self._shown(self._now)
         except Exception as error:  # the answers are safe, so say what failed and go on asking
-            warnings.warn(f"Your answers are saved, but this failed: {error!r}", stacklevel=1)
-            with suppress(NothingToAsk):
-                pair = study.ask(at_random=True)
+            problem = f"Your answers are saved, but this pair is a random one. {in_words(error)}"
+            warnings.warn(problem, stacklevel=1)
+            self.study.ask(at_random=True)
+            pair = self._shown(moment := Moment(self.study, self._moment))
+            self._moment = moment
+        self.study.log.amend(question=self._moment.study.log.state.question)
         return {
             "question": self._question,
             "cardsOnly": self._cards_only,
-            "pair": pair and cards(study.domain, pair),
-            "count": len(study.analysis.answers),
-            "canUndo": study.can_undo,
-            "settings": [
-                {
-                    "name": name,
-                    "label": name.title(),
-                    "options": [(value, WORDS.get(value, value)) for value in values],
-                    "chosen": study.settings[name],
-                }
-                for name, values in (("strategy", STRATEGIES), ("goal", GOALS))
-            ],
-            "answers": [] if self._cards_only else findings.answers(study, LISTED),
-            "found": found,
+            "pair": pair,
+            "count": self.study.log.state.summary(),
         }
 
-    def _findings(self, pair: Pair | None) -> dict[str, Any]:
-        study = self.study
-        if study.tree not in self._drawn:
-            self._drawn = [*self._drawn[-1:], study.tree]
-        before = self._drawn[0] if len(self._drawn) == 2 else None
-        return {
-            "svg": study.diagram(pair, before).svg(),
-            "rules": study.tree.rules(),
-            "verdict": (said := verdict(study)) and said._asdict(),
-            "ranking": findings.ranking(study),
-            **findings.doubts(study),
-        }
+    def _shown(self, moment: Moment) -> Json:
+        if isinstance(pair := moment.asked, NothingToAsk):
+            return {"done": "That was the last pair. Thank you." if self._cards_only else str(pair)}
+        shown = cards(self.study.domain, pair, self._portraits)
+        return shown | {"reason": None if self._cards_only else pair.reason}
 
-    def _render(self, pair: Pair) -> None:
-        self._rendered_pair = None
-        for output in self._rendered:
-            output.outputs = ()  # so that a failure cannot leave the last pair's picture on show
-        for output, option in zip(self._rendered, (pair.left, pair.right), strict=False):
-            assert self.study.render is not None
-            with capture_output(stderr=False) as captured:
-                if (shown := self.study.render(option)) is not None:
-                    display(_as_picture(shown))
-            printed = [{"output_type": "stream", "name": "stdout", "text": captured.stdout}]
-            output.outputs = printed * bool(captured.stdout) + [
-                {"output_type": "display_data", "data": each.data, "metadata": each.metadata}
-                for each in captured.outputs
-            ]
-        self._rendered_pair = pair
+    def on_ahead(self, pair: str, choice: Choice) -> Json | None:
+        """What this answer would lead to. A failure is reported only once it is given."""
+        now = self._now
+        with suppress(Exception):
+            if self._asks(pair) and len(now.study.log.state.answers) <= MOST_ANSWERS_AHEAD:
+                later = now.after(choice, self._rater)
+                found = None if self._cards_only else later.found(self._portraits, False)
+                return {"pair": self._shown(later), "found": found}
+        return None
 
-    def on_answer(self, pair: str, choice: Choice) -> None:
+    def on_answer(self, pair: str, choice: Choice) -> bool:
         """An answer counts only for the pair that was on screen."""
-        current = self.study.ask()
-        if current.id != pair:
-            self._changed()
-            warnings.warn(
-                "That pair was answered or replaced meanwhile. Here is the next.", stacklevel=1
-            )
-            return
         self.study.ensure_saved()
-        self.study.tell(current, choice, self._rater)
+        with self.study.log.writing():
+            if not self._asks(pair):
+                raise ValueError("That answer was not counted, as its pair had been replaced.")
+            now = self._now
+            self.study.log.amend(question=now.study.log.state.question)
+            self.study.tell(self.study.ask(), choice, self._rater)
+            if choice in now.next:  # it is worked out already
+                self._moment, self._revision = now.next[choice], self.study.log.revision
+        return True
 
-    def on_undo(self) -> None:
-        self.study.ensure_saved()
-        self.study.undo()
+    def _asks(self, pair: str) -> bool:
+        return isinstance(asked := self._now.asked, Pair) and asked.id == pair
 
-    def on_change(self, number: int, choice: Choice | None) -> None:
-        self.study.ensure_saved()
-        self.study.change(number, choice)
+    # Looking at what was found.
 
-    def on_settings(self, **values: Any) -> None:
-        self.study.change_settings(**values)
+    @property
+    def _fitted(self) -> PreferenceStudy:
+        if self._cards_only:
+            raise ValueError("This widget shows only the cards.")
+        return self._now.study
 
-    def on_answers(self, count: int) -> list[dict[str, Any]]:
-        return findings.answers(self.study, count)
+    def on_findings(self, unrestricted: bool = False) -> Json | None:
+        return None if self._cards_only else self._now.found(self._portraits, unrestricted)
 
-    def on_explain(self, first: int, second: int) -> dict[str, Any]:
+    def on_node(self, number: int, unrestricted: bool = False) -> Json:
+        tree = tree_of(self._fitted.analysis, unrestricted)
+        return findings.node(self._fitted, self._portraits, tree, number)
+
+    def on_reasons(self) -> Json:
+        return findings.reasons(self._fitted)
+
+    def on_ranking(self, pages: int = 1) -> Json:
+        analysis = self._fitted.analysis
+        if not (analysis.comparisons or analysis.warm):
+            return {"rows": []}
+        return findings.ranking(self._fitted, self._portraits, _rows(pages))
+
+    def on_answers(self, pages: int = 1) -> Json:
+        study = self._fitted
+        listed = findings.answers(study, self._portraits, [*study.analysis.answers], _rows(pages))
+        for circle in diagnostics.circles(study.analysis, 1):
+            listed["circle"] = findings.answers(study, self._portraits, circle)
+        return listed
+
+    def on_explain(self, first: int, second: int) -> Json:
         """Of two options, by their places in the ranking."""
-        analysis, public = self.study.analysis, self.study.domain.public
-        a, b = (public(analysis.options[analysis.order[place]]) for place in (first, second))
-        explanation = self.study.explain(a, b)
-        listed = findings.answers(self.study, len(analysis.answers))
-        behind = [row for row in listed if row["number"] in explanation.answers.index]
-        return {"text": explanation.text, "answers": behind[:LISTED]}
+        study = self._fitted
+        options = (study.analysis.options[study.analysis.order[at]] for at in (first, second))
+        explanation = study.explain(*map(study.domain.public, options))
+        behind = findings.answers(study, self._portraits, [*explanation.answers.index])
+        return {"text": explanation.text, "answers": behind}
 
-    def on_accuracy(self) -> dict[str, float]:
-        return self.study.accuracy().to_dict()
+    def on_accuracy(self) -> str:
+        tree, ranking = self._fitted.accuracy()[["tree", "ranking"]]
+        return f"The tree predicts {tree:.0%}, and the ranking {ranking:.0%}. Guessing gives 50%."
 
-    def on_add_comparisons(self, file: File) -> None:
-        self.study.ensure_saved()
+    def on_settings(self) -> Json:
+        return settings.describe(self.study)
+
+    # Changing. Each says what it did.
+
+    def on_change(self, number: int, choice: Choice | None) -> str:
+        self._saved().change(number, choice)
+        return self._done()
+
+    def on_set(self, name: str, value: Any) -> str:
+        self._saved().change_settings(**{name: value})
+        return self._done()
+
+    def on_assume(self, column: int, direction: str | None) -> str:
+        feature = self.study.domain.features[column]
+        self._saved().assume(settings.with_entry(self.study, "assume", feature, direction))
+        return self._done()
+
+    def on_require(
+        self, column: int, ends: list[str] | None = None, allowed: list[bool] | None = None
+    ) -> str:
+        feature = self.study.domain.features[column]
+        if ends is None:
+            value = settings.ticked_levels(feature, allowed or [])
+        else:
+            value = settings.typed_ends(feature, ends)
+        self._saved().require(settings.with_entry(self.study, "require", feature, value))
+        return self._done()
+
+    def on_add_comparisons(self, file: File) -> str:
         with file.on_disk() as path:
-            warnings.warn(f"{self.study.add_comparisons(path)} comparisons were new.", stacklevel=1)
+            return f"{self._saved().add_comparisons(path):,} comparisons in {file.name} were new."
 
-    def on_warm_start(self, file: File) -> None:
+    def on_warm_start(self, file: File) -> str:
+        from prefwidgets.preference.panel import Panel  # late, as the first cards need not wait
+
         panel = Panel.merge({file.name: file.content})
+        self._saved().warm_start(panel)
+        return f"Starting from the tastes in {file.name}."
+
+    def _saved(self) -> PreferenceStudy:
         self.study.ensure_saved()
-        self.study.warm_start(panel)
-        warnings.warn(f"Starting from the tastes in {file.name}.", stacklevel=1)
+        return self.study
+
+    def _done(self) -> str:
+        last = self.study.log.next_step("undo")
+        return "" if last is None else f"Saved {self.study.log.describe(last)}."
 
 
-def _as_picture(shown: Any) -> Any:
-    """Jupyter draws a Matplotlib figure only at the end of a cell, so draw it here."""
-    figure = getattr(shown, "figure", None)
-    if not hasattr(figure, "savefig"):
-        return shown
-    from matplotlib import pyplot
-
-    figure.savefig(png := BytesIO(), format="png", bbox_inches="tight")  # type: ignore[union-attr]
-    pyplot.close(figure)
-    return Image(png.getvalue())
+def _rows(pages: int) -> int:
+    """Each "Show more" doubles a list."""
+    return findings.PAGE * 2 ** (pages - 1)

@@ -12,16 +12,16 @@ export function render({ model, el }) {
   const kernel = new Kernel(model, el);
   const tree = treeView();
   const sliders = h("div.pw-controls");
-  const caption = h("p.pw-panel.pw-caption", { role: "status" });
+  const caption = h("p.pw-panel.pw-lesson-caption", { role: "status" });
   const figure = h("img", { hidden: true });
   const treePanel = h("div.pw-stack", { hidden: true }, tree.canvas, tree.tools);
   const play = button("Play", () => (playing ? stop() : start()), { hidden: true, "data-primary": true });
-  kernel.body.append(h("div.pw-row", {}, play, sliders), caption, h("div.pw-scene", {}, figure, treePanel));
+  kernel.body.append(h("div.pw-row", {}, play, sliders), kernel.place(), caption, h("div.pw-scene", {}, figure, treePanel));
   let controls = [];
   let playing = null; // a token for the run in progress
 
   const draw = latestOnly(async () => {
-    const scene = await kernel.act("scene", { values: controls.map((control) => control.value) });
+    const scene = await kernel.call("scene", { values: controls.map((control) => control.value) });
     if (!scene) return;
     fill(caption, scene.caption);
     [figure.hidden, treePanel.hidden] = [!scene.figure, !scene.tree];
@@ -32,8 +32,9 @@ export function render({ model, el }) {
   function showSliders() {
     fill(sliders, controls.map((control) => {
       const move = ([value]) => ((control.value = value), stop(), draw());
-      const settings = { ...control, labels: [control.label], values: [control.value], onmove: move, onset: move };
-      return [h("span", {}, control.label), slider(settings)];
+      const settings = { ...control, labels: [control.label], values: [control.value], bounded: true };
+      control.element = slider({ ...settings, onmove: move, onset: move });
+      return [h("span", {}, control.label), control.element];
     }));
   }
 
@@ -48,7 +49,7 @@ export function render({ model, el }) {
     if (first.value >= first.high) first.value = first.low - first.step;
     while (playing === run && first.value < first.high) {
       first.value = Math.min(first.value + first.step, first.high);
-      showSliders();
+      first.element.update({ values: [first.value] });
       await Promise.all([draw(), new Promise((resolve) => setTimeout(resolve, PAUSE_MS))]);
     }
     if (playing === run) stop();
@@ -60,5 +61,7 @@ export function render({ model, el }) {
     showSliders();
     draw();
   });
-  return stop;
+  sliders.onpointerdown = stop;
+  kernel.signal.onabort = stop;
+  return kernel.close;
 }

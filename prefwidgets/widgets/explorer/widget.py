@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from prefwidgets.files import data_uri
-from prefwidgets.preference.tree.diagram import Diagram
+from prefwidgets.preference.tree.dot import Diagram
 from prefwidgets.widgets.base import Served
 from prefwidgets.widgets.bundling import bundle
 

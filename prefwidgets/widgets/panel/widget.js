@@ -1,6 +1,6 @@
 // The panel widget: many journals in, one tree out.
 
-import { legend, rankingRows } from "../choice/findings.js";
+import { rankingView } from "../choice/findings.js";
 import { button, fill, h, menu, table } from "../shared/dom.js";
 import { Kernel } from "../shared/kernel.js";
 import { treeView } from "../shared/treeview.js";
@@ -10,7 +10,7 @@ export function render({ model, el }) {
   const tree = treeView();
   const summary = h("div.pw-title.pw-grow", {}, "Upload each person's journal");
   const [whose, key] = [h("span.pw-grow"), h("div.pw-row.pw-muted.pw-key")];
-  const ranking = h("ol.pw-list", { tabindex: 0, "aria-label": "Ranking" });
+  const ranking = h("div.pw-scroll", { tabindex: 0 });
   const [divisive, raters] = [h("div.pw-stack"), h("div.pw-stack")];
   const save = button("Download merged journal", () => kernel.download("download"), { hidden: true });
   const chooser = h("input", { type: "file", accept: ".jsonl", multiple: true, hidden: true });
@@ -33,8 +33,7 @@ export function render({ model, el }) {
     const people = [[null, "Everyone"], ...state.names.map((name, k) => [k, name])];
     if (rater === null) fill(whose, menu("The tree for", people, rater, draw));
     tree.show(state.svg, state.rules.join(" "));
-    fill(key, legend(state.ranking));
-    fill(ranking, rankingRows(state.ranking));
+    fill(ranking, rankingView(state.ranking, kernel));
     const pairs = state.divisive.map(([a, b, forA, forB]) => [a, `${forA} : ${forB}`, b]);
     fill(divisive, h("b", {}, "The pairs that divide people"), pairs.length
       ? table("Divisive pairs", ["This", "Votes", "That"], pairs)

@@ -9,6 +9,7 @@ export class Messages {
 
   constructor(root) {
     this.#root = root;
+    root.addEventListener("close", () => this.rescue(), true); // of a dialog that held some
     for (const type of ["pointerdown", "keydown"]) {
       root.addEventListener(type, ({ target }) => (this.#lastUsed = this.#depth(target)), true);
     }
@@ -47,7 +48,8 @@ export class Messages {
   }
 
   #nearestPlace() {
-    const places = [...this.#root.querySelectorAll(".pw-messages")];
+    const scope = this.#root.querySelector("dialog[open]:has(.pw-messages)") ?? this.#root;
+    const places = [...scope.querySelectorAll(".pw-messages")].filter((place) => place.closest(".pw") === this.#root);
     const distance = (place) => Math.abs(this.#depth(place) - this.#lastUsed);
     const visible = places.filter((place) => place.offsetParent);
     return visible.sort((a, b) => distance(a) - distance(b))[0] ?? places[0];

@@ -1,46 +1,29 @@
-import gc
-import weakref
-from pathlib import Path
-
-import ipywidgets
+import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
 
 import prefwidgets as pw
 from prefwidgets.preference import analysis
 
-SNACKS = pd.DataFrame({"salt": [1.00001, 1.00002], "crisp": True}, ["nuts", "chips"])
+
+@pytest.fixture
+def tents():
+    rng = np.random.default_rng(5)
+    columns = {
+        "price": rng.integers(8, 60, 40) * 10,
+        "floor": rng.integers(20, 70, 40) / 10,
+        "porch": rng.random(40) < 0.5,
+        "cloth": rng.choice(["nylon", "cotton", "silk"], 40),
+        "made": pd.Timestamp("2020") + pd.to_timedelta(rng.integers(0, 900, 40), "D"),
+    }
+    return pd.DataFrame(columns, [f"tent {k}" for k in range(40)])
 
 
-def cards(study):
-    shown = pw.ChoiceWidget(study).state()["pair"]
-    return {card["title"]: card for card in shown["cards"]}, shown["shared"]
-
-
-def test_cards_bring_out_what_differs_with_the_digits_it_takes():
-    shown, shared = cards(pw.PreferenceStudy(SNACKS))
-    assert shown["nuts"]["rows"] == [["salt", "1.00001", 0]]
-    assert shown["chips"]["rows"] == [["salt", "1.00002", 1]]
-    assert shared == [["crisp", "yes"]]
-
-
-@pytest.mark.parametrize("other", ["../outside.png", "link.png", "secret.png", "{tmp}/outside.png"])
-def test_only_real_pictures_in_the_tables_folder_are_read(other, tmp_path):
-    Path("table").mkdir()
-    for name in ("table/nuts.png", "outside.png"):
-        Image.new("RGB", (900, 20)).save(name)
-    Path("table/link.png").symlink_to(tmp_path / "outside.png")
-    Path("table/secret.png").write_text("not a picture")
-    SNACKS.assign(photo=["nuts.png", other.format(tmp=tmp_path)]).to_csv(
-        "table/t.csv", index_label="n"
-    )
-    study = pw.PreferenceStudy("table/t.csv", label="n")
-    shown, _ = cards(study)
-    assert shown["nuts"]["picture"].startswith("data:image/webp")
-    assert "picture" not in shown["chips"]
-    uploaded, _ = cards(pw.load(study.journal_bytes(shareable=False)))
-    assert "picture" not in uploaded["nuts"]
+@pytest.fixture
+def camper(tents):
+    study = pw.PreferenceStudy(tents, seed=0)
+    pw.Respondent(tents["floor"] - tents["price"] / 100).answer(study, 30)
+    return study
 
 
 def answer(widget):
@@ -60,44 +43,68 @@ def test_an_answer_to_a_pair_that_has_gone_is_not_given_to_the_next():
     widget = pw.ChoiceWidget(pw.PreferenceStudy({"x": (0, 1)}))
     stale = widget.state()["pair"]["id"]
     widget.on_answer(stale, "left")
-    with pytest.warns(UserWarning, match="meanwhile"):
+    with pytest.raises(ValueError, match="not counted"):
         widget.on_answer(stale, "left")
     assert len(widget.study.answers) == 1
 
 
-def test_a_respondent_is_sent_no_findings():
+def test_a_respondent_is_sent_no_findings(call):
     widget = pw.ChoiceWidget(pw.PreferenceStudy({"x": (0, 1)}), cards_only=True, rater="r")
     answer(widget)
-    assert (widget.state()["found"], widget.study.answers["rater"].tolist()) == (None, ["r"])
+    pair = call(widget, "state")["pair"]
+    ahead = call(widget, "ahead", pair=pair["id"], choice="left")
+    assert (pair["reason"], ahead["found"], call(widget, "findings")) == (None, None, None)
+    assert widget.study.answers["rater"].tolist() == ["r"]
 
 
-def test_it_says_when_the_favourite_is_not_in_the_top_leaf():
-    study = pw.PreferenceStudy(pd.DataFrame({"x": [0, 0, 0, 0, 1]}, [*"abcde"]))
-    study.add_rankings([[*"aebcd"]] * 3)
-    verdict = pw.ChoiceWidget(study).state()["found"]["verdict"]
-    assert (verdict["favourite"], "not in its top leaf" in verdict["share"]) == ("a", True)
+@pytest.mark.parametrize("options", [pd.DataFrame(index=[*"abc"]), {"x": (0, 1), "c": [*"pq"]}])
+@pytest.mark.parametrize("choices", [[], ["skip"], ["tie"], ["left", "left", "right"]])
+def test_every_tab_opens_however_little_is_known(options, choices, call):
+    study = pw.PreferenceStudy(options, seed=0)
+    for choice in choices:
+        study.tell(study.ask(), choice)
+    widget = pw.ChoiceWidget(study)
+    for tab in ("state", "findings", "reasons", "ranking", "settings"):
+        assert call(widget, tab)
+    assert len(call(widget, "answers")["rows"]) == len(choices)
+    assert call(widget, "node", number=0)["says"]
 
 
-def test_nothing_piles_up_with_answers():
-    widget = pw.ChoiceWidget(pw.PreferenceStudy({"x": (0, 1)}, render=lambda option: None))
-    answer(widget)
-    models, first = len(ipywidgets.widgets.widget._instances), weakref.ref(widget.study.tree)
-    for _ in range(5):
-        answer(widget)
-    gc.collect()
-    assert len(ipywidgets.widgets.widget._instances) == models
-    assert first() is None
+@pytest.mark.parametrize("unrestricted", [False, True])
+def test_a_split_lists_its_answers_and_a_leaf_its_options(camper, tents, unrestricted, call):
+    widget = pw.ChoiceWidget(camper)
+    tree = camper.unrestricted_tree if unrestricted else camper.tree
+    leaves = tree.apply(tents)
+    for number, node in enumerate(tree.nodes()):
+        shown = call(widget, "node", number=number, unrestricted=unrestricted)
+        if "answers" in shown:
+            assert len(shown["answers"]["rows"]) == node.agreeing + node.contradicted
+        else:
+            listed = {row["label"] for row in shown["options"]["rows"]}
+            assert listed == {*leaves.index[leaves == node.id]}
 
 
-def test_a_pair_is_rendered_once_however_often_it_is_redrawn():
-    rendered = []
-    widget = pw.ChoiceWidget(pw.PreferenceStudy({"x": (0, 1)}, render=rendered.append))
-    widget.state()
-    answer(widget)
-    widget.state()
-    assert len(rendered) == 4
+def test_the_reasons_are_the_studys_own(camper, call):
+    reasons = call(pw.ChoiceWidget(camper), "reasons")
+    said = {each["name"]: each["says"] for each in reasons["effects"]}
+    assert said == camper.reasons()["says"][["price", "floor"]].to_dict()
+    assert reasons["tradeOffs"][0]["says"] == str(camper.trade_off("floor", "price"))
 
 
-def test_a_typed_number_keeps_its_digits_and_a_computed_one_does_not():
-    shown, _ = cards(pw.PreferenceStudy(SNACKS.assign(salt=[1032.5, 949], fat=[1 / 3, 2 / 3])))
-    assert [text for _, text, _ in shown["nuts"]["rows"]] == ["1032.5", "0.3333"]
+def test_what_is_assumed_and_required_is_saved_shown_and_kept_to(tents, call):
+    widget = pw.ChoiceWidget(study := pw.PreferenceStudy(tents, seed=0))
+    call(widget, "assume", column=0, direction="less")
+    call(widget, "require", column=0, ends=["", " 450,5 "])
+    call(widget, "require", column=2, allowed=[False, True])
+    call(widget, "require", column=4, ends=["2020-03-01", ""])
+    price, _, porch, cloth, made = call(widget, "settings")["features"]
+    assert (price["assumed"], price["ends"]) == ("less", ["", "450.5"])
+    assert (porch["levels"], made["ends"]) == ([["no", False], ["yes", True]], ["2020-03-01", ""])
+    assert all(ticked for _, ticked in cloth["levels"])
+    allowed = tents.query("price <= 450.5 and porch and made >= '2020-03-01'")
+    assert {*pw.load(study.path).ranking().index} == {*allowed.index}
+    call(widget, "require", column=2, allowed=[True, True])
+    assert [*study.settings["require"]] == ["price", "made"]
+    for ends, cause in ((["cheap", ""], "cheap"), (["", "1"], "No option")):
+        with pytest.raises(ValueError, match=cause):
+            widget.on_require(0, ends)

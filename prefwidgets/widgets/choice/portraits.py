@@ -1,0 +1,132 @@
+"""An option's picture, for wherever the option appears: from its table, or from `render`."""
+
+import re
+from base64 import b64decode
+from collections.abc import Callable
+from functools import lru_cache
+from html import escape
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import ipywidgets
+import pandas as pd
+from IPython import get_ipython
+from IPython.core.formatters import DisplayFormatter
+from IPython.utils.capture import capture_output
+from PIL import Image, ImageOps
+
+from prefwidgets.domain.base import Option
+from prefwidgets.domain.values import plain
+from prefwidgets.files import data_uri
+from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.widgets.base import Json, in_words
+
+LARGEST_SVG = 2_000_000
+KEPT = 200
+"""How many rendered options are remembered."""
+STILLS = {"text/html", "image/svg+xml", "image/png", "image/jpeg", "text/plain"}
+"""What the widget can draw by itself, unless it has a script. The rest is left to Jupyter."""
+
+
+class Portraits:
+    """Calls a study's `render` once for an option, however often that is shown."""
+
+    def __init__(self, study: PreferenceStudy) -> None:
+        self._study = study
+        self._rendered: dict[Option, Json] = {}
+        self._outputs: dict[Option, ipywidgets.Output] = {}
+
+    def of(self, option: Option) -> Json:
+        """Its "picture", or a "note" on why it has none, or neither."""
+        domain, render = self._study.domain, self._study.render
+        if render:
+            known = self._rendered.pop(option, None)  # to put it back as the latest used
+            self._rendered[option] = known or self._render(render, option)
+            self._forget(len(self._rendered) - KEPT)
+            return self._rendered[option]
+        for column in domain.columns:
+            if column.kind == "picture" and plain(cell := domain.series(option)[column.name]):
+                return _from_source(str(cell), domain.folder)
+        return {}
+
+    def named(self, option: Option) -> Json:
+        return {"label": self._study.domain.label(option), **self.of(option)}
+
+    def close(self) -> None:
+        self._forget(len(self._rendered))
+
+    def _forget(self, count: int) -> None:
+        for option in [*self._rendered][: max(count, 0)]:
+            del self._rendered[option]
+            if output := self._outputs.pop(option, None):
+                output.layout.close()
+                output.close()
+
+    def _render(self, render: Callable[[pd.Series], Any], option: Option) -> Json:
+        try:
+            with capture_output(stderr=False) as captured:
+                shown = render(self._study.domain.series(option))
+            bundles = [{"text/plain": captured.stdout}] * bool(captured.stdout)
+            bundles += [each.data for each in captured.outputs] + _bundles(shown)
+        except Exception as error:
+            return {"note": f"Not shown, as render failed. {in_words(error)}"}
+        picture = {"html": "".join(map(_html, bundles))}
+        if any(each.keys() - STILLS or "<script" in each.get("text/html", "") for each in bundles):
+            outputs = [{"output_type": "display_data", "data": b, "metadata": {}} for b in bundles]
+            self._outputs[option] = ipywidgets.Output(outputs=outputs)
+            picture["output"] = self._outputs[option].model_id
+        return {"picture": picture}
+
+
+def _bundles(shown: Any) -> list[Json]:
+    """What `display` would send. marimo has no IPython shell to send it through."""
+    if shown is None:
+        return []
+    figure: Any = getattr(shown, "figure", None)
+    if hasattr(figure, "savefig"):  # Jupyter draws a Matplotlib figure only at the end of a cell
+        from matplotlib import pyplot
+
+        figure.savefig(png := BytesIO(), format="png", bbox_inches="tight")
+        pyplot.close(figure)
+        return [{"image/png": png.getvalue()}]
+    formatter = shell.display_formatter if (shell := get_ipython()) else DisplayFormatter()
+    with capture_output(stderr=False) as captured:  # some objects, as plotly's, display themselves
+        data, _ = formatter.format(shown)
+    return [data] if data else [each.data for each in captured.outputs]
+
+
+def _html(bundle: Json) -> str:
+    if markup := bundle.get("text/html") or bundle.get("image/svg+xml"):
+        return markup
+    for kind in ("image/png", "image/jpeg"):
+        if image := bundle.get(kind):
+            content = image if isinstance(image, bytes) else b64decode(image)
+            return f'<img alt="" src="{data_uri(kind, content)}">'
+    text = bundle.get("text/markdown") or bundle.get("text/plain", "")
+    return f'<div style="white-space: pre-wrap">{escape(text)}</div>'
+
+
+def _from_source(source: str, folder: Path | None) -> Json:
+    """An address is left to the browser. The kernel reads only images inside the table's folder."""
+    if re.match(r"(?i)https?://|data:image/", source):
+        return {"picture": {"src": source}}
+    try:
+        path = Path(folder or "", source.replace("\\", "/")).resolve()
+        if folder is None or not path.is_relative_to(folder.resolve()):
+            return {"note": f"Not shown: {source} is outside the table's folder."}
+        if not path.is_file():
+            return {"note": f"Not shown: there is no file {source}."}
+        return {"picture": {"src": _thumbnail(path, path.stat().st_mtime)}}
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return {"note": f"Not shown: {source} is not a picture that can be read."}
+
+
+@lru_cache(maxsize=200)
+def _thumbnail(path: Path, modified: float) -> str:
+    if path.suffix.lower() == ".svg" and path.stat().st_size <= LARGEST_SVG:
+        return data_uri("image/svg+xml", path.read_bytes())
+    with Image.open(path, formats=["PNG", "JPEG", "GIF", "WEBP"]) as image:
+        image.thumbnail((640, 640))
+        ImageOps.exif_transpose(image).convert("RGBA").save(small := BytesIO(), "WEBP", method=0)
+    return data_uri("image/webp", small.getvalue())
