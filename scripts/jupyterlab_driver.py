@@ -16,10 +16,12 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
+from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
-PATIENCE = 120  # seconds; only a failure waits this long
+PATIENCE = int(os.environ.get("PATIENCE", 120))  # seconds; only a failure waits this long
 WINDOW = {"width": 1280, "height": 1100}
+LAPTOP = {"width": 1366, "height": 657}  # what a browser leaves of a 1366 × 768 screen
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},  # keep every cell in the page
@@ -78,9 +80,22 @@ class Notebook:
                 raise TimeoutError(f"Still false: {expression}")
             self.page.wait_for_timeout(100)
 
-    def restart(self) -> None:
-        """Clear the notebook and restart its kernel."""
-        self.clear()
+    def round_trip(self) -> float:
+        """The milliseconds that the kernel takes to run nothing, as the page sees it."""
+        return self._js(
+            "const [kernel, start] = [panel.sessionContext.session.kernel, performance.now()];"
+            "await kernel.requestExecute({code: '', silent: true}).done;"
+            "return performance.now() - start;"
+        )
+
+    def start(self, code: str) -> None:
+        """Set the kernel running `code`, and do not wait for it."""
+        self._js("panel.sessionContext.session.kernel.requestExecute({code: arg});", code)
+
+    def restart(self, *, clear: bool = True) -> None:
+        """Restart the kernel, by default with an empty notebook."""
+        if clear:
+            self.clear()
         self._js("await panel.sessionContext.restartKernel();")
         self.wait_for_kernel()
 
@@ -136,22 +151,22 @@ class Lab:
     url: str
     token: str
 
-    @contextmanager
-    def notebook(self) -> Iterator[Notebook]:
-        """A new notebook, in a folder of its own and with a kernel of its own."""
+    def new_notebook(self, *cells: str) -> tuple[Path, str]:
+        """Write a notebook in a folder of its own. Returns that, and its route on the server."""
         folder = Path(mkdtemp(dir=self.root))
         kernel = {"name": "python3", "display_name": "Python 3"}
-        empty = {
-            "cells": [],
-            "metadata": {"kernelspec": kernel},
-            "nbformat": 4,
-            "nbformat_minor": 5,
-        }
-        (folder / "scratch.ipynb").write_text(json.dumps(empty))
+        book = new_notebook(cells=[*map(new_code_cell, cells)], metadata={"kernelspec": kernel})
+        (folder / "scratch.ipynb").write_text(json.dumps(book))
+        return folder, f"lab/tree/{folder.name}/scratch.ipynb?reset&token={self.token}"
+
+    @contextmanager
+    def notebook(self, through: str | None = None) -> Iterator[Notebook]:
+        """A new notebook with a kernel of its own, perhaps reached `through` another address."""
+        folder, route = self.new_notebook()
         with self.browser.new_context(viewport=WINDOW) as context:
             context.set_default_timeout(PATIENCE * 1000)
             page = context.new_page()
-            page.goto(f"{self.url}lab/tree/{folder.name}/scratch.ipynb?reset&token={self.token}")
+            page.goto((through or self.url) + route)
             notebook = Notebook(page, folder)
             notebook.wait_for_kernel()
             notebook._js("await jupyterapp.restored; jupyterapp.shell.collapseLeft();")

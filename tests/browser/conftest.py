@@ -1,11 +1,24 @@
 """One real JupyterLab and one Chromium for all browser tests, which never skip.
 
-Tests take the `notebook` fixture. Starting a kernel and importing torch is slow, so the tests of a
+Tests take the `notebook` fixture. Starting a kernel is slow, so the tests of a
 file share one notebook and its kernel; each starts with no cells and no output on the page.
 """
 
+import os
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from textwrap import indent
+
 import pytest
+from firefox_driver import open_firefox, wait_for
 from jupyterlab_driver import open_lab
+
+RUN_ALL = "jupyterapp.commands.execute('notebook:run-all-cells').then(() => true)"
+CONNECTED = (
+    "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+)
 
 
 @pytest.fixture(scope="session")
@@ -25,3 +38,47 @@ def notebook(shared_notebook):
     yield shared_notebook
     errors = shared_notebook.reset()
     assert not errors
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    with open_firefox(tmp_path_factory.mktemp("firefox")) as firefox:
+        yield firefox
+
+
+@pytest.fixture(params=["JupyterLab", "marimo"])
+def elsewhere(request, firefox, tmp_path):
+    """`elsewhere(code)` runs one cell in Firefox, and returns its tab and the kernel's folder."""
+
+    def in_jupyterlab(code):
+        lab = request.getfixturevalue("lab")
+        folder, route = lab.new_notebook(code)
+        firefox.goto(lab.url + route)
+        wait_for(lambda: firefox.evaluate(CONNECTED), "the kernel")
+        ending.callback(firefox.evaluate, "jupyterapp.serviceManager.sessions.stopIfNeeded("
+                        f"'{folder.name}/scratch.ipynb')")  # fmt: skip
+        firefox.evaluate(RUN_ALL)
+        return firefox, folder
+
+    def in_marimo(code):
+        cell = f"@app.cell\ndef _():\n{indent(code.strip(), '    ')}\n    return\n"
+        (tmp_path / "app.py").write_text(
+            f"import marimo\n\napp = marimo.App(width='full')\n\n{cell}"
+        )
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        command = [sys.executable, "-m", "marimo", "run", "app.py", "--headless", f"--port={port}"]
+        offline = os.environ | {"MARIMO_SKIP_UPDATE_CHECK": "1"}
+        server = ending.enter_context(subprocess.Popen(command, cwd=tmp_path, env=offline))
+        ending.callback(server.kill)
+        wait_for(lambda: listening(port), "marimo")
+        firefox.goto(f"http://127.0.0.1:{port}")
+        return firefox, tmp_path
+
+    with ExitStack() as ending:
+        yield in_marimo if request.param == "marimo" else in_jupyterlab
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -1,5 +1,6 @@
 from xml.etree import ElementTree
 
+from jupyterlab_driver import LAPTOP
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -28,12 +29,18 @@ def test_clicks_and_keys_answer_and_redraw_the_tree_and_survive_a_restart(notebo
     first = widget.locator(".pw-card .pw-title").first.inner_text()
     widget.get_by_role("button", name=f"Choose {first},").click()
     has_answers(widget, 1)
-    for text in ("mean +0.38", "variance 0.21", "★ favourite", "left card"):
+    for text in ("mean +0.38", "variance 0.21", "★ favourite", "card"):
         expect(tree).to_contain_text(text)
     drawn = tree.text_content()
     for count, key in ((2, "ArrowRight"), (3, "="), (4, "s"), (5, "ArrowLeft"), (4, "u")):
         keys.press(key)
         has_answers(widget, count)
+    expect(widget.locator(".pw-note")).to_contain_text("Took back answer 5")
+    keys.press("r")
+    expect(widget.locator(".pw-note")).to_contain_text("Restored answer 5")
+    has_answers(widget, 5)
+    widget.get_by_role("button", name="Undo").click()
+    has_answers(widget, 4)
     assert tree.text_content() != drawn
     cards = widget.locator(".pw-cards").text_content()
 
@@ -43,6 +50,78 @@ def test_clicks_and_keys_answer_and_redraw_the_tree_and_survive_a_restart(notebo
     assert widget.locator(".pw-cards").text_content() == cards
     assert notebook.value("list(study.answers.choice)") == ["left", "right", "tie", "skip"]
     assert f"Option {notebook.value('study.answers.winner[1]')}" == first
+
+
+def test_cards_and_the_whole_tree_fit_a_laptop_and_a_click_shows_what_is_behind_it(notebook):
+    notebook.page.set_viewport_size(LAPTOP | {"width": 1116})  # as with the file browser open
+    widget = notebook.run(
+        "import prefwidgets as pw\n"
+        "study = pw.PreferenceStudy(pw.datasets.load_gapminder(), seed=2)\n"
+        "taste = lambda c: c['life expectancy'] / 9 - (c['population'] > 2e7)\n"
+        "pw.Respondent(taste).answer(study, 30)\n"
+        "pw.ChoiceWidget(study)"
+    )
+    canvas = widget.locator(".pw-canvas")
+    expect(canvas.locator(".leaf")).to_have_count(notebook.value("len(study.tree.leaves)"))
+    assert widget.locator(".pw").bounding_box()["height"] <= 529
+    fits = "e => e.scrollHeight <= e.clientHeight && e.scrollWidth <= e.clientWidth"
+    assert canvas.evaluate(fits) and widget.locator(".pw-asking").evaluate(fits)
+    canvas.locator(".split").first.click()
+    behind = notebook.value("study.tree.root.agreeing + study.tree.root.contradicted")
+    expect(widget.get_by_label("Details").locator(".pw-answer")).to_have_count(behind)
+    notebook.page.keyboard.press("Escape")
+    canvas.locator(".leaf", has_text="★").press("Enter")
+    expect(widget.get_by_label("Details")).to_contain_text(notebook.value("study.best().name"))
+    widget.get_by_label("Unrestricted").check()
+    leaves = notebook.value("len(study.unrestricted_tree.leaves)")
+    expect(canvas.locator(".leaf")).to_have_count(leaves)
+
+
+def test_a_half_typed_limit_survives_a_redraw_and_a_refusal_stays_until_mended(notebook):
+    widget, keys = show(notebook), notebook.page.keyboard
+    widget.get_by_role("tab", name="Settings").click()
+    (box := widget.get_by_label("price at most")).press_sequentially("-")
+    notebook.value("study.add(3, 4) or study.assume({'size': 'more'})")
+    has_answers(widget, 1)
+    keys.type("7\n")
+    expect(widget.get_by_role("alert")).to_contain_text("No option meets")
+    expect(widget.get_by_label("Assume of size")).to_have_value("more is better")
+    widget.locator(".pw-card").first.click()
+    has_answers(widget, 2)
+    expect(widget.get_by_role("alert")).to_be_in_viewport()
+    box.fill("7")
+    keys.press("Enter")
+    expect(widget.get_by_role("alert")).to_have_count(0)
+    assert notebook.value("study.settings['require']") == {"price": [None, 7]}
+
+
+def test_an_empty_widget_offers_the_earlier_journal_and_a_share_is_previewed(notebook):
+    code = (
+        "import pandas as pd, prefwidgets as pw\n"
+        "inns = pd.DataFrame({'beds': [2, 5, 9], 'gossip': ['damp walls', 'rude', 'haunted']})\n"
+        "pw.ChoiceWidget(pw.PreferenceStudy(inns.rename('Inn {}'.format)))"
+    )
+    widget = notebook.run(code)
+    widget.locator(".pw-card").first.click()
+    has_answers(widget, 1)
+    notebook.rerun()
+    has_answers(widget, 0)
+    widget.get_by_role("button", name="Go on with it").click()
+    has_answers(widget, 1)
+    for ticked in (False, True):
+        widget.get_by_role("button", name="Download to share").click()
+        widget.get_by_label("Include gossip").set_checked(ticked)
+        with notebook.page.expect_download() as shared:
+            widget.get_by_role("button", name="Download", exact=True).click()
+        assert ("haunted" in shared.value.path().read_text("utf-8")) == ticked
+
+
+def test_jupyter_draws_what_the_widget_cannot(notebook):
+    render = "lambda row: __import__('IPython').display.Markdown(f'## Size {row.iloc[1]}')"
+    widget = show(notebook, f"render={render}")
+    widget.locator(".pw-card").first.click()
+    expect(widget.locator(".pw-verdict h2")).to_contain_text("Size")
+    expect(widget.locator(".pw-card h2")).to_have_count(2)
 
 
 def test_a_double_click_or_a_held_key_is_one_answer(notebook):
@@ -57,6 +136,7 @@ def test_a_double_click_or_a_held_key_is_one_answer(notebook):
         keys.down("ArrowRight")
     keys.up("ArrowRight")
     keys.press("s")
+    widget.get_by_role("tab", name="Answers").click()
     expect(widget.get_by_label("Answers so far")).to_contain_text("Skipped")
     assert notebook.value("list(study.answers.choice)") == ["left", "right", "skip"]
     expect(widget.locator(".pw-journal")).to_contain_text(notebook.value("study.path.name"))
@@ -76,14 +156,21 @@ def test_two_views_follow_the_study_and_a_circle_is_mended(notebook):
     first = show(notebook)
     second = notebook.run("pw.ChoiceWidget(study)")
     notebook.run("study.add(0, 1); study.add(1, 2); study.add(2, 0)")
-    expect(first).to_contain_text("go round in a circle")
-    second.locator(".pw-circles").get_by_label("Change answer 3").select_option("Withdraw")
+    expect(first.get_by_text("go round in a circle")).to_be_visible()
+    second.get_by_text("go round in a circle").click()
+    change = second.locator(".pw-circles").get_by_label("Change answer 3")
+    for key in ("ArrowDown", "Enter"):  # the first must change nothing
+        change.press(key)
+    second.get_by_role("button", name="Withdraw").dblclick()
     has_answers(first, 2)
-    expect(first).not_to_contain_text("go round in a circle")
-    first.get_by_text("Rules and reasons").click()
+    assert notebook.value("list(study.answers.winner)") == [0, 1]
+    expect(second.get_by_role("alert")).to_have_count(0)
+    expect(first.get_by_text("go round in a circle")).to_be_hidden()
+    first.get_by_role("tab", name="Ranking").click()
+    first.get_by_text("Compare two options").click()
     first.get_by_role("button", name="Explain").click()
     expect(first).to_contain_text("The ranking puts Option 0 ahead")
-    first.get_by_text("How questions are chosen").click()
+    first.get_by_role("tab", name="Settings").click()
     first.get_by_label("Strategy").select_option("Random")
     expect(second.locator(".pw-reason")).to_have_text("A random pair.")
 
@@ -106,9 +193,11 @@ def test_labels_appear_as_typed_and_render_draws_on_the_cards(notebook):
         f"study.add({label!r}, 'b'); study.add('b', 'c')\n"
         "pw.ChoiceWidget(study)"
     )
-    for part in (".pw-cards", ".pw-verdict", ".pw-ranked >> nth=0"):
+    expect(widget.locator(".pw-canvas")).to_contain_text("寿司")
+    widget.get_by_role("tab", name="Ranking").click()
+    for part in (".pw-cards", ".pw-verdict", "li.pw-ranked >> nth=0"):
         expect(widget.locator(part)).to_contain_text(label)
-    expect(widget.locator(".pw-canvas")).to_contain_text("& \\N {a} $x$ 寿司")
+        expect(widget.locator(part)).to_contain_text("drawn 1")
     expect(widget.locator(".pw-card em")).to_have_count(2)
     assert sorted(widget.locator(".pw-card em").all_inner_texts()) == ["drawn 1", "drawn 3"]
     assert widget.locator("img").count() == 0
@@ -116,24 +205,24 @@ def test_labels_appear_as_typed_and_render_draws_on_the_cards(notebook):
 
 def test_a_large_tree_fits_zooms_pans_and_saves(notebook):
     widget = notebook.run(
-        f"{TABLE}study = pw.PreferenceStudy(pd.DataFrame({{'x': range(32)}}))\n"
+        f"{TABLE}study = pw.PreferenceStudy(pd.DataFrame({{'x': range(32)}}), strategy='tree')\n"
         "study.add_rankings([range(32)])\n"
         "pw.ChoiceWidget(study)"
     )
     canvas, page = widget.locator(".pw-canvas"), notebook.page
     expect(canvas.locator(".leaf")).to_have_count(32)
-    overflow = "canvas => canvas.scrollWidth - canvas.clientWidth"
-    assert canvas.evaluate(overflow) > 1000  # readable, and so wider than its frame
+    overflow = "canvas => canvas.scrollHeight - canvas.clientHeight"
+    assert canvas.evaluate(overflow) > 200  # readable, and so taller than its frame
     widget.get_by_label("Fit the whole tree").click()
     assert canvas.evaluate(overflow) == 0
     for _ in range(3):
         widget.get_by_label("Zoom in").click()
-    before = canvas.evaluate("canvas => canvas.scrollLeft")
-    canvas.drag_to(canvas, source_position={"x": 300, "y": 50}, target_position={"x": 200, "y": 50})
-    assert canvas.evaluate("canvas => canvas.scrollLeft") > before
+    before = canvas.evaluate("canvas => canvas.scrollTop")
+    canvas.drag_to(canvas, source_position={"x": 9, "y": 150}, target_position={"x": 9, "y": 50})
+    assert canvas.evaluate("canvas => canvas.scrollTop") > before
     with page.expect_download() as svg:
         widget.get_by_label("Save as SVG").click()
     with page.expect_download() as png:
         widget.get_by_label("Save as PNG").click()
     assert ElementTree.parse(svg.value.path()).getroot().tag.endswith("svg")
-    assert Image.open(png.value.path()).width > 3000
+    assert Image.open(png.value.path()).height > 2000

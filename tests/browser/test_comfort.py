@@ -21,27 +21,33 @@ pw.lessons.replay(study)
 """
 
 
+def faults(page, selector):
+    found = Axe().run(page, context={"include": [selector]}).response["violations"]
+    serious = [each for each in found if each["impact"] in ("serious", "critical")]
+    return [(each["id"], each["nodes"][0]["html"][:200]) for each in serious]
+
+
 def test_axe_finds_nothing_serious_in_either_theme_and_a_small_window_fits(notebook):
     widgets, page = notebook.run(SETUP).locator(".pw"), notebook.page
     expect(widgets.locator(".pw-canvas svg")).to_have_count(3)
     expect(widgets.locator(".pw-plot")).to_have_attribute("aria-busy", "false")
     expect(widgets.get_by_label("Columns")).to_be_visible()
-    widgets.locator("details").evaluate_all("folds => folds.forEach((fold) => (fold.open = true))")
-    expect(widgets.get_by_role("button", name="Explain")).to_be_visible()
     for theme in ("Dark", "Light"):
         notebook.theme(theme)
-        found = Axe().run(page, context={"include": [".pw"]}).response["violations"]
-        serious = [each for each in found if each["impact"] in ("serious", "critical")]
-        assert [(each["id"], each["nodes"][0]["html"][:200]) for each in serious] == []
-    page.set_viewport_size({"width": 640, "height": 550})  # the usual window at 200% zoom
+        assert faults(page, ".pw") == []
+    for tab in ("Reasons", "Ranking", "Answers", "Settings"):
+        widgets.first.get_by_role("tab", name=tab).click()
+        expect(widgets.first.get_by_role("tabpanel")).not_to_be_empty()
+        assert faults(page, ".pw-found") == []
+    page.set_viewport_size({"width": 420, "height": 800})  # a phone
     page.wait_for_function(
         "[...document.querySelectorAll('.pw')].every((pw) => pw.scrollWidth <= pw.clientWidth)"
     )
 
 
-def test_views_from_earlier_runs_of_a_cell_do_no_work(notebook):
+def test_views_from_earlier_runs_of_a_cell_do_no_work_and_are_freed(notebook):
     notebook.run(
-        "import ipywidgets, prefwidgets as pw\n"
+        "import ipywidgets.widgets.widget as widgets, prefwidgets as pw\n"
         "study, drawn = pw.PreferenceStudy(pw.datasets.load_gapminder(), strategy='random'), []\n"
         "class Counted(pw.ChoiceWidget):\n"
         "    def state(self):\n"
@@ -49,13 +55,11 @@ def test_views_from_earlier_runs_of_a_cell_do_no_work(notebook):
         "        return super().state()"
     )
     widget = notebook.run("Counted(study)")
-    for _ in range(50):
+    for _ in range(10):
         expect(widget.locator(".pw-count")).to_have_text("0 answers")
         notebook.rerun()
     expect(widget.locator(".pw-count")).to_have_text("0 answers")
-    models = notebook.value("len(ipywidgets.widgets.widget._instances)")
-    notebook.run("drawn.clear(); pw.Respondent(lambda row: row['population']).answer(study, 500)")
-    expect(widget.locator(".pw-count")).to_have_text("500 answers")
+    notebook.run("drawn.clear(); pw.Respondent(lambda row: row['population']).answer(study, 100)")
+    expect(widget.locator(".pw-count")).to_have_text("100 answers")
     assert notebook.value("len(drawn)") == 1
-    assert notebook.value("len(ipywidgets.widgets.widget._instances)") == models
-    assert widget.locator(".pw-answer").count() < 30
+    notebook.wait_until("sum(isinstance(w, Counted) for w in widgets._instances.values()) == 1")

@@ -9,10 +9,10 @@ def test_a_lesson_follows_its_slider_and_plays(notebook):
     expect(lesson.locator(".pw-canvas")).to_contain_text("No evidence yet")
     picture = lesson.locator("img").get_attribute("src")
     lesson.get_by_role("slider", name="Answers").fill("38")
-    expect(lesson.locator(".pw-caption")).to_contain_text("After 38 answers")
+    expect(lesson.locator(".pw-lesson-caption")).to_contain_text("After 38 answers")
     assert lesson.locator("img").get_attribute("src") != picture
     lesson.get_by_role("button", name="Play").click()
-    expect(lesson.locator(".pw-caption")).to_contain_text("After 40 answers")
+    expect(lesson.locator(".pw-lesson-caption")).to_contain_text("After 40 answers")
 
 
 def test_a_teacher_uploads_journals_and_a_bad_one_is_named(notebook, tmp_path):

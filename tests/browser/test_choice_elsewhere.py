@@ -1,0 +1,31 @@
+"""One pass of the choice widget in Firefox, under JupyterLab and under marimo."""
+
+import prefwidgets as pw
+
+CELL = """
+import prefwidgets as pw
+from IPython.display import HTML
+study = pw.PreferenceStudy(
+    {"hue": range(360), "bold": [True, False]},
+    path="colours.jsonl",
+    seed=0,
+    render=lambda option: HTML(f"<em>drawn {option.hue}</em>"),
+)
+pw.ChoiceWidget(study)
+"""
+
+
+def test_answering_undoing_and_looking(elsewhere):
+    page, folder = elsewhere(CELL)
+    page.find(".pw-card em", "drawn")
+    page.click(".pw-card")
+    page.find(".pw-count", "1 answer")
+    for key, count in (("ArrowRight", "2 answers"), ("s", "3 answers"), ("u", "2 answers")):
+        page.press(key)
+        page.find(".pw-count", count)
+    page.find(".pw-note", "Took back answer 3")
+    page.click(".pw-canvas .split")
+    page.find(".pw-detail .pw-answer", " over ")
+    page.click("[role=tab]", "Ranking")
+    page.find(".pw-ranked em", "drawn")
+    assert pw.load(folder / "colours.jsonl").answers["choice"].tolist() == ["left", "right"]
