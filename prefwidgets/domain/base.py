@@ -61,6 +61,10 @@ class Domain(ABC):
     def holding(self, fixed: Mapping[str, Any]) -> Self:
         """The same domain, which offers only the options that have these values."""
 
+    def learning(self, names: Collection[str]) -> Self:
+        """The same domain, in which these columns are features even if no option varies them."""
+        return self
+
     @abstractmethod
     def offers(self, options: Sequence[Option]) -> Bools:
         """Which options are listed or within the bounds, and meet the constraints."""

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 from hashlib import blake2s
@@ -133,6 +134,16 @@ class Table(Domain):
         if fixed and (key := repr(fixed)) not in self._held:
             self._held[key] = self.under([Fixed(dict(fixed))])
         return self._held[key] if fixed else self
+
+    def learning(self, names: Collection[str]) -> Self:
+        unused = (c for c in self.columns if c.name in names and not c.used)
+        flat = [c for c in unused if self.rows[c.name].nunique(dropna=False) == 1]
+        if flat and (key := f"learning {[c.name for c in flat]}") not in self._held:
+            self._held[key] = table = copy(self)
+            table.columns = [_spanning(c, self.rows) if c in flat else c for c in self.columns]
+            table.features, table._held = [c for c in table.columns if c.used], {}
+            table.codes = to_codes(table.features, self.rows)
+        return self._held[key] if flat else self
 
     def offers(self, options: Sequence[Option]) -> Bools:
         if options == self.keys:
@@ -326,6 +337,17 @@ class Table(Domain):
 def spelling(key: Any) -> str:
     """The same for a key and for how a sheet writes it: 7 and 7.0, or a date and its midnight."""
     return fold(re.sub(r"[T ]00:00:00$|\.0$", "", str(key).strip()))
+
+
+def _spanning(column: Feature, rows: pd.DataFrame) -> Feature:
+    """A column with one value as a feature. A number's range reaches as far as 0 each way."""
+    value = rows[column.name].iloc[0]
+    if column.kind == "number":
+        reach = abs(float(value)) or 1.0
+        return replace(column, used=True, low=value - reach, high=value + reach)
+    if column.kind in ("category", "ordered"):
+        return replace(column, kind="category", used=True, levels=(value,))
+    return replace(column, used=column.kind == "boolean")
 
 
 def _disguised(feature: Feature, values: pd.Series) -> pd.Series:
