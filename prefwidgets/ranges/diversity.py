@@ -1,4 +1,4 @@
-"""How different a set of designs is: the paper's measures, and the pick of a portfolio.
+"""How different a set of designs is: the paper's measures, and distances.
 
 Points are rows in the unit cube.
 """
@@ -46,25 +46,6 @@ def target_fidelity(proposed_for: Sequence[Any], target: Any) -> float:
     """
     own = [each == target for each in proposed_for]
     return sum(own) / len(own) if own else np.nan
-
-
-def most_different(points: Floats, count: int) -> list[int]:
-    """Positions of `count` points whose closest pair is far apart: greedy, and then by swaps."""
-    if count >= len(points):
-        return [*range(len(points))]
-    apart = cdist(points, points)
-    np.fill_diagonal(apart, -1)
-    chosen = [int(apart.max(1).argmax())]
-    while len(chosen) < count:
-        chosen.append(int(apart[chosen].min(0).argmax()))
-    improved = count > 1
-    while improved:
-        improved = False
-        for slot in range(count):
-            room = apart[chosen[:slot] + chosen[slot + 1 :]].min(0)
-            if room.max() > room[chosen[slot]]:
-                chosen[slot], improved = int(room.argmax()), True
-    return sorted(chosen)
 
 
 def distances(a: Floats, b: Floats) -> Floats:

@@ -3,7 +3,7 @@
 A forecast does not depend on the target, so it is kept: moving a target calls no model.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -53,8 +53,7 @@ class Slice:
 
 
 def rows_of(forecast: Forecast, rows: NDArray[np.intp]) -> Forecast:
-    mean, variance = forecast.mean[rows], forecast.factor_variance[rows]
-    return replace(forecast, mean=mean, factor_variance=variance)
+    return forecast[rows]
 
 
 @lru_cache(maxsize=2)

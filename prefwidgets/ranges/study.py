@@ -376,11 +376,11 @@ class RangeStudy(Study[RangeState]):
 
     def leave_one_out(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Each result's mean and sd as the others predict it, row for row with `results`."""
-        moments, data = self.surrogate.leave_one_out(), self.data
+        moments, data = self.surrogate.held_out(), self.data
         told_order, blank = np.argsort(data.order), np.isnan(data.values)
         mean, sd = (
             pd.DataFrame(np.where(blank, np.nan, each[told_order]), data.frame.index, self.outputs)
-            for each in moments
+            for each in (moments.mean, moments.sd)
         )
         return mean, sd
 

@@ -9,10 +9,11 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import chndtr, ndtri
+from numpy.typing import NDArray
 
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges.model.chisquare import in_ball, log_between, log_in_ball
+from prefwidgets.ranges.model import chances
+from prefwidgets.ranges.model.chisquare import log_between, log_noncentral_cdf
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.tables import require_columns
 
@@ -21,6 +22,7 @@ Spread = Mapping[str, float]
 """Each output's standard deviation over the results: a unit for a target that has none."""
 
 _ROUNDING = 1e-9  # 0.4 is within 0.1 of 0.3, whatever binary arithmetic says
+_LEAST_VARIANCE = 1e-18  # a reading that is sure to be at a floor has none
 
 
 class Target(ABC):
@@ -42,22 +44,34 @@ class Target(ABC):
 
     @abstractmethod
     def as_ball(self, spread: Spread) -> "Ball":
-        """A ball to objective at, for acquisitions that need a centre."""
+        """A ball to aim at, for acquisitions that need a centre."""
 
     @abstractmethod
-    def log_probability(self, forecast: Forecast, method: str = "exact") -> Floats:
-        """Near enough to rank designs by, and finite however far away they are."""
+    def _exact(self, forecast: Forecast) -> Floats:
+        """The chance of a hit, for a run that does not fail."""
 
     @abstractmethod
-    def _probability(self, forecast: Forecast, method: str) -> Floats: ...
+    def _log_exact(self, forecast: Forecast) -> Floats: ...
+
+    @abstractmethod
+    def _log_tb(self, forecast: Forecast) -> Floats:
+        """By the paper's formula, which takes each output for an independent Gaussian."""
 
     def probability(self, forecast: Forecast, method: str = "exact") -> Floats:
         """Each design's chance of a hit; NaN while one of the outputs has never been measured."""
         if method not in METHODS:
             raise ValueError(f"There is no method {method!r}. Use one of {METHODS}.")
-        if not len(forecast) or np.isnan(self.select(forecast.mean, forecast.outputs)).any():
+        if not len(forecast) or np.isnan(self.select(forecast.latent.mean, forecast.outputs)).any():
             return np.full(len(forecast), np.nan)
-        return self._probability(forecast, method)
+        if method == "tb":
+            return np.exp(self._log_tb(forecast))
+        return self._exact(forecast) * forecast.success
+
+    def log_probability(self, forecast: Forecast, method: str = "exact") -> Floats:
+        """Near enough to rank designs by, and finite however far away they are."""
+        if method == "tb":
+            return self._log_tb(forecast)
+        return self._log_exact(forecast) + forecast.log_success
 
     def contains(self, rows: pd.DataFrame) -> pd.Series:
         """Which rows meet the target. One with a blank among its outputs does not."""
@@ -68,7 +82,7 @@ class Target(ABC):
         """`contains`, for an array of its own outputs."""
         return self.miss(values, dict.fromkeys(self.outputs, 1.0)) <= 0
 
-    def select(self, values: Floats, outputs: list[str]) -> Floats:
+    def select(self, values: NDArray[Any], outputs: list[str]) -> Floats:
         """Its own columns of an array that has one for each of `outputs`."""
         require_columns(self.outputs, outputs)
         return values[:, [outputs.index(name) for name in self.outputs]]
@@ -115,24 +129,23 @@ class Ball(Target):
 
     def squared_distance(self, forecast: Forecast) -> tuple[Floats, Floats]:
         """The paper's ‖μ − y_tgt‖² and mean variance v, in units in which ε is 1."""
-        unit = self._as_unit_ball(forecast)
-        return (unit.mean**2).sum(1), unit.variance.mean(1)
+        (centre, radii), columns = self._shape(), forecast.columns(self.outputs)
+        square = (((forecast.mean[:, columns] - centre) / radii) ** 2).sum(1)
+        variance = (forecast.variance[:, columns] / radii**2).mean(1)
+        return square, np.maximum(variance, _LEAST_VARIANCE)
 
-    def log_probability(self, forecast: Forecast, method: str = "exact") -> Floats:
-        unit = self._as_unit_ball(forecast)
-        if method == "exact":
-            return log_in_ball(*unit.principal_terms())
-        pooled = np.broadcast_to(unit.variance.mean(1, keepdims=True), unit.mean.shape)
-        return log_in_ball(unit.mean, pooled)
+    def _exact(self, forecast: Forecast) -> Floats:
+        return chances.ball(forecast, forecast.columns(self.outputs), *self._shape())
 
-    def _probability(self, forecast: Forecast, method: str) -> Floats:
-        if method == "exact":
-            return in_ball(*self._as_unit_ball(forecast).principal_terms())
+    def _log_exact(self, forecast: Forecast) -> Floats:
+        return chances.log_ball(forecast, forecast.columns(self.outputs), *self._shape())
+
+    def _log_tb(self, forecast: Forecast) -> Floats:
         square, variance = self.squared_distance(forecast)
-        return noncentral_cdf(1 / variance, len(self.centre), square / variance)
+        return log_noncentral_cdf(1 / variance, len(self.centre), square / variance)
 
-    def _as_unit_ball(self, forecast: Forecast) -> Forecast:
-        return forecast.standardised(self.outputs, _array(self.centre), _array(self.tolerances))
+    def _shape(self) -> tuple[Floats, Floats]:
+        return _array(self.centre), _array(self.tolerances) * (1 + _ROUNDING)
 
 
 @dataclass(frozen=True)
@@ -167,35 +180,16 @@ class Window(Target):
         centre = np.where(np.isinf(low), high - half, low + half)
         return Ball(pd.Series(centre, self.outputs), 1, pd.Series(half, self.outputs), self.name)
 
-    def log_probability(self, forecast: Forecast, method: str = "exact") -> Floats:
-        return self._log_marginals(forecast).sum(1)
+    def _exact(self, forecast: Forecast) -> Floats:
+        return chances.box(forecast, forecast.columns(self.outputs), *self._ends())
 
-    def _probability(self, forecast: Forecast, method: str) -> Floats:
-        marginals = np.exp(self._log_marginals(forecast))
-        chance, count = marginals.prod(1), len(self.bounds)
-        own = forecast.standardised(self.outputs, np.zeros(count), np.ones(count))
-        if method == "tb" or not own.correlated:
-            return chance
-        from scipy.stats import qmc  # half a second to import, and seldom needed
+    def _log_exact(self, forecast: Forecast) -> Floats:
+        return chances.log_box(forecast, forecast.columns(self.outputs), *self._ends())
 
-        # Correlated outputs have no closed form: count a fixed set of quasi-random draws.
-        low, high = self._ends()
-        factors = own.loadings.shape[1]
-        draws = ndtri(qmc.Sobol(factors + count, rng=0).random(4096) + 2.0**-32)
-        shared, residual = draws.T[:factors], draws.T[factors:] * np.sqrt(own.residual)[:, None]
-        doubtful = marginals < 1 - 1e-3 / count  # with one such output, the product is right
-        for row in np.flatnonzero((marginals.min(1) > 1e-3) & (doubtful.sum(1) > 1)):
-            some = doubtful[row]
-            loadings = own.loadings[some] * np.sqrt(own.factor_variance[row])
-            values = own.mean[row, some, None] + loadings @ shared + residual[some]
-            inside = (values >= low[some, None]) & (values <= high[some, None])
-            chance[row] = inside.all(0).mean()
-        return chance
-
-    def _log_marginals(self, forecast: Forecast) -> Floats:
-        low, high = self._ends()
-        mean, sd = (self.select(each, forecast.outputs) for each in (forecast.mean, forecast.sd))
-        return log_between((low - mean) / sd, (high - mean) / sd)
+    def _log_tb(self, forecast: Forecast) -> Floats:
+        (low, high), columns = self._ends(), forecast.columns(self.outputs)
+        mean, sd = forecast.mean[:, columns], np.maximum(forecast.sd[:, columns], 1e-100)
+        return log_between((low - mean) / sd, (high - mean) / sd).sum(1)
 
     def _ends(self) -> tuple[Floats, Floats]:
         low, high = np.array([*self.bounds.values()], dtype=float).T
@@ -203,16 +197,6 @@ class Window(Target):
 
     def _units(self, spread: Spread) -> Floats:
         return np.array([spread[name] for name in self.bounds])
-
-
-def noncentral_cdf(x: Floats, degrees: int, noncentrality: Floats) -> Floats:
-    """The paper's F_K. SciPy's series slows and then fails as the noncentrality grows."""
-    sharp = noncentrality > 1e4
-    chance = chndtr(x, degrees, np.where(sharp, 0, noncentrality)).clip(0, 1)
-    if sharp.any():
-        mean = np.sqrt(noncentrality[sharp] / x[sharp] / degrees)[:, None].repeat(degrees, 1)
-        chance[sharp] = np.exp(log_in_ball(mean, np.ones_like(mean) / x[sharp, None]))
-    return chance
 
 
 def targets_to_json(targets: Target | Iterable[Target]) -> list[dict[str, Any]]:

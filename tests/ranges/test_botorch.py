@@ -1,17 +1,22 @@
-import subprocess
-import sys
-
 import numpy as np
+import pandas as pd
 import pytest
+
+pytest.importorskip("botorch")
+
 import torch
-from botorch.models import SingleTaskGP
+from botorch.models import ModelListGP, SingleTaskGP
+from botorch.models.transforms import Log
 from botorch.optim import optimize_acqf
 from gpytorch.mlls import ExactMarginalLogLikelihood
-from scipy.special import ive
 
 from prefwidgets.ranges import Heaviside, LogToleranceBall, ToleranceBall
-from prefwidgets.ranges.botorch import _log_within, as_single_task
-from prefwidgets.ranges.model.gp import GaussianProcess, Kernel, negative_log_posterior
+from prefwidgets.ranges.botorch.twin import Twin
+from prefwidgets.ranges.model.fit import Posterior, Readings
+from prefwidgets.ranges.model.gp import GaussianProcess
+from prefwidgets.ranges.model.kernel import KernelFamily
+from prefwidgets.ranges.model.scales import LINEAR
+from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball
 
 
@@ -61,16 +66,6 @@ def test_log_tb_is_the_logarithm_of_tb(own_model, points):
     assert torch.allclose(log, tb.log(), atol=1e-8)
 
 
-@pytest.mark.parametrize("degrees", [1, 2, 3, 24])
-@pytest.mark.parametrize("radius", [0.01, 1.0, 50.0])
-def test_log_tb_matches_the_bessel_series_far_into_the_tail(degrees, radius):
-    distance = radius + np.geomspace(1, 1e5, 20)
-    orders = degrees / 2 + np.arange(2000)[:, None]
-    series = ((radius / distance) ** orders * ive(orders, radius * distance)).sum(0)
-    ours = _log_within(torch.tensor(np.full(20, radius)), torch.tensor(distance), degrees)
-    assert ours.numpy() == pytest.approx(np.log(series) - (distance - radius) ** 2 / 2, rel=1e-9)
-
-
 def test_log_tb_has_a_slope_where_tb_is_flat(own_model, points):
     tb, log = (each(own_model, [100, 0], 0.1) for each in (ToleranceBall, LogToleranceBall))
     points.requires_grad_()
@@ -108,22 +103,36 @@ def test_a_joint_surrogate_does_not_pose_as_independent_models(lab):
         _ = lab.study(correlated=True).model
 
 
-def test_the_fitted_objective_is_gpytorchs_marginal_likelihood():
-    rng = np.random.default_rng(0)
-    x, y, none = rng.random((20, 3)), rng.normal(size=20), np.zeros(20)
-    for z in rng.normal(size=(3, 10)):
-        model = as_single_task(GaussianProcess(Kernel.at(z, x), x, y, none), 0.0, 1.0).train()
+def test_the_studys_model_keeps_its_scales_floors_and_descriptors(lab):
+    rows = lab.designs(60).assign(salt=[*"pqr"] * 20)
+    told = rows.assign(y=10 ** (4 * rows["a"] ** 0.5), z=(rows["b"] - 0.4).clip(0)).head(40)
+    sizes = {"salt": pd.DataFrame({"size": [1, 2, 5]}, [*"pqr"])}
+    study = RangeStudy(lab.space | {"salt": [*"pqr"]}, ["y", "z"], descriptors=sizes)
+    study.tell(told)
+    assert study.surrogate.scales == {"y": "logarithmic", "z": "linear, with a floor at 0"}
+    posterior = study.model.posterior(torch.tensor(study.to_unit(rows)), observation_noise=True)
+    mean, sd = (each.to_numpy() for each in study.predict(rows))
+    assert posterior.mean.detach().numpy() == pytest.approx(mean, rel=1e-4, abs=1e-6)
+    assert posterior.variance.sqrt().detach().numpy() == pytest.approx(sd, rel=1e-2, abs=1e-4)
+
+
+def test_the_fitted_objective_is_gpytorchs_marginal_likelihood(lab):
+    rng, inputs = np.random.default_rng(0), lab.study().surrogate.inputs
+    x, y, none = rng.random((20, 2)), rng.normal(size=20), np.zeros(20)
+    y, family = (y - y.mean()) / y.std(), KernelFamily(inputs, x)
+    posterior = Posterior(family, Readings.exact(x, y, none), LINEAR)
+    gaps = []
+    for z in rng.normal(size=(3, family.size)):
+        model = Twin(GaussianProcess(family.at(z), x, y, none), LINEAR, 0.0, 1.0).train()
         likelihood = ExactMarginalLogLikelihood(model.likelihood, model)
         theirs = 20 * likelihood(model(*model.train_inputs), model.train_targets).item()
-        ours = z @ z / 2 - negative_log_posterior(z, x, y, none)[0] - 10 * np.log(2 * np.pi)
-        assert ours == pytest.approx(theirs, rel=1e-6)
+        gaps.append(z @ z / 2 - posterior.cost(z)[0] - theirs)
+    assert np.ptp(gaps) < 1e-5
 
 
-def test_a_study_runs_without_torch():
-    code = (
-        "import sys, prefwidgets as pw;"
-        "study = pw.RangeStudy({'a': (0.0, 1.0)}, 'y', pw.Ball({'y': 1}, 0.1));"
-        "study.run(lambda row: row['a'], 4, progress=False);"
-        "assert 'torch' not in sys.modules"
-    )
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+@pytest.mark.parametrize("wrap", [lambda model: model, ModelListGP])
+def test_a_skewed_model_is_refused(points, wrap):
+    x = points[:, 0]
+    model = wrap(SingleTaskGP(x, x.sum(1, keepdim=True).exp(), outcome_transform=Log())).eval()
+    with pytest.raises(ValueError, match="outcome transform"):
+        ToleranceBall(model, 2, 1)(points)

@@ -1,11 +1,9 @@
-from itertools import combinations
-
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist, pdist
+from scipy.spatial.distance import cdist
 
 from prefwidgets.ranges import delta_uniqueness, diversity_score, target_fidelity
-from prefwidgets.ranges.diversity import most_different, nearest
+from prefwidgets.ranges.diversity import nearest
 
 
 def test_uniqueness_is_greedy_in_order_and_strict():
@@ -35,14 +33,6 @@ def test_bad_arguments_are_refused():
         delta_uniqueness([0, np.nan], 1)
     with pytest.raises(ValueError, match="above 0"):
         diversity_score([0, 1], 0)
-
-
-def test_the_most_different_points_are_nearly_the_best_subset():
-    ratios = []
-    for points in np.random.default_rng(0).random((10, 12, 3)):
-        best = max(pdist(points[[*subset]]).min() for subset in combinations(range(12), 4))
-        ratios.append(pdist(points[most_different(points, 4)]).min() / best)
-    assert min(ratios) > 0.8 and np.mean(ratios) > 0.95
 
 
 def test_nearest_matches_scipy():

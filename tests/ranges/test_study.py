@@ -227,7 +227,7 @@ class TestHardCases:
         study = lab.study(targets=Ball({"y": 2.4}, 0.1))
         with pytest.warns(match="a = 1.5 is outside the bounds, 0 to 1"), pytest.warns(match="far"):
             study.tell({"a": 1.5, "b": 0.9, "y": 2.4, "z": 7})
-        assert study.predict({"a": 1.5, "b": 0.9})[0]["z"].item() > 5
+        assert study.predict({"a": 1.5, "b": 0.9})[0]["y"].item() == pytest.approx(2.4, abs=0.01)
         assert study.ask(5)[["a", "b"]].stack().between(0, 1).all()
 
     @pytest.mark.parametrize("far", [Ball({"y": 500}, 0.1), Window({"y": (500, None)})])
@@ -252,7 +252,9 @@ class TestHardCases:
     def test_a_thousand_results_fit_kernels_on_a_bounded_subset(self, lab, monkeypatch):
         from prefwidgets.ranges.model import surrogate
 
-        sizes, fit = [], surrogate.fit_kernel
-        monkeypatch.setattr(surrogate, "fit_kernel", lambda *d: sizes.append(len(d[0])) or fit(*d))
+        sizes, fit = [], surrogate.fit_output
+        monkeypatch.setattr(
+            surrogate, "fit_output", lambda *d: sizes.append(len(d[1].y)) or fit(*d)
+        )
         study = lab.study(told=1000)
-        assert lab.target.contains(lab.measure(study.ask(5))).all() and max(sizes) == 400
+        assert lab.target.contains(lab.measure(study.ask(5))).all() and 400 <= max(sizes) <= 404

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,9 @@ from scipy.stats import multivariate_normal, ncx2, norm
 
 from prefwidgets.ranges import Forecast
 from prefwidgets.ranges.model.chisquare import in_ball, log_in_ball
+from prefwidgets.ranges.model.gaussian import Gaussian
+from prefwidgets.ranges.model.limits import Placeholder
+from prefwidgets.ranges.model.scales import Scale
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
 
 
@@ -15,11 +20,13 @@ def independent(mean, sd):
 
 
 def draws(forecast, row, count=100_000):
-    rng = np.random.default_rng(row)
-    factors = rng.normal(size=(count, forecast.loadings.shape[1]))
-    values = factors * np.sqrt(forecast.factor_variance[row]) @ forecast.loadings.T
-    values += rng.normal(size=values.shape) * np.sqrt(forecast.residual)
-    return pd.DataFrame(values + forecast.mean[row], columns=forecast.outputs)
+    latent = forecast.latent[[row]]
+    normal = np.random.default_rng(row).multivariate_normal
+    values = normal(latent.mean[0], latent.covariance()[0], count)
+    values = np.column_stack([*map(Scale.from_latent, forecast.scales, values.T)])
+    for j, (owner, value) in forecast.placeholders.items():
+        values[values[:, owner] == forecast.scales[owner].floor, j] = value
+    return pd.DataFrame(values, columns=forecast.outputs)
 
 
 def monte_carlo(target, forecast, count=100_000):
@@ -87,8 +94,9 @@ def test_a_window_is_a_product_of_normal_terms():
 
 def test_correlated_outputs_count_for_balls_and_windows():
     loadings = np.array([[1, 0], [0.95, 0.2]])
-    forecast = Forecast(
-        ["u", "v"], np.array([[0, 0], [0.5, -0.2]]), np.ones((2, 2)), loadings, np.zeros(2)
+    forecast = Forecast.gaussian(
+        ["u", "v"],
+        Gaussian(np.array([[0, 0], [0.5, -0.2]]), np.ones((2, 2)), loadings, np.zeros(2)),
     )
     ball, window = Ball({"u": 0, "v": 0}, 1, {"v": 0.5}), Window({"u": (None, 0), "v": (None, 0.3)})
     assert ball.probability(forecast) == pytest.approx(monte_carlo(ball, forecast), abs=0.005)
@@ -101,11 +109,68 @@ def test_a_curve_or_part_of_one_matches_monte_carlo(bins):
     rng = np.random.default_rng(0)
     names, axes = [f"bin {i}" for i in range(30)], np.linalg.qr(rng.normal(size=(30, 3)))[0]
     mean = rng.normal(0, 0.05, (4, 30))
-    forecast = Forecast(names, mean, rng.random((4, 3)), axes * [1, 0.5, 0.2], np.full(30, 1e-4))
+    forecast = Forecast.gaussian(
+        names, Gaussian(mean, rng.random((4, 3)), axes * [1, 0.5, 0.2], np.full(30, 1e-4))
+    )
     ball = Ball(dict.fromkeys(names[bins], 0), 0.15 * np.sqrt(len(names[bins])))
     assert ball.probability(forecast) == pytest.approx(
         monte_carlo(ball, forecast, 40_000), abs=0.01
     )
+
+
+def skewed(shared=0.0):
+    """An amount with a floor, its position, which is 5 where it is absent, and a viscosity."""
+    mean = np.array([[0.1, 4.5, 2.2], [-0.5, 6.0, 2.5], [0.4, 5.2, 1.5]])
+    loadings = np.array([[0.4, 0, 0], [0, 0.8, 0], [shared, 0, 0.5]])
+    latent = Gaussian(
+        mean, np.array([[1, 1, 1], [2, 1, 0.1], [0.1, 0.2, 2]]), loadings, np.zeros(3)
+    )
+    scales = [Scale(floor=0), Scale(), Scale(1, 0, 1e-3, 1e6)]
+    return Forecast(["h", "at", "v"], latent, scales, {1: Placeholder(0, 5.0)}, np.ones(3))
+
+
+@pytest.mark.parametrize("shared", [0, 0.4])
+@pytest.mark.parametrize(
+    "target",
+    [
+        Ball({"h": 0, "at": 5}, 0.4),
+        Ball({"h": 0.2, "at": 5, "v": 10}, 1, {"h": 0.5, "v": 8}),
+        Ball({"v": 10, "h": 0}, 1, {"h": 0.3, "v": 12}),
+        Ball({"at": 5}, 0.1),
+        Window({"v": (8, 20), "h": (None, 0)}),
+        Window({"at": (4.9, 6), "v": (None, 12)}),
+    ],
+)
+def test_scales_floors_and_placeholders_match_monte_carlo(target, shared):
+    forecast = skewed(shared)
+    assert target.probability(forecast) == pytest.approx(monte_carlo(target, forecast), abs=0.015)
+
+
+def test_means_sds_and_quantiles_are_in_the_users_units():
+    forecast = skewed()
+    for row in range(3):
+        values = draws(forecast, row)
+        assert forecast.mean[row] == pytest.approx(values.mean(), rel=0.01, abs=0.005)
+        assert forecast.sd[row] == pytest.approx(values.std(), rel=0.03, abs=0.005)
+        for share in (0.05, 0.5, 0.95):
+            expected = values.quantile(share)
+            assert forecast.quantile(share)[row] == pytest.approx(expected, rel=0.02, abs=0.01)
+
+
+def test_the_papers_formula_uses_those_means_and_sds_and_ignores_failures():
+    sound = skewed()
+    risky, ball = replace(sound, success=np.full(3, 0.5)), Ball({"h": 0.2, "v": 10}, 4)
+    variance = sound.variance[:, [0, 2]].mean(1)
+    square = ((sound.mean[:, [0, 2]] - [0.2, 10]) ** 2).sum(1)
+    expected = ncx2.cdf(16 / variance, 2, square / variance)
+    assert ball.probability(risky, "tb") == pytest.approx(expected)
+    assert ball.probability(risky) == pytest.approx(ball.probability(sound) / 2)
+
+
+def test_a_target_beyond_a_floor_is_all_but_impossible_and_still_ranks():
+    target = Window({"h": (None, -0.1)})
+    assert target.probability(skewed()).max() < 0.002
+    assert target.log_probability(skewed()).argsort().tolist() == [2, 0, 1]
 
 
 def test_edges_are_inside_and_blanks_are_not():

@@ -6,7 +6,7 @@ K(s) = Σ s·meanₖ² / Dₖ − ½ log Dₖ, with Dₖ = 1 − 2s·varianceₖ
 """
 
 import numpy as np
-from scipy.special import bdtrc, log_ndtr
+from scipy.special import bdtrc, chndtr, log_ndtr
 
 from prefwidgets.numerics import Floats
 
@@ -51,6 +51,23 @@ def log_in_ball(mean: Floats, variance: Floats) -> Floats:
     central = np.abs(u) < 1e-2  # the formula is 0/0 at the mean, where its limit is skewness / 6
     with np.errstate(divide="ignore", invalid="ignore"):
         return log_ndtr(np.where(central, u + third / second**1.5 / 6, w + np.log(u / w) / w))
+
+
+def log_noncentral_cdf(x: Floats, degrees: int, noncentrality: Floats) -> Floats:
+    """The logarithm of the paper's F_K, for arrays of one shape.
+
+    SciPy's series slows as the noncentrality grows and underflows in the tail, where the
+    saddlepoint formula takes over.
+    """
+    far = (noncentrality > 1e4) | (np.sqrt(noncentrality) - np.sqrt(x) > 6) | (degrees == 1)
+    series = np.zeros_like(x)
+    series[~far] = chndtr(x[~far], degrees, noncentrality[~far])
+    far = ~(series > 1e-100)
+    found = np.log(np.where(far, 1, series.clip(0, 1)))
+    if far.any():
+        mean = np.sqrt(noncentrality[far] / x[far] / degrees)[:, None].repeat(degrees, 1)
+        found[far] = log_in_ball(mean, np.ones_like(mean) / x[far, None])
+    return found
 
 
 def _saddlepoint(square: Floats, variance: Floats) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Floats, Ints
 
 CURVE_FROM = 12
 MOST_COMPONENTS = 10
@@ -38,10 +38,22 @@ def find_curves(outputs: Sequence[str]) -> dict[str, pd.Series]:
     return curves
 
 
+def runs_smoothly(values: Floats) -> bool:
+    """Whether neighbouring columns are alike in size and move together, as a curve's points do."""
+    centred = np.nan_to_num(values - np.nanmean(values, 0))
+    size = np.linalg.norm(centred, axis=0)
+    if len(values) < 3:  # too few to show how they move
+        size = np.abs(np.nanmean(values, 0))
+        return bool(np.abs(np.diff(size)).max() <= size.max() / 2)
+    together = (centred[:, 1:] * centred[:, :-1]).sum(0) >= size[1:] * size[:-1] / 2
+    return bool(together.mean() > 0.6 and np.abs(np.diff(size)).max() <= size.max() / 2)
+
+
 def spread(values: Floats) -> Floats:
     """Each column's sd. Where all values are equal it is a quarter of that value, or else 1."""
-    present = np.ma.masked_invalid(values)
-    sd, size = present.std(0).filled(0), np.abs(present.mean(0).filled(0))
+    count = np.maximum((~np.isnan(values)).sum(0), 1)
+    mean = np.nansum(values, 0) / count
+    sd, size = np.sqrt(np.nansum((values - mean) ** 2, 0) / count), np.abs(mean)
     return np.where(sd > 1e-12 * size, sd, np.where(size > 0, size / 4, 1))
 
 
@@ -49,6 +61,7 @@ def spread(values: Floats) -> Floats:
 class Components:
     """Outputs ≈ centre + scores · loadingsᵀ, where each score has variance 1."""
 
+    curve: bool
     centre: Floats
     loadings: Floats
     residual: Floats
@@ -58,11 +71,8 @@ class Components:
     """The variance that a row's blanks leave in each of its scores."""
 
     @classmethod
-    def of(cls, values: Floats, noise: Floats, curve: bool, count: int | None = None) -> Self:
-        """Principal components. A curve keeps its one unit; other outputs are standardised.
-
-        `noise` is any variance that each value is known to carry.
-        """
+    def of(cls, values: Floats, curve: bool, count: int | None = None) -> Self:
+        """Principal components. A curve keeps its one unit; other outputs are standardised."""
         rows, columns = values.shape
         centre, unit = np.nanmean(values, 0), spread(values)
         if curve:
@@ -80,12 +90,39 @@ class Components:
         if count < columns:  # a few results span few directions, which says little of the others
             residual += (np.mean(filled**2, 0) + 1 / rows) / rows**2 if varies[0] else 1
         return cls(
+            curve,
             centre,
             loadings=unit[:, None] * kept * sd,
             residual=residual * unit**2,
             scores=np.where(varies, filled @ kept / sd, 0),
-            score_noise=(doubt + noise / unit**2) @ (kept / sd) ** 2,
+            score_noise=doubt @ (kept / sd) ** 2,
         )
+
+
+def group_outputs(
+    y: Floats, outputs: list[str]
+) -> tuple[Ints, list[tuple[Ints, Ints, Components]]]:
+    """The outputs that are modelled alone, and the rows, columns and components of each group.
+
+    A group is a long curve, or all the other outputs if they are too many. Names only suggest a
+    curve, since "y1" to "y30" may well differ in their units: the readings decide.
+    """
+    measured, groups = ~np.isnan(y), []
+    free, position = measured.sum(0) > 0, {name: j for j, name in enumerate(outputs)}
+    for curve in find_curves(outputs).values():
+        columns = np.array([position[name] for name in curve.sort_values().index])
+        columns = columns[free[columns]]
+        if len(columns) > MOST_ALONE and runs_smoothly(y[:, columns]):
+            groups.append((columns, True))
+            free[columns] = False
+    if free.sum() > MOST_ALONE:
+        groups.append((np.flatnonzero(free), False))
+        free[:] = False
+    together = []
+    for columns, is_curve in groups:
+        rows = np.flatnonzero(measured[:, columns].any(1))
+        together.append((rows, columns, Components.of(y[np.ix_(rows, columns)], is_curve)))
+    return np.flatnonzero(free), together
 
 
 def _fill_blanks(values: Floats) -> tuple[Floats, Floats]:

@@ -1,91 +1,118 @@
 """What a surrogate expects of new measurements."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, ndtri
 
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.ranges.model.gaussian import Gaussian
+from prefwidgets.ranges.model.limits import Placeholder
+from prefwidgets.ranges.model.scales import LINEAR, Scale
 from prefwidgets.tables import require_columns
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """A Gaussian over the outputs, for each of several designs.
+    """For each of several designs: a latent Gaussian, read on each output's own scale.
 
-    An output is its mean, plus `loadings` times independent factors, plus a residual of its own.
-    For independent outputs the loadings are diagonal. An output never measured has a NaN mean.
+    `mean`, `sd` and `quantile` are in the user's units, with a column for each output, and are
+    those of a run that does not fail. They are NaN for an output that was never measured.
     """
 
     outputs: list[str]
-    mean: Floats
-    """Designs × outputs."""
-    factor_variance: Floats
-    """Designs × factors."""
-    loadings: Floats
-    """Outputs × factors."""
-    residual: Floats
-    """A variance per output."""
+    latent: Gaussian
+    scales: Sequence[Scale]
+    placeholders: Mapping[int, Placeholder]
+    success: Floats
+    """The chance that a run does not fail."""
+
+    @classmethod
+    def gaussian(cls, outputs: list[str], latent: Gaussian) -> Self:
+        """With linear scales, and no failures."""
+        return cls(outputs, latent, [LINEAR] * len(outputs), {}, np.ones(len(latent.mean)))
 
     @classmethod
     def independent(cls, mean: pd.DataFrame, sd: pd.DataFrame) -> Self:
         """The forecast for any model's means and standard deviations, a column per output."""
-        count = mean.shape[1]
-        variance = sd[mean.columns].to_numpy(float) ** 2
-        return cls([*mean.columns], mean.to_numpy(float), variance, np.eye(count), np.zeros(count))
+        count, variance = mean.shape[1], sd[mean.columns].to_numpy(float) ** 2
+        latent = Gaussian(mean.to_numpy(float), variance, np.eye(count), np.zeros(count))
+        return cls.gaussian([*mean.columns], latent)
 
     def __len__(self) -> int:
-        return len(self.mean)
+        return len(self.success)
 
-    @cached_property
+    def __getitem__(self, rows: Ints | Bools | slice) -> Self:
+        return replace(self, latent=self.latent[rows], success=self.success[rows])
+
+    @property
+    def mean(self) -> Floats:
+        return self._moments[0]
+
+    @property
     def variance(self) -> Floats:
-        variance = self.factor_variance @ (self.loadings**2).T + self.residual
-        return np.where(np.isnan(self.mean), np.nan, variance)
+        return self._moments[1]
 
     @property
     def sd(self) -> Floats:
         return np.sqrt(self.variance)
 
     @property
+    def log_success(self) -> Floats:
+        return np.log(np.maximum(self.success, 1e-300))
+
+    @property
     def correlated(self) -> bool:
-        """Whether two outputs share a factor."""
-        return bool((np.count_nonzero(self.loadings, axis=0) > 1).any())
+        return self.latent.correlated
 
-    def standardised(self, outputs: Sequence[str], centre: Floats, unit: Floats) -> Self:
-        """The forecast of (y − centre) / unit, for these outputs only."""
+    def quantile(self, share: float) -> Floats:
+        """The value below which this share of new measurements would fall."""
+        values = self.latent.mean + np.sqrt(self.latent.variance) * ndtri(share)
+        for j in self._not_gaussian:
+            if j in self.placeholders:
+                absent = np.minimum(self._at_floor(self.placeholders[j].owner), 1 - 1e-12)
+                low, high = (self._quantile(j, (share - a) / (1 - absent)) for a in (absent, 0))
+                values[:, j] = np.clip(self.placeholders[j].value, low, high)
+            else:
+                values[:, j] = self.scales[j].from_latent(values[:, j])
+        return values
+
+    def columns(self, outputs: Sequence[str]) -> list[int]:
         require_columns(outputs, self.outputs)
-        columns = [self.outputs.index(name) for name in outputs]
-        factors = self.loadings[columns].any(axis=0)
-        return replace(
-            self,
-            outputs=[*outputs],
-            mean=(self.mean[:, columns] - centre) / unit,
-            factor_variance=self.factor_variance[:, factors],
-            loadings=self.loadings[columns][:, factors] / unit[:, None],
-            residual=self.residual[columns] / unit**2,
-        )
+        return [self.outputs.index(name) for name in outputs]
 
-    def principal_terms(self) -> tuple[Floats, Floats]:
-        """Means and variances of independent terms whose squares sum to ‖y‖²."""
-        if not self.correlated:
-            return self.mean, self.variance
-        gram = self.loadings.T @ self.loadings
-        lengths = np.sqrt(gram.diagonal())
-        if np.allclose(gram / np.outer(lengths, lengths), np.eye(len(gram))):  # a whole curve
-            axes = self.loadings / lengths
-            mean = self.mean @ axes
-            variance = self.factor_variance * lengths**2 + self.residual @ axes**2
-        else:
-            axes, loadings = np.linalg.qr(self.loadings)
-            covariance = (loadings * self.factor_variance[:, None]) @ loadings.T
-            variance, turns = np.linalg.eigh(covariance + (axes.T * self.residual) @ axes)
-            mean = np.einsum("nk,nkj->nj", self.mean @ axes, turns)
-        if axes.shape[1] < len(self.outputs):  # what the factors do not span is one more term
-            across = np.linalg.norm(self.mean - self.mean @ axes @ axes.T, axis=1)
-            left = self.residual @ (1 - (axes**2).sum(1))
-            mean = np.column_stack([mean, across])
-            variance = np.column_stack([variance, np.full(len(self), left)])
-        return mean, np.maximum(variance, 1e-9 * variance.max(1, keepdims=True))
+    def is_gaussian(self, columns: Sequence[int]) -> bool:
+        """Whether these outputs are their latent values."""
+        return self._not_gaussian.isdisjoint(columns)
+
+    @cached_property
+    def _not_gaussian(self) -> set[int]:
+        return {j for j, scale in enumerate(self.scales) if scale != LINEAR} | {*self.placeholders}
+
+    @cached_property
+    def _moments(self) -> tuple[Floats, Floats]:
+        mean, variance = self.latent.mean.copy(), self.latent.variance.copy()
+        for j in self._not_gaussian:
+            mean[:, j], variance[:, j] = self.scales[j].moments(mean[:, j], variance[:, j] ** 0.5)
+        for j, (owner, value) in self.placeholders.items():
+            absent, gap = self._at_floor(owner), value - mean[:, j]
+            mean[:, j] += absent * gap
+            variance[:, j] = (1 - absent) * (variance[:, j] + absent * gap**2)
+        return mean, variance
+
+    def _quantile(self, j: int, share: Floats) -> Floats:
+        deviation = np.sqrt(self.latent.variance[:, j]) * ndtri(share.clip(0, 1))
+        return self.scales[j].from_latent(self.latent.mean[:, j] + deviation)
+
+    def _at_floor(self, j: int) -> Floats:
+        scale = self.scales[j]
+        gap = scale.to_latent(np.array(scale.floor)) - self.latent.mean[:, j]
+        chance = ndtr(gap / np.sqrt(self.latent.variance[:, j]))
+        if j not in self.placeholders:
+            return chance
+        owner, value = self.placeholders[j]
+        return chance + self._at_floor(owner) * ((value == scale.floor) - chance)

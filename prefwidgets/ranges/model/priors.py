@@ -1,32 +1,52 @@
-"""The priors of the Gaussian process. Outputs are standardised, and inputs lie in the unit cube.
+"""What the model believes before it has seen any results.
 
-Each hyperparameter is log-normal, and is given here as (median, sd of its logarithm).
+Inputs lie in the unit cube and the output is standardised, so one set serves every study.
+The `range-ablation` benchmark shows what each part is worth.
 """
 
-import numpy as np
+from typing import NamedTuple
 
-LENGTHSCALE = 1.0, 1.0
-"""The one that all columns share, over the typical distance between designs."""
-TREND = 1.0, 0.5
-"""How the lengthscales grow along the columns, as they do for principal components."""
-SIGNAL = 1.0, 1.0
-NOISE = 0.05, 2.0
-MAIN_EFFECTS = 0.1, 2.0
-"""The variance of the part that adds up one function of each column."""
-MAIN_EFFECT_LENGTHSCALE = 0.07, 1.0
-PAIRS = 0.03, 2.0
-"""The variance of the interactions of two columns."""
-MEDIANS, LOG_SDS = np.transpose(
-    [LENGTHSCALE, TREND, SIGNAL, NOISE, MAIN_EFFECTS, MAIN_EFFECT_LENGTHSCALE, PAIRS]
-)
 
-MEAN_VARIANCE = 1.0
+class LogNormal(NamedTuple):
+    median: float
+    sd: float
+    """Of the logarithm."""
+
+
+LENGTHSCALE = LogNormal(1.2, 0.6)
+"""The inputs' common lengthscale, as a multiple of the typical distance between two results."""
+SIGNAL = LogNormal(1.0, 1.0)
+"""The variance of the part in which all inputs act together."""
+NOISE = LogNormal(0.05, 2.0)
+"""The variance between repeats of one design."""
+MAIN_EFFECTS = LogNormal(0.1, 2.0)
+"""The variance of the part in which each input acts alone."""
+MAIN_LENGTHSCALE = LogNormal(0.07, 1.0)
+"""That part's lengthscale. It is short, since the joint part already holds the smooth trends."""
+PAIRS = LogNormal(0.03, 2.0)
+"""The variance of the part in which inputs act two by two."""
+LEVEL_VARIANCE = 1.0
 """Of the constant mean, which is integrated out."""
 LEAST_NOISE = 1e-6
-ADDITIVE_UP_TO = 16
-"""With more columns than this, main effects and pairs cost more time than they repay."""
 
+FEW_INPUTS = 16
+"""With more, main effects and pairs cost more time than they repay."""
+OWN_LENGTHSCALE_SD = 0.7
+"""Of each input's log lengthscale about the common one. It shrinks where inputs are many."""
+TREND_SD = 0.5
+"""Of the power by which many inputs' lengthscales follow their ranges, as those of principal
+components do."""
 
-def column_sd(columns: int) -> float:
-    """The sd of each log lengthscale about the shared one. Many columns would overfit."""
-    return min(0.7, 2.5 / np.sqrt(columns))
+INPUT_BEND_SD = 0.6
+OUTPUT_BEND_SD = 0.3
+"""A bend of 0 is a linear scale, and one of 2.3 is the logarithm over one decade."""
+
+CAUTION = 15.0
+"""With this many readings, the fitted variances are doubled. With more, they widen less."""
+
+OUTLIER_SDS = 5.0
+"""A reading is set aside only if the others miss it by this many standard deviations."""
+OUTLIER_COST = 8.0
+"""Minus the log chance that a given reading is a slip. It is high, since a surprise may be real."""
+BEYOND_A_FLOOR = 1e-3
+"""The chance that a value on which readings pile up is not the end of their range after all."""

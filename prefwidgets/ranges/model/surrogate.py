@@ -1,19 +1,23 @@
-"""The model of all the outputs: a Gaussian process for each output, or for each component."""
+"""The model of all the outputs: a Gaussian process for each, and one for whether a run fails."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.special import ndtr
 
-from prefwidgets.numerics import Floats
-from prefwidgets.ranges.model.curves import MOST_ALONE, Components, find_curves, spread
+from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.ranges.model.curves import Components, group_outputs
+from prefwidgets.ranges.model.fit import Fit, Readings, fit_kernel, fit_output
 from prefwidgets.ranges.model.forecast import Forecast
-from prefwidgets.ranges.model.gp import GaussianProcess, Kernel, fit_kernel
+from prefwidgets.ranges.model.gaussian import Gaussian
+from prefwidgets.ranges.model.gp import GaussianProcess
+from prefwidgets.ranges.model.inputs import Inputs
+from prefwidgets.ranges.model.limits import Limits
+from prefwidgets.ranges.model.scales import LINEAR
 from prefwidgets.threads import one_thread
 
-Mask = NDArray[np.bool_]
 Progress = Callable[[int, int], None]
 """Called with the number of processes fitted so far, and the number in all."""
 
@@ -21,145 +25,213 @@ ALWAYS_REFIT_UP_TO, GROWTH, MOST_ROWS_FITTED = 50, 1.25, 400
 
 
 @dataclass(frozen=True, eq=False)
-class _Group:
-    """Outputs that are modelled together, and the results that measured any of them."""
+class Factor:
+    """A process, the results that it rests on, and how much of it each latent output holds."""
 
-    columns: Mask
-    rows: Mask
-    curve: bool
-    components: Components
+    process: GaussianProcess
+    rows: Ints
+    loadings: Floats
 
 
 class Surrogate:
     """Fitted on creation to `y`, with NaN for blanks, at points `x` of the unit cube.
 
-    It depends on the data alone. `earlier` only saves time, by lending kernels already fitted.
+    `censored` is −1 or 1 where the truth lies below or above `y`. A reading that is `confirmed`
+    is never set aside. The model depends on the data alone: `earlier` only lends fits already made.
     """
 
     def __init__(
         self,
+        inputs: Inputs,
         x: Floats,
         y: Floats,
         outputs: list[str],
         *,
+        failed: Bools | None = None,
+        censored: Ints | None = None,
+        confirmed: Bools | None = None,
         correlated: bool = False,
         earlier: "Surrogate | None" = None,
         progress: Progress | None = None,
     ) -> None:
-        self.outputs, self._x = outputs, x
-        self._kernels: dict[bytes, Kernel] = {}
-        self._lent = earlier._kernels if earlier else {}
-        self._fit(y, np.zeros_like(y), progress)
-        if correlated:
-            self._correlate(y, progress)
+        self.inputs, self.outputs, self._x, self._y = inputs, outputs, x, y
+        self._failed = np.zeros(len(x), dtype=bool) if failed is None else failed
+        self._censored = np.zeros(y.shape, dtype=np.intp) if censored is None else censored
+        self._confirmed = np.zeros(y.shape, dtype=bool) if confirmed is None else confirmed
+        self._correlated = correlated
+        self._fits: dict[bytes, Fit] = {}
+        self._lent = earlier._fits if earlier else {}
+
+        self.outliers = np.zeros(y.shape, dtype=bool)
+        """The readings that are set aside, because the others make them incredible."""
+        self.centre, self.residual = np.full(len(outputs), np.nan), np.zeros(len(outputs))
+        self.output_scales = [LINEAR] * len(outputs)
+        self.factors: list[Factor] = []
+        with one_thread():
+            self._fit(progress or (lambda *_: None))
+
+    @property
+    def scales(self) -> dict[str, str]:
+        """In words, the scale that the data chose for each output."""
+        return dict(zip(self.outputs, map(str, self.output_scales), strict=True))
 
     def forecast(self, points: Floats) -> Forecast:
         """What a new measurement at each point of the unit cube would give."""
-        mean, variance = np.empty((2, len(points), len(self.processes)))
+        return self._combine(len(points), lambda factor: factor.process.predict(points))
+
+    def held_out(self, groups: Ints | None = None) -> Forecast:
+        """Each result as predicted without its group, or without itself, by the same kernels."""
+
+        def predict(factor: Factor) -> tuple[Floats, Floats]:
+            process, rows = factor.process, factor.rows
+            mean, variance = np.empty((2, len(self._x)))
+            unused = np.setdiff1d(np.arange(len(self._x)), rows)
+            mean[rows], variance[rows] = process.held_out(None if groups is None else groups[rows])
+            mean[unused], variance[unused] = process.predict(self._x[unused])
+            return mean, variance
+
+        return self._combine(len(self._x), predict)
+
+    def without(self, rows: Bools) -> "Surrogate":
+        """The model that is fitted afresh to all the other results."""
+        return Surrogate(
+            self.inputs,
+            self._x[~rows],
+            self._y[~rows],
+            self.outputs,
+            failed=self._failed[~rows],
+            censored=self._censored[~rows],
+            confirmed=self._confirmed[~rows],
+            correlated=self._correlated,
+        )
+
+    def doubt(self, forecast: Forecast, outputs: list[str]) -> Floats:
+        """The variance that more results could remove from these outputs, as a share of theirs."""
+        weights = forecast.latent.loadings[forecast.columns(outputs)] ** 2
+        noise = [factor.process.kernel.noise for factor in self.factors]
+        shares = (weights / weights.sum(1, keepdims=True).clip(1e-300)).mean(0)
+        return (forecast.latent.factor_variance - noise) @ shares
+
+    def overlap(self, points: Floats) -> Floats:
+        """For each two points, the share of one's variance that measuring the other removes."""
+        total = np.zeros((len(points), len(points)))
+        for factor in self.factors:
+            covariance = factor.process.covariance(points)
+            total += covariance**2 / np.outer(covariance.diagonal(), covariance.diagonal())
+        return total / max(len(self.factors), 1)
+
+    def _combine(self, count: int, predict: Callable[[Factor], tuple[Floats, Floats]]) -> Forecast:
+        mean, variance = np.empty((2, count, len(self.factors)))
+        success = np.ones(count)
         with one_thread():
-            for k, process in enumerate(self.processes):
-                mean[:, k], variance[:, k] = process.predict(points)
-        return self._combine(mean, variance)
+            for k, factor in enumerate(self.factors):
+                mean[:, k], variance[:, k] = predict(factor)
+            if self._success:
+                margin, doubt = predict(self._success)
+                success = ndtr(margin / np.sqrt(doubt))
+        loadings = np.reshape([each.loadings for each in self.factors], (-1, len(self.outputs))).T
+        latent = Gaussian(self.centre + mean @ loadings.T, variance, loadings, self.residual)
+        return Forecast(self.outputs, latent, self.output_scales, self.placeholders, success)
 
-    def leave_one_out(self) -> tuple[Floats, Floats]:
-        """Each result's mean and sd as the other results predict it, under the same kernels."""
-        mean, variance = np.empty((2, len(self._x), len(self.processes)))
-        for k, (process, measured) in enumerate(zip(self.processes, self._rows, strict=True)):
-            mean[measured, k], variance[measured, k] = process.leave_one_out()
-            mean[~measured, k], variance[~measured, k] = process.predict(self._x[~measured])
-        forecast = self._combine(mean, variance)
-        return forecast.mean, forecast.sd
+    def _fit(self, progress: Progress) -> None:
+        alone, together = group_outputs(self._y, self.outputs)
+        limits = Limits.find(self._y, self._censored, alone)
+        self.placeholders = limits.placeholders
+        total = len(alone) + sum(parts.scores.shape[1] for _, _, parts in together)
+        for j in alone:
+            progress(len(self.factors), total)
+            self._fit_alone(j, limits)
+        if self._correlated and len(alone) > 1:
+            self._correlate(alone)
+        for rows, columns, parts in together:
+            self._fit_together(rows, columns, parts, lambda: progress(len(self.factors), total))
+        self._success = self._fit_success() if self._failed.any() else None
+        progress(total, total)
 
-    def _combine(self, mean: Floats, variance: Floats) -> Forecast:
-        outputs = self.centre + mean @ self.loadings.T
-        return Forecast(self.outputs, outputs, variance, self.loadings, self.residual)
+    def _fit_alone(self, j: int, limits: Limits) -> None:
+        rows, none = np.flatnonzero(~np.isnan(limits.y[:, j])), np.zeros(len(self._x))
+        readings = Readings(self._x, limits.y[:, j], none, limits.side[:, j], self._confirmed[:, j])
+        fit = self._fitted(fit_output, readings[rows])
+        process, kept = fit.without_outliers(readings[rows])
+        self.outliers[rows, j], self.centre[j] = ~kept, fit.centre
+        self.output_scales[j] = replace(
+            fit.scale, floor=limits.floors[j], ceiling=limits.ceilings[j]
+        )
+        self.factors.append(Factor(process, rows[kept], fit.unit * self._only(j)))
 
-    def _fit(self, y: Floats, noise: Floats, progress: Progress | None) -> None:
-        groups = _groups(y, noise, self.outputs)
-        total = sum(group.components.scores.shape[1] for group in groups)
-        self.centre, self.residual = np.full(y.shape[1], np.nan), np.zeros(y.shape[1])
-        self.loadings = np.zeros((y.shape[1], total))
-        self.processes: list[GaussianProcess] = []
-        self._rows: list[Mask] = []
-        for group in groups:
-            parts, x = group.components, self._x[group.rows]
-            self.centre[group.columns], self.residual[group.columns] = parts.centre, parts.residual
-            settled = _settled_rows(x, y[np.ix_(group.rows, group.columns)])
-            cells = np.ix_(np.flatnonzero(group.rows)[settled], np.flatnonzero(group.columns))
-            old = Components.of(y[cells], noise[cells], group.curve, parts.scores.shape[1])
-            for k, scores in enumerate(parts.scores.T):
-                if progress:
-                    progress(len(self.processes), total)
-                kernel = self._kernel(x[settled], old.scores[:, k], old.score_noise[:, k])
-                self.loadings[group.columns, len(self.processes)] = parts.loadings[:, k]
-                self.processes.append(GaussianProcess(kernel, x, scores, parts.score_noise[:, k]))
-                self._rows.append(group.rows)
-        if progress:
-            progress(total, total)
+    def _fit_together(
+        self, rows: Ints, columns: Ints, parts: Components, report: Callable[[], None]
+    ) -> None:
+        """Every new result turns the components, so kernels come from the settled results' own."""
+        self.centre[columns], self.residual[columns] = parts.centre, parts.residual
+        x, values = self._x[rows], self._y[np.ix_(rows, columns)]
+        settled = _settled_rows(x, np.isnan(values).argmin(0))
+        old = Components.of(values[settled], parts.curve, parts.scores.shape[1])
+        for k, scores in enumerate(parts.scores.T):
+            report()
+            readings = Readings.exact(x[settled], old.scores[:, k], old.score_noise[:, k])
+            kernel = self._kept_fit(fit_kernel, readings).cautious(len(x)).kernel
+            process = GaussianProcess(kernel, x, scores, parts.score_noise[:, k])
+            self.factors.append(Factor(process, rows, parts.loadings[:, k] @ self._only(columns)))
 
-    def _correlate(self, y: Floats, progress: Progress | None) -> None:
+    def _fit_success(self) -> Factor:
+        """A run works where a latent value is above 0, which makes this probit classification."""
+        none = np.zeros(len(self._x))
+        readings = replace(Readings.exact(self._x, none, none), side=np.where(self._failed, -1, 1))
+        process = self._fitted(fit_kernel, readings).process(readings)
+        return Factor(process, np.arange(len(none)), np.zeros(len(self.outputs)))
+
+    def _correlate(self, alone: Ints) -> None:
         """Refit as a triangular linear model of coregionalisation.
 
-        Each output is a weighted sum of the better-measured ones plus a process of its own, so one
-        that is seldom measured borrows their shape.
+        Each latent output is a weighted sum of the better-measured ones plus a process of its
+        own, so one that is seldom measured borrows their shape.
         """
-        blank, expected = np.isnan(y), self.forecast(self._x)
-        filled, doubt = np.nan_to_num(
-            [np.where(blank, expected.mean, y), blank * expected.variance]
+        known, doubt = np.empty((2, len(self._x), len(alone)))
+        for k, factor in enumerate(self.factors):
+            known[:, k], doubt[:, k] = factor.process.predict(self._x)
+            exact = factor.process.extra_noise == 0
+            known[factor.rows[exact], k], doubt[factor.rows[exact], k] = factor.process.y[exact], 0
+        units = np.array([factor.loadings.sum() for factor in self.factors])
+        mixing, centres = np.eye(len(alone)), np.zeros(len(alone))
+        chain = sorted(range(len(alone)), key=lambda k: -len(self.factors[k].rows))
+        for place, k in enumerate(chain[1:], 1):
+            old, rows, before = self.factors[k].process, self.factors[k].rows, chain[:place]
+            slopes = old.slopes(known[rows][:, before])
+            noise = old.extra_noise + doubt[rows][:, before] @ slopes**2
+            readings = Readings.exact(old.x, old.y - known[rows][:, before] @ slopes, noise)
+            fit = self._fitted(fit_kernel, readings)
+            self.factors[k] = replace(self.factors[k], process=fit.process(readings))
+            mixing[k] = fit.unit * mixing[k] + slopes @ mixing[before]
+            centres[k] = fit.centre + slopes @ centres[before]
+        self.centre[alone] += units * centres
+        for k, column in enumerate(mixing.T):
+            self.factors[k] = replace(self.factors[k], loadings=units * column @ self._only(alone))
+
+    def _only(self, columns: int | Ints) -> Floats:
+        return (np.asarray(columns)[..., None] == np.arange(len(self.outputs))).astype(float)
+
+    def _fitted(self, method: Callable[[Inputs, Readings], Fit], readings: Readings) -> Fit:
+        ends = [
+            each(array) for array in (readings.y, readings.side) for each in (np.argmin, np.argmax)
+        ]
+        settled = readings[_settled_rows(readings.x, np.array(ends))]
+        return self._kept_fit(method, settled).cautious(len(readings.y))
+
+    def _kept_fit(self, method: Callable[[Inputs, Readings], Fit], readings: Readings) -> Fit:
+        arrays = [*vars(self.inputs).values(), *vars(readings).values()]
+        key = blake2b(method.__name__.encode() + b"".join(a.tobytes() for a in arrays)).digest()
+        self._fits[key] = (
+            self._fits.get(key) or self._lent.get(key) or method(self.inputs, readings)
         )
-        process_of = {
-            int(column.argmax()): process
-            for column, process in zip(self.loadings.T != 0, self.processes, strict=True)
-            if column.sum() == 1
-        }
-        chain = sorted(process_of, key=lambda j: blank[:, j].sum())
-        size, weights = spread(y), np.zeros((y.shape[1],) * 2)
-        standard = (filled - self.centre) / size
-        for place, j in enumerate(chain):
-            before = chain[:place]
-            slopes = process_of[j].slopes(standard[~blank[:, j]][:, before])
-            weights[j, before] = slopes * size[j] / size[before]
-        self._fit(y - filled @ weights.T, doubt @ weights.T**2, progress)
-        mixing = np.eye(len(weights))
-        for j in chain:
-            mixing[j] += weights[j] @ mixing
-        self.centre = np.where(blank.all(0), np.nan, mixing @ np.nan_to_num(self.centre))
-        self.loadings = mixing @ self.loadings
-
-    def _kernel(self, *data: Floats) -> Kernel:
-        key = blake2b(b"".join(array.tobytes() for array in data)).digest()
-        self._kernels[key] = self._kernels.get(key) or self._lent.get(key) or fit_kernel(*data)
-        return self._kernels[key]
+        return self._fits[key]
 
 
-def _groups(y: Floats, noise: Floats, outputs: list[str]) -> list[_Group]:
-    """Each long curve, and each other output alone, unless those are too many.
-
-    A short one is no quicker as components, and "y1" to "y12" may well differ in their units.
-    """
-    measured = ~np.isnan(y)
-    curves = [
-        np.isin(outputs, c.index) for c in find_curves(outputs).values() if len(c) > MOST_ALONE
-    ]
-    others = ~np.any(curves, axis=0) & measured.any(0)
-    rest = [others] if others.sum() > MOST_ALONE else [*np.diag(others)]
-    groups = []
-    for position, mask in enumerate([*curves, *rest]):
-        columns, curve = mask & measured.any(0), position < len(curves)
-        if columns.any():
-            rows = measured[:, columns].sum(1) > 0
-            cells = np.ix_(rows, columns)
-            groups.append(
-                _Group(columns, rows, curve, Components.of(y[cells], noise[cells], curve))
-            )
-    return groups
-
-
-def _settled_rows(x: Floats, values: Floats) -> NDArray[np.intp]:
+def _settled_rows(x: Floats, also: Ints) -> Ints:
     """The results that kernels are fitted to; every result then informs the posterior.
 
     They change only when the data has grown by a quarter, or gains a replicate (the best
-    evidence of noise) or an output's first value.
+    evidence of noise), or one of the rows that are `also` wanted changes.
     """
     count = ALWAYS_REFIT_UP_TO
     while int(count * GROWTH) <= len(x):
@@ -169,4 +241,4 @@ def _settled_rows(x: Floats, values: Floats) -> NDArray[np.intp]:
     designs = [row.tobytes() for row in x]
     _, design, repeats = np.unique(designs, return_inverse=True, return_counts=True)
     replicates = np.flatnonzero(repeats[design] > 1)[: MOST_ROWS_FITTED // 4]
-    return np.unique(np.concatenate([early, replicates, np.isnan(values).argmin(0)]))
+    return np.unique(np.concatenate([early, replicates, also]))

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from prefwidgets.numerics import Floats
+from prefwidgets.ranges.model.chisquare import log_noncentral_cdf
 from prefwidgets.ranges.model.forecast import Forecast
-from prefwidgets.ranges.targets import Spread, Target, noncentral_cdf
+from prefwidgets.ranges.search import tuning
+from prefwidgets.ranges.targets import Spread, Target
 
 SHARPNESS = 1e-3
 """HV's τ, over ε²."""
@@ -42,7 +44,9 @@ def adaptive(objective: Objective) -> Target:
     if len(objective.hits) or not len(objective.values):
         return objective.target
     misses = objective.target.miss(objective.values, objective.spread)
-    return objective.target.widened(max(misses.min() - misses.std() / 2, 0), objective.spread)
+    return objective.target.widened(
+        max(misses.min() - tuning.WIDENING * misses.std(), 0), objective.spread
+    )
 
 
 def tolerance_ball(objective: Objective, forecast: Forecast) -> Floats:
@@ -67,7 +71,8 @@ def expected_improvement(objective: Objective, forecast: Forecast) -> Floats:
     square, variance = ball.squared_distance(forecast)
     seen = (1 + ball.miss(objective.values, objective.spread)) ** 2
     best, k = seen.min() if len(seen) else square.max(), len(ball.centre)
-    f0, f2, f4 = (noncentral_cdf(best / variance, k + i, square / variance) for i in (0, 2, 4))
+    logs = [log_noncentral_cdf(best / variance, k + i, square / variance) for i in (0, 2, 4)]
+    f0, f2, f4 = np.exp(logs)
     improvement = best * f0 - k * variance * f2 - square * f4
     return np.where(improvement > _TINY, np.log(np.maximum(improvement, _TINY)), -700 - square)
 
@@ -85,7 +90,9 @@ def bax(objective: Objective, forecast: Forecast) -> Floats:
     target = objective.target
     units = np.array([*target.as_ball(objective.spread).tolerances.values()])
     sd = (target.select(forecast.sd, forecast.outputs) / units).mean(1)
-    return np.log(sd) - 1000 * ~target.holds(target.select(forecast.mean, forecast.outputs))
+    return np.log(np.maximum(sd, _TINY)) - 1000 * ~target.holds(
+        target.select(forecast.mean, forecast.outputs)
+    )
 
 
 ACQUISITIONS: dict[str, Callable[[Objective, Forecast], Floats]] = {

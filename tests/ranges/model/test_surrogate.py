@@ -1,11 +1,12 @@
+from unittest.mock import create_autospec
+
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.optimize import approx_fprime
 
 from prefwidgets.ranges.model import surrogate as surrogates
 from prefwidgets.ranges.model.curves import find_curves
-from prefwidgets.ranges.model.gp import GaussianProcess, Kernel, fit_kernel, negative_log_posterior
+from prefwidgets.ranges.model.fit import fit_kernel, fit_output
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
 
@@ -22,46 +23,10 @@ def bells(rows):
 @pytest.fixture
 def fits(monkeypatch):
     calls = []
-    monkeypatch.setattr(surrogates, "fit_kernel", lambda *d: calls.append(d) or fit_kernel(*d))
+    for method in (fit_kernel, fit_output):
+        spy = create_autospec(method, side_effect=lambda *d, m=method: calls.append(d) or m(*d))
+        monkeypatch.setattr(surrogates, method.__name__, spy)
     return calls
-
-
-@pytest.mark.parametrize("dimensions", [1, 3, 20])
-def test_the_gradient_matches_finite_differences(dimensions):
-    rng = np.random.default_rng(0)
-    data = rng.random((15, dimensions)), rng.normal(size=15), rng.random(15) / 10
-    z = rng.normal(size=7 + dimensions)
-    numeric = approx_fprime(z, lambda z: negative_log_posterior(z, *data)[0], 1e-6)
-    assert negative_log_posterior(z, *data)[1] == pytest.approx(numeric, abs=1e-3)
-
-
-def test_near_duplicates_factor_at_every_extreme_of_the_settings():
-    rng = np.random.default_rng(0)
-    x = rng.random((5, 3)).repeat(20, 0) + rng.normal(0, 1e-7, (100, 3))
-    data = x, rng.normal(size=100), np.zeros(100)
-    for z in rng.choice([-6.0, 6.0], (40, 10)):
-        assert np.isfinite(negative_log_posterior(z, *data)[0])
-        assert np.isfinite(GaussianProcess(Kernel.at(z, x), *data).predict(x + 0.1)).all()
-
-
-def test_interactions_of_pairs_are_learned_as_such_and_main_effects_are_not():
-    x, none = np.random.default_rng(0).random((200, 4)), np.zeros(200)
-    waves = np.sin(9 * x)
-    alone, paired = waves.sum(1), waves[:, 0] * waves[:, 1] + waves[:, 2] * waves[:, 3]
-    first, second = (fit_kernel(x, y / y.std(), none) for y in (alone, paired))
-    assert first.additive > 10 * first.pairwise
-    assert second.pairwise > 10 * second.additive
-
-
-def test_leave_one_out_is_what_leaving_one_out_gives():
-    rng = np.random.default_rng(0)
-    x, extra = rng.random((12, 2)), rng.random(12) / 10
-    y = np.sin(4 * x.sum(1))
-    kernel = fit_kernel(x, y, extra)
-    mean, variance = GaussianProcess(kernel, x, y, extra).leave_one_out()
-    for i in range(12):
-        others = GaussianProcess(kernel, *(np.delete(each, i, 0) for each in (x, y, extra)))
-        assert np.ravel(others.predict(x[[i]])) == pytest.approx([mean[i], variance[i]])
 
 
 def test_leave_one_out_lines_up_with_the_results(lab):

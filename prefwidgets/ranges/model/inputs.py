@@ -1,0 +1,111 @@
+"""How the model sees the columns of the unit cube: which belong together, and which may bend."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from prefwidgets.domain.features import Feature
+from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.ranges.model import priors
+from prefwidgets.ranges.model.scales import evening_bend
+from prefwidgets.tables import require_columns
+
+FEW_DESCRIPTORS = 6
+"""Up to this many descriptors of a category have a lengthscale each. More share one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """The kernel's columns are those of the unit cube, and then any descriptors of levels."""
+
+    groups: Ints
+    """For each of the kernel's columns, which lengthscale it has. A category's share one."""
+    one_hot: Bools
+    """Which columns of the unit cube are a category's."""
+    descriptors: Floats
+    """Columns of the unit cube × descriptors."""
+    bend_centre: Floats
+    bend_sd: Floats
+    """The prior of the bend of each column that is not one-hot."""
+    trend: Floats
+    """For each lengthscale, the centred log rank of its input's range; 0 where inputs are few."""
+
+    @classmethod
+    def of(
+        cls,
+        features: Sequence[Feature],
+        pool: Floats | None = None,
+        descriptors: Mapping[Any, pd.DataFrame] | None = None,
+    ) -> Self:
+        """`pool` holds a table's codes. `descriptors` has a table for a category, by level."""
+        descriptors = descriptors or {}
+        require_columns(descriptors, [f.name for f in features if f.kind == "category"])
+        width = sum(feature.width for feature in features)
+        sizes, ranges, bends, described = [], [], [], [np.empty((width, 0))]
+        one_hot: list[bool] = []
+        shared: list[int] = []
+        for j, feature in enumerate(features):
+            category, size = feature.kind == "category", feature.width - feature.has_blanks
+            if feature.name in descriptors:
+                table = _scaled_descriptors(feature, descriptors[feature.name])
+                described.append(
+                    np.pad(table, [(len(one_hot), width - len(one_hot) - size), (0, 0)])
+                )
+                count = table.shape[1]
+                shared += [1] * count if count <= FEW_DESCRIPTORS else [count]
+            sizes += [size] + [1] * feature.has_blanks
+            ranges += [feature.high - feature.low] * (1 + feature.has_blanks)
+            one_hot += [category] * size + [False] * feature.has_blanks
+            bends += (
+                [] if category else [_bend_prior(feature, None if pool is None else pool[:, j])]
+            )
+            bends += [(0.0, 0.0)] * feature.has_blanks
+        ranks = np.log(pd.Series(ranges).rank(ascending=False).to_numpy())
+        trend = (ranks - ranks.mean()) * (len(features) > priors.FEW_INPUTS)
+        centre, sd = np.reshape(bends, (-1, 2)).T
+        return cls(
+            groups=np.repeat(np.arange(len(sizes + shared)), sizes + shared),
+            one_hot=np.array(one_hot, dtype=bool),
+            descriptors=np.hstack(described),
+            bend_centre=centre,
+            bend_sd=sd,
+            trend=np.pad(trend, (0, len(shared))),
+        )
+
+    @property
+    def numbers(self) -> Ints:
+        """The positions of the columns that are not one-hot."""
+        return np.flatnonzero(~self.one_hot)
+
+    @property
+    def count(self) -> int:
+        """How many inputs there are, not counting descriptors."""
+        return int(self.groups[len(self.one_hot) - 1]) + 1
+
+
+def _bend_prior(feature: Feature, codes: Floats | None) -> tuple[float, float]:
+    """Its centre and sd. Values that span decades may well act by their logarithm."""
+    if feature.kind == "boolean":
+        return 0.0, 0.0
+    if codes is not None:
+        half = evening_bend(feature.to_unit(codes)) / 2
+        return half, float(np.hypot(priors.INPUT_BEND_SD, half))
+    decades = np.log(feature.high / feature.low) if feature.low > 0 and not feature.log else 0
+    return 0.0, float(np.hypot(priors.INPUT_BEND_SD, decades / 2))
+
+
+def _scaled_descriptors(feature: Feature, table: pd.DataFrame) -> Floats:
+    """A row for each level, scaled so that all descriptors together weigh as much as one input."""
+    about = f"The descriptors of {feature.name!r}"
+    if not isinstance(table, pd.DataFrame) or table.index.has_duplicates:
+        raise ValueError(f"{about} must be a DataFrame whose index has each level once.")
+    if missing := [level for level in feature.levels if level not in table.index]:
+        raise ValueError(f"{about} lack {missing[:10]}. Give each level a row, named in the index.")
+    numbers = table.loc[[*feature.levels]].apply(pd.to_numeric, errors="coerce").astype(float)
+    for column in numbers.columns[~np.isfinite(numbers).all()]:
+        raise ValueError(f"{about} need a number for each level in {column!r}. Fill or drop it.")
+    varying = numbers.loc[:, numbers.nunique() > 1].to_numpy()
+    return (varying - varying.mean(0)) / varying.std(0) / np.sqrt(max(varying.shape[1], 1))

@@ -1,0 +1,83 @@
+"""Readings that are not what they seem: at a floor or a ceiling, past a limit, or placeholders."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from prefwidgets.numerics import Bools, Floats, Ints
+
+_COINCIDENCE = 1e-3
+
+
+class Placeholder(NamedTuple):
+    """An output reads `value` whenever another, its `owner`, is at its floor.
+
+    The position of an absorption band whose height is 0 is one.
+    """
+
+    owner: int
+    value: float
+
+
+@dataclass(frozen=True, eq=False)
+class Limits:
+    """Results × outputs, as they are learned from."""
+
+    y: Floats
+    """Blank where a reading is a placeholder."""
+    side: Ints
+    """−1 or 1 where the latent value lies below or above `y`, and 0 where it is exact."""
+    floors: Floats
+    ceilings: Floats
+    placeholders: dict[int, Placeholder]
+
+    @classmethod
+    def find(cls, y: Floats, censored: Ints, columns: Ints) -> Self:
+        """In these `columns`. A reading that is `censored` below and blank was not detected."""
+        y, side = y.copy(), np.zeros_like(censored)
+        floors, ceilings = np.full((2, y.shape[1]), [[-np.inf], [np.inf]])
+        for j in columns:
+            floors[j], ceilings[j] = _piles(y[~np.isnan(y[:, j]) & (censored[:, j] == 0), j])
+            side[:, j] = (y[:, j] >= ceilings[j]).astype(int) - (y[:, j] <= floors[j])
+            side[:, j] = np.where(censored[:, j], censored[:, j], side[:, j])
+            if (censored[:, j] < 0).any():
+                lowest = np.nanmin(y[:, j])
+                y[np.isnan(y[:, j]) & (censored[:, j] < 0), j] = lowest
+                if lowest >= 0:  # what has a detection limit is an amount
+                    floors[j] = max(floors[j], 0)
+        at_floor = y == floors
+        placeholders = _placeholders(y, at_floor, columns)
+        for j, (owner, _) in placeholders.items():
+            y[at_floor[:, owner], j] = np.nan
+        return cls(y, side, floors, ceilings, placeholders)
+
+
+def _piles(values: Floats) -> tuple[float, float]:
+    """The floor and the ceiling on which these readings pile up; infinite where they do not.
+
+    Two zeros make a pile. Any other value needs three, and twice as many as rounding gives the
+    values between the ends.
+    """
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) < 2:
+        return -np.inf, np.inf
+    needed = max(3, 2 * counts[1:-1].max()) if len(distinct) > 3 else np.inf
+    piled = counts >= np.where(distinct == 0, 2, needed)
+    return distinct[0] if piled[0] else -np.inf, distinct[-1] if piled[-1] else np.inf
+
+
+def _placeholders(y: Floats, at_floor: Bools, columns: Ints) -> dict[int, Placeholder]:
+    """Each output's likeliest owner. An owner comes earlier in one order, so there is no circle."""
+    counts = at_floor.sum(0)
+    order = sorted(columns.tolist(), key=lambda j: counts[j] or np.inf)
+    found = {}
+    for place, j in enumerate(order):
+        measured = ~np.isnan(y[:, j])
+        for owner in order[:place]:
+            there = y[at_floor[:, owner] & measured, j]
+            if len(there) and not np.ptp(there):
+                share = np.mean(y[measured, j] == there[0])
+                if share ** len(there) < _COINCIDENCE:
+                    found[j] = Placeholder(owner, float(there[0]))
+    return found

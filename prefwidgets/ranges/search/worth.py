@@ -1,0 +1,151 @@
+"""What each candidate is worth to each target, and a greedy pick of the worthiest."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from prefwidgets.numerics import Floats, Ints
+from prefwidgets.ranges.diversity import nearest, typical_distance
+from prefwidgets.ranges.model.forecast import Forecast
+from prefwidgets.ranges.model.surrogate import Surrogate
+from prefwidgets.ranges.search import tuning
+from prefwidgets.ranges.search.acquisitions import ACQUISITIONS, Objective
+from prefwidgets.ranges.search.candidates import Candidates
+from prefwidgets.ranges.search.progress import Levels
+
+OVERHEAD = 0.1
+"""Of the typical cost: what any experiment is taken to cost besides, so that none is free."""
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """What a batch is chosen from. Points are in the unit cube."""
+
+    objectives: Sequence[Objective]
+    measured: Floats
+    pending: Floats
+    cost: Callable[[Ints, Forecast], Floats] | None = None
+    """Of the candidates at these positions, which have this forecast."""
+
+    @property
+    def tried(self) -> Floats:
+        return np.vstack([self.measured, self.pending])
+
+
+class Pick(NamedTuple):
+    candidate: int
+    objective: int
+
+
+class Worth:
+    """Worth is the acquisition × novelty / cost and, under `diverse`, × uncertainty.
+
+    All are kept as logarithms, in arrays of objectives × candidates.
+    """
+
+    def __init__(
+        self, candidates: Candidates, surrogate: Surrogate, acquisition: str, observed: Observations
+    ) -> None:
+        self._candidates, self._surrogate, self._observed = candidates, surrogate, observed
+        self._acquisition, self.diverse = ACQUISITIONS[acquisition], acquisition == "diverse"
+        self._least_novelty = tuning.LEAST_NOVELTY_OF_A_ROW if candidates.listed else 1e-9
+        self._reach = max(tuning.REACH * typical_distance(candidates.points), 1e-9)
+        self._scores, self._doubt, self._room = np.empty((3, len(observed.objectives), 0))
+        self._costs = np.empty(0)
+        self.update()
+
+    def update(self) -> None:
+        """Assess the candidates that were added since last time."""
+        observed, new = self._observed, np.arange(len(self._costs), len(self._candidates.points))
+        if not len(new):
+            return
+        points = self._candidates.points[new]
+        forecast = self._surrogate.forecast(points)
+        scores = np.array([self._acquisition(each, forecast) for each in observed.objectives])
+        room = np.tile(self._apart(points, observed.pending), (len(scores), 1))
+        if self.diverse:
+            room = np.minimum(room, [nearest(points, each.hits) for each in observed.objectives])
+        else:  # the paper's formulas know nothing of failures
+            scores += forecast.log_success
+        doubt = [self._surrogate.doubt(forecast, o.target.outputs) for o in observed.objectives]
+        costs = observed.cost(new, forecast) if observed.cost else np.ones(len(new))
+        self._scores, self._room = np.c_[self._scores, scores], np.c_[self._room, room]
+        self._doubt, self._costs = np.c_[self._doubt, doubt], np.r_[self._costs, costs]
+
+    def exclude(self, candidates: list[int]) -> None:
+        self._scores[:, candidates] = -np.inf
+
+    def alone(self) -> Floats:
+        """The worth of each, were it the only one picked."""
+        return self._worth(self._scores, self._doubt, self._room) - self._log_costs()
+
+    def pick(
+        self,
+        turns: Sequence[int],
+        among: Ints,
+        overlap: Floats | None = None,
+        *,
+        final: bool = False,
+    ) -> list[Pick]:
+        """The worthiest for each turn, each marked down for its likeness to those before it.
+
+        `overlap` is that of `among` and then of what is pending. Only a `final` pick shares the
+        turns by need and gives trials to untried levels.
+        """
+        observed, points = self._observed, self._candidates.points[among]
+        scores, doubt, room = (each[:, among] for each in (self._scores, self._doubt, self._room))
+        costs, left = self._log_costs()[among], np.ones(len(among))
+        if overlap is not None:
+            left = (1 - overlap[len(among) :, : len(among)]).prod(0).clip(1e-3)
+        hits = np.array([len(each.hits) for each in observed.objectives], dtype=float)
+        met = np.flatnonzero(hits * (final and self.diverse and self._candidates.listed))
+        levels = Levels(self._candidates.features, points, observed.tried)
+        picks = []
+        for place, turn in enumerate(turns[: len(among)]):
+            rivals = met if turn in met else np.array([turn])
+            # In the tail, a log chance is inversely proportional to the variance that is left.
+            worth = self._worth(scores[rivals] / left, doubt[rivals] * left, room[rivals]) - costs
+            worth -= tuning.NEED * np.log(hits[rivals, None] + tuning.HEAD_START)
+            total = np.logaddexp.reduce(worth)
+            if (
+                final
+                and self.diverse
+                and _is_trial(len(observed.tried) + place, turn in hits.nonzero()[0])
+            ):
+                fresh = (levels.untried_in_each() > 0) & (total > -np.inf)
+                total = np.where(fresh | ~fresh.any(), total, -np.inf)
+            best = int(total.argmax())
+            picks.append(Pick(int(among[best]), int(rivals[worth[:, best].argmax()])))
+            hits[met] += np.exp(scores[met, best])
+            scores[:, best] = -np.inf
+            levels.mark_tried(best)
+            room = np.minimum(room, self._apart(points, points[[best]]))
+            if overlap is not None:
+                left = (left * (1 - overlap[best, : len(among)])).clip(1e-3)
+        return picks
+
+    def _worth(self, scores: Floats, doubt: Floats, room: Floats) -> Floats:
+        """A hit at a distance from the others adds that much to the area under N(δ)."""
+        least = self._least_novelty
+        novelty = least + (1 - least) * np.minimum(room / self._reach, 1)
+        curiosity = self.diverse * tuning.CURIOSITY * np.log(doubt + tuning.FAMILIAR**2) / 2
+        return scores + np.log(novelty) + curiosity
+
+    def _log_costs(self) -> Floats:
+        """An unknown cost is taken to be typical."""
+        known = self._costs[~np.isnan(self._costs)]
+        if not len(known) or not np.ptp(known):
+            return np.zeros(len(self._costs))
+        costs = np.nan_to_num(self._costs, nan=np.median(known)) - min(known.min(), 0)
+        return np.log(costs + OVERHEAD * costs.mean())
+
+    def _apart(self, points: Floats, others: Floats) -> Floats:
+        return nearest(points, others) / (1 if self.diverse else tuning.DUPLICATE)
+
+
+def _is_trial(count: int, met: bool) -> bool:
+    """Whether the experiment after `count` others is one of the share that trials get."""
+    share = tuning.TRIALS[met]
+    return int((count + 1) * share + 1e-9) > int(count * share + 1e-9)

@@ -1,0 +1,125 @@
+"""Ordinary lab data, through the study: scales, slips, floors, limits and failures."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from prefwidgets import Ball, RangeStudy, Window
+from prefwidgets.ranges.model.scales import Scale, bend
+
+
+def told(lab, y, target=None, **settings):
+    study = RangeStudy(lab.space, "y", target, seed=0, **settings)
+    study.tell(lab.designs(len(y)).assign(y=y))
+    return study
+
+
+def test_a_bend_of_the_log_ratio_is_the_logarithm_and_a_scale_inverts():
+    values = np.geomspace(2, 600, 9)
+    assert bend((values - 2) / 598, np.log(300)) == pytest.approx(np.linspace(0, 1, 9))
+    wide = np.linspace(-900, 2000, 50)
+    for scale in (Scale.bent(3, 2, 600), Scale.bent(-2, 2, 600), Scale.nearest_plain(6, 2, 600)):
+        assert (np.diff(scale.to_latent(wide)) > 0).all()
+        assert scale.from_latent(scale.to_latent(wide)) == pytest.approx(wide)
+
+
+def test_an_output_that_spans_decades_is_found_as_if_its_logarithm_were_given(lab):
+    def rate(rows):
+        return np.exp(9 * rows["a"] - 4 * rows["b"])
+
+    study = told(lab, rate(lab.designs(25)), Window({"y": (2, 4)}))
+    assert study.surrogate.scales["y"] == "logarithmic"
+    assert rate(study.ask(10)).between(2, 4).all()
+    assert (study.predict(lab.designs(500, seed=1))[0]["y"] > 0).all()
+
+
+def test_a_pools_input_that_acts_by_its_logarithm_is_learned(lab):
+    pool = lab.designs(300).assign(b=lambda rows: 10 ** (5 * rows["b"]))
+    truth = np.sin(np.log10(pool["b"])) + pool["a"]
+    study = RangeStudy(pool, "y", seed=0)
+    study.tell(pool.assign(y=truth).head(30))
+    assert (study.predict()[0]["y"] - truth).std() < 0.05
+
+
+@pytest.mark.parametrize("slips", [{}, {3: 900}, {3: 2}, {3: 900, 9: -300, 20: 750}])
+def test_slips_are_pointed_out_and_spoil_nothing(lab, slips):
+    def truth(rows):
+        return 50 + 40 * rows["a"] + 20 * np.sin(3 * rows["b"])
+
+    y = truth(lab.designs(30)) + np.random.default_rng(1).normal(size=30)
+    y.update(pd.Series(slips, dtype=float))
+    study, new = told(lab, y), lab.designs(200, seed=2)
+    assert np.flatnonzero(study.surrogate.outliers).tolist() == [*slips]
+    assert (study.predict(new)[0]["y"] - truth(new)).std() < 1.5
+
+
+def test_the_best_of_skewed_results_is_not_taken_for_a_slip(lab):
+    rng = np.random.default_rng(0)
+    studies = [told(lab, rng.lognormal(0, 1.5, 25)) for _ in range(8)]
+    assert not any(study.surrogate.outliers.any() for study in studies)
+
+
+@pytest.mark.parametrize(("sign", "end"), [(1, 0), (-1, 100)])
+def test_chances_come_true_for_an_output_that_is_mostly_at_its_end(lab, sign, end):
+    def truth(rows):
+        return end + sign * (30 * (rows["a"] - rows["b"] - 0.3)).clip(0)
+
+    study, new = told(lab, truth(lab.designs(40)), Ball({"y": end}, 0.1)), lab.designs(400, seed=1)
+    chance, hit = study.probability(new).iloc[:, 0], (truth(new) - end).abs() <= 0.1
+    assert chance.mean() == pytest.approx(hit.mean(), abs=0.05)
+    assert ((chance - hit) ** 2).mean() < 0.03
+
+
+def test_an_absent_peak_takes_its_position_with_it(lab):
+    def measure(rows):
+        height = (rows["a"] - 0.5).clip(0)
+        return rows.assign(height=height, at=(400 + 90 * rows["b"]).where(height > 0, 444))
+
+    targets = [Ball({"height": 0, "at": 444}, 0.01), Window({"at": (470, 480)})]
+    study, new = RangeStudy(lab.space, ["height", "at"], targets), measure(lab.designs(500, seed=1))
+    study.tell(measure(lab.designs(40)))
+    true = [target.contains(new).mean() for target in targets]
+    assert study.probability(new).mean().tolist() == pytest.approx(true, abs=0.03)
+
+
+@pytest.mark.parametrize("written", ["<0.4", "n.d."])
+def test_values_below_a_limit_say_that_and_no_more(lab, written):
+    truth = lab.designs(40).sum(axis=1) - 0.4
+    study = told(lab, truth.astype(object).where(truth > 0.4, written), Window({"y": (None, 0.2)}))
+    corners = pd.DataFrame({"a": [0.1, 0.8], "b": [0.1, 0.7]})
+    assert study.probability(corners).iloc[:, 0].tolist() == pytest.approx([1, 0], abs=0.1)
+    assert study.predict(corners)[0]["y"].tolist() == pytest.approx([0, 1.1], abs=0.05)
+
+
+def test_a_level_that_always_fails_is_learned_and_avoided(lab):
+    rows = lab.designs(32).assign(oil=["olive", "palm", "corn", "soy"] * 8)
+    study = RangeStudy(lab.space | {"oil": [*rows["oil"][:4]]}, "y", lab.target, seed=0)
+    failed = rows["oil"] == "palm"
+    study.tell(rows.assign(y=(rows["a"] + rows["b"]).mask(failed), failed=failed))
+    palm, corn = study.probability({"a": 0.5, "b": 0.5, "oil": ["palm", "corn"]})["line"]
+    assert palm < 0.15 and corn > 0.85
+    assert "palm" not in study.ask(20)["oil"].tolist()
+
+
+def test_the_order_of_the_inputs_changes_no_chance():
+    rows = pd.DataFrame(np.random.default_rng(0).random((60, 20))).add_prefix("x")
+    y, chances = np.sin(4 * rows["x0"]) + rows["x3"], []
+    for names in ([*rows], [*rows][::-1]):
+        study = RangeStudy(dict.fromkeys(names, (0.0, 1.0)), "y", Window({"y": (1, None)}))
+        study.tell(rows.assign(y=y).head(30))
+        chances.append(study.probability(rows).to_numpy())
+    assert chances[0] == pytest.approx(chances[1], abs=1e-4)
+
+
+def test_descriptors_predict_levels_that_were_never_tried(lab):
+    sizes = pd.DataFrame(
+        np.random.default_rng(0).random((12, 2)), [*"ABCDEFGHIJKL"], ["size", "other"]
+    )
+    rows = lab.designs(48).assign(ligand=sizes.index.repeat(4))
+    y = rows["a"] + 3 * rows["ligand"].map(sizes["size"])
+    errors = []
+    for descriptors in (None, {"ligand": sizes}):
+        study = RangeStudy(lab.space | {"ligand": [*sizes.index]}, "y", descriptors=descriptors)
+        study.tell(rows.assign(y=y).head(32))
+        errors.append((study.predict(rows)[0]["y"] - y).tail(16).abs().mean())
+    assert errors[1] < errors[0] / 3
