@@ -1,0 +1,184 @@
+"""Whether the model can be believed: tried on results that it has not seen, and on its record."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr
+
+from prefwidgets.numerics import Floats
+from prefwidgets.ranges.giveaways import giveaways
+from prefwidgets.ranges.held_out import BAR, FEWEST_FAMILIES, held_out
+from prefwidgets.ranges.model.curves import find_curves
+from prefwidgets.ranges.model.surrogate import Surrogate
+from prefwidgets.ranges.results.measurements import Measurements
+from prefwidgets.ranges.targets import target_from_json
+from prefwidgets.tables import require_columns
+from prefwidgets.words import counted
+
+Level = Literal["trusted", "weak", "untrusted", "unknown"]
+
+GOOD_FIT, FEWEST_TO_TRUST = 0.5, 10
+"""The variation that must be explained, over so many different designs."""
+LEEWAY, CHANCE_ALONE = 0.1, 0.02
+"""A share has fallen short if it is so much too low, and luck would do that this seldom."""
+LOPSIDED = 2
+"""An output whose mean is so many times its median is judged in logs."""
+BANDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Verdict:
+    """On one output, or one curve."""
+
+    level: Level
+    says: str
+    held_out: pd.DataFrame
+    """Each result as `measured` and, if it was judged, as `predicted`, from `low` to `high`."""
+    explained: float = np.nan
+    covered: float = np.nan
+    """The share of the results that lie within their bars."""
+
+    def __repr__(self) -> str:
+        return self.says
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ModelCheck:
+    """`check["yield"]` is the verdict on one output, and `print(check)` says them all."""
+
+    _data: Measurements
+    _surrogate: Surrogate
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.table["says"], self.chances_say])
+
+    def __getitem__(self, output: str) -> Verdict:
+        curves = find_curves(self._data.outputs)
+        require_columns([output], [*self._data.outputs, *curves])
+        return self._judge(
+            output, [output] if output in self._data.outputs else [*curves[output].index]
+        )
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each output or curve."""
+        curves = find_curves(self._data.outputs)
+        points = {name for curve in curves.values() for name in curve.index}
+        names = [*(name for name in self._data.outputs if name not in points), *curves]
+        columns = ["level", "explained", "covered", "says"]
+        return pd.DataFrame([vars(self[name]) for name in names], names, columns)
+
+    @cached_property
+    def chances(self) -> pd.DataFrame:
+        """The chances that proposals were given when they were made, beside what came true."""
+        labels = [f"{100 * low:.0f} to {high:.0%}" for low, high in pairwise(BANDS)]
+        bands = pd.cut(self._record["stated"], BANDS, labels=labels, include_lowest=True)
+        grouped = self._record.groupby(bands.rename("band"), observed=True)
+        return pd.concat([grouped.size().rename("proposals"), grouped.mean()], axis=1)
+
+    @property
+    def chances_say(self) -> str:
+        if self._record.empty:
+            return "No proposal with a stated chance has a result yet."
+        expected, hits = self._record.sum()
+        return (
+            f"By their stated chances, {counted(len(self._record), 'proposal')} should have given "
+            f"about {counted(round(expected), 'hit')}, and gave {hits:.0f}."
+        )
+
+    @cached_property
+    def _record(self) -> pd.DataFrame:
+        """Each proposal, under its target's outputs. It is judged by that target as it then was."""
+        data, rows = replace(self._data, fixed={}), []
+        judged: dict[str, Floats] = {}
+        for row, result in enumerate(data.results):
+            proposal = data.ledger.proposals.get(result.proposal or 0)
+            if proposal and proposal.aim and proposal.probability is not None:
+                target = target_from_json(proposal.aim)
+                if (key := repr(target)) not in judged:
+                    blank = np.isnan(target.select(data.values, data.outputs)).any(axis=1)
+                    judged[key] = np.where(blank & ~data.failed, np.nan, data.meeting(target))
+                rows.append((frozenset(target.outputs), proposal.probability, judged[key][row]))
+        record = pd.DataFrame(rows, columns=["outputs", "stated", "came true"])
+        return record.set_index("outputs").astype(float).dropna()
+
+    def _judge(self, name: str, outputs: list[str]) -> Verdict:
+        data, columns = self._data, [self._data.outputs.index(output) for output in outputs]
+        family, quantiles = held_out(data, self._surrogate)
+        odd = self._surrogate.outliers[np.argsort(data.order)][:, columns].any(axis=1)
+        low, predicted, high = quantiles[:, :, columns]
+        measured = data.values[:, columns]
+        rows = ~np.isnan(measured + predicted).any(axis=1) & ~odd
+        parts = {"measured": measured, "predicted": predicted, "low": low, "high": high}
+        designs = len(set(family[rows]))
+        shown = measured[rows].var(axis=0).argmax() if designs else 0
+        frame = pd.DataFrame({k: v[:, shown] for k, v in parts.items()}, data.frame.index)
+        frame.loc[~rows, ["predicted", "low", "high"]] = np.nan
+        frame.attrs["output"] = outputs[shown]
+        if designs < FEWEST_FAMILIES:
+            says = f"Checking the model takes {FEWEST_FAMILIES} different designs with a {name}."
+            return Verdict("unknown", says, frame)
+
+        explained, scale = _explained(measured[rows], predicted[rows])
+        within = (data.high[:, columns] >= low) & (data.low[:, columns] <= high)
+        covered = float(within[rows].mean())
+        telling, suspects = giveaways(data, columns[shown])
+        record = self._record.loc[[not aim.isdisjoint(outputs) for aim in self._record.index]]
+        level, lead = _conclusion(name, designs, explained, covered, telling, record)
+        says = (
+            f"{lead} On designs that it had not seen, it explains {max(explained, 0):.0%} of the "
+            f"variation in {name}{scale}, and {covered:.0%} of results fall within their "
+            f"{BAR:.0%} bars."
+        )
+        if odd.any():
+            says += f" That is without {counted(int(odd.sum()), 'outlier')}."
+        if suspects and not telling:
+            says += (
+                f" It follows {suspects[0]!r} almost exactly: if that is only known after a run, "
+                "leave it out with features=."
+            )
+        return Verdict(level, says, frame, explained, covered)
+
+
+def _conclusion(
+    name: str,
+    designs: int,
+    explained: float,
+    covered: float,
+    telling: list[Any],
+    record: pd.DataFrame,
+) -> tuple[Level, str]:
+    if telling:
+        return "untrusted", (
+            f"Do not trust the model: {name} can be read off {', '.join(map(repr, telling))}. "
+            "Use features= to leave out whatever is only known after a run."
+        )
+    if _falls_short(covered, BAR, designs):
+        return "untrusted", "Do not trust the chances yet: the model is surer than it should be."
+    if len(record) and _falls_short(
+        record["came true"].mean(), record["stated"].mean(), len(record)
+    ):
+        return "untrusted", "Do not trust the chances yet: too few of them have come true."
+    if explained < GOOD_FIT:
+        return "weak", "The model predicts little so far, and its error bars say so."
+    if designs < FEWEST_TO_TRUST:
+        return "weak", f"With only {designs} designs, the model's fit may be luck."
+    return "trusted", "The model can be trusted near the results."
+
+
+def _explained(measured: Floats, predicted: Floats) -> tuple[float, str]:
+    """R², and its scale: logarithmic where the few largest values would otherwise decide it."""
+    scale, least = "", measured.min()
+    if least > 0 and measured.shape[1] == 1 and measured.mean() > LOPSIDED * np.median(measured):
+        measured, predicted, scale = np.log(measured), np.log(predicted.clip(least)), " (in logs)"
+    variation = np.sum((measured - measured.mean(axis=0)) ** 2)
+    return float(1 - np.sum((measured - predicted) ** 2) / variation) if variation else 0.0, scale
+
+
+def _falls_short(share: float, promised: float, count: int) -> bool:
+    luck = bdtr(round(share * count), count, promised)
+    return bool(share < promised - LEEWAY and luck < CHANCE_ALONE)
