@@ -64,8 +64,11 @@ def _unlike(data: Measurements, one: Design, other: Design) -> bool:
 
 
 def remarks(data: Measurements, told: Mapping[int, Result]) -> Iterator[str]:
-    """On new and corrected results, which `data` already holds."""
-    yield from _off_the_pool(data, told) if data.domain.finite else _out_of_bounds(data, told)
+    """On what is new in these results, which `data` already holds."""
+    was = {n: data.ledger.earlier[n][-1] for n in told if n in data.ledger.earlier}
+    moved = {n: each for n, each in told.items() if n not in was or each.where != was[n].where}
+    yield from _off_the_pool(data, moved) if data.domain.finite else _out_of_bounds(data, moved)
+    told = {n: each for n, each in told.items() if n not in was or each.outputs != was[n].outputs}
     for number, name in far_out(data, told):
         yield (
             f"{name} = {shown(told[number].outputs[name])} in "

@@ -1,5 +1,6 @@
 """Finding a sheet's rows in a pool: by proposal, by key, by name, or by their conditions."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,7 @@ from prefwidgets.domain.base import Option
 from prefwidgets.domain.table import spelling
 from prefwidgets.domain.values import plain
 from prefwidgets.ranges.results.doubts import UnclearRows
-from prefwidgets.ranges.results.frames import cells_of
+from prefwidgets.ranges.results.frames import OUTSIDE, cells_of
 from prefwidgets.ranges.results.ledger import Design, key_of
 from prefwidgets.ranges.results.lookup import lookup_for
 from prefwidgets.ranges.results.measurements import Measurements
@@ -38,9 +39,12 @@ class PoolFinder:
     def _design(self, i: int, proposed: Design | None, label: Any) -> Design:
         pool, written = self._pool, self._rows[i].get(self._pool.key_column)
         key = None if proposed is None else key_of(pool, proposed)
+        if written is not None and self._is_made_up(written):
+            key = self._search(i, None, outside=True)
+            return self._outsider(i) if key is None else key
         if written is not None:
             if key is None and self._is_outsider(i, written):
-                return self._outsider(i, written)
+                return self._outsider(i) | {pool.key_column: plain(written)}
             if key not in (None, named := pool.find(written)):
                 raise ValueError(
                     f"It is {named!r}, but its proposal was {key!r}. Correct the one that is "
@@ -48,10 +52,15 @@ class PoolFinder:
                     "sheet is another study's, pass foreign=True."
                 )
             key = named
-        if key is None and (key := self._search(i, label)) is None:
-            return self._outsider(i, None)
+        if key is None and (key := self._search(i, label, self._outside)) is None:
+            return self._outsider(i)
         design = self._as_run(i, key)
         return design if proposed is None or self._lookup.features else proposed
+
+    def _is_made_up(self, key: Any) -> bool:
+        """Whether it is only the label that `results` gave to a run outside the pool."""
+        labelled = re.fullmatch(rf"{OUTSIDE} \d+", str(key))
+        return bool(labelled) and self._lookup.complete and not self._pool.knows(key)
 
     def _is_outsider(self, i: int, key: Any) -> bool:
         """A key that the pool lacks is a slip, unless the pool lacks its conditions too."""
@@ -62,7 +71,7 @@ class PoolFinder:
         question = f"The pool has no {key!r}, but {twins[0]!r} has its conditions."
         raise UnclearRows(question, "outside", _APART)
 
-    def _search(self, i: int, label: Any) -> Option | None:
+    def _search(self, i: int, label: Any, outside: bool) -> Option | None:
         """The one row that has this row's name or conditions. A frame's index settles a tie."""
         pool, lookup = self._pool, self._lookup
         for column in lookup.names:
@@ -82,7 +91,7 @@ class PoolFinder:
         named = [key for key in twins if not self._misnamed(i, key)]
         if len(named) == 1 or (named and lookup.repeats(named)):
             return named[0]
-        if lookup.complete and (self._outside or not twins):
+        if lookup.complete and (outside or not twins):
             return None
         fault = f"Its conditions are those of {twins[:5]}" if twins else "No row has its conditions"
         problem = f"{fault}{', but its name is not' if twins and not named else ''}. {advice}"
@@ -102,15 +111,13 @@ class PoolFinder:
             )
         return {pool.key_column: key} | {str(c): cells[c] for c in changed} if changed else key
 
-    def _outsider(self, i: int, key: Any) -> Design:
+    def _outsider(self, i: int) -> dict[Any, Any]:
         pool, cells = self._pool, self._rows[i]
         for feature in pool.features:
             if cells[feature.name] is None and not feature.has_blanks:
                 raise ValueError(f"It has no {feature.name!r}. Fill it in, or delete the row.")
-        design = {str(name): plain(cell) for name, cell in cells.items() if cell is not None}
-        if key is not None and self._outsiders.get(spelling(key), key) is None:
-            del design[str(pool.key_column)]  # a label that `results` made up
-        return design
+        given = {name: cell for name, cell in cells.items() if name != pool.key_column}
+        return {str(name): plain(cell) for name, cell in given.items() if cell is not None}
 
     def _deviations(self, i: int, key: Option) -> list[Any]:
         """The conditions that the row gives, and that differ from this key's."""
@@ -131,8 +138,6 @@ class PoolFinder:
         return [] if self._off_constants(i) else self._lookup.at(self._points[i])
 
     @cached_property
-    def _outsiders(self) -> dict[str, Any]:
-        """The labels of the results that are outside the pool, each with its key if it has one."""
-        results = zip(self._data.frame.index, self._data.designs, strict=True)
-        keys = {spelling(label): key_of(self._pool, design) for label, design in results}
-        return {label: key for label, key in keys.items() if key not in self._pool.positions}
+    def _outsiders(self) -> set[str]:
+        """The keys of the results so far, among which are those of runs outside the pool."""
+        return {spelling(key_of(self._pool, design)) for design in self._data.designs}
