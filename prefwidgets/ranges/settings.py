@@ -8,6 +8,7 @@ import pandas as pd
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.values import column_from_json, column_to_json, plain
 from prefwidgets.ranges.cost import costs
+from prefwidgets.ranges.model.inputs import Inputs
 from prefwidgets.ranges.search.acquisitions import ACQUISITIONS
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
 from prefwidgets.tables import require_columns
@@ -74,7 +75,7 @@ def check(settings: Settings) -> None:
 def check_against(domain: Domain, settings: Settings) -> None:
     """Whether the columns that the settings name suit the space or the pool."""
     check(settings)
-    outputs, columns = settings["outputs"], {column.name: column for column in domain.columns}
+    outputs, columns = settings["outputs"], [column.name for column in domain.columns]
     if not outputs or len(set(outputs)) < len(outputs):
         raise ValueError(f'Name each output once, as in outputs=["slump", "flow"], not {outputs}.')
     if not domain.features:
@@ -82,10 +83,10 @@ def check_against(domain: Domain, settings: Settings) -> None:
     ours = {*RESERVED, *(f"{kind}_{name}" for name in outputs for kind in ("predicted", "limit"))}
     for name in ours.intersection([*outputs, *columns]):
         raise ValueError(f"A batch has a column {name!r} of its own. Rename yours.")
-    require_columns(settings.get("descriptors") or (), columns)
+    Inputs.of(domain.features, None, descriptors_from_json(settings.get("descriptors")))
     domain.holding(settings.get("fixed") or {})
     if (cost := settings.get("cost")) is not None:
-        costs(cost, _some_designs(domain))
+        costs(cost, _some_designs(domain).assign(**dict.fromkeys(outputs, 0.0)))
 
 
 def _some_designs(domain: Domain) -> pd.DataFrame:

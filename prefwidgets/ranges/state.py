@@ -30,7 +30,7 @@ class RangeState(State):
     def data(self) -> Measurements:
         settings = self.settings
         return Measurements(
-            self.domain,
+            self.domain.learning(settings.get("fixed") or ()),
             [*settings["outputs"]],
             self.ledger,
             [target_from_json(stored) for stored in settings["targets"]],
@@ -79,7 +79,7 @@ class RangeState(State):
         return rules.in_words(name, value)
 
     def snapshot(self, include: Collection[Any]) -> list[Record]:
-        return snapshot(self.data, include)
+        return snapshot(replace(self.data, domain=self.domain), include)
 
     def other_text(self) -> dict[str, tuple[list[str], bool]]:
         notes = defaultdict(list)
@@ -110,8 +110,8 @@ class RangeState(State):
         _ = self.data.frame, self.data.batch([*self.ledger.proposals])
 
     def keys_in_use(self) -> Collection[Option]:
-        waiting = [self.ledger.proposals[number] for number in self.ledger.pending]
-        return {*self.data.taken, *(each.design for each in waiting if self.domain.finite)}
+        waiting = [self.ledger.proposals[number].design for number in self.ledger.pending]
+        return [*self.data.taken, *waiting] if self.domain.finite else self.data.designs
 
     def summary(self) -> str:
         return (

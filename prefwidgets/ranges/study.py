@@ -7,24 +7,25 @@ from copy import copy
 from numbers import Integral
 from typing import Any, Unpack
 
-import numpy as np
 import pandas as pd
 
+from prefwidgets.domain.base import Domain
 from prefwidgets.domain.constraints import Constraint
 from prefwidgets.domain.features import as_frame, encode
 from prefwidgets.domain.given import Options, as_domain
 from prefwidgets.files import FilePath
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges import settings as rules
+from prefwidgets.ranges import outlook, proposing, settings as rules
+from prefwidgets.ranges.check import ModelCheck
 from prefwidgets.ranges.cost import Cost
+from prefwidgets.ranges.effects import find_effects
 from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
-from prefwidgets.ranges.outlook import up_to_date
 from prefwidgets.ranges.portfolio import find_hits, pick_portfolio
-from prefwidgets.ranges.proposing import fit_surrogate, propose
+from prefwidgets.ranges.regions import Region, find_regions
 from prefwidgets.ranges.results.edits import ResultsSheet, among, failures
-from prefwidgets.ranges.results.ledger import Ledger, ask_record, tell_record
+from prefwidgets.ranges.results.ledger import ask_record, tell_record
 from prefwidgets.ranges.results.match import Replicates
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.read import STUDY_ID, Rows
@@ -44,8 +45,10 @@ from prefwidgets.threads import one_thread
 class RangeStudy(Study[RangeState]):
     """Proposes experiments on a space or a pool, and learns from their results.
 
-    `correlated=True` models the outputs together. `constraints` are for a space; `label` and
-    `features` are for a pool. With a `path`, everything is saved there, and the same call resumes.
+    `fixed` holds inputs that are not the lab's to choose, and `cost` leans proposals towards
+    cheaper hits. `descriptors` gives a table of numbers for a category's levels, and
+    `correlated=True` models the outputs together. `label` and `features` are for a pool. With a
+    `path`, everything is saved there, and the same call resumes.
     """
 
     state_type = RangeState
@@ -88,79 +91,43 @@ class RangeStudy(Study[RangeState]):
             log = open_log(RangeState, domain, settings, path, seed, edited)
         super().__init__(log)
         self._fitted: tuple[Surrogate, Measurements] | None = None
+        self._pointed_out: set[str] = set()
 
     def __repr__(self) -> str:
-        counts = f"{len(self._ledger.results)} results, {len(self._ledger.pending)} pending"
-        return f"<RangeStudy for {[target.name for target in self.targets]}: {counts}>"
-
-    # Targets.
-
-    @property
-    def outputs(self) -> list[str]:
-        return [*self.settings["outputs"]]
+        return (
+            f"<RangeStudy for {[each.name for each in self.targets]}: {self.log.state.summary()}>"
+        )
 
     @property
-    def targets(self) -> list[Ball | Window]:
-        """Copies of the targets, each with its name."""
+    def data(self) -> Measurements:
+        """The results as arrays, with the settings that they are judged by."""
         self.refresh()
-        return [target_from_json(stored) for stored in self.settings["targets"]]
-
-    def set_targets(self, targets: Target | Iterable[Target]) -> None:
-        """Replace the targets. This is saved, can be undone, and never refits the model."""
-        self.change_settings(targets=targets)
-
-    def set_target(self, target: Target) -> None:
-        """Replace the target of the same name, or else add this one."""
-        with self.log.writing():
-            by_name: dict[str | None, Target] = {each.name: each for each in self.targets}
-            self.set_targets((by_name | {getattr(target, "name", None): target}).values())
-
-    def remove_target(self, name: str) -> None:
-        with self.log.writing():
-            unwanted = self.target(name)
-            self.set_targets([each for each in self.targets if each != unwanted])
-
-    def target(self, name: str) -> Ball | Window:
-        by_name = {each.name: each for each in self.targets}
-        if name not in by_name:
-            raise ValueError(f"There is no target {name!r}. Use one of {[*by_name]}.")
-        return by_name[name]
-
-    # The other settings.
+        return self.log.state.data
 
     @property
-    def fixed(self) -> dict[str, Any]:
-        """The inputs that are not the lab's to choose. Proposals and hits have these values."""
-        return dict(self.data.fixed)
+    def domain(self) -> Domain:
+        """A fixed column of a pool is a feature, even if only earlier runs vary it."""
+        return self.log.state.data.domain
 
-    def set_fixed(self, fixed: Mapping[str, Any] | None) -> None:
-        self.change_settings(fixed=fixed)
+    # The loop.
 
-    @property
-    def cost(self) -> Cost | None:
-        return copy(self.data.cost)
+    def ask(self, n: int | None = None) -> pd.DataFrame:
+        """`n` new designs shared among the targets, by default one each. They become pending."""
+        n = _count("n", max(len(self.targets), 1) if n is None else n)
+        if odd := {*outlook.set_aside(self.data, self.fit())} - self._pointed_out:
+            self._pointed_out |= odd
+            warnings.warn(outlook.setting_aside(odd), stacklevel=2)
+        with self.log.writing() as state, one_thread():
+            acquisition = self.settings["acquisition"]
+            made = proposing.propose(state.data, n, self.surrogate, self.seed, acquisition)
+            if proposals := dict(enumerate(made, state.ledger.last_proposal + 1)):
+                self.log.append("ask", **ask_record(proposals))
+        return self.data.batch([*proposals])
 
-    def set_cost(self, cost: Cost | None) -> None:
-        self.change_settings(cost=cost)
-
-    @property
-    def descriptors(self) -> dict[str, pd.DataFrame]:
-        return rules.descriptors_from_json(self.settings.get("descriptors"))
-
-    @property
-    def settings(self) -> Mapping[str, Any]:
-        return dict.fromkeys(rules.OPTIONAL) | {**super().settings}
-
-    def change_settings(self, **values: Any) -> None:
-        if "outputs" in values:
-            raise ValueError("A study's outputs are fixed. Start another, and tell it `results`.")
-        with self.log.writing():
-            stored = as_stored(rules.to_json(values))
-            if changed := {k: v for k, v in stored.items() if (k, v) not in self.settings.items()}:
-                rules.check_against(self.domain, {**self.settings, **changed})
-                super().change_settings(**changed)
-
-    # Results and proposals.
+    def sheet(self, batch: pd.DataFrame | None = None) -> pd.DataFrame:
+        """A batch, or all that is pending, with blank columns to fill in: for `write_table`."""
+        batch = (self.pending if batch is None else batch).assign(**{STUDY_ID: self._id})
+        return batch.reindex(columns=[*dict.fromkeys([*batch, *self.outputs, "failed"])])
 
     def tell(
         self,
@@ -194,6 +161,28 @@ class RangeStudy(Study[RangeState]):
         for alert in alerts:
             warnings.warn(alert, stacklevel=2)
         return told
+
+    def run(
+        self,
+        function: Function,
+        rounds: int,
+        *,
+        batch: int | None = None,
+        executor: Executor | None = None,
+        progress: bool = True,
+    ) -> pd.DataFrame:
+        """Ask, evaluate and tell, `rounds` times, and return `results`.
+
+        `function` takes a design as a Series and returns its outputs. A slip in its code, such as
+        a NameError or a KeyError, stops the run at once. Any other error is a failed experiment,
+        recorded once the function has worked for some design. What is pending is evaluated first,
+        as a round of its own. After an interruption, the same call does only the rounds left.
+        """
+        size = _count("batch", max(len(self.targets), 1) if batch is None else batch)
+        run_loop(self, function, _count("rounds", rounds), size, executor, progress)
+        return self.results
+
+    # Changing what was recorded.
 
     def correct(
         self,
@@ -242,6 +231,8 @@ class RangeStudy(Study[RangeState]):
             if numbers := among(proposals, state.ledger.pending, "pending proposal"):
                 self.log.append("cancel", proposals=numbers)
 
+    # What was recorded.
+
     @property
     def results(self) -> pd.DataFrame:
         """Everything told: designs, outputs, proposal, proposed_for, failed and other columns."""
@@ -263,62 +254,134 @@ class RangeStudy(Study[RangeState]):
     @property
     def pending(self) -> pd.DataFrame:
         """What was proposed and not yet told, with today's chances and predictions."""
-        data = self.data
-        batch = data.batch(data.ledger.pending)
-        return up_to_date(batch, self.forecast(batch), data.targets) if len(batch) else batch
+        if (batch := self.data.batch(self.data.ledger.pending)).empty:
+            return batch
+        return outlook.up_to_date(batch, self.forecast(batch), self.data.targets)
 
     @property
     def proposals(self) -> pd.DataFrame:
         """Everything ever proposed, as `ask` gave it."""
         return self.data.batch([*self.data.ledger.proposals])
 
-    def sheet(self, batch: pd.DataFrame | None = None) -> pd.DataFrame:
-        """A batch, or all that is pending, with blank columns to fill in: for `write_table`."""
-        batch = (self.pending if batch is None else batch).assign(**{STUDY_ID: self._id})
-        return batch.reindex(columns=[*dict.fromkeys([*batch, *self.outputs, "failed"])])
+    @property
+    def curves(self) -> dict[str, pd.Series]:
+        """The outputs that form curves: for each curve, its outputs' positions along it."""
+        return find_curves(self.outputs)
 
     @property
-    def _results_sheet(self) -> ResultsSheet:
-        return ResultsSheet(self.data, self._id)
+    def spread(self) -> dict[str, float]:
+        """Each output's sd over the results, and never 0: a `scale` for a ball."""
+        return dict(self.data.spread)
 
-    @property
-    def _id(self) -> str:
-        """The letter keeps a spreadsheet from reading a number."""
-        return f"s{self.log.header['id'][:6]}"
+    # What it shows.
 
-    # Proposing.
+    def hits(self, target: str | None = None) -> pd.DataFrame:
+        """The results that meet a target, or the one named. `target` lists what each meets."""
+        return find_hits(self.data, self._chosen(target))[0]
 
-    def ask(self, n: int | None = None) -> pd.DataFrame:
-        """`n` new designs shared among the targets, by default one each. They become pending."""
-        n = _count("n", max(len(self.targets), 1) if n is None else n)
-        self.fit()  # before the journal is locked
-        with self.log.writing() as state, one_thread():
-            made = propose(state.data, n, self.surrogate, self.seed, self.settings["acquisition"])
-            if proposals := dict(enumerate(made, state.ledger.last_proposal + 1)):
-                self.log.append("ask", **ask_record(proposals))
-        return self.data.batch([*proposals])
-
-    def run(
-        self,
-        function: Function,
-        rounds: int,
-        *,
-        batch: int | None = None,
-        executor: Executor | None = None,
-        progress: bool = True,
+    def portfolio(
+        self, k: int | None = None, *, target: str | None = None, cost: Cost | None = None
     ) -> pd.DataFrame:
-        """Ask, evaluate and tell, `rounds` times, and return `results`.
+        """The `k` hits that differ most, among those that can still be made.
 
-        `function` takes a design as a Series and returns its outputs. A slip in its code, such as
-        a NameError or a KeyError, stops the run at once. Any other error is a failed experiment,
-        recorded once the function has worked for some design. What is pending is evaluated first,
-        as a round of its own. After an interruption, the same call does only the rounds left.
+        With a `cost`, or the study's own, the cheapest is among them and comes first.
         """
-        size = _count("batch", max(len(self.targets), 1) if batch is None else batch)
-        run_loop(self, function, _count("rounds", rounds), size, executor, progress)
-        return self.results
+        count = None if k is None else _count("k", k)
+        return pick_portfolio(self.data, self._chosen(target), count, cost)
 
-    # Predicting.
+    def regions(self, target: str | Target | None = None, chance: float = 0.8) -> list[Region]:
+        """At most five ranges of the inputs in which a run is a hit with this chance, or better."""
+        return find_regions(self.data, self.surrogate, self._chosen(target), chance)
+
+    def effects(self) -> pd.DataFrame:
+        """Input by output: the sd of each output, in its own units, as one input is varied."""
+        return find_effects(self.data.domain, self.surrogate)
+
+    def check(self) -> ModelCheck:
+        """Whether the model can be believed: a verdict on each output, and on its chances."""
+        return ModelCheck(self.data, self.surrogate)
+
+    def outliers(self, *, model: bool = True) -> pd.DataFrame:
+        """The values to look at again, until they are corrected, removed or confirmed.
+
+        With `model=False` nothing is fitted, and only those far from every other are found.
+        """
+        return outlook.outliers(self.data, self.result_ids, self.surrogate if model else None)
+
+    def untried(self) -> dict[Any, list[Any]]:
+        """For each category, the levels that could be proposed and have no result."""
+        return proposing.untried(self.data)
+
+    def stalled(self, target: str | None = None) -> str | None:
+        """A sentence if the latest results have brought a target no nearer, and otherwise None."""
+        return proposing.stalled(self.data, self._chosen(target))
+
+    # Targets and other settings.
+
+    @property
+    def outputs(self) -> list[str]:
+        return [*self.settings["outputs"]]
+
+    @property
+    def targets(self) -> list[Ball | Window]:
+        """Copies of the targets, each with its name."""
+        self.refresh()
+        return [target_from_json(stored) for stored in self.settings["targets"]]
+
+    def set_targets(self, targets: Target | Iterable[Target]) -> None:
+        """Replace the targets. This is saved, can be undone, and never refits the model."""
+        self.change_settings(targets=targets)
+
+    def set_target(self, target: Target) -> None:
+        """Replace the target of the same name, or else add this one."""
+        with self.log.writing():
+            by_name: dict[str | None, Target] = {each.name: each for each in self.targets}
+            self.set_targets((by_name | {getattr(target, "name", None): target}).values())
+
+    def remove_target(self, name: str) -> None:
+        with self.log.writing():
+            unwanted = self.target(name)
+            self.set_targets([each for each in self.targets if each != unwanted])
+
+    def target(self, name: str) -> Ball | Window:
+        by_name = {each.name: each for each in self.targets}
+        if name not in by_name:
+            raise ValueError(f"There is no target {name!r}. Use one of {[*by_name]}.")
+        return by_name[name]
+
+    @property
+    def fixed(self) -> dict[str, Any]:
+        """The inputs that are not the lab's to choose. Proposals and hits have these values."""
+        return dict(self.data.fixed)
+
+    def set_fixed(self, fixed: Mapping[str, Any] | None) -> None:
+        self.change_settings(fixed=fixed)
+
+    @property
+    def cost(self) -> Cost | None:
+        return copy(self.data.cost)
+
+    def set_cost(self, cost: Cost | None) -> None:
+        self.change_settings(cost=cost)
+
+    @property
+    def descriptors(self) -> dict[str, pd.DataFrame]:
+        return rules.descriptors_from_json(self.settings.get("descriptors"))
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return dict.fromkeys(rules.OPTIONAL) | {**super().settings}
+
+    def change_settings(self, **values: Any) -> None:
+        if "outputs" in values:
+            raise ValueError("A study's outputs are fixed. Start another, and tell it `results`.")
+        with self.log.writing():
+            stored = as_stored(rules.to_json(values))
+            if changed := {k: v for k, v in stored.items() if (k, v) not in self.settings.items()}:
+                rules.check_against(self.domain, {**self.settings, **changed})
+                super().change_settings(**changed)
+
+    # The model.
 
     @property
     def fit_due(self) -> bool:
@@ -330,7 +393,7 @@ class RangeStudy(Study[RangeState]):
         data, (surrogate, fitted_on) = self.data, self._fitted or (None, None)
         if surrogate is None or fitted_on is None or not data.fits_as(fitted_on):
             with one_thread():
-                surrogate = fit_surrogate(data, surrogate, progress)
+                surrogate = proposing.fit_surrogate(data, surrogate, progress)
             self._fitted = surrogate, data
         return surrogate
 
@@ -338,6 +401,11 @@ class RangeStudy(Study[RangeState]):
     def surrogate(self) -> Surrogate:
         """The fitted model. It stays the same object until the results change."""
         return self.fit()
+
+    @property
+    def scales(self) -> dict[str, str]:
+        """In words, the scale on which the model sees each output."""
+        return dict(self.surrogate.scales)
 
     @property
     def model(self) -> Any:
@@ -376,13 +444,7 @@ class RangeStudy(Study[RangeState]):
 
     def leave_one_out(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Each result's mean and sd as the others predict it, row for row with `results`."""
-        moments, data = self.surrogate.held_out(), self.data
-        told_order, blank = np.argsort(data.order), np.isnan(data.values)
-        mean, sd = (
-            pd.DataFrame(np.where(blank, np.nan, each[told_order]), data.frame.index, self.outputs)
-            for each in (moments.mean, moments.sd)
-        )
-        return mean, sd
+        return outlook.leave_one_out(self.data, self.surrogate)
 
     def _forecast(self, rows: Rows | None) -> tuple[Forecast, pd.Index]:
         if rows is None and not self.domain.finite:
@@ -391,44 +453,19 @@ class RangeStudy(Study[RangeState]):
         frame = self.domain.frame_of(listed, pd.Index([])) if rows is None else as_frame(rows)
         return self.surrogate.forecast(self.to_unit(frame)), frame.index
 
-    # Reading the results.
+    def _chosen(self, target: str | Target | None) -> Sequence[Target]:
+        if target is None:
+            return self.data.targets
+        return [target if isinstance(target, Target) else self.target(target)]
 
     @property
-    def curves(self) -> dict[str, pd.Series]:
-        """The outputs that form curves: for each curve, its outputs' positions along it."""
-        return find_curves(self.outputs)
+    def _results_sheet(self) -> ResultsSheet:
+        return ResultsSheet(self.data, self._id)
 
     @property
-    def spread(self) -> dict[str, float]:
-        """Each output's sd over the results, and never 0: a `scale` for a ball."""
-        return dict(self.data.spread)
-
-    def hits(self, target: str | None = None) -> pd.DataFrame:
-        """The results that meet a target, or the one named. `target` lists what each meets."""
-        return find_hits(*self._judged_by(target))[0]
-
-    def portfolio(
-        self, k: int | None = None, *, target: str | None = None, cost: Cost | None = None
-    ) -> pd.DataFrame:
-        """The `k` hits that differ most, among those that can still be made.
-
-        With a `cost`, or the study's own, the cheapest is among them and comes first.
-        """
-        return pick_portfolio(*self._judged_by(target), None if k is None else _count("k", k), cost)
-
-    def _judged_by(self, target: str | None) -> tuple[Measurements, Sequence[Target]]:
-        self.refresh()
-        return self.data, self.targets if target is None else [self.target(target)]
-
-    @property
-    def _ledger(self) -> Ledger:
-        return self.log.state.ledger
-
-    @property
-    def data(self) -> Measurements:
-        """The results as arrays, with the settings that they are judged by."""
-        self.refresh()
-        return self.log.state.data
+    def _id(self) -> str:
+        """The letter keeps a spreadsheet from reading a number."""
+        return f"s{self.log.header['id'][:6]}"
 
 
 def _count(name: str, value: Any) -> int:

@@ -13,8 +13,8 @@ from prefwidgets.domain.features import to_codes
 from prefwidgets.domain.table import spelling
 from prefwidgets.numerics import Floats
 
-SLACK = 1e-6
-"""The share of a column's range by which two copies of a number may differ."""
+SLACK, TRACE = 1e-6, 0.01
+"""Two copies of a number differ by less than these shares of the column's range and of itself."""
 _BLANK = -1e9
 
 
@@ -39,14 +39,16 @@ class Lookup:
 
     def differing(self, point: Floats, key: Option) -> list[Any]:
         own = self._scaled(self._pool.codes_of([key])[:, self._given])[0]
-        return [self.features[j].name for j in np.flatnonzero(np.abs(point - own) > SLACK)]
+        slack = np.clip(TRACE * np.abs(own), 1e-14, SLACK)
+        return [self.features[j].name for j in np.flatnonzero(np.abs(point - own) > slack)]
 
     def at(self, point: Floats) -> list[Option]:
         distance, _ = self._tree.query(point, p=np.inf, distance_upper_bound=SLACK)
         if distance > SLACK:
             return []
         found = self._tree.query_ball_point(point, distance + 1e-15, p=np.inf)
-        return [self._keys[position] for position in sorted(found)]
+        keys = [self._keys[position] for position in sorted(found)]
+        return [] if self.differing(point, keys[0]) else keys
 
     def called(self, column: Any, name: Any) -> list[Option]:
         return self._by_name.get((column, _bare(name)), [])

@@ -20,7 +20,8 @@ from prefwidgets.tables.spellings import NO, YES
 
 Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | list[Mapping[str, Any]]
 IN_MEMORY = pd.DataFrame, pd.Series, Mapping, list
-MOST_RESULTS = 10_000
+MOST_RESULTS = 5000
+"""The model holds a square of this size for each output: 200 MB."""
 RESULT_ID, STUDY_ID = "result id", "study id"
 """The headers under which a sheet that goes out says whose rows it has."""
 _ID = re.compile(r"r(?P<number>\d+)-(?P<study>[0-9a-f]+)-(?P<revision>\d+)")

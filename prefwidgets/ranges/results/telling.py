@@ -69,7 +69,8 @@ class Telling:
             checks.refuse_misfits(self.data, acting, from_file)
         matcher.settle(keys, self.replicates)
         merged = merge(self.data, replace(sheet, rows=rows), matcher.found, self.restore)
-        refuse_too_many(len(ledger.results) + len(merged.new))
+        if merged.new:
+            refuse_too_many(len(ledger.results) + len(merged.new))
         return Outcome(merged, sheet, unknown, settled=self.replicates is not None or self.restore)
 
 

@@ -204,7 +204,8 @@ class TestAnOldSheet:
 class TestAnotherStudy:
     @pytest.mark.parametrize("pool", [False, True])
     def test_its_sheets_are_refused_unless_asked_for(self, lab, pool, deliver):
-        ours, theirs = (lab.study(0, lab.pool(400) if pool else None, seed=seed) for seed in (0, 1))
+        options = lab.pool(400) if pool else None
+        ours, theirs = (lab.study(0, options, seed=k, acquisition="random") for k in (0, 1))
         for study in (ours, theirs):
             study.tell(lab.measure(study.ask(2)).assign(z=study.seed))
             study.ask(2)

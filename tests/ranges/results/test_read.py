@@ -137,3 +137,12 @@ def test_an_error_names_the_file_and_the_row_as_a_spreadsheet_shows_it(row, mess
     study = RangeStudy({"dose": (0.0, 1.0), "milk": ["oat", "whole"]}, "y")
     with pytest.raises(ValueError, match=f"^week.csv: {message}"):
         study.tell(f"Week 1\n\ndose,milk,y\n0.1,oat,1\n{row}\n".encode(), name="week.csv")
+
+
+def test_more_results_than_the_limit_are_refused(lab, monkeypatch):
+    with pytest.raises(ValueError, match="at most 5,000 results, and this would make 200,000"):
+        lab.study(told=200_000)
+    monkeypatch.setattr("prefwidgets.ranges.results.read.MOST_RESULTS", 13)
+    with pytest.raises(ValueError, match="this would make 14"):
+        (study := lab.study()).tell(lab.measure(lab.designs(2, seed=1)))
+    assert len(study.results) == 12
