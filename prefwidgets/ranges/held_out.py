@@ -1,5 +1,6 @@
 """Each result as it is predicted by a model that has seen neither it nor its like."""
 
+from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -48,7 +49,8 @@ def families(codes: Floats, values: Floats) -> Ints:
     """
     if not len(kept := _same(codes)):
         return kept
-    for links in (_series(codes), *(_copies(codes, v) for v in values.T[:MOST_OUTPUTS])):
+    copies = (_copies(codes, column) for column in values.T[:MOST_OUTPUTS])
+    for links in (_series(codes), *_named(codes), *copies):
         joined = _joined(kept, links)
         sizes = np.bincount(joined)
         if len(sizes) >= FEWEST_FAMILIES and sizes.max() <= LARGEST_SHARE * len(codes):
@@ -77,12 +79,25 @@ def _series(codes: Floats) -> Ints:
     return best
 
 
+def _named(codes: Floats) -> Iterator[Ints]:
+    """Results that share an input which settles most of the others, as a mix's name does."""
+    varying = pd.DataFrame(codes[:, (codes != codes[0]).any(axis=0)])
+    for _, column in varying.items():
+        if column.nunique() <= len(column) / 2:
+            settled = varying.groupby(column, dropna=False).nunique().max() <= 1
+            if settled.mean() > 0.5:
+                yield pd.factorize(column, use_na_sentinel=False)[0]
+
+
 def _copies(codes: Floats, values: Floats) -> Ints:
+    """Each result with those of the same value that are most like it, if in most inputs."""
     copies = np.arange(len(codes))
     for rows in pd.Series(values).groupby(values).indices.values():
         if 1 < len(rows) <= MOST_ALIKE:
-            alike = (codes[rows, None] == codes[rows]).mean(axis=2) > 0.5
-            copies[rows] = rows[(alike | np.eye(len(rows), dtype=bool)).argmax(axis=1)]
+            itself = np.eye(len(rows), dtype=bool)
+            alike = (codes[rows, None] == codes[rows]).mean(axis=2) * ~itself
+            twins = (alike > 0.5) & (alike >= 0.9 * alike.max(axis=1, keepdims=True))
+            copies[rows] = rows[(twins | itself).argmax(axis=1)]
     return copies
 
 

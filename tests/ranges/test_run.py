@@ -93,3 +93,29 @@ def test_a_run_on_a_local_dask_cluster(lab):
         )  # importable in the worker, as tests are not
         results = lab.study(told=0).run(function, 2, batch=2, executor=client.get_executor())
     assert results["z"].tolist() == (3 * results["b"]).tolist() and len(results) == 4
+
+
+@pytest.mark.parametrize("threads", [0, 1])
+def test_a_typo_stops_the_run_at_once_and_spends_nothing(lab, threads):
+    study = lab.study(told=0, options=lab.pool())
+    with ThreadPoolExecutor(1) as executor, pytest.raises(KeyError, match="still pending"):
+        study.run(lambda design: design["aa"], 20, batch=2, executor=executor if threads else None)
+    assert study.results.empty and len(study.proposals) == 2
+    assert study.run(simulate, 20, batch=2)["failed"].tolist() == [False] * 40
+
+
+@pytest.mark.parametrize("function", [lambda design: float("1,5"), lambda design: None])
+@pytest.mark.parametrize("rounds", [1, 20])
+def test_a_function_that_never_works_fails_no_design(lab, function, rounds):
+    study = lab.study(told=0, options=lab.pool())
+    with pytest.raises(RuntimeError, match="still pending"):
+        study.run(function, rounds, batch=2)
+    assert study.results.empty and len(study.pending) == min(2 * rounds, 8)
+    study.fail(study.pending)
+    assert study.results["failed"].all()
+
+
+def test_a_loop_may_return_the_same_row_again(lab):
+    study = pw.RangeStudy({"a": [1, 2, 3]}, "y", seed=0)
+    results = study.run(lambda design: {"y": 1.0, "a": 2, "sample": "S1"}, 3)
+    assert results[["a", "y"]].to_numpy().tolist() == [[2, 1]] * 3
