@@ -1,0 +1,117 @@
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import prefwidgets as pw
+
+SQUARE = dict.fromkeys("abc", (0, 1))
+HIGH = pw.Window({"y": (0, None)}, name="high")
+
+
+def draws(study, count, seed=0):
+    return study.domain.frame(study.domain.sample(count, np.random.default_rng(seed)))
+
+
+def taught(options, truth, count=80, target=HIGH, **settings):
+    study = pw.RangeStudy(options, "y", target, seed=0, **settings)
+    rows = options.sample(count, random_state=0) if study.domain.finite else draws(study, count)
+    study.tell(rows.assign(y=truth(rows)))
+    return study
+
+
+def assert_comes_true(study, region, truth, rows):
+    rows = rows[region.contains(rows)]
+    assert region.chance >= 0.8 and region.contains(region.test).item()
+    assert study.targets[0].contains(rows.assign(y=truth(rows))).mean() == pytest.approx(
+        region.chance, abs=0.1
+    )
+
+
+def test_a_region_names_the_inputs_that_matter_in_round_numbers():
+    def truth(x):
+        return 4 - (x["heat"] - 92) ** 2 - 6 * (x["roast"] == "light")
+
+    space = {"heat": pw.Interval(85, 96, unit="°C"), "roast": ["light", "mid", "dark"], "x": (0, 1)}
+    study = taught(space, truth)
+    (region,) = study.regions()
+    assert region.limits == {"heat": (90, 94), "roast": ["mid", "dark"]}
+    assert str(region) == "heat 90 to 94 °C, roast mid or dark, any x: nearly all runs meet 'high'"
+    assert region.share > 0.95
+    assert_comes_true(study, region, truth, draws(study, 4000, 1))
+
+
+def test_two_islands_are_two_regions_with_the_larger_first():
+    def truth(x):
+        return np.cos(8 * (x["a"] - 0.25)) - 0.5
+
+    first, second = taught(SQUARE, truth).regions()
+    assert first.limits["a"] == pytest.approx((0.12, 0.38), abs=0.03)
+    assert second.limits == {"a": pytest.approx((0.9, 1), abs=0.03)}
+
+
+def test_a_region_too_small_for_luck_is_found():
+    def truth(x):
+        return 0.07**2 - ((x[[*"abcd"]] - 0.4) ** 2).sum(axis=1)
+
+    study = taught(dict.fromkeys("abcd", (0, 1)), truth, 60)
+    near = 0.3 + 0.2 * draws(study, 20_000, 1)
+    study.tell(near.assign(y=truth(near)).head(60))
+    assert_comes_true(study, study.regions()[0], truth, near)
+
+
+def test_regions_keep_to_constraints_and_fixed_values():
+    def truth(x):
+        return 0.02 - (x["a"] - x["age"] / 40) ** 2
+
+    rules = [pw.Mixture([*"abc"]), pw.Cardinality(["b", "c"], at_most=1)]
+    study = taught(SQUARE | {"age": [7, 28]}, truth, constraints=rules, fixed={"age": 28})
+    region = study.regions()[0]
+    assert_comes_true(study, region, truth, draws(study, 4000, 1))
+    assert region.test["age"] == 28 and region.test[[*"abc"]].sum() == pytest.approx(1)
+    assert "age" not in region.limits and "age 28" in region.says
+    study.set_fixed({"age": 7})
+    assert study.regions()[0].limits["a"][1] < 0.4
+
+
+def test_a_pools_region_is_tested_by_a_row_that_was_not_run():
+    def truth(x):
+        return x["dose"] - 6.5 - 9 * (x["salt"] == "Na")
+
+    pool = pd.DataFrame(
+        product(range(10), ["K", "Na", "Cs"], range(6)), columns=["dose", "salt", "day"]
+    )
+    pool.loc[3, "day"] = np.nan
+    study = taught(pool, truth, 50)
+    (region,) = study.regions()
+    assert region.limits == {"dose": (7, 9), "salt": ["Cs", "K"]}
+    assert region.test.name not in study.results.index
+    assert_comes_true(study, region, truth, pool)
+
+
+def test_there_is_no_region_without_grounds(lab):
+    assert lab.study(told=0).regions() == []
+    assert (
+        taught(SQUARE, lambda x: np.random.default_rng(0).normal(-0.5, 1, len(x))).regions() == []
+    )
+    assert taught(SQUARE, lambda x: x["a"] - 5).regions() == []
+    with pytest.raises(ValueError, match="between 0 and 1"):
+        lab.study().regions(chance=80)
+
+
+def test_targets_take_turns_and_a_low_bar_leaves_no_limits(lab):
+    study = lab.study(30, targets=[lab.target, pw.Window({"z": (-9, 9)}, name="easy")])
+    assert [region.target for region in study.regions()][:3] == ["line", "easy", "line"]
+    assert study.regions("easy")[0].limits == {}
+
+
+def test_effects_are_the_roots_of_sobols_total_effects():
+    study = taught(dict.fromkeys("abcd", (-1, 1)), lambda x: 3 * x["a"] + 3 * x["b"] * x["c"], 100)
+    assert study.effects()["y"].to_dict() == pytest.approx(
+        {"a": 3**0.5, "b": 1, "c": 1, "d": 0}, abs=0.12
+    )
+
+
+def test_effects_are_blank_before_there_are_results(lab):
+    assert lab.study(told=0, options=lab.pool()).effects().isna().all(axis=None)
