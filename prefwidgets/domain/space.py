@@ -22,7 +22,7 @@ from prefwidgets.domain.constraints import (
     rules_to_json,
 )
 from prefwidgets.domain.corners import NO_OPTION
-from prefwidgets.domain.features import Feature
+from prefwidgets.domain.features import UNSEEN, Feature
 from prefwidgets.domain.polytope import Polytope
 from prefwidgets.domain.sampling import MOST_LISTED, Sampler, sampler_for
 from prefwidgets.domain.values import plain
@@ -187,12 +187,12 @@ class Space(Domain):
         return pd.DataFrame([*map(dict, options)], index, [*self.dimensions])
 
     def codes_of(self, options: Sequence[Option]) -> Floats:
-        rows = [*map(dict, options)]
-        columns = [
-            [f.levels.index(row[f.name]) if f.levels else row[f.name] for row in rows]
-            for f in self.features
-        ]
-        return np.array(columns, dtype=float).T.copy()
+        rows, codes = [*map(dict, options)], np.empty((len(options), len(self.features)))
+        for j, feature in enumerate(self.features):
+            values = [row[feature.name] for row in rows]
+            places = {level: place for place, level in enumerate(feature.levels)}
+            codes[:, j] = [places.get(value, UNSEEN) for value in values] if places else values
+        return codes
 
     def codes_in(self, rows: pd.DataFrame) -> Floats:
         codes = super().codes_in(rows)
