@@ -3,6 +3,11 @@
 import json
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+
+FOLDER = pytest.StashKey()
 
 
 def pytest_collectstart(collector):
@@ -15,3 +20,13 @@ def pytest_collectstart(collector):
     root = os.environ.get("PREFWIDGETS_DATA")
     needed = metadata.get("prefwidgets", {}).get("data", [])
     collector.compare_outputs = all(root and Path(root, name).is_dir() for name in needed)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item):
+    """A notebook runs in an empty folder, so that it neither resumes a journal nor leaves one."""
+    notebook = item.parent
+    if notebook.path.suffix == ".ipynb" and FOLDER not in notebook.stash:
+        folder = notebook.stash[FOLDER] = TemporaryDirectory(ignore_cleanup_errors=True)
+        notebook.addfinalizer(folder.cleanup)
+        notebook.kernel.kc.execute(f"__import__('os').chdir({folder.name!r})", silent=True)

@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
@@ -18,6 +19,7 @@ if __name__ == "__main__":
         notebook = nbformat.read(path, as_version=4)
         notebook.cells.append(nbformat.v4.new_code_cell(PROBE))
         start = time.perf_counter()
-        NotebookClient(notebook).execute(cwd=path.parent)
+        with TemporaryDirectory() as empty:  # so that no journal is resumed
+            NotebookClient(notebook).execute(cwd=empty)
         usage = notebook.cells[-1].outputs[0].text.rstrip()
         print(f"{path.stem:24} {time.perf_counter() - start:4.0f} s {usage}", flush=True)
