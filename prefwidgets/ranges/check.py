@@ -164,7 +164,8 @@ def _conclusion(
     ):
         return "untrusted", "Do not trust the chances yet: too few of them have come true."
     if explained < GOOD_FIT:
-        return "weak", "The model predicts little so far, and its error bars say so."
+        how = "little" if explained < GOOD_FIT / 2 else "only roughly"
+        return "weak", f"The model predicts {how} so far, and its error bars say so."
     if designs < FEWEST_TO_TRUST:
         return "weak", f"With only {designs} designs, the model's fit may be luck."
     return "trusted", "The model can be trusted near the results."
