@@ -7,6 +7,7 @@ from .labs import (
     load_catalysts as load_catalysts,
     load_lipid_particles as load_lipid_particles,
 )
+from .made_up_survey import made_up_survey as made_up_survey
 from .made_up_sushi import made_up_sushi as made_up_sushi
 from .messages import made_up_inbox as made_up_inbox, stored_labels as stored_labels
 from .pmr import (
@@ -19,6 +20,7 @@ from .pools import (
     load_published_scores as load_published_scores,
     load_targets as load_targets,
 )
+from .rail import load_rail as load_rail
 from .slump import load_slump as load_slump
 from .sources import DataUnavailable as DataUnavailable
 from .sushi import load_sushi as load_sushi

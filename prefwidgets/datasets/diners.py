@@ -1,6 +1,5 @@
 """Replaying the diners of a sushi survey, real or made up, as respondents."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
@@ -77,25 +76,48 @@ def predict_unseen(
     Returns the mean share of pairs right, with a draw counted as half. "popularity" is the
     mean place that the `others` gave each sushi in set B.
     """
-    places = (
-        sushi.orders_b.iloc[others].melt().astype({"rank": float}).groupby("value")["rank"].mean()
-    )
-    menu, shares = set_a(sushi), defaultdict[str, list[float]](list)
+    popularity, right = _popularity(sushi.orders_b.iloc[others]), []
     for diner in diners:
-        order = [name for name in sushi.orders_b.loc[diner] if name not in menu.index]
-        study = PreferenceStudy(sushi.items, seed=diner)
+        unseen, study = _unseen(sushi, diner), PreferenceStudy(sushi.items, seed=diner)
         study.add_rankings(sushi.orders_a.loc[[diner]])
-        utilities = {
-            "chance": np.zeros(len(order)),
-            "popularity": -places.reindex(order).to_numpy(),
-        }
+        utilities = {"chance": pd.Series(0, unseen), "popularity": popularity.reindex(unseen)}
         for strategy in strategies:
             study.change_settings(strategy=strategy)
-            utilities[strategy] = study.score(sushi.items.loc[order])["mean"].to_numpy()
-        for method, utility in utilities.items():
-            leads = np.nan_to_num([better - worse for better, worse in combinations(utility, 2)])
-            shares[method] += [(1 + np.sign(leads.round(9)).mean()) / 2] if len(leads) else []
-    return pd.Series({method: np.mean(each) for method, each in shares.items()}, name="pairs right")
+            utilities[strategy] = study.score(unseen)["mean"]
+        right.append({method: _pairs_right(each) for method, each in utilities.items()})
+    return pd.DataFrame(right).mean().rename("pairs right")
+
+
+def predict_with_others(sushi: Sushi, diners: Sequence[int], others: Sequence[int]) -> pd.DataFrame:
+    """The same by diner, from a panel that also has both orders of the `others`."""
+    study = PreferenceStudy(sushi.items, seed=0)
+    study.add_rankings(sushi.orders_a.loc[[*diners, *others]])
+    study.add_rankings(sushi.orders_b.loc[[*others]])
+    panel, popularity = Panel(study), _popularity(sushi.orders_b.loc[[*others]])
+    everyone, right = study.ranking()["mean"], {}
+    for diner in diners:
+        unseen = _unseen(sushi, diner)
+        right[diner] = {
+            "popularity": _pairs_right(popularity.reindex(unseen)),
+            "one taste for all": _pairs_right(everyone[unseen]),
+            "people like them": _pairs_right(panel.score(unseen, diner)["mean"]),
+        }
+    return pd.DataFrame(right).T
+
+
+def _unseen(sushi: Sushi, diner: int) -> list[str]:
+    """Their order of set B, without the sushi of set A."""
+    order = sushi.orders_b.loc[diner]
+    return order[~order.isin(sushi.orders_a.loc[diner])].tolist()
+
+
+def _popularity(orders: pd.DataFrame) -> pd.Series:
+    return -orders.melt().astype({"rank": float}).groupby("value")["rank"].mean()
+
+
+def _pairs_right(best_first: pd.Series) -> float:
+    leads = pd.Series([a - b for a, b in combinations(best_first, 2)], dtype=float).fillna(0)
+    return (1 + np.sign(leads.round(9)).mean()) / 2
 
 
 def panel_of(sushi: Sushi, diners: Sequence[int] | pd.Index) -> Panel:

@@ -182,7 +182,7 @@ class Panel:
         }
         everyone = self._everyone
         pairs = Pairs.of(named, everyone.numbers)
-        return Directions(Crowd(everyone.basis, everyone.rows, pairs), everyone.rows, pairs)
+        return Directions(Crowd(everyone.basis, everyone.rows, pairs), everyone.rows)
 
     @property
     def _judges(self) -> list[Any]:

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import block_diag, orth
 
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.crowd.classes import ClassFitter
@@ -11,7 +12,6 @@ from prefwidgets.preference.crowd.model import LOGITS, Crowd
 from prefwidgets.preference.crowd.priors import KIND_EVIDENCE, OWN, VARIANCES
 from prefwidgets.preference.crowd.quirks import Answered, Population, learn, tastes
 from prefwidgets.preference.models.posterior import Rows
-from prefwidgets.preference.pairs import Pairs
 from prefwidgets.threads import one_thread
 
 MOST_KINDS = 6
@@ -21,10 +21,11 @@ ANCHORS, SAMPLE, PAIRS, QUIRKS = 120, 600, 120, 12
 
 
 class Directions:
-    """The ways in which tastes can differ. Every pair in `pairs` has a rater."""
+    """The ways in which tastes can differ. Each of the crowd's pairs has a rater."""
 
     @one_thread()
-    def __init__(self, crowd: Crowd, rows: Rows, pairs: Pairs) -> None:
+    def __init__(self, crowd: Crowd, rows: Rows) -> None:
+        pairs = crowd.pairs
         self.crowd, self.pairs, self.incidence = crowd, pairs, pairs.incidence(len(rows.ids))
         seen = pairs.weights @ abs(self.incidence)
         self._anchors = np.argsort(-seen, kind="stable")[: min(ANCHORS, np.count_nonzero(seen))]
@@ -114,6 +115,11 @@ class Mixture:
             parts.append((found.members.T, found.chances[-1], coefficients))
         return Everyone(*map(np.concatenate, zip(*parts, strict=True)))
 
+    @property
+    def smallest(self) -> float:
+        """How many raters the smallest kind has."""
+        return self.everyone.members.sum(0).min()
+
     def utilities(self, rows: Rows) -> Floats:
         """Rater by row: what each is expected to think, having borrowed from people like them."""
         return self.everyone.coefficients @ np.hstack(self._tastes(rows, QUIRKS)).T
@@ -123,17 +129,23 @@ class Mixture:
         """One rater's mean and sd of each row's lead over the typical rows' average, from all their
         answers and with every quirk."""
         quirks, (shares, centres, variance) = self._directions.axes.shape[1], self._population
-        centres = np.pad(centres, [(0, 0), (0, 1 + quirks - centres.shape[1])])
-        answered = self._directions.answered(np.array([rater]), self._weights, quirks, None)
-        found = tastes(answered, Population(shares, centres, variance))
+        design, *rest = self._directions.answered(np.array([rater]), self._weights, quirks, None)
         both = zip(self._tastes(rows, quirks), self._tastes(typical, quirks), strict=True)
         kinds, axes = (ours - usual.mean(0) for ours, usual in both)
-        mean = square = np.zeros(len(kinds))
+        # Their answers bear on only so many directions. In the rest they stay as their kind is.
+        turn = block_diag(1, orth(design[0, 0, :, 1:].T, 1e-6))
+        centres = np.pad(centres, [(0, 0), (0, 1 + quirks - centres.shape[1])])
+        found = tastes(Answered(design @ turn, *rest), Population(shares, centres @ turn, variance))
+        mean, square = (
+            np.zeros(len(kinds)),
+            variance * ((axes**2).sum(1) - ((axes @ turn[1:]) ** 2).sum(1)),
+        )
         for k, [chance] in enumerate(found.members):
-            design = np.column_stack([kinds[:, k], axes])
-            own = design @ found.modes[k, 0]
-            mean = mean + chance * own
-            square = square + chance * (own**2 + (design @ found.covariances[k, 0] * design).sum(1))
+            columns = np.column_stack([kinds[:, k], axes])
+            turned = columns @ turn
+            own = columns @ centres[k] + turned @ (found.modes[k, 0] - centres[k] @ turn)
+            mean += chance * own
+            square += chance * (own**2 + (turned @ found.covariances[k, 0] * turned).sum(1))
         return mean, np.sqrt((square - mean**2).clip(0))
 
     def _tastes(self, rows: Rows, quirks: int) -> tuple[Floats, Floats]:
@@ -160,12 +172,10 @@ class Mixtures:
 
     @cached_property
     def best(self) -> Mixture:
-        """Kinds are added while each is strongly borne out, and has more than one person in it."""
-        best = self.of(1)
-        for k in range(2, min(MOST_KINDS, len(self._directions.pairs.raters) // 2) + 1):
-            if self.of(k).evidence < best.evidence + KIND_EVIDENCE:
-                break
-            if self.of(k).everyone.members.sum(0).min() < 1.5:
-                break
-            best = self.of(k)
-        return best
+        """More kinds must be strongly borne out, and each have more than one person in it."""
+        best, k = 1, 2
+        while k <= min(best + 2, MOST_KINDS, len(self._directions.pairs.raters) // 2):
+            more = self.of(k)
+            better = more.evidence > self.of(best).evidence + KIND_EVIDENCE * (k - best)
+            best, k = k if better and more.smallest > 1.5 else best, k + 1
+        return self.of(best)

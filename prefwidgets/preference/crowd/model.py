@@ -4,6 +4,7 @@ An option's utility is u = Φw + e: its row of the `Basis` times the weights, pl
 lead d wins with probability 1 / (1 + exp(−d)), and a tie is half a win. The posterior is Laplace's.
 """
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.sparse import csr_array, diags_array
 from scipy.special import expit
 
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.preference.crowd.priors import OWN, PRIOR_STRENGTH, VARIANCES
+from prefwidgets.preference.crowd.priors import OWN, PRIOR_STRENGTH, TELLING_TIES, VARIANCES
 from prefwidgets.preference.crowd.sparse import Precision
 from prefwidgets.preference.models.basis import Basis
 from prefwidgets.preference.models.ep import Likelihood
@@ -39,15 +40,22 @@ def learned_variances(kinds: Ints, weights: Floats, determined: Floats) -> Float
     return (squares + PRIOR_STRENGTH * VARIANCES) / (count + PRIOR_STRENGTH)
 
 
+def _with_ties_discounted(pairs: Pairs) -> Pairs:
+    """A few ties say that options are close. Many say rather that an option draws ties."""
+    ties = np.bincount(pairs.shown.ravel(), (pairs.weights * pairs.tied).repeat(2))
+    share = np.minimum(1, TELLING_TIES / ties[pairs.shown].min(1, initial=np.inf).clip(1))
+    return replace(pairs, weights=pairs.weights * np.where(pairs.tied, share, 1))
+
+
 class Crowd:
     """Fitted on creation. `pairs` are between the `rows`. Its fields are in log-odds."""
 
     @one_thread()
     def __init__(self, basis: Basis, rows: Rows, pairs: Pairs) -> None:
-        self.basis, self._pairs = basis, pairs.judged
+        self.basis, self.pairs = basis, _with_ties_discounted(pairs.judged)
         self._scale = np.sqrt(basis.usual)
         self._columns = self.columns(rows)
-        self._incidence = self._pairs.incidence(len(rows.ids))
+        self._incidence = self.pairs.incidence(len(rows.ids))
         self.variances = VARIANCES
         self.weights, self.own = np.zeros(len(basis.kind)), np.zeros(len(rows.ids))
         self._absorbed = np.zeros_like(self._columns)
@@ -67,7 +75,7 @@ class Crowd:
 
     def _newton_step(self) -> float:
         """Step towards the mode with e eliminated, learn the variances, and say how far it went."""
-        pairs, columns, kinds = self._pairs, self._columns, self.basis.kind
+        pairs, columns, kinds = self.pairs, self._columns, self.basis.kind
         self._leads = self._incidence @ (columns @ self.weights + self.own)
         chance, variance = expit(self._leads), self.variances[OWN]
         self._residual = pairs.weights * (pairs.outcome - chance)
@@ -147,19 +155,19 @@ class Crowd:
     @cached_property
     def _by_rater(self) -> tuple[csr_array, csr_array]:
         """Rater by option: the pull of their answers on it, and the information that they hold."""
-        pulls = self._pairs.by_rater(self._residual) @ self._incidence
-        return pulls, self._pairs.by_rater(self._information) @ abs(self._incidence)
+        pulls = self.pairs.by_rater(self._residual) @ self._incidence
+        return pulls, self.pairs.by_rater(self._information) @ abs(self._incidence)
 
     @cached_property
     def _excess(self) -> Floats:
         """Of the variance of the pull on the weights."""
-        if len(self._pairs.raters) < 2:
+        if len(self.pairs.raters) < 2:
             return np.zeros_like(self._fisher)
         root, (pulls, held) = np.linalg.cholesky(self._covariance), self._by_rater
         whitened = (self._columns - self._absorbed) @ root
         share = held.sum(1) / self._precision.diagonal.sum()
         pull = (pulls @ whitened) / (1 - share[:, None])
-        named = diags_array(self._information * (self._pairs.rater >= 0))
+        named = diags_array(self._information * (self.pairs.rater >= 0))
         expected = whitened.T @ (self._incidence.T @ named @ self._incidence @ whitened)
         excess, directions = np.linalg.eigh(pull.T @ pull - expected)
         directions = np.linalg.solve(root.T, directions)
@@ -173,7 +181,7 @@ class Crowd:
     @cached_property
     def _own_spread(self) -> tuple[Floats, Floats]:
         root, variance = self._precision.inverse()
-        if len(self._pairs.raters) < 2:
+        if len(self.pairs.raters) < 2:
             return root, variance
         (pulls, held), precision = self._by_rater, self._precision.diagonal
         left_out = held @ diags_array(1 / precision)

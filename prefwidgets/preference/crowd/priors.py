@@ -8,6 +8,8 @@ clear taste; and then for an option's own appeal. The answers move each from her
 OWN = len(VARIANCES) - 1
 PRIOR_STRENGTH = 1.0
 """How many weights' worth of evidence holds each of those variances to its usual value."""
+TELLING_TIES = 5
+"""An option's ties weigh as about this many answers at most."""
 
 STRENGTH_SD = 0.35
 """How much people who share a taste differ in how firmly they follow it, as a share of it."""

@@ -68,7 +68,11 @@ def read(table: pd.DataFrame, rater: Any, layout: Layout, key: str | None = None
     count = column_for(table, "count", layout.get("count"), COUNT)
     times = 1 if count is None else _counts(table[count])
     parts = [answers.assign(choice=choice, times=each * times) for choice, each in shares.items()]
-    answers = pd.concat(part[part["times"] > 0] for part in parts).sort_index(kind="stable")
+    # A design may happen to offer the same option twice, and that choice says nothing.
+    telling = (left != right) | options.columns.empty
+    answers = pd.concat(part[(part["times"] > 0) & telling] for part in parts).sort_index(
+        kind="stable"
+    )
     return Votes(table, options, answers, [*used, *listed, *sides.headers, count, rater])
 
 
