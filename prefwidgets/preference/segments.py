@@ -30,7 +30,10 @@ class Segment:
 
     @cached_property
     def analysis(self) -> Analysis:
-        weights, everyone = self._weights, self._everyone
+        # Not knowing who is a member loses information (Louis 1982). In the direction that parts
+        # two segments, about this much is left.
+        left = (self._weights @ self._weights / self._weights.sum()) ** 4
+        weights, everyone = self._weights * left, self._everyone
         answers = {
             number: answer._replace(rater=who, times=answer.times * weight)
             for who, weight in weights[weights >= SLIGHT * weights.max()].items()
@@ -52,19 +55,21 @@ class Segment:
         return reasons.trade_off(self.analysis, feature, per)
 
     def ranking(self) -> pd.DataFrame:
-        return frames.ranking(self.analysis)
+        return frames.ranking(self.analysis).drop(columns=["wins", "losses"])
 
     def score(self, options: pd.DataFrame | Sequence[Any]) -> pd.DataFrame:
         return frames.scores(self.analysis, options)
 
     @cached_property
     def summary(self) -> str:
-        """What weighs most with them or, where no feature does, what they like best."""
+        """What weighs most with them and, where the options have names, what they like best."""
         found, analysis = self.reasons(), self.analysis
         found = found[(found["chance"] > EARNED) & (found["weight"] >= 0.1)].head(3)
         said = [f"{name} ({row.weight:.0%}): {row.says}" for name, row in found.iterrows()]
         best = (analysis.domain.label(analysis.options[k]) for k in analysis.order[:3])
-        return "; ".join(said) or f"likes best: {', '.join(best)}"
+        if not said or analysis.domain.keyed or analysis.domain.naming is not None:
+            said.append(f"favourites: {', '.join(best)}")
+        return "; ".join(said)
 
     def __repr__(self) -> str:
         return f"Segment {self.name}, {self.share:.0%} of raters. {self.summary}"

@@ -9,7 +9,7 @@ from scipy.linalg import block_diag, orth
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.crowd.classes import ClassFitter
 from prefwidgets.preference.crowd.model import LOGITS, Crowd
-from prefwidgets.preference.crowd.priors import KIND_EVIDENCE, OWN, VARIANCES
+from prefwidgets.preference.crowd.priors import KIND_EVIDENCE, OWN, OWN_QUIRKS, VARIANCES
 from prefwidgets.preference.crowd.quirks import Answered, Population, learn, tastes
 from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.threads import one_thread
@@ -31,12 +31,11 @@ class Directions:
         self._anchors = np.argsort(-seen, kind="stable")[: min(ANCHORS, np.count_nonzero(seen))]
         self.kinds = np.append(crowd.basis.kind, np.full(len(self._anchors), OWN))
         self.common, self.compared = crowd.log_odds(rows), self.columns(rows)
-        # Features that say all about the crowd's taste are taken to say most about a person's.
-        own = min(crowd.variances[OWN], VARIANCES[OWN]) if len(crowd.weights) else 1.0
-        sd = np.sqrt(np.append(VARIANCES[:OWN], own))[self.kinds]
-        scaled = self.compared * sd
         laplacian = self.incidence.T @ (self.incidence * pairs.weights[:, None])
-        sizes, axes = np.linalg.eigh(scaled.T @ (laplacian @ scaled) / pairs.weights.sum())
+        overlap = self.compared.T @ (laplacian @ self.compared) / pairs.weights.sum()
+        by_features = overlap.diagonal() @ np.append(VARIANCES[:OWN], 0)[self.kinds]
+        sd = np.sqrt(np.append(VARIANCES[:OWN], OWN_QUIRKS * by_features / 2 or 1))[self.kinds]
+        sizes, axes = np.linalg.eigh(overlap * np.outer(sd, sd))
         self.axes = sd[:, None] * axes[:, ::-1] / np.sqrt(sizes[-QUIRKS:].sum())
         """Column by quirk, the greatest first. Quirks of variance 1 make a lead vary by about 1."""
         self._leads = crowd.leads_without_themselves()
@@ -123,6 +122,16 @@ class Mixture:
     def utilities(self, rows: Rows) -> Floats:
         """Rater by row: what each is expected to think, having borrowed from people like them."""
         return self.everyone.coefficients @ np.hstack(self._tastes(rows, QUIRKS)).T
+
+    def spread(self, rows: Rows) -> Floats:
+        """R such that R Rᵀ is the covariance of the rows' utilities from person to person."""
+        (kinds, axes), (shares, centres, variance) = self._tastes(rows, QUIRKS), self._population
+        shares, kinds = (
+            shares[:-1] / shares[:-1].sum(),
+            kinds * centres[:, 0] + axes @ centres[:, 1:].T,
+        )
+        apart = (kinds - (kinds @ shares)[:, None]) * np.sqrt(shares)
+        return np.hstack([apart, axes * np.sqrt(variance)])
 
     @one_thread()
     def personal(self, rater: int, rows: Rows, typical: Rows) -> tuple[Floats, Floats]:

@@ -12,7 +12,7 @@ from prefwidgets.preference.crowd.mixture import Mixture
 from prefwidgets.preference.crowd.priors import ATTRIBUTE_RIDGE, SHARPNESS
 from prefwidgets.preference.models.posterior import Rows
 
-COMPONENTS = 10
+COMPONENTS = 20
 
 
 def newcomer_prior(
@@ -25,10 +25,12 @@ def newcomer_prior(
     tastes = SHARPNESS * mixture.utilities(rows)
     tastes -= tastes.mean(1, keepdims=True)
     mean = tastes.sum(0) / (len(tastes) + 1)  # as if one more rater were indifferent
-    _, sizes, axes = np.linalg.svd(tastes - mean, full_matrices=False)
+    # What the panel's model takes for noise is mostly a person's own view of each option.
+    spread = SHARPNESS * np.hstack([mixture.spread(rows), np.eye(len(mean)) / np.sqrt(2)])
+    axes, sizes, _ = np.linalg.svd(spread - spread.mean(0), full_matrices=False)
     if people is not None and attributes is not None:
         mean = mean + _likeness(people, attributes) @ tastes
-    return np.column_stack([mean, (axes.T * sizes)[:, :COMPONENTS] / np.sqrt(len(tastes))])
+    return np.column_stack([mean, (axes * sizes)[:, :COMPONENTS]])
 
 
 def _likeness(people: pd.DataFrame, attributes: Mapping[str, Any]) -> Floats:

@@ -15,13 +15,14 @@ STRENGTH_SD = 0.35
 """How much people who share a taste differ in how firmly they follow it, as a share of it."""
 QUIRK_VARIANCE = 0.5
 """How far a person's own leads usually stray from those of people like them."""
+OWN_QUIRKS = 1.0
+"""The variance of quirks about single options, over that of quirks about features."""
 CARELESS, CARELESS_STRENGTH = 0.05, 10
 """The usual share of raters who answer without looking, and how many raters that guess is worth."""
 KIND_EVIDENCE = 5.0
 """The log Bayes factor that one more kind of taste needs: "very strong" for Kass and Raftery."""
 
-SHARPNESS = 3.0
-"""How much clearer a newcomer's taste is taken to be than the panel's estimate of its raters'. Much
-of what is noise to the panel's model is a person's own taste, which an interview can learn."""
+SHARPNESS = 3.5
+"""How much clearer a taste is to its owner, in an interview, than to the panel's model."""
 ATTRIBUTE_RIDGE = 30.0
 """It takes some dozens of raters with an attribute to move a newcomer's prior far."""
