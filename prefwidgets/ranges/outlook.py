@@ -60,7 +60,7 @@ def outliers(data: Measurements, ids: Sequence[str], surrogate: Surrogate | None
     odd, expected = np.zeros(data.values.shape, dtype=bool), np.full(data.values.shape, np.nan)
     if surrogate is not None:
         odd[data.order] = surrogate.outliers
-    for number, output in far_out(data, data.ledger.results):
+    for number, output in far_out(data.ledger.results, data.outputs, data.ledger.results):
         odd[[*data.ledger.results].index(number), data.outputs.index(output)] = True
     rows, columns = np.nonzero(odd & ~data.confirmed)
     if surrogate is not None and len(rows):

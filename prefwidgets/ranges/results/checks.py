@@ -1,6 +1,7 @@
 """What looks wrong in a sheet of results: enough to refuse it, or only to mention."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from prefwidgets.ranges.results.told import listed, shown
 
 AS_RUN = 0.1
 """The share of an input's range by which a run may miss its proposal, and still be like it."""
-ENOUGH_TO_COMPARE = 8
+ENOUGH_TO_COMPARE, LATEST = 8, 50
 MOST_OUTPUTS = 10
 """More outputs than this are a curve, whose tails are flat and so have nothing to compare with."""
 _THEIRS = "the rows are another study's, and this one should learn from them"
@@ -69,7 +70,10 @@ def remarks(data: Measurements, told: Mapping[int, Result]) -> Iterator[str]:
     moved = {n: each for n, each in told.items() if n not in was or each.where != was[n].where}
     yield from _off_the_pool(data, moved) if data.domain.finite else _out_of_bounds(data, moved)
     told = {n: each for n, each in told.items() if n not in was or each.outputs != was[n].outputs}
-    for number, name in far_out(data, told):
+    # What is not far from the latest results is not far from all, and that is quick to see.
+    latest = dict(islice(reversed(data.ledger.results.items()), len(told) + LATEST)) | told
+    suspect = any(far_out(latest, data.outputs, told))
+    for number, name in far_out(data.ledger.results, data.outputs, told) if suspect else ():
         yield (
             f"{name} = {shown(told[number].outputs[name])} in "
             f"{name_of(data.domain, number, told[number])} is far from every other result. If it "
@@ -110,13 +114,15 @@ def _unlisted(pool: Domain, design: Mapping[str, Any]) -> str:
     return f" ({', '.join(f'{name} {shown(design[name])}' for name in names)})" if names else ""
 
 
-def far_out(data: Measurements, among: Mapping[int, Result]) -> Iterator[tuple[int, str]]:
+def far_out(
+    results: Mapping[int, Result], names: Sequence[str], among: Collection[int]
+) -> Iterator[tuple[int, str]]:
     """Results and outputs as far from all the rest as a lost decimal point or another unit is.
 
     That may be the highest value, the lowest, or all the values of `among` together.
     """
-    sound = {n: result.outputs for n, result in data.ledger.results.items() if not result.failed}
-    for name in data.outputs if len(data.outputs) <= MOST_OUTPUTS else ():
+    sound = {n: result.outputs for n, result in results.items() if not result.failed}
+    for name in names if len(names) <= MOST_OUTPUTS else ():
         numbers = [n for n, outputs in sound.items() if isinstance(outputs.get(name), float)]
         if len(numbers) <= ENOUGH_TO_COMPARE:
             continue

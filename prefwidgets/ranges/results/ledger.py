@@ -60,7 +60,7 @@ class Ledger:
     """Immutable, so that undoing is going back to an earlier one. No number is issued twice."""
 
     proposals: Mapping[int, Proposal] = field(default_factory=dict)
-    results: Mapping[int, Result] = field(default_factory=dict)
+    results: dict[int, Result] = field(default_factory=dict)
     """By a number that stays with a result through its corrections."""
     earlier: Mapping[int, tuple[Result, ...]] = field(default_factory=dict)
     """What each result was before its corrections or its removal, so that an old sheet is known."""

@@ -29,12 +29,17 @@ class Matcher:
 
     def recognise(self, restore: bool) -> None:
         """Find the rows that carry a result's id, or have its content, as it is or as it was."""
-        ledger = self._ledger
-        now = [*ledger.results.items()]
-        past = [(n, form) for n, forms in ledger.earlier.items() for form in forms]
-        past = [(n, form) for n, form in past if n in ledger.results or not restore]
-        if any(row.number is not None for row in self._rows):
-            self._by_result_id({number for number, _ in now + past})
+        ledger, rows = self._ledger, self._rows
+        earlier = {
+            n: was for n, was in ledger.earlier.items() if n in ledger.results or not restore
+        }
+        named = [i for i, row in enumerate(rows) if row.number is not None]
+        self._by_result_id(
+            [i for i in named if (n := rows[i].number) in ledger.results or n in earlier]
+        )
+        wanted = {rows[i].result.where for i in self._open()}
+        now = [(n, result) for n, result in ledger.results.items() if result.where in wanted]
+        past = [(n, form) for n, forms in earlier.items() for form in forms if form.where in wanted]
         for fits in (same, _fills_in):
             self._by_content(now, fits)
             self._by_content(past, fits)
@@ -63,9 +68,8 @@ class Matcher:
 
     # By an id.
 
-    def _by_result_id(self, known: Collection[int]) -> None:
+    def _by_result_id(self, named: Sequence[int]) -> None:
         """Of a row and its copies, the one that is unchanged keeps the id, or else the first."""
-        named = [i for i, row in enumerate(self._rows) if row.number in known]
         for number, positions in _grouped(named, lambda i: self._rows[i].number).items():
             old = self._ledger.results.get(number)
             unchanged = [i for i in positions if old and same(old, self._rows[i].result)]
@@ -117,8 +121,7 @@ class Matcher:
         self, forms: Sequence[tuple[int, Result]], fits: Callable[[Result, Result], bool]
     ) -> None:
         rows = {i: row for i in self._open() if not (row := self._rows[i].result).empty}
-        wanted, used = {row.where for row in rows.values()}, {*self.found.values()}
-        near = _grouped([form for form in forms if form[1].where in wanted], lambda f: f[1].where)
+        near, used = _grouped(forms, lambda form: form[1].where), {*self.found.values()}
         for i, row in rows.items():
             for number, old in near[row.where]:
                 if number not in used and row.proposal in (None, old.proposal) and fits(old, row):

@@ -122,14 +122,11 @@ class SheetReader:
         proposals, foreign, ids = self._ids(frame)
         answered = data.ledger.answered
         kept = [i for i in range(len(frame)) if told[i] or ids[i] or proposals[i] in answered]
-        frame = frame.iloc[kept]
+        frame = frame.iloc[kept] if len(kept) < len(frame) else frame
         asked = [data.ledger.design_of(proposals[i]) for i in kept]
         labels = index and [index[i] for i in kept]
         designs = designs_of(data, quantities.conditions(frame), asked, labels, self.outside)
-        noted = [
-            {k: plain(cell) for k, cell in zip(notes, cells, strict=True) if not is_blank(cell)}
-            for cells in frame[notes].to_numpy(object)
-        ]
+        noted = _notes(frame, notes)
         results = (
             Result(design, outputs[i], bool(failed[i]), proposals[i], note)
             for i, design, note in zip(kept, designs, noted, strict=True)
@@ -145,7 +142,7 @@ class SheetReader:
         ours = [*columns, *filter(None, [domain.key_column]), "proposal", "failed"]
         frame = match_columns(frame, outputs, optional=[*ours, STUDY_ID, RESULT_ID])
         ours += [*outputs, STUDY_ID, RESULT_ID, *_ROW_LABELS, *(f"limit_{o}" for o in outputs)]
-        if "proposal" in frame:
+        if "proposal" in frame or "proposed_for" in frame:
             ours += ["target", "proposed_for", "probability", *(f"predicted_{o}" for o in outputs)]
         return frame, [header for header in frame if header not in ours]
 
@@ -163,11 +160,21 @@ class SheetReader:
         return proposals, foreign, ids
 
 
+def _notes(frame: pd.DataFrame, headers: list[str]) -> list[dict[str, Any]]:
+    notes: list[dict[str, Any]] = [{} for _ in frame.index]
+    for header in headers:
+        for note, cell in zip(notes, frame[header], strict=True):
+            if not is_blank(cell):
+                note[header] = plain(cell)
+    return notes
+
+
 def _failed(frame: pd.DataFrame, outputs: list[str]) -> Any:
     """Which rows say "failed" in place of an output, or yes under "failed"."""
     failed = np.zeros(len(frame), dtype=bool)
-    for _, column in frame[outputs].select_dtypes(exclude="number").items():
-        failed |= says(column, FAILED)
+    for name, dtype in frame.dtypes.items():
+        if dtype.kind == "O" and name in outputs:
+            failed |= says(frame[name], FAILED)
     for i, (row, cell) in enumerate(frame["failed"].items() if "failed" in frame else ()):
         word = "" if is_blank(cell) else fold(cell).removesuffix(".0")
         if word not in {"", "0", "1", "x", *YES, *NO, *FAILED}:
