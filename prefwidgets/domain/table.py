@@ -8,7 +8,6 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 from hashlib import blake2s
-from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,6 +28,7 @@ from prefwidgets.domain.constraints import (
 from prefwidgets.domain.edits import match_rows
 from prefwidgets.domain.features import Feature, infer_features, to_codes
 from prefwidgets.domain.values import column_from_json, column_to_json, plain
+from prefwidgets.domain.withholding import leaves, withhold
 from prefwidgets.numerics import Bools, Floats
 from prefwidgets.tables import match_columns, refuse_slips, require_columns
 from prefwidgets.tables.cells import fold
@@ -265,31 +265,16 @@ class Table(Domain):
         rows = {} if self.numbered else {self.key_column: (True, "the key", str(self.keys[0]))}
         for column in self.columns:
             values = self.rows[column.name].dropna()
-            if column.name in chosen or (column.used and not self.guessed):
-                role = True, "a feature that you chose" if column.used else "included"
-            elif column.used and not any(isinstance(level, str) for level in column.levels):
-                role = True, "a feature with no text"
-            else:
-                role = False, "text that you did not choose" if column.used else "only shown"
-            rows[column.name] = *role, column.show(values.iloc[0]) if len(values) else ""
+            example = column.show(values.iloc[0]) if len(values) else ""
+            rows[column.name] = *leaves(column, column.name in chosen, self.guessed), example
         return rows
 
     def shared(self, chosen: Collection[Any]) -> Domain:
-        """Text that was learned from becomes "withheld 1" and "value 2", and so still counts."""
-        leaves, features = self.disclosure(chosen), []
-        withheld, columns = [*self.origin.get("withheld", [])], {}
-        for column in self.columns:
-            name, values = column.name, self.rows[column.name]
-            if not leaves[name][0] and column.used:
-                names = (f"withheld {k}" for k in count(1))
-                name = next(n for n in names if n not in self.rows and n not in withheld)
-                values, withheld = _disguised(column, values), [*withheld, name]
-            elif not leaves[name][0]:
-                continue
-            columns[name] = values
-            features += [name] * column.used
-        rows = pd.DataFrame({k: v.array for k, v in columns.items()}, self.rows.index)
-        rows.attrs["units"] = {k: u for k, u in self._units.items() if k in columns}
+        staying = [c for c in self.columns if not leaves(c, c.name in chosen, self.guessed)[0]]
+        rows, disguises = withhold(self.rows, staying)
+        features = [disguises.get(feature.name, feature.name) for feature in self.features]
+        withheld = [*self.origin.get("withheld", []), *disguises.values()]
+        rows.attrs["units"] = {k: u for k, u in self._units.items() if k in rows}
         origin = {"fingerprint": self._fingerprint, "withheld": withheld}
         table = Table(rows, features, origin=origin)
         table.allowed = self.allowed  # without the constraints, which may quote withheld text
@@ -348,10 +333,3 @@ def _spanning(column: Feature, rows: pd.DataFrame) -> Feature:
     if column.kind in ("category", "ordered"):
         return replace(column, kind="category", used=True, levels=(value,))
     return replace(column, used=column.kind == "boolean")
-
-
-def _disguised(feature: Feature, values: pd.Series) -> pd.Series:
-    width = len(str(len(feature.levels)))  # padded, so that the levels keep their order
-    names = [f"value {k:0{width}}" for k in range(1, len(feature.levels) + 1)]
-    codes = np.nan_to_num(feature.codes(values), nan=-1).astype(int)
-    return pd.Series(pd.Categorical.from_codes(codes, names, feature.kind == "ordered"))
