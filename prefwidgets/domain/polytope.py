@@ -58,9 +58,13 @@ class Polytope:
 
     @cached_property
     def grouped(self) -> Bools:
-        return np.array([np.zeros(len(self.axes), bool), *(parts for parts, _ in self.groups)]).any(
-            0
+        return np.array(
+            [any(parts[j] for parts, _ in self.groups) for j in range(len(self.axes))], bool
         )
+
+    @cached_property
+    def _log(self) -> Bools:
+        return np.array([axis.log for axis in self.axes], dtype=bool)
 
     @property
     def linked(self) -> Bools:
@@ -126,12 +130,11 @@ class Polytope:
         A change counts against its axis's own scale, so a trace ingredient hardly moves.
         """
         (weights, totals), free = self._equalities, free.copy()
-        log = np.array([axis.log for axis in self.axes])
         for _ in range(len(self.axes) if len(totals) else 0):
             rows = np.flatnonzero(~within(points, weights, totals, totals) & free.any(axis=1))
             if not len(rows):
                 break
-            scale = free[rows] * np.where(log, points[rows], self.high - self.low)
+            scale = free[rows] * np.where(self._log, points[rows], self.high - self.low)
             scaled, short = weights * scale[:, None], totals - points[rows] @ weights.T
             moved = points[rows] + scale * (np.linalg.pinv(scaled) @ short[..., None])[..., 0]
             points[rows] = np.where(free[rows], moved.clip(self.low, self.high), points[rows])
@@ -144,7 +147,7 @@ class Polytope:
         settled = np.zeros(len(self.axes), dtype=bool)
         for weights, total in zip(*self._equalities, strict=True):
             width = np.abs(weights) * (self.high - self.low)
-            order = np.lexsort([-width, [axis.log for axis in self.axes], settled]).tolist()
+            order = np.lexsort((-width, self._log, settled)).tolist()
             for takers in (free & (points != 0), free):
                 for j in (j for j in order if width[j]):
                     rows = takers[:, j] & ~within(points, weights[None], total, total)
@@ -165,8 +168,8 @@ class Polytope:
             ends = np.sort(left / weights[j], axis=0)
             low[j], high[j] = np.maximum(low[j], ends[0]), np.minimum(high[j], ends[1])
         axes = [*self.axes]
-        for j, axis in enumerate(axes):
+        for k, axis in enumerate(axes):
             if isinstance(axis, Interval) and axis.step is None:
-                lo, hi = axis.snap(np.array([low[j], high[j]]), EXACT).tolist()
-                axes[j] = replace(axis, lo=lo, hi=hi) if lo < hi else Choices(np.array([lo]))
+                lo, hi = axis.snap(np.array([low[k], high[k]]), EXACT).tolist()
+                axes[k] = replace(axis, lo=lo, hi=hi) if lo < hi else Choices(np.array([lo]))
         return replace(self, axes=axes)

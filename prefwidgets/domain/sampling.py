@@ -133,7 +133,7 @@ def _circuit(polytope: Polytope, rng: np.random.Generator) -> Floats:
     order = rng.permutation(np.flatnonzero(polytope.low < polytope.high))
     weights, line = polytope.weights[held][:, order], np.zeros(len(polytope.axes))
     unit = np.abs(weights).max(axis=0, initial=1e-300)
-    r = np.linalg.qr(weights / unit, mode="r")
+    r = np.linalg.qr(weights / unit).R
     k = int(np.argmin([*(np.abs(r.diagonal()) > 1e-10), False]))  # the first dependent column
     if k < len(order):
         shares = np.r_[-np.linalg.solve(r[:k, :k], r[:k, k]), 1]

@@ -102,9 +102,12 @@ class Space(Domain):
 
     @cached_property
     def _sampler(self) -> Sampler:
-        if any(isinstance(rule, Function) for rule in self.constraints):
-            return sampler_for(self._polytope, self.allows)
-        return Sampler(self._polytope)
+        return sampler_for(self._polytope, self.allows) if self.slow else Sampler(self._polytope)
+
+    @property
+    def slow(self) -> bool:
+        """Whether each point must be put to a function of the user's."""
+        return any(isinstance(rule, Function) for rule in self.constraints)
 
     def listed(self, most: int) -> Floats | None:
         """Every allowed point, or None if the grid has more than `most`."""

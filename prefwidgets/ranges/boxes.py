@@ -19,8 +19,7 @@ PEELED = (0.15, 0.5, 0.8)
 SMALLEST, SMALLEST_IN_HOPE = 1e-6, 1e-3
 """The share to which a box may shrink: at all, and while no design in it is likely enough."""
 SLICES = 24
-FEWEST_DESIGNS, FEWEST_SEEN = 3, 250
-"""A box holds so many designs at least, and is judged by so many if it has them."""
+FEWEST_DESIGNS = 3
 POOREST_EDGE = 0.75
 """Of the chance that is wanted: a slice with less is left out, even if the mean could bear it."""
 WORTH_A_LIMIT = 0.04
@@ -48,6 +47,8 @@ class Cloud:
 class BoxSearch:
     features: Sequence[Feature]
     wanted: float
+    enough: int
+    """The number of designs that a box is judged by, if it has so many."""
     look: Callable[[Box, Cloud], Cloud]
     """Enough designs inside a box, given some that are known to be."""
     is_new: Callable[[Floats], Bools]
@@ -82,7 +83,7 @@ class BoxSearch:
             if not FEWEST_DESIGNS <= len(left := cloud.within(smaller)) < len(cloud):
                 break
             share *= len(left) / len(cloud)
-            box, cloud = smaller, left if len(left) >= FEWEST_SEEN else self.look(smaller, left)
+            box, cloud = smaller, left if len(left) >= self.enough else self.look(smaller, left)
         return box, cloud
 
     def _peelings(self, codes: Floats) -> tuple[Ints, Bools]:
@@ -157,11 +158,11 @@ def _options(
         levels = levels[np.argsort([-cloud.chances[values == each].mean() for each in levels])]
         members = np.logical_or.accumulate(values == levels[:, None])
         sets: list[Limit] = [sorted(levels[: k + 1].tolist()) for k in range(len(levels))]
-        return sets, members, 1 - members.all(axis=1)
+        return sets, members, np.where(members.all(axis=1), 0, 1)
     cuts = _cuts(values, *(reach or (feature.low, feature.high)))
     low, high = (cuts[each] for each in np.triu_indices(len(cuts)))
     above, below = values >= low[:, None], values <= high[:, None]
-    sides = 2 - above.all(axis=1) - below.all(axis=1)
+    sides = np.sum([~above.all(axis=1), ~below.all(axis=1)], axis=0)
     return [*zip(low.tolist(), high.tolist(), strict=True)], above & below, sides
 
 

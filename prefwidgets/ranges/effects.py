@@ -11,7 +11,7 @@ from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model.surrogate import Surrogate
 
-DESIGNS = 1024
+DESIGNS, DESIGNS_SLOWLY = 1024, 256
 
 
 def find_effects(domain: Domain, surrogate: Surrogate) -> pd.DataFrame:
@@ -30,11 +30,12 @@ def _effects(domain: Domain, surrogate: Surrogate) -> Floats:
         return surrogate.forecast(encode(domain.features, codes)).quantile(0.5)
 
     rng = np.random.default_rng(0)
-    designs = domain.sample(DESIGNS, rng)
-    designs = np.resize(designs, (DESIGNS, designs.shape[1]))  # a small pool is gone through again
+    count = DESIGNS_SLOWLY if isinstance(domain, Space) and domain.slow else DESIGNS
+    designs = domain.sample(count, rng)
+    designs = np.resize(designs, (count, designs.shape[1]))  # a small pool is gone through again
     before, effects = typical(designs), []
     for j, column in enumerate(designs.T):
-        varied, possible = designs.copy(), np.ones(DESIGNS, dtype=bool)
+        varied, possible = designs.copy(), np.ones(count, dtype=bool)
         varied[:, j] = rng.permutation(column)
         if isinstance(domain, Space):  # the other parts of a mixture make room
             varied = domain.snap(varied, keep=[j])

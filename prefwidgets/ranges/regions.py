@@ -1,5 +1,6 @@
 """Where the hits lie: ranges of the inputs that a lab can write into a procedure."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -16,17 +17,17 @@ from prefwidgets.domain.constraints import Fixed
 from prefwidgets.domain.features import Feature, as_frame, encode, to_codes
 from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Bools, Floats
-from prefwidgets.ranges.boxes import FEWEST_DESIGNS, FEWEST_SEEN, BoxSearch, Cloud
+from prefwidgets.ranges.boxes import FEWEST_DESIGNS, BoxSearch, Cloud
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.results.measurements import Measurements
-from prefwidgets.ranges.targets import Target
+from prefwidgets.ranges.targets import Target, target_from_json, targets_to_json
 
 MOST_REGIONS, MOST_TRIES = 5, 7
 MOST_LISTED, SPREAD = 20_000, 4096
 """So many designs are all scored. Of more, so many are drawn."""
-CLOSE_UP = 800
-"""So many more are drawn inside a box that holds too few of those."""
+FEWEST_SEEN, FEWEST_SEEN_SLOWLY = 250, 60
+"""More are drawn inside a box with fewer. The second is for a space in which drawing is slow."""
 LEAST_NEW = 0.3
 """The share of a region's hits that must lie in no region before it."""
 LEAST_USE = 0.05
@@ -67,40 +68,53 @@ def find_regions(
     """The most useful first, with the targets taking turns."""
     if not isinstance(chance, Real) or not 0 < chance < 1:
         raise ValueError(f"chance lies between 0 and 1, such as 0.8, not {chance!r}.")
-    each = [_regions(data, surrogate, target, chance) for target in targets if data.informs(target)]
-    return [region for region in chain(*zip_longest(*each)) if region][:MOST_REGIONS]
+    each = [
+        [
+            (stored["name"], *box)
+            for box in _boxes(data.offer, surrogate, json.dumps(stored), chance)
+        ]
+        for stored in targets_to_json([target for target in targets if data.informs(target)])
+    ]
+    in_turn = [found for found in chain(*zip_longest(*each)) if found]
+    return [_region(data, surrogate, *found) for found in in_turn[:MOST_REGIONS]]
+
+
+@lru_cache(maxsize=4)
+def _spread(offer: Domain) -> tuple[Floats, Space | None]:
+    """Designs from all over; and the space, if it has more to draw."""
+    rng = np.random.default_rng(0)
+    if not isinstance(offer, Space):
+        return offer.sample(MOST_LISTED, rng), None
+    listed = offer.listed(SPREAD if offer.slow else MOST_LISTED)
+    return (offer.sample(SPREAD, rng), offer) if listed is None else (listed, None)
 
 
 @lru_cache(maxsize=2)
-def _overview(offer: Domain, surrogate: Surrogate) -> tuple[Floats, Forecast, bool]:
-    """Designs from all over, their forecast, and whether more can be drawn."""
-    codes = offer.listed(MOST_LISTED) if isinstance(offer, Space) else None
-    endless = codes is None and not offer.finite
-    if codes is None:
-        codes = offer.sample(SPREAD if endless else MOST_LISTED, np.random.default_rng(0))
-    return codes, surrogate.forecast(encode(offer.features, codes)), endless
+def _forecast(offer: Domain, surrogate: Surrogate) -> Forecast:
+    return surrogate.forecast(encode(offer.features, _spread(offer)[0]))
 
 
-def _regions(
-    data: Measurements, surrogate: Surrogate, target: Target, chance: float
-) -> list[Region]:
-    offer, rng = data.offer, np.random.default_rng(0)
-    codes, forecast, endless = _overview(offer, surrogate)
-    whole = Cloud(codes, target.probability(forecast))
+@lru_cache(maxsize=8)
+def _boxes(
+    offer: Domain, surrogate: Surrogate, stored_target: str, chance: float
+) -> list[tuple[Box, Cloud, float]]:
+    """Each with its designs and its share of the hits. The target comes as JSON, for the cache."""
+    target, rng = target_from_json(json.loads(stored_target)), np.random.default_rng(0)
+    codes, space = _spread(offer)
+    whole = Cloud(codes, target.probability(_forecast(offer, surrogate)))
+    enough = FEWEST_SEEN_SLOWLY if space and space.slow else FEWEST_SEEN
     tried: list[Box] = []
 
     def look(box: Box, known: Cloud) -> Cloud:
-        if len(seen := whole.within(box)) >= FEWEST_SEEN or not (
-            endless and isinstance(offer, Space)
-        ):
+        if len(seen := whole.within(box)) >= enough or not space:
             return seen
-        drawn = offer.sample_inside(box, known.codes, CLOSE_UP, rng)
+        drawn = space.sample_inside(box, known.codes, 3 * enough, rng)
         return Cloud(drawn, target.probability(surrogate.forecast(encode(offer.features, drawn))))
 
     def is_new(designs: Floats) -> Bools:
         return ~np.any([np.zeros(len(designs), bool), *(inside(b, designs) for b in tried)], axis=0)
 
-    search, found = BoxSearch(offer.features, chance, look, is_new), []
+    search, found = BoxSearch(offer.features, chance, enough, look, is_new), []
     for _ in range(MOST_TRIES):
         box, cloud = search.find(whole)
         new = cloud.chances[is_new(cloud.codes)].sum()
@@ -111,7 +125,7 @@ def _regions(
             break
         tried.append(box)
     return [
-        _region(data, surrogate, str(target.name), box, cloud, whole)
+        (box, cloud, float(whole.within(box).chances.sum() / whole.chances.sum()))
         for box, cloud in _most_useful(found, whole)
     ]
 
@@ -129,7 +143,7 @@ def _most_useful(found: list[tuple[Box, Cloud]], whole: Cloud) -> list[tuple[Box
 
 
 def _region(
-    data: Measurements, surrogate: Surrogate, target: str, box: Box, cloud: Cloud, whole: Cloud
+    data: Measurements, surrogate: Surrogate, target: str, box: Box, cloud: Cloud, share: float
 ) -> Region:
     offer, box = data.offer, dict(sorted(box.items()))
     features, chance = offer.features, float(cloud.chances.mean())
@@ -137,11 +151,12 @@ def _region(
     parts = [f"{f.name} {_words(f, limits[f.name])}" for f in features if f.name in limits]
     parts += [f"{f.name} {f.show(data.fixed[f.name])}" for f in features if f.name in data.fixed]
     free = [f"any {f.name}" for f in features if f.name not in {*limits, *data.fixed}]
-    if len(free) > 2 or (free and isinstance(offer, Space) and offer.constraints):
-        free = ["the rest as allowed" if limits else "any design"]
+    tied = isinstance(offer, Space) and bool(offer.constraints)
+    if len(free) > 2 or (free and tied):
+        rest = "the rest as the constraints allow" if tied else "any other settings"
+        free = [rest if limits else "any design"]
     odds = "nearly all runs" if chance >= 0.95 else f"about {10 * chance:.0f} runs in 10"
     says = f"{', '.join(parts + free)}: {odds} meet {target!r}"
-    share = float(whole.within(box).chances.sum() / whole.chances.sum())
     test = offer.series(offer.at(_best_test(data, surrogate, box, cloud)))
     return Region(target, limits, chance, share, test, says, box, features, data.fixed)
 
@@ -156,7 +171,8 @@ def _best_test(data: Measurements, surrogate: Surrogate, box: Box, cloud: Cloud)
     doubt = cloud.chances * (1 - cloud.chances)
     removed = surrogate.overlap(encode(offer.features, codes)) @ doubt
     run = {row.tobytes() for row in data.codes}
-    return codes[np.lexsort([-removed, [row.tobytes() in run for row in codes]])[0]]
+    repeat = np.array([row.tobytes() in run for row in codes])
+    return codes[np.lexsort((-removed, repeat))[0]]
 
 
 def _values(feature: Feature, limit: Limit) -> tuple[Any, Any] | list[Any]:

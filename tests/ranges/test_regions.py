@@ -106,6 +106,14 @@ def test_targets_take_turns_and_a_low_bar_leaves_no_limits(lab):
     assert study.regions("easy")[0].limits == {}
 
 
+def test_a_draft_target_and_a_function_are_respected():
+    study = taught(SQUARE, lambda x: x["a"] + x["b"], 30, constraints=[lambda row: row["b"] < 0.5])
+    region = study.regions(pw.Window({"y": (1, None)}))[0]
+    rows = draws(study, 1000, 1).loc[region.contains]
+    assert (rows["a"] + rows["b"] >= 1).mean() == pytest.approx(region.chance, abs=0.1)
+    assert region.test["b"] < 0.5
+
+
 def test_effects_are_the_roots_of_sobols_total_effects():
     study = taught(dict.fromkeys("abcd", (-1, 1)), lambda x: 3 * x["a"] + 3 * x["b"] * x["c"], 100)
     assert study.effects()["y"].to_dict() == pytest.approx(
