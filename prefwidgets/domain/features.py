@@ -94,8 +94,10 @@ class Feature:
         if unit == SHARE:
             value, unit = value * 100, "%"
         digits = max(digits, len(f"{abs(value):.0f}")) if abs(value) < 1e15 else digits
-        # With no marks between the thousands, since 10115 may be a postcode.
-        return with_unit(f"{value + 0.0:.{digits}g}", unit)
+        # 10115 may be a postcode. Such codes have no unit, and are all about as long.
+        amount = unit or (self.used and abs(self.high) > 100 * abs(self.low))
+        marks = "," if amount and abs(value) >= 1e4 else ""
+        return with_unit(f"{value + 0.0:{marks}.{digits}g}", unit)
 
     def to_unit(self, codes: Floats) -> Floats:
         """Codes scaled so that the feature's range is [0, 1]."""

@@ -16,6 +16,13 @@ _MEANINGS: dict[str, Callable[[Any], str]] = {
     ),
     "dayfirst": lambda yes: "The day comes first" if yes else "The month comes first",
     "text": lambda _: "Read that column as text",
+    "replace": lambda yes: "Replace the earlier table" if yes else "Count both tables",
+    "new_options": lambda _: "Add them as new options",
+    "choice": lambda header: f"The choice is in {header}",
+    "rater": lambda header: f"{header} says who answered",
+    "count": lambda header: f"{header} is the count",
+    "cells": lambda what: f"The cells are {what}",
+    "codes": lambda codes: ", ".join(f"{code} is {meaning}" for code, meaning in codes.items()),
 }
 
 

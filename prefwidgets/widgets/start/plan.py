@@ -1,204 +1,197 @@
-"""From an uploaded table and a few choices to a study, and to the Python that does the same."""
+"""From a table and its form to a study, and to the Python that does the same."""
 
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from pathlib import Path
-from pprint import pformat
-from typing import Any
+from typing import Any, Self
 
-from prefwidgets.domain.features import Feature, infer_features
+import pandas as pd
+
+from prefwidgets.domain.base import Domain
+from prefwidgets.domain.space import Interval, Space
 from prefwidgets.domain.table import Table
-from prefwidgets.loading import load
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.ranges.results.read import holds_results
 from prefwidgets.ranges.study import RangeStudy
-from prefwidgets.storage.journal import JournalError
-from prefwidgets.storage.resuming import EditedOptions
-from prefwidgets.tables import read_table
-
-ROLES = {
-    "number": "Learn from it: a number",
-    "date": "Learn from it: a date",
-    "boolean": "Learn from it: yes or no",
-    "category": "Learn from it: a category",
-    "key": "The name of each row",
-    "shown": "Only show it",
-    "output": "An output that I measure",
-    "failed": "Says which experiments failed",
-}
-LEARNED = ("number", "date", "boolean", "category")
-GOALS = {
-    "choose": "Find which row I like best",
-    "space": "Find new designs that meet a specification",
-    "pool": "Find which rows meet a specification",
-}
+from prefwidgets.storage.log import Log
+from prefwidgets.storage.resuming import resume
+from prefwidgets.tables import errors_naming
+from prefwidgets.widgets.start.edits import RowEdits, with_keys
+from prefwidgets.widgets.start.form import LEARNED, ROLES, SURVEYS, Form, goal_of
+from prefwidgets.widgets.start.shelf import AnyStudy
+from prefwidgets.widgets.start.upload import Upload, call
 
 
-@dataclass
 class Plan:
-    """`goal` is "choose", "space" (anywhere in the table's ranges) or "pool" (only its rows)."""
+    """`source` has the results or the answers. `earlier` is the study to go on with, if it can."""
 
-    file: Path
-    journal: str
-    """How the journal's name starts."""
-    reading: dict[str, Any]
-    """Arguments for `read_table`."""
-    goal: str = "choose"
-    roles: dict[str, str] = field(default_factory=dict)
+    def __init__(
+        self, table: pd.DataFrame, source: Upload | pd.DataFrame, earlier: AnyStudy | None
+    ) -> None:
+        self.form, self.source, self.earlier = Form(table, earlier), source, earlier
+        self.settled: dict[str, Any] = {}
+        """The user's answers to what `tell` or an import has asked."""
 
-    def __post_init__(self) -> None:
-        self.table = read_table(self.file, **self.reading)
-        kept = self.reading.get("text", [])
-        self.columns = {c.name: c for c in infer_features(self.table.drop(columns=kept))}
-        self.columns |= {name: Feature(name, "text", used=False) for name in kept}
-        self.columns = {name: self.columns[name] for name in self.table}
-        self.roles = {name: c.kind if c.used else "shown" for name, c in self.columns.items()}
-        names = [
-            name for name, c in self.columns.items() if c.kind == "name" and self._unique(name)
-        ]
-        if names:  # a name in words makes a better title than an id
-            self.roles[min(names, key=lambda name: self.table[name].dtype.kind in "if")] = "key"
-        with suppress(JournalError):  # opening the study will report it
-            self._recall()
-
-    def _recall(self) -> None:
-        """Take the goal and the roles of the study that this file was last opened as."""
-        stems = (self.file.stem, self.journal)
-        saved = {self._path(stem, goal): (stem, goal) for stem in stems for goal in GOALS}
-        if not (found := [path for path in saved if path.exists()]):
-            return
-        path = max(found, key=lambda path: (saved[path][0] == stems[0], path.stat().st_mtime))
-        study = load(path)
-        roles = dict.fromkeys(study.settings.get("outputs", ()), "output")
-        roles |= {f.name: "category" if f.levels else f.kind for f in study.domain.features}
-        if not roles.keys() <= self.columns.keys():
-            return
-        if isinstance(study.domain, Table):
-            roles[study.domain.rows.index.name] = "key"
-        known = self.columns if saved[path][1] == "space" else study.features.index
-        self.roles = {
-            name: roles.get(name, "shown" if name in known or role == "key" else role)
-            for name, role in self.roles.items()
-        }
-        self.journal = saved[path][0]
-        self.set_goal(saved[path][1])
+    @classmethod
+    def of(cls, study: AnyStudy) -> Self:
+        """For changing a study's roles, from the table and the results in its journal."""
+        domain = study.domain
+        table = told = with_keys(domain) if isinstance(domain, Table) else pd.DataFrame()
+        if isinstance(study, RangeStudy):
+            results = study.results.drop(columns=["proposal", "proposed_for"])
+            if domain.finite:
+                told = table.join(results[results.columns.difference(table.columns, sort=False)])
+                table = told[~told.index.duplicated()]
+            else:
+                table = told = results
+            table.attrs["units"] = told.attrs["units"] = study.units
+        return cls(table.reset_index(drop=True), told.reset_index(drop=True), study)
 
     @property
-    def path(self) -> Path:
-        return self._path(self.journal, self.goal)
-
-    def _path(self, stem: str, goal: str) -> Path:
-        return self.file.with_name(f"{stem}-{goal}.jsonl")
-
-    def allowed(self, name: str) -> list[str]:
-        """The roles that a column can take."""
-        if self.goal != "choose" and name.casefold() == "failed":
-            return ["failed"]
-        kind, numeric = self.columns[name].kind, self.table[name].dtype.kind in "if"
-        possible = {
-            "number": numeric and kind != "boolean",
-            "date": kind == "date" and self.goal != "space",
-            "boolean": kind == "boolean",
-            "category": kind != "date",
-            "key": self._unique(name),
-            "shown": True,
-            "output": self.goal != "choose" and (numeric or holds_results(self.table[name])),
-        }
-        return [role for role in ROLES if possible.get(role)]
-
-    def set_goal(self, goal: str) -> None:
-        self.goal = goal
-        for name, role in self.roles.items():
-            if role not in (allowed := self.allowed(name)):
-                self.roles[name] = "shown" if "shown" in allowed else allowed[0]
-
-    def set_role(self, name: str, role: str) -> None:
-        if role not in self.allowed(name):
-            raise ValueError(
-                f"{name!r} cannot be used as {role!r}. Use one of {self.allowed(name)}."
-            )
-        if role == "key":
-            self.roles |= dict.fromkeys(self._having("key"), "shown")
-        self.roles[name] = role
-
-    def open(self) -> PreferenceStudy | RangeStudy:
-        """The study, resumed if its journal is beside the file. `code` must do the same."""
-        table = self.table.astype(self._conversions())
-        if self.goal == "choose":
-            return PreferenceStudy(table, **self._arguments())
-        options = self._space() if self.goal == "space" else table
-        study = RangeStudy(options, **self._arguments())
-        study.tell(table)
+    def continued(self) -> AnyStudy | None:
+        """The earlier study, unless another goal, other outputs or other inputs rule it out."""
+        form, study = self.form, self.earlier
+        if study is None or goal_of(study) != ("choose" if form.goal in SURVEYS else form.goal):
+            return None
+        if isinstance(study, RangeStudy) and {*study.outputs} != {*form.having("output")}:
+            return None
+        if isinstance(space := study.domain, Space):
+            was = {name: isinstance(each, Interval) for name, each in space.dimensions.items()}
+            if was != {name: form.role(name) == "number" for name in form.having(*LEARNED)}:
+                return None
         return study
 
-    def accept_edits(self) -> None:
-        """Keep the records of edited rows, and withdraw the answers about removed ones."""
-        study, table = load(self.path), self.table.astype(self._conversions())
-        table = table.drop(columns=self._having("output", "failed"))
-        try:
-            study.accept_edits(table)
-        except EditedOptions as error:
-            study.accept_edits(table, error.edited)
+    def row_edits(self) -> RowEdits | None:
+        study = self.continued
+        if study is None or self.form.goal in SURVEYS or not isinstance(study.domain, Table):
+            return None
+        return RowEdits(study.domain, self._table(), {*study.keys_in_use()})
 
-    def code(self) -> str:
-        arguments = "".join(f"    {name}={value!r},\n" for name, value in self._arguments().items())
-        reading = "".join(f", {name}={value!r}" for name, value in self.reading.items())
-        lines = [
-            "import prefwidgets as pw",
-            "",
-            f"table = pw.read_table({self.file.as_posix()!r}{reading})",
-        ]
-        if self._conversions():
-            lines.append(f"table = table.astype({self._conversions()!r})")
-        if self.goal == "choose":
-            lines += [
-                f"study = pw.PreferenceStudy(\n    table,\n{arguments})",
-                "pw.ChoiceWidget(study)",
-            ]
-            return "\n".join(lines)
-        options = "space" if self.goal == "space" else "table"
-        if self.goal == "space":
-            lines.append(f"space = {pformat(self._space(), sort_dicts=False)}")
-        return "\n".join(
-            [
-                *lines,
-                f"study = pw.RangeStudy(\n    {options},\n{arguments})",
-                "study.tell(table)",
-                "pw.RangeWidget(study)",
-            ]
-        )
+    # Opening.
+
+    def begin(self, path: Path) -> tuple[AnyStudy, str]:
+        """A new study, and what it took in. It is saved last, so that a refusal leaves nothing."""
+        study: AnyStudy
+        news = ""
+        if self.form.goal in SURVEYS:
+            study = getattr(PreferenceStudy, f"from_{self.form.goal}")(
+                self._rows, **self._telling()
+            )
+        elif self.form.goal == "choose":
+            study = PreferenceStudy(self._options(), **self._arguments())
+        else:
+            study = RangeStudy(self._options(), **self._arguments())
+            if isinstance(self.earlier, RangeStudy):
+                study.set_targets(
+                    t for t in self.earlier.targets if {*t.outputs} <= {*study.outputs}
+                )
+            news = self._tell(study)
+        study.save_to(path)
+        return study, news
+
+    def go_on(self, study: AnyStudy, edits: RowEdits | None) -> str:
+        """Change a study to this plan, and say what it took in."""
+        if isinstance(study, PreferenceStudy) and self.form.goal in SURVEYS:
+            add = study.add_rankings if self.form.goal == "rankings" else study.add_comparisons
+            return add(self._rows, **self._telling()).sentence
+        rules = getattr(study.domain, "constraints", ())
+        domain: Domain = self._table().under(rules) if edits else Space(self._space(), rules)
+        log: Log[Any] = study.log
+        resume(log, domain, edits.keys if edits else False, by="hand")
+        if not isinstance(study, RangeStudy):
+            return ""
+        given = self._arguments()
+        study.change_settings(fixed=given.get("fixed"), cost=given.get("cost"))
+        return self._tell(study) if isinstance(self.source, Upload) else ""
+
+    def _tell(self, study: RangeStudy) -> str:
+        return f"Results: {study.tell(self._rows, **self._telling())!r}"
+
+    @property
+    def _rows(self) -> Any:
+        """A file goes in by its path, so that a message can give a row's number in the sheet."""
+        return self.source.path if isinstance(self.source, Upload) else self.source
+
+    # The same as Python.
+
+    def code(self, path: Path) -> list[str] | None:
+        """Lines that define `study`, or None if there is no file to start from."""
+        if not isinstance(self.source, Upload):
+            return None
+        file, saved = self.source.path.as_posix(), {"path": path.as_posix()}
+        if self.form.goal in SURVEYS:
+            method = f"pw.PreferenceStudy.from_{self.form.goal}"
+            return [call(f"study = {method}", repr(file), self._telling() | saved)]
+        if self.form.goal == "space":
+            lines = [f"    {name!r}: {_written(each)}," for name, each in self._space().items()]
+            lines, options = ["space = {", *lines, "}"], "space"
+        else:
+            lines, options = [self.source.code()], "table"
+            if categories := self._categories():
+                lines.append(f"table = table.astype({categories!r})")
+        kind = "PreferenceStudy" if self.form.goal == "choose" else "RangeStudy"
+        lines.append(call(f"study = pw.{kind}", options, self._arguments() | saved))
+        if self.form.goal != "choose":
+            lines.append(call("study.tell", repr(file), self._telling()))
+        return lines
+
+    # The arguments.
 
     def _arguments(self) -> dict[str, Any]:
+        form, inputs = self.form, self.form.having(*LEARNED)
         arguments: dict[str, Any] = {}
-        if self.goal != "choose":
-            if not self._having("output"):
+        if form.goal != "space":
+            arguments |= {"label": form.one("key"), "features": inputs}
+        if form.goal != "choose":
+            if not form.having("output"):
                 raise ValueError(f"Mark at least one column as “{ROLES['output']}”.")
-            arguments["outputs"] = self._having("output")
-        if self.goal != "space":
-            for key in self._having("key"):
-                arguments["label"] = key
-            arguments["features"] = self._having(*LEARNED)
-        return arguments | {"path": self.path.as_posix()}
+            fixed, prices = (
+                {name: each[name] for name in inputs if each.get(name) is not None} or None
+                for each in (form.fixed, form.prices)
+            )
+            arguments |= {"outputs": form.having("output"), "fixed": fixed}
+            arguments["cost"] = form.one("cost") or prices
+        return _given(arguments)
 
-    def _conversions(self) -> dict[str, str]:
+    def _telling(self) -> dict[str, Any]:
+        reading = self.source.reading if isinstance(self.source, Upload) else {}
+        key = self.form.one("key") if self.form.goal == "space" else None
+        return reading | _given({"key": key, "rater": self.form.one("rater")}) | self.settled
+
+    def _options(self) -> Any:
+        if self.form.goal == "space":
+            return self._space()
+        return self.form.table.astype(self._categories())
+
+    def _table(self) -> Table:
+        form = self.form
+        left_out = form.having("output", "failed")
+        return Table.from_rows(
+            self._options(), form.one("key"), form.having(*LEARNED), left_out, Path.cwd()
+        )
+
+    def _categories(self) -> dict[Any, str]:
+        """The columns that would not be taken for categories unless they were made so."""
+        names = self.form.having("category")
         return {
-            n: "category" for n in self._having("category") if self.columns[n].kind != "category"
+            n: "category" for n in names if self.form.columns[n].kind not in ("category", "ordered")
         }
 
-    def _space(self) -> dict[str, Any]:
-        space: dict[str, Any] = {}
-        for name in self._having(*LEARNED):
-            values = self.table[name].dropna()
-            if self.roles[name] != "number":
-                space[name] = sorted(values.unique().tolist(), key=str)
-            elif values.dtype.kind == "i":
-                space[name] = range(int(values.min()), int(values.max()) + 1)
-            else:
-                space[name] = (float(values.min()), float(values.max()))
+    def _space(self) -> dict[Any, Any]:
+        space: dict[Any, Any] = {}
+        for name in self.form.having(*LEARNED):
+            with errors_naming(str(name)):
+                numeric = self.form.role(name) == "number"
+                space[name] = (
+                    Interval(**self.form.interval(name)) if numeric else self.form.choices(name)
+                )
         return space
 
-    def _having(self, *roles: str) -> list[str]:
-        return [name for name, role in self.roles.items() if role in roles]
 
-    def _unique(self, name: str) -> bool:
-        return self.table[name].is_unique and not self.table[name].hasnans
+def _given(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None}
+
+
+def _written(dimension: Interval | list[Any]) -> str:
+    if isinstance(dimension, list):
+        return repr(dimension)
+    more = {name: value for name in ("step", "log", "unit") if (value := getattr(dimension, name))}
+    return call("pw.Interval", f"{dimension.lo}, {dimension.hi}", more)

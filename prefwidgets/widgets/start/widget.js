@@ -1,84 +1,123 @@
-// From a file to a study: upload, check the columns, open.
+// From a file to a study, and back to an earlier one. Each step gives a title and a body.
 
-import { button, fill, h, menu, table, uploadButton } from "../shared/dom.js";
+import { button, dialog, fill, focusIn, h, refill, table, uploadButton } from "../shared/dom.js";
 import { Kernel, latestOnly } from "../shared/kernel.js";
+import { bareMenu, formView } from "./form.js";
 import "./widget.css";
 
-const SETTLING = {
-  sheet: (name) => `Use the sheet ${name}`,
-  header: (row) => `The column names are in row ${row}`,
-  decimal: (mark) => `The decimal mark is “${mark}”`,
-  separator: (mark) => `Columns are separated by ${mark === "\t" ? "tabs" : `“${mark}”`}`,
-  dayfirst: (yes) => (yes ? "The day comes first" : "The month comes first"),
-  text: () => "Read that column as text",
-};
+const KINDS = { choose: "Preferences", space: "Designs", pool: "Rows to try" };
+const QUIET = { "data-quiet": true };
 
-export function render({ model, el }) {
+function render({ model, el }) {
   const kernel = new Kernel(model, el);
-  const title = h("div.pw-title.pw-grow", {}, "Start from your own table");
-  const upload = uploadButton("Upload a table", ".csv,.tsv,.txt,.xlsx,.parquet", (file) => change("upload", { file }));
-  const form = h("div.pw-stack");
-  // Outside the form, so that a redraw cannot take it from under a click.
-  const open = button("Open the study", () => change("open", {}, "Opening…"), { "data-primary": true, hidden: true });
-  kernel.body.append(h("div.pw-row", {}, title, upload), form, h("div", {}, open));
+  const title = h("div.pw-title.pw-grow");
+  const tools = h("div.pw-row");
+  const body = h("div.pw-stack.pw-start");
+  // Outside the body, so that a redraw cannot take it from under a click.
+  const open = button("Open the study", () => change("open", {}, "Opening…"), { "data-primary": true });
+  const foot = h("div.pw-row", { hidden: true }, open, kernel.place());
+  kernel.body.append(h("div.pw-row", {}, title, tools), body, foot);
 
-  function change(name, args, doing = "Reading…") {
-    kernel.act(name, args, doing).then(draw);
+  async function change(name, args, doing = "Reading…") {
+    kernel.note(await kernel.act(name, args, doing));
+    await draw();
+  }
+  const action = (label, name, args, attributes) => button(label, () => change(name, args), attributes);
+
+  function rename(name) {
+    const box = h("input", { type: "text", "aria-label": "Name", value: name });
+    const save = () => (sheet.close(), change("rename", { name, new: box.value }));
+    box.onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), save());
+    const sheet = dialog(kernel.root, `Rename ${name}`, h("div.pw-row", {}, box, button("Rename", save, { "data-primary": true })));
+    box.select();
   }
 
-  function codeView({ code }) {
-    const note = h("span.pw-grow", {}, "This Python opens the same study again, with all that you have entered:");
-    return [
-      h("div.pw-row", {}, note, button("Back to the columns", () => change("back"))),
-      h("pre.pw-panel.pw-code", { tabindex: 0 }, code),
-    ];
+  function studyTable(studies, actions) {
+    const rows = studies.map((each) => [h("b", {}, each.name), KINDS[each.goal], each.holds, each.changed, !each.damaged && actions(each)]);
+    return table("Studies", ["Study", "About", "Holds", "Last changed", h("span.pw-unseen", {}, "Actions")], rows);
   }
 
-  function doubtView({ doubt }) {
-    const word = SETTLING[doubt.argument];
-    const choices = doubt.choices.map((value, choice) => button(word(value), () => change("settle", { choice })));
-    return [h("p.pw-panel", {}, doubt.question), h("div.pw-row", {}, choices)];
-  }
+  const steps = {
+    home: ({ studies, accept }) => ({
+      title: studies.length ? "Your studies" : "Start from your own table",
+      tools: uploadButton("Upload a table", accept, (file) => change("upload", { file }), { "data-primary": true }),
+      body: [
+        studies.length > 0 &&
+          studyTable(studies, ({ name, roles }) => {
+            const of = (label) => ({ "aria-label": `${label}: ${name}` });
+            return h(
+              "div.pw-row",
+              {},
+              action("Open", "pick", { name }, of("Open")),
+              button("Rename", () => rename(name), { ...QUIET, ...of("Rename") }),
+              roles && action("Change roles", "roles", { name }, { ...QUIET, ...of("Change roles") }),
+              action("Start afresh", "afresh", { name }, { ...QUIET, ...of("Start afresh") }),
+            );
+          }),
+        h("p.pw-muted", {}, "A table is a CSV, Excel, LibreOffice or Parquet file of options, experiments or a survey's answers. You can also upload a study's journal."),
+      ],
+    }),
 
-  function editedView({ edited }) {
-    const question = `These rows were edited or removed since you entered something about them: ${edited}.`;
-    const choices = [
-      button("Go on with the study", () => change("keep", {}, "Opening…"), { "data-primary": true }),
-      button("Start a new study", () => change("afresh", {}, "Opening…")),
-      button("Back to the columns", () => change("back")),
-    ];
-    const effect = "Going on keeps what you entered about edited rows, and withdraws answers about removed ones.";
-    return [h("p.pw-panel", {}, question, " ", effect), h("div.pw-row", {}, choices)];
-  }
+    question: ({ question, options }) => ({
+      title: "One thing is unclear",
+      tools: action("Back", "back", {}, QUIET),
+      body: [h("p.pw-panel", {}, question), h("div.pw-row", {}, options.map((words, option) => action(words, "settle", { option })))],
+    }),
 
-  function columnsView({ file, rows, goal, goals, columns, resumes }) {
-    const cells = columns.map(({ name, examples, blanks, role, roles }) => [
-      h("b", {}, name),
-      [examples.join(" · "), blanks > 0 && h("span.pw-muted", {}, ` (${blanks} blank)`)],
-      menu(`Use of ${name}`, roles, role, (chosen) => change("role", { column: name, role: chosen })).querySelector("select"),
-    ]);
-    const wish = menu("I want to", goals, goal, (chosen) => change("goal", { goal: chosen }));
-    const study = resumes ? `It goes on with the study in ${resumes}.` : "It starts a new study.";
-    return [
-      h("div.pw-row", {}, h("span.pw-grow", {}, `${file} has ${rows} rows. ${study}`), wish),
-      table("Columns", ["Column", "First values", "Understood as"], cells),
-    ];
-  }
+    pick: ({ title, studies }) => ({
+      title: `Which study is ${title} for?`,
+      tools: action("Back", "home", {}, QUIET),
+      body: [
+        studyTable(studies, ({ name }) => action("Go on with it", "use", { name }, { "aria-label": `Go on with it: ${name}` })),
+        h("div", {}, action("Start a new study", "use", { name: null })),
+      ],
+    }),
 
-  const emptyView = () => h("p.pw-muted", {}, "CSV, Excel or Parquet, with a row for each option or experiment.");
+    form: (state) => ({ ...formView(state, change), tools: action("Back", "home", {}, QUIET), opens: true }),
 
-  const views = { code: codeView, edited: editedView, doubt: doubtView, columns: columnsView };
+    edits: ({ rows }) => ({
+      title: "What became of these rows?",
+      tools: [action("Start a new study instead", "apart", {}, QUIET), action("Back", "back", {}, QUIET)],
+      body: [
+        h("p", {}, "You have entered something about them, and they are no longer in the table as they were. Undo takes this step back."),
+        table(
+          "Edited rows",
+          ["Row", "Is now"],
+          rows.map(({ name, now, offered }, doubt) => {
+            const options = [...offered.map(([k, label]) => [k, `${label}: keep what I entered`]), [null, "Removed: withdraw what I entered"]];
+            return [h("b", {}, name), bareMenu(`${name} is now`, options, now, (position) => change("row", { doubt, position }))];
+          }),
+        ),
+      ],
+      opens: true,
+    }),
+
+    study: ({ name, code, roles }) => ({
+      title: name,
+      tools: [
+        button("Python", () => dialog(kernel.root, "This opens the same study again", h("pre.pw-panel.pw-code", { tabindex: 0 }, code)), QUIET),
+        roles && action("Change roles", "roles", { name }, QUIET),
+        action("All studies", "home", {}, QUIET),
+      ],
+      body: [],
+    }),
+  };
 
   // Only the kernel's state is ever drawn, so a late reply cannot paint over a later step.
   const draw = latestOnly(async () => {
-    const state = (await kernel.call("state")) ?? {};
-    const focused = kernel.body.contains(document.activeElement) && document.activeElement;
-    const view = Object.entries(views).find(([part]) => state[part])?.[1] ?? emptyView;
-    fill(form, view(state));
-    open.hidden = view !== columnsView;
-    if (!focused || focused.offsetParent) return;
-    const same = [...form.querySelectorAll("select")].find((each) => each.ariaLabel === focused.ariaLabel);
-    (same ?? form.querySelector("pre") ?? form.querySelector("select, button"))?.focus();
+    const state = await kernel.call("state");
+    if (!state) return;
+    const [view, focused] = [steps[state.step](state), focusIn(kernel.body)];
+    const moved = kernel.root.dataset.step !== state.step;
+    kernel.root.dataset.step = state.step;
+    fill(title, view.title);
+    (moved ? fill : refill)(tools, view.tools);
+    (moved ? fill : refill)(body, view.body);
+    foot.hidden = !view.opens;
+    if (moved && focused) kernel.body.querySelector(".pw-start :is(select, button), button")?.focus({ preventScroll: true });
   });
   draw();
+  return kernel.close;
 }
+
+export default { render };

@@ -1,134 +1,186 @@
-"""From a file to a study, without code."""
+"""From a file to a study, and back to an earlier study, without code."""
 
-import warnings
-from hashlib import blake2s
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import ipywidgets
 
-from prefwidgets.files import replacing
+from prefwidgets.preference.panel import Panel
+from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.storage.journal import JournalError
-from prefwidgets.storage.resuming import EditedOptions
-from prefwidgets.tables import UnclearTable
-from prefwidgets.widgets.base import File, Served, in_words
+from prefwidgets.tables import SUFFIXES, Reading, UnclearTable
+from prefwidgets.widgets.base import File, Json, Served, in_words
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice.widget import ChoiceWidget
+from prefwidgets.widgets.panel.widget import PanelWidget
 from prefwidgets.widgets.range.widget import RangeWidget
-from prefwidgets.widgets.start.plan import GOALS, ROLES, Plan
+from prefwidgets.widgets.start.edits import RowEdits
+from prefwidgets.widgets.start.form import GOALS, goal_of
+from prefwidgets.widgets.start.plan import Plan
+from prefwidgets.widgets.start.shelf import AnyStudy, Shelf
+from prefwidgets.widgets.start.upload import Upload
 
 
 def start(folder: str | Path = ".") -> ipywidgets.VBox:
-    """A widget that takes a table, shows how it was understood, and opens the right study.
+    """A widget that lists the studies in a folder, and makes new ones from uploaded tables.
 
-    The upload and its journal are kept in `folder`. The open study is the widget's `.study`.
+    Uploads and journals are kept in `folder`. The open study is the widget's `.study`.
     """
     box = ipywidgets.VBox()
-    box.children, box.study = [Starter(box, Path(folder))], None
+    box.children, box.study = [Starter(box, Path(folder).expanduser())], None
     return box
 
 
 class Starter(Served):
-    """The form at the top of `start`'s box. It puts the study's own widget under itself."""
+    """The top of `start`'s box. It puts the open study's own widget under itself.
+
+    Its steps are the list of studies, the pick of one for an upload, the form, the edited rows and
+    the open study. A question from the reader may come between any two.
+    """
 
     _esm, _css = bundle(__file__)
 
     def __init__(self, box: ipywidgets.VBox, folder: Path) -> None:
         super().__init__()
-        self._box, self._folder = box, folder
-        self._file: Path | None = None
-        self._title = ""
-        self._reading: dict[str, Any] = {}
+        self._box, self._shelf = box, Shelf(folder)
+        self.on_home()
+
+    def on_home(self) -> None:
+        self._upload: Upload | None = None
         self._plan: Plan | None = None
-        self._doubt: UnclearTable | None = None
-        self._edited: str | None = None  # the names of rows that changed since they had records
-        self._code: str | None = None  # on show in place of the columns, once the study is open
+        self._edits: RowEdits | None = None
+        self._question: tuple[UnclearTable, Callable[[], str | None]] | None = None
+        self._name = self._code = ""
+        self._show(None)
+
+    # The list of studies.
+
+    def on_pick(self, name: str) -> None:
+        study = self._shelf.study(name)
+        self.on_home()
+        self._show(study)
+
+    def on_rename(self, name: str, new: str) -> None:
+        if new != name:
+            self._shelf.rename(name, new)
+
+    def on_afresh(self, name: str) -> str:
+        aside = self._shelf.study(name).start_afresh()
+        self.on_pick(name)
+        return f"Started afresh. What was recorded is now the study {aside.stem}." if aside else ""
+
+    def on_roles(self, name: str) -> None:
+        plan = Plan.of(self._shelf.study(name))
+        self.on_home()
+        self._plan, self._name = plan, self._shelf.free_name(name)
+
+    # An upload.
 
     def on_upload(self, file: File) -> None:
-        self._file, self._reading = self._keep(file), {}
-        self._title = _safe_name(file).stem
-        self._read()
+        path = self._shelf.keep(file)
+        if path.suffix == ".jsonl":
+            return self.on_pick(path.stem)
+        self.on_home()
+        self._upload = Upload(path, Path(file.name).name)
+        try:
+            self._ask_or(self._read)
+        except ValueError:
+            self.on_home()
+            raise
 
-    def on_settle(self, choice: int) -> None:
-        """Answer the reader's question about an ambiguous file."""
-        assert self._doubt is not None
-        argument, value = self._doubt.argument, self._doubt.choices[choice]
-        if argument == "text":
-            value = [*self._reading.get("text", []), *self._doubt.choices]
-        self._reading[argument] = value
-        self._read()
+    def on_use(self, name: str | None) -> None:
+        """Say which study the upload is for: None for a new one."""
+        assert self._upload
+        earlier = None if name is None else self._shelf.study(name)
+        self._plan = Plan(self._upload.table, self._upload, earlier)
+        self._name = self._shelf.free_name(self._upload.title)
+
+    def on_settle(self, option: int) -> str | None:
+        assert self._question
+        (doubt, step), self._question = self._question, None
+        answer = doubt.options[option][1]
+        if self._upload and answer.keys() <= Reading.__annotations__.keys():
+            self._upload.settle(answer)
+        else:
+            self._planned.settled |= answer
+        try:
+            return self._ask_or(step)
+        except ValueError:
+            self.on_back()
+            raise
+
+    def _read(self) -> None:
+        assert self._upload
+        self._upload.read()
+        if not self._suited():
+            self.on_use(None)
+
+    def _suited(self) -> list[Json]:
+        assert self._upload
+        return self._listed(self._upload.suits)
+
+    def _ask_or(self, step: Callable[[], str | None]) -> str | None:
+        try:
+            return step()
+        except UnclearTable as doubt:
+            if not doubt.options:
+                raise
+            self._question = doubt, step
+            return None
+
+    # The form.
 
     def on_goal(self, goal: str) -> None:
-        self._planned.set_goal(goal)
+        self._planned.form.goal = goal
+        self._planned.settled.clear()
 
-    def on_role(self, column: str, role: str) -> None:
-        self._planned.set_role(column, role)
+    def on_name(self, name: str) -> None:
+        self._name = name
 
-    def on_keep(self) -> None:
-        """Go on with the study, although rows that have records were edited."""
-        self._planned.accept_edits()
-        self.on_open()
+    def on_role(self, column: int, role: str) -> None:
+        self._planned.form.set_role([*self._planned.form.columns][column], role)
 
-    def on_afresh(self) -> None:
-        plan = self._planned
-        plan.journal = plan.file.stem
-        while plan.path.exists():
-            plan.journal += "-new"
-        self.on_open()
+    def on_limit(self, column: int, part: str, value: Any) -> None:
+        self._planned.form.set_limit([*self._planned.form.columns][column], part, value)
 
-    def on_open(self) -> None:
-        plan, self._edited = self._planned, None
-        try:
-            study = plan.open()  # an edited copy of yesterday's file resumes yesterday's study
-        except EditedOptions as error:
-            self._edited = ", ".join(map(str, error.edited))
-            return
-        except JournalError as error:
-            if plan.journal == plan.file.stem:
-                raise
-            plan.journal = plan.file.stem
-            study = plan.open()
-            warnings.warn(
-                f"This is a new study; the earlier one is untouched. {error}", stacklevel=1
-            )
-        view = ChoiceWidget if plan.goal == "choose" else RangeWidget
-        for old in self._box.children[1:]:
-            old.close()
-        self._box.children, self._box.study = [self, view(study)], study  # type: ignore[arg-type]
-        self._code = plan.code()
+    def on_row(self, doubt: int, position: int | None) -> None:
+        assert self._edits
+        self._edits.settle(doubt, position)
 
     def on_back(self) -> None:
-        self._code = self._edited = None
+        self._edits = self._question = None
+        if self._plan is None:
+            self.on_home()
+        else:
+            self._plan.settled.clear()
 
-    def on_state(self) -> dict[str, Any]:
-        if self._code:
-            return {"code": self._code}
-        if self._edited:
-            return {"edited": self._edited}
-        if doubt := self._doubt:
-            choices = doubt.choices[:1] if doubt.argument == "text" else doubt.choices
-            question = in_words(doubt)
-            return {"doubt": {"question": question, "argument": doubt.argument, "choices": choices}}
-        if (plan := self._plan) is None:
-            return {}
-        columns = [
-            {
-                "name": name,
-                "examples": [column.show(value)[:40] for value in plan.table[name].dropna()[:3]],
-                "blanks": int(plan.table[name].isna().sum()),
-                "role": plan.roles[name],
-                "roles": [[role, ROLES[role]] for role in plan.allowed(name)],
-            }
-            for name, column in plan.columns.items()
-        ]
-        return {
-            "file": self._title + plan.file.suffix,
-            "rows": len(plan.table),
-            "goal": plan.goal,
-            "goals": [*GOALS.items()],
-            "resumes": plan.path.exists() and plan.path.name,
-            "columns": columns,
-        }
+    def on_apart(self) -> None:
+        """Leave the earlier study as it is, and make a new one."""
+        self._planned.earlier = self._edits = None
+
+    def on_open(self) -> str | None:
+        if self._edits is None:
+            self._edits = self._planned.row_edits()
+            if self._edits and self._edits.doubts:
+                return None
+        try:
+            return self._ask_or(self._open)
+        finally:
+            self._edits = None
+
+    def _open(self) -> str:
+        plan = self._planned
+        if study := plan.continued:
+            news = plan.go_on(study, self._edits or plan.row_edits())
+        else:
+            study, news = plan.begin(self._shelf.new_path(self._name))
+        assert study.path
+        lines = plan.code(self._shelf.path(study.path.stem))
+        self.on_home()
+        self._show(study, lines)
+        return news
 
     @property
     def _planned(self) -> Plan:
@@ -136,30 +188,70 @@ class Starter(Served):
             raise ValueError("Upload a table first.")
         return self._plan
 
-    def _read(self) -> None:
-        assert self._file is not None
-        self._plan = self._doubt = self._edited = self._code = None
-        try:
-            self._plan = Plan(self._file, self._title, self._reading)
-        except UnclearTable as doubt:
-            self._doubt = doubt
+    # What is on show.
 
-    def _keep(self, file: File) -> Path:
-        """Save an upload without replacing another file."""
-        name = _safe_name(file)
-        if name.suffix.lower() not in (".csv", ".tsv", ".txt", ".xlsx", ".parquet"):
-            raise ValueError(
-                f"{file.name} is not a CSV, TSV, xlsx or Parquet file. Save it as one."
-            )
-        self._folder.mkdir(parents=True, exist_ok=True)
-        path = self._folder / name
-        if path.exists() and path.read_bytes() != file.content:
-            path = path.with_stem(f"{path.stem}-{blake2s(file.content, digest_size=4).hexdigest()}")
-        if not path.exists():
-            with replacing(path) as scratch:
-                scratch.write_bytes(file.content)
-        return path
+    def _show(self, study: AnyStudy | None, lines: list[str] | None = None) -> None:
+        views: list[Served] = []
+        if study and study.path:
+            if isinstance(study, RangeStudy):
+                views, last = [RangeWidget(study)], "pw.RangeWidget(study)"
+            elif len(study.raters) > 1:
+                views, last = [PanelWidget(Panel(study))], "pw.PanelWidget(pw.Panel(study))"
+            else:
+                views, last = [ChoiceWidget(study)], "pw.ChoiceWidget(study)"
+            self._name = study.path.stem
+            lines = lines or [f"study = pw.load({self._shelf.path(self._name).as_posix()!r})"]
+            self._code = "\n".join(["import prefwidgets as pw", "", *lines, last])
+        closing = self._box.children[1:]
+        self._box.children, self._box.study = [self, *views], study
+        for view in closing:
+            view.close()
+
+    def on_state(self) -> Json:
+        return {"accept": ",".join([*SUFFIXES, ".jsonl"])} | self._step()
+
+    def _step(self) -> Json:
+        if study := self._box.study:
+            about = {"name": self._name, "code": self._code, "roles": _has_roles(study)}
+            return {"step": "study"} | about
+        if self._question:
+            doubt = self._question[0]
+            options = [words for words, _ in doubt.options]
+            return {"step": "question", "question": in_words(doubt), "options": options}
+        if self._edits:
+            return {"step": "edits", "rows": self._edits.state()}
+        if plan := self._plan:
+            earlier = plan.earlier and plan.earlier.path and plan.earlier.path.stem
+            return {
+                "step": "form",
+                "title": self._upload.name if self._upload else earlier,
+                "rows": len(plan.form.table),
+                "name": self._name,
+                "earlier": earlier,
+                "continues": plan.continued is not None,
+                "goal": plan.form.goal,
+                "goals": [*GOALS.items()][: None if self._upload else 3],
+                "columns": plan.form.state(),
+            }
+        if self._upload:
+            return {"step": "pick", "title": self._upload.name, "studies": self._suited()}
+        return {"step": "home", "studies": self._listed(lambda _: True)}
+
+    def _listed(self, wanted: Callable[[AnyStudy], bool]) -> list[Json]:
+        rows = []
+        for name in self._shelf.names():
+            with suppress(OSError):
+                row: Json = {"name": name, "changed": self._shelf.changed(name)}
+                try:
+                    study = self._shelf.study(name)
+                except JournalError as error:
+                    rows += [] if self._upload else [row | {"holds": str(error), "damaged": True}]
+                    continue
+                holds = {"holds": study.log.state.summary(), "goal": goal_of(study)}
+                rows += [row | holds | {"roles": _has_roles(study)}] * wanted(study)
+        return rows
 
 
-def _safe_name(file: File) -> Path:
-    return Path(Path(file.name.replace("\\", "/")).name.lstrip("."))
+def _has_roles(study: AnyStudy) -> bool:
+    """A choice in a space was never a table."""
+    return study.domain.finite or isinstance(study, RangeStudy)

@@ -1,0 +1,67 @@
+"""An uploaded table, with what its owner has said about how to read it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from prefwidgets.domain.table import Table
+from prefwidgets.preference.imports.layouts import layouts
+from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.ranges.results.quantities import WORDS
+from prefwidgets.tables import read_table
+from prefwidgets.widgets.start.shelf import AnyStudy
+
+
+@dataclass
+class Upload:
+    path: Path
+    name: str
+    """What the user called the file. It is kept under another name if that one was taken."""
+    reading: dict[str, Any] = field(default_factory=dict)
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    is_survey: bool = False
+
+    def read(self) -> None:
+        """Percentages are read as they were written, since bounds are typed beside them."""
+        given: dict[str, Any] = {"percent": 100} | self.reading
+        self.table = read_table(self.path, name=self.name, words=WORDS, **given)
+        self.is_survey = bool(layouts(self.table))
+
+    def settle(self, answer: Mapping[str, Any]) -> None:
+        text = [*self.reading.get("text", ()), *answer.get("text", ())]
+        self.reading |= {**answer, "text": text} if text else answer
+
+    @property
+    def title(self) -> str:
+        return "-".join(
+            [Path(self.name).stem, *map(str, filter(None, [self.reading.get("sheet")]))]
+        )
+
+    def suits(self, study: AnyStudy) -> bool:
+        """Whether this could be a study's table, its results or its answers. The user decides."""
+        domain = study.domain
+        if self.is_survey and isinstance(study, PreferenceStudy):
+            return domain.finite
+        names = {column.name for column in domain.columns}
+        if isinstance(domain, Table):
+            names |= set() if domain.numbered else {domain.key_column}
+            return 2 * len(names & {*self.table}) >= len(names)
+        return not isinstance(study, PreferenceStudy) and names <= {*self.table}
+
+    def code(self) -> str:
+        cells = self.table.to_numpy(object).flat
+        words = sorted(WORDS & {cell.casefold() for cell in cells if isinstance(cell, str)})
+        needed: dict[str, Any] = {"words": words} if words else {}
+        if "%" in self.table.attrs.get("units", {}).values():
+            needed["percent"] = 100
+        return call("table = pw.read_table", repr(self.path.as_posix()), needed | self.reading)
+
+
+def call(function: str, first: str, arguments: Mapping[str, Any]) -> str:
+    """A call as Python, with a line for each argument if it is long."""
+    parts = [first, *(f"{name}={value!r}" for name, value in arguments.items())]
+    line = f"{function}({', '.join(parts)})"
+    return line if len(line) <= 88 else f"{function}(\n    " + ",\n    ".join(parts) + ",\n)"
