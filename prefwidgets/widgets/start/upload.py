@@ -24,10 +24,14 @@ class Upload:
     table: pd.DataFrame = field(default_factory=pd.DataFrame)
     is_survey: bool = False
 
+    def __post_init__(self) -> None:
+        if self.name != self.path.name:
+            self.reading["name"] = self.name
+
     def read(self) -> None:
         """Percentages are read as they were written, since bounds are typed beside them."""
         given: dict[str, Any] = {"percent": 100} | self.reading
-        self.table = read_table(self.path, name=self.name, words=WORDS, **given)
+        self.table = read_table(self.path, words=WORDS, **given)
         self.is_survey = bool(layouts(self.table))
 
     def settle(self, answer: Mapping[str, Any]) -> None:

@@ -7,8 +7,9 @@ import "./widget.css";
 
 const KINDS = { choose: "Preferences", space: "Designs", pool: "Rows to try" };
 const QUIET = { "data-quiet": true };
+const codeView = (code) => h("pre.pw-panel.pw-code", { tabindex: 0 }, code);
 
-function render({ model, el }) {
+export function render({ model, el }) {
   const kernel = new Kernel(model, el);
   const title = h("div.pw-title.pw-grow");
   const tools = h("div.pw-row");
@@ -92,14 +93,14 @@ function render({ model, el }) {
       opens: true,
     }),
 
-    study: ({ name, code, roles }) => ({
+    study: ({ name, code, roles, nests }) => ({
       title: name,
       tools: [
-        button("Python", () => dialog(kernel.root, "This opens the same study again", h("pre.pw-panel.pw-code", { tabindex: 0 }, code)), QUIET),
+        button("Python", () => dialog(kernel.root, "This opens the same study again", codeView(code)), QUIET),
         roles && action("Change roles", "roles", { name }, QUIET),
         action("All studies", "home", {}, QUIET),
       ],
-      body: [],
+      body: nests ? [] : [h("p", {}, "Run this in a new cell to open the study:"), codeView(code)],
     }),
   };
 
@@ -119,5 +120,3 @@ function render({ model, el }) {
   draw();
   return kernel.close;
 }
-
-export default { render };

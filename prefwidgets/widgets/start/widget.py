@@ -28,9 +28,20 @@ def start(folder: str | Path = ".") -> ipywidgets.VBox:
 
     Uploads and journals are kept in `folder`. The open study is the widget's `.study`.
     """
-    box = ipywidgets.VBox()
-    box.children, box.study = [Starter(box, Path(folder).expanduser())], None
-    return box
+    return Box(Path(folder).expanduser())
+
+
+class Box(ipywidgets.VBox):
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.study: AnyStudy | None = None
+        self.nests = True
+        self._starter = Starter(self, folder)
+
+    def _display_(self) -> "Starter":
+        """marimo shows no widget inside another, so there the study gets a cell of its own."""
+        self.nests = False
+        return self._starter
 
 
 class Starter(Served):
@@ -42,7 +53,7 @@ class Starter(Served):
 
     _esm, _css = bundle(__file__)
 
-    def __init__(self, box: ipywidgets.VBox, folder: Path) -> None:
+    def __init__(self, box: Box, folder: Path) -> None:
         super().__init__()
         self._box, self._shelf = box, Shelf(folder)
         self.on_home()
@@ -213,7 +224,7 @@ class Starter(Served):
     def _step(self) -> Json:
         if study := self._box.study:
             about = {"name": self._name, "code": self._code, "roles": _has_roles(study)}
-            return {"step": "study"} | about
+            return {"step": "study", "nests": self._box.nests} | about
         if self._question:
             doubt = self._question[0]
             options = [words for words, _ in doubt.options]
