@@ -43,8 +43,8 @@ def choosing_a_split(winners: pd.DataFrame, losers: pd.DataFrame, feature: str) 
         caption = (
             f"Is {feature} ≤ {threshold:g}? Z is +1 for {(z > 0).sum()}, −1 for {(z < 0).sum()} "
             f"and 0 for {(z == 0).sum()}, so the score is |{z.sum()}| / {len(z)} = "
-            f"{abs(z.mean()):.2f} (the best is {max(scores):.2f}). Straddlers leave: {left} go on "
-            f"to the left branch, and {(z == 0).sum() - left} to the right."
+            f"{abs(z.mean()):.2f} (the best is {max(scores):.2f}). The straddlers leave. Of the "
+            f"rest, the left branch gets {left} and the right {(z == 0).sum() - left}."
         )
         return Scene(caption, figure)
 

@@ -165,7 +165,7 @@ class StudyView(Served, Generic[StudyT]):
             "undo": self._next_step("undo"),
             "redo": self._next_step("redo"),
         }
-        return {**self.state(), "journal": journal}
+        return {**self.state(), "journal": journal, "version": self._version}
 
     def _changed(self) -> None:
         self.study.unsubscribe(self._changed)

@@ -72,6 +72,7 @@ def test_cards_and_the_whole_tree_fit_a_laptop_and_a_click_shows_what_is_behind_
     notebook.page.keyboard.press("Escape")
     canvas.locator(".leaf", has_text="★").press("Enter")
     expect(widget.get_by_label("Details")).to_contain_text(notebook.value("study.best().name"))
+    widget.get_by_role("button", name="Close").click()
     widget.get_by_label("Unrestricted").check()
     leaves = notebook.value("len(study.unrestricted_tree.leaves)")
     expect(canvas.locator(".leaf")).to_have_count(leaves)

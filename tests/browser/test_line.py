@@ -3,7 +3,7 @@
 import select
 import socket
 import socketserver
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from threading import Thread
 from urllib.parse import urlsplit
 
@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 STUDY = """
 import prefwidgets as pw
-study = pw.PreferenceStudy({{"x": (0, 1), "y": (0, 1)}}, path="{}.jsonl", seed=0)
+study = pw.PreferenceStudy({{"{0}": (0, 1)}}, path="{0}.jsonl", seed=0)
 pw.ChoiceWidget(study)
 """
 
@@ -24,26 +24,30 @@ class Relay(socketserver.ThreadingTCPServer):
 
     def __init__(self, port):
         super().__init__(("127.0.0.1", 0), None)
-        self.port, self.losing, self.links = port, None, set()
+        self.port, self.losing = port, {}  # by connection, what it loses
 
     def finish_request(self, browser, _):
         with socket.create_connection(("127.0.0.1", self.port)) as server, suppress(OSError):
-            self.links.add(browser)
+            self.losing[browser] = None
             routes = {browser: ("requests", server), server: ("replies", browser)}
             while True:
                 for source in select.select(routes, [], [])[0]:
                     if not (data := source.recv(1 << 16)):
                         return
                     kind, target = routes[source]
-                    if kind != self.losing:
+                    if kind != self.losing[browser]:
                         target.sendall(data)
 
-    def drop(self):
-        """Cut every connection, and carry new ones faithfully."""
-        while self.links:
-            with suppress(OSError):
-                self.links.pop().shutdown(socket.SHUT_RDWR)
-        self.losing = None
+    @contextmanager
+    def failing(self, kind):
+        """The open connections lose their "requests" or their "replies", and are then dropped."""
+        self.losing.update(dict.fromkeys([*self.losing], kind))
+        try:
+            yield
+        finally:
+            for connection in [*self.losing]:
+                with suppress(OSError):
+                    connection.shutdown(socket.SHUT_RDWR)
 
 
 @pytest.fixture(scope="module")
@@ -70,14 +74,15 @@ def ready(notebook, name):
 def test_answers_given_while_the_connection_fails_count_once_when_it_is_back(notebook, relay, lost):
     widget = ready(notebook, lost)
     first = widget.locator(".pw-cards").text_content()
-    relay.losing = lost
-    widget.locator(".pw-card").first.click()
-    expect(widget.locator(".pw-cards")).not_to_have_text(first)  # with no word from the kernel
-    notebook.page.keyboard.press("ArrowRight")
-    expect(widget.locator(".pw-notice")).to_contain_text("Your last 2 changes are not saved yet")
-    expect(widget.get_by_text("Saved in")).to_be_hidden()
-    expect(widget.locator(".pw-count")).to_have_text("0 answers")
-    relay.drop()
+    with relay.failing(lost):
+        widget.locator(".pw-card").first.click()
+        expect(widget.locator(".pw-cards")).not_to_have_text(first)  # with no word from the kernel
+        notebook.page.keyboard.press("ArrowRight")
+        expect(widget.locator(".pw-notice")).to_contain_text(
+            "Your last 2 changes are not saved yet"
+        )
+        expect(widget.get_by_text("Saved in")).to_be_hidden()
+        expect(widget.locator(".pw-count")).to_have_text("0 answers")
     expect(widget.locator(".pw-count")).to_have_text("2 answers")
     expect(widget.locator(".pw-message")).to_have_count(0)
     assert notebook.value("list(pw.load(study.path).answers.choice)") == ["left", "right"]

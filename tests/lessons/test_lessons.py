@@ -11,7 +11,7 @@ def test_the_split_lesson_scores_as_the_tree_does():
     root = pw.PreferenceTree().fit(winners, losers).root
     scene = pw.lessons.choosing_a_split(winners, losers, "$x").on_scene([root.split.threshold])
     assert f"= {root.consistency:.2f} (the best is {root.consistency:.2f})" in scene["caption"]
-    assert "1 go on to the left branch, and 0 to the right" in scene["caption"]
+    assert "the left branch gets 1 and the right 0" in scene["caption"]
 
 
 def test_a_replay_shows_each_tree_as_it_was():

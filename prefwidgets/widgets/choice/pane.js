@@ -94,5 +94,6 @@ export function findingsView(kernel) {
     if (found) show(found);
     await showTab();
   }
-  return { element, circle, show, refresh };
+  const showAhead = (found) => paper.checked || show(found); // only the usual tree is worked out ahead
+  return { element, circle, showAhead, refresh };
 }

@@ -33,13 +33,16 @@ class Portraits:
     """Calls a study's `render` once for an option, however often that is shown."""
 
     def __init__(self, study: PreferenceStudy) -> None:
-        self._study = study
+        self._study, self._source = study, (study.domain, study.render)
         self._rendered: dict[Option, Json] = {}
         self._outputs: dict[Option, ipywidgets.Output] = {}
 
     def of(self, option: Option) -> Json:
         """Its "picture", or a "note" on why it has none, or neither."""
         domain, render = self._study.domain, self._study.render
+        if self._source != (domain, render):
+            self._source = domain, render
+            self.close()
         if render:
             known = self._rendered.pop(option, None)  # to put it back as the latest used
             self._rendered[option] = known or self._render(render, option)

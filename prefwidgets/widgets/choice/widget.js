@@ -15,7 +15,8 @@ export function render({ model, el }) {
   kernel.body.append(h("div.pw-choice", {}, asking.element, findings.element), journal.element);
 
   let ahead = {}; // by choice, what follows that answer to the pair on screen
-  let unconfirmed = 0;
+  let unconfirmed = 0; // answers on their way
+  let behind = false; // a state was passed over, as it was older than the cards on screen
 
   /** The kernel is idle while the person reads, so ask it what each answer would lead to. */
   async function workAhead(pair) {
@@ -37,12 +38,12 @@ export function render({ model, el }) {
     next ? asking.showPair(next.pair) : redraw();
     const saved = await saving;
     unconfirmed--;
-    if (saved && next?.found) findings.show(next.found);
-    if (!saved) redraw();
+    if (saved && next?.found) findings.showAhead(next.found);
+    if (!saved || behind) redraw();
   }
 
   const redraw = kernel.follow(async (state) => {
-    if (unconfirmed) return; // this state is older than the cards on screen
+    if ((behind = unconfirmed > 0)) return;
     asking.show(state);
     journal.show(state.journal, { brief: state.cardsOnly });
     const before = (ahead = {});

@@ -28,7 +28,7 @@ export function journalBar(kernel) {
   async function offerEarlier() {
     const [[name, holds] = []] = (await kernel.call("earlier", {}, null)) ?? [];
     const choices = [["Go on with it", () => act("resume", { name })], ["Start anew"]];
-    return name && kernel.say(`There is an earlier journal of these options: ${holds}.`, choices);
+    return name && kernel.say(`${name} is an earlier journal of these options: ${holds}.`, choices);
   }
 
   /** A respondent's foot is `brief`: it has only undo and redo. */

@@ -117,7 +117,8 @@ export class Kernel {
     const redraw = latestOnly(async () => {
       asking = true;
       const state = await this.call("state", {}, doing);
-      [asking, drawn] = [false, latest];
+      [asking, drawn] = [false, state?.version ?? latest];
+      if (latest !== drawn) redraw();
       if (state) await draw(state);
       this.#messages.rescue();
     });

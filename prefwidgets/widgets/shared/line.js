@@ -24,7 +24,8 @@ export class Line {
       onmessage(message);
     };
     model.on("msg:custom", this.receive);
-    model.on("comm_live_update", () => this.#become("ended")); // Jupyter's word for a restart
+    // Jupyter's word for a restart. Should the kernel be there after all, the ping will show it.
+    model.on("comm_live_update", () => (this.#become("ended"), this.ping()));
     this.#beating = setInterval(() => this.#beat(), PING_MS);
   }
 
