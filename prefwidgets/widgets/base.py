@@ -58,6 +58,7 @@ class Served(anywidget.AnyWidget):
     """A widget whose method `on_<name>` answers the browser's `kernel.call("<name>", arguments)`.
 
     A method returns plain JSON values or a `File`. What it raises or warns of shows in the widget.
+    If it takes `reading` and meets an unclear table, the person picks a reading, and it runs again.
     """
 
     def __init__(self) -> None:
@@ -136,6 +137,8 @@ class Served(anywidget.AnyWidget):
             except (Exception, KeyboardInterrupt) as error:
                 log.debug("%s failed", name, exc_info=True)
                 reply["error"] = in_words(error)
+                if isinstance(error, UnclearTable) and "reading" in arguments:
+                    reply["readings"] = error.options
         reply["warnings"] = [str(w.message) for w in caught if w.category is UserWarning]
         return reply, attached
 

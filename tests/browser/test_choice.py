@@ -1,5 +1,6 @@
 from xml.etree import ElementTree
 
+import pandas as pd
 from jupyterlab_driver import LAPTOP
 from PIL import Image
 from playwright.sync_api import expect
@@ -115,6 +116,17 @@ def test_an_empty_widget_offers_the_earlier_journal_and_a_share_is_previewed(not
         with notebook.page.expect_download() as shared:
             widget.get_by_role("button", name="Download", exact=True).click()
         assert ("haunted" in shared.value.path().read_text("utf-8")) == ticked
+
+
+def test_an_unclear_table_of_answers_is_asked_about(notebook, tmp_path):
+    with pd.ExcelWriter(book := tmp_path / "votes.xlsx") as writer:
+        for name, losers in (("spring", [1]), ("autumn", [2, 3])):
+            pd.DataFrame({"winner": 0, "loser": losers}).to_excel(writer, sheet_name=name, index=False)
+    widget = show(notebook)
+    widget.get_by_role("tab", name="Settings").click()
+    widget.locator(".pw-pane input[type=file]").first.set_input_files(book)
+    widget.get_by_role("alert").get_by_role("button", name="autumn").click()
+    has_answers(widget, 2)
 
 
 def test_jupyter_draws_what_the_widget_cannot(notebook):

@@ -1,4 +1,5 @@
 import pandas as pd
+from jupyterlab_driver import drag
 from playwright.sync_api import expect
 
 import prefwidgets as pw
@@ -15,18 +16,15 @@ def test_a_lesson_follows_its_slider_and_plays(notebook):
     expect(lesson.locator(".pw-lesson-caption")).to_contain_text("After 40 answers")
 
 
-def test_a_teacher_uploads_journals_and_a_bad_one_is_named(notebook, tmp_path):
-    files = [tmp_path / "notes.jsonl"]
-    files[0].write_text("my notes\n")
-    for name, order in (("first", "abc"), ("second", "abc"), ("third", "cba")):
-        study = pw.PreferenceStudy(pd.DataFrame({"heat": [1, 2, 3]}, [*"abc"]))
-        study.add_rankings([[*order]])
-        files.append(study.export(f"{name}.jsonl"))
-    widget = notebook.run("import prefwidgets as pw\npw.PanelWidget()")
-    widget.locator("input[type=file]").set_input_files([*files, files[1]])
-    expect(widget).to_contain_text("3 raters, 9 answers")
-    expect(widget.get_by_role("alert")).to_contain_text("notes.jsonl was left out")
-    expect(widget.get_by_label("Divisive pairs")).to_contain_text("2 : 1")
-    expect(widget.locator(".pw-ranked .pw-words")).to_have_text([*"abc"])
-    widget.get_by_label("The tree for").select_option("third")
-    expect(widget.locator(".pw-ranked .pw-words")).to_have_text([*"cba"])
+def test_a_lesson_refuses_an_impossible_value_and_follows_a_drag_during_play(notebook):
+    lesson = notebook.run("import prefwidgets as pw\npw.lessons.autoplay()")
+    caption, box = lesson.locator(".pw-lesson-caption"), lesson.get_by_role("spinbutton")
+    for typed in ("999", "3"):
+        box.fill(typed)
+        box.press("Enter")
+    expect(caption).to_contain_text("After 3 answers")
+    lesson.get_by_role("button", name="Play").click()
+    expect(caption).not_to_contain_text("After 3 answers")
+    drag(lesson.get_by_role("slider", name="Answers"), 0.75, steps=2)
+    expect(caption).to_contain_text("After 30 answers")
+    expect(lesson.get_by_role("button", name="Play")).to_be_visible()

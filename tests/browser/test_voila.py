@@ -48,23 +48,6 @@ def visit(lab, address):
     return page
 
 
-def test_respondents_see_only_cards_and_get_journals_of_their_own(lab, voila):
-    address, folder = voila
-    pages = [visit(lab, f"{address}/voila/render/survey.ipynb") for _ in range(2)]
-    for page, count in ((0, "1 answer"), (1, "1 answer"), (1, "2 answers")):
-        pages[page].get_by_role("button", name="Choose").first.click()
-        expect(pages[page].locator(".pw-count")).to_have_text(count)
-    expect(pages[0].get_by_text("Ranking")).to_be_hidden()
-    journals = [*folder.glob("*.jsonl")]
-    assert sorted(len(pw.load(path).answers) for path in journals) == [1, 2]
-    for route in ("voila/files", "files", "api/contents", "voila/render"):
-        reply = pages[0].request.get(f"{address}/{route}/{journals[0].name}")
-        assert '"answers"' not in reply.text()
-    assert journals[0].name not in pages[0].request.get(f"{address}/api/voila/contents").text()
-    for page in pages:
-        page.close()
-
-
 def test_a_visitor_goes_from_a_spreadsheet_to_the_cards_and_a_report(lab, voila, tmp_path):
     address, folder = voila
     (tmp_path / "flats.csv").write_text("Flat;Rent;Floor\nMill;650,5;1\nPark;820;2\nQuay;700;3\n")

@@ -60,21 +60,22 @@ function remainder(rest, more) {
 }
 
 /** An answer in words. Buttons change it, since an arrow key on a menu would do so unasked. */
-function answerRow(kernel, { number, left, right, choice, rater, doubt }) {
+function answerRow(kernel, { number, left, right, choice, ranking, aside, doubt }) {
   const [a, b] = (choice === "right" ? [right, left] : [left, right]).map((each) => option(kernel, each));
-  const words = { tie: [a, " same as ", b], skip: ["Skipped: ", a, " or ", b] }[choice] ?? [h("b", {}, a), " over ", b];
-  const choices = [["left", `Prefer ${left.label}`], ["right", `Prefer ${right.label}`], ["tie", "About the same"], ["skip", "Skip"], [null, "Withdraw"]];
+  const words = ranking || ({ tie: [a, " same as ", b], skip: ["Skipped: ", a, " or ", b] }[choice] ?? [h("b", {}, a), " over ", b]);
+  const choices = [["left", `Prefer ${left.label}`], ["right", `Prefer ${right.label}`], ["tie", "About the same"], ["skip", "Skip"]];
+  const others = [...choices.filter(([value]) => !ranking && value !== choice), [null, "Withdraw"]];
   const change = async (chosen) => kernel.note(await kernel.act("change", { number, choice: chosen }));
   const editor = h("span.pw-row.pw-editor", { hidden: true });
   const opener = button("Change", () => {
-    fill(editor, choices.filter(([value]) => value !== choice).map(([value, text]) => button(text, () => change(value))));
+    fill(editor, others.map(([value, text]) => button(text, () => change(value))));
     opener.ariaExpanded = !(editor.hidden = !editor.hidden);
   }, { "aria-label": `Change answer ${number}`, "aria-expanded": "false", "data-quiet": true });
   return h(
     "li.pw-answer",
     {},
     h("span.pw-muted", {}, number),
-    h("span.pw-words", {}, words, rater !== null && ` (${rater})`, doubt && h("span.pw-against", {}, doubt)),
+    h("span.pw-words", {}, words, aside.length > 0 && ` (${aside})`, doubt && h("span.pw-against", {}, doubt)),
     opener,
     editor,
   );

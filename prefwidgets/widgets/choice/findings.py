@@ -6,7 +6,8 @@ import numpy as np
 
 from prefwidgets.numerics import Ints
 from prefwidgets.preference import charts, diagnostics, pictures
-from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.answers import Answer
 from prefwidgets.preference.tree.diagram import leaf_colour, liked_question
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.tree.nodes import Leaf
@@ -19,14 +20,14 @@ PAGE = 25
 
 
 def ranking(
-    study: PreferenceStudy,
-    portraits: Portraits | None = None,
+    analysis: Analysis,
+    portraits: Portraits,
     count: int = 4 * PAGE,
     tree: PreferenceTree | None = None,
     leaf: int | None = None,
 ) -> Json:
     """The first options, or the first of one leaf, on the scale that they share with the leaves."""
-    analysis, tree, portraits = study.analysis, tree or study.tree, portraits or Portraits(study)
+    tree = tree or analysis.tree
     leaves, reach = tree.option_leaves[analysis.order], pictures.reach(analysis)
     places: Ints = np.arange(len(leaves)) if leaf is None else np.flatnonzero(leaves == leaf)
     listed = places[:count]
@@ -46,10 +47,9 @@ def ranking(
 
 
 def answers(
-    study: PreferenceStudy, portraits: Portraits, numbers: Sequence[int], count: int = PAGE
+    analysis: Analysis, portraits: Portraits, numbers: Sequence[int], count: int = PAGE
 ) -> Json:
     """These answers, the newest first."""
-    analysis = study.analysis
     doubted = {*np.compress(diagnostics.contradicted(analysis), [*analysis.answers])}
     rows = [
         {
@@ -57,7 +57,8 @@ def answers(
             "left": portraits.named((answer := analysis.answers[number]).left),
             "right": portraits.named(answer.right),
             "choice": answer.choice,
-            "rater": answer.rater,
+            "ranking": answer.in_order(analysis.domain.label),
+            "aside": _aside(answer),
             "doubt": number in doubted and "Your other answers go against this.",
         }
         for number in sorted(numbers, reverse=True)[:count]
@@ -65,24 +66,30 @@ def answers(
     return {"rows": rows, "rest": _rest(len(numbers) - count)}
 
 
-def node(study: PreferenceStudy, portraits: Portraits, tree: PreferenceTree, number: int) -> Json:
+def node(analysis: Analysis, portraits: Portraits, tree: PreferenceTree, number: int) -> Json:
     """A leaf's options, or the answers behind a split."""
     picked = [*tree.nodes()][number]
     if isinstance(picked, Leaf):
         wins, losses = tree.leaves.loc[picked.id, ["wins", "losses"]]
         record = f"It won {wins:,} and lost {losses:,} against other leaves."
         says = f"Leaf {picked.id}: {rule(picked.path)}. {record}"
-        return {"says": says, "options": ranking(study, portraits, PAGE, tree, picked.id)}
-    behind = np.compress(diagnostics.parted(study.analysis, picked), [*study.analysis.answers])
+        return {"says": says, "options": ranking(analysis, portraits, PAGE, tree, picked.id)}
+    behind = np.compress(diagnostics.parted(analysis, picked), [*analysis.answers])
     says = (
         f"“{liked_question(picked)}” parts the two options of these answers. "
         f"Yes won {picked.agreeing:,}, and no {picked.contradicted:,}."
     ) + " It is only a guess so far." * (not tree.is_firm(picked))
-    return {"says": says, "answers": answers(study, portraits, behind.tolist())}
+    return {"says": says, "answers": answers(analysis, portraits, behind.tolist())}
 
 
-def reasons(study: PreferenceStudy) -> Json:
-    return pictures.reasons_in_pictures(study.analysis) | {"rules": study.tree.rules()}
+def reasons(analysis: Analysis) -> Json:
+    return pictures.reasons_in_pictures(analysis) | {"rules": analysis.tree.rules()}
+
+
+def _aside(answer: Answer) -> str:
+    """Who gave it, and how often."""
+    parts = [] if answer.rater is None else [str(answer.rater)]
+    return ", ".join(parts + [f"{answer.times:,g} times"] * (answer.times != 1))
 
 
 def _rest(count: int) -> str | None:

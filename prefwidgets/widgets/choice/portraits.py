@@ -14,7 +14,6 @@ import pandas as pd
 from IPython import get_ipython
 from IPython.core.formatters import DisplayFormatter
 from IPython.utils.capture import capture_output
-from PIL import Image, ImageOps
 
 from prefwidgets.domain.base import Option
 from prefwidgets.domain.values import plain
@@ -112,6 +111,8 @@ def _html(bundle: Json) -> str:
 
 def _from_source(source: str, folder: Path | None) -> Json:
     """An address is left to the browser. The kernel reads only images inside the table's folder."""
+    from PIL.Image import DecompressionBombError  # late, as most tables have no pictures
+
     if re.match(r"(?i)https?://|data:image/", source):
         return {"picture": {"src": source}}
     try:
@@ -121,12 +122,14 @@ def _from_source(source: str, folder: Path | None) -> Json:
         if not path.is_file():
             return {"note": f"Not shown: there is no file {source}."}
         return {"picture": {"src": _thumbnail(path, path.stat().st_mtime)}}
-    except (OSError, ValueError, Image.DecompressionBombError):
+    except (OSError, ValueError, DecompressionBombError):
         return {"note": f"Not shown: {source} is not a picture that can be read."}
 
 
 @lru_cache(maxsize=200)
 def _thumbnail(path: Path, modified: float) -> str:
+    from PIL import Image, ImageOps
+
     if path.suffix.lower() == ".svg" and path.stat().st_size <= LARGEST_SVG:
         return data_uri("image/svg+xml", path.read_bytes())
     with Image.open(path, formats=["PNG", "JPEG", "GIF", "WEBP"]) as image:

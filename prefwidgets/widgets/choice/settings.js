@@ -3,7 +3,7 @@
 import { h, menu, uploadButton } from "../shared/dom.js";
 
 /** From `settings.describe`. Each control saves its change at once. */
-export function settingsView(kernel, { features, menus }, redraw) {
+export function settingsView(kernel, { features, menus, suffixes }, redraw) {
   async function act(name, args) {
     const done = await kernel.act(name, args);
     if (done === undefined && !args.ends) redraw(); // a refused tick goes back, but typing stays to be mended
@@ -36,7 +36,7 @@ export function settingsView(kernel, { features, menus }, redraw) {
     feature.levels ? levels(feature, column) : limits(feature, column),
   ];
   const setting = ({ label, name, options, chosen }) => menu(label, options, chosen, (value) => act("set", { name, value }));
-  const upload = (label, accept, name) => uploadButton(label, accept, (file) => act(name, { file }));
+  const upload = (label, accept, name, args) => uploadButton(label, accept, (file) => act(name, { file, ...args }));
   return [
     h("p", {}, "Say what you already know, and fewer questions are needed."),
     h("div.pw-known", {}, ["", "Assume that", "Require"].map((text) => h("span.pw-muted", {}, text)), features.map(row)),
@@ -44,7 +44,7 @@ export function settingsView(kernel, { features, menus }, redraw) {
     h(
       "div.pw-row",
       {},
-      upload("Add a table of winners and losers", ".csv,.tsv,.xlsx,.xls,.ods,.parquet", "add_comparisons"),
+      upload("Add a table of winners and losers", suffixes, "add_comparisons", { reading: {} }),
       upload("Start from other people's journal", ".jsonl", "warm_start"),
     ),
   ];

@@ -10,7 +10,7 @@ from prefwidgets.domain.features import Feature
 from prefwidgets.preference.knowledge import SIGNS, better, requirements_of
 from prefwidgets.preference.state import GOALS, STRATEGIES
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.tables import numbers
+from prefwidgets.tables import SUFFIXES, numbers
 from prefwidgets.widgets.base import Json
 
 WORDS = {
@@ -33,7 +33,8 @@ def describe(study: PreferenceStudy) -> Json:
         }
         for name, values in (("strategy", STRATEGIES), ("goal", GOALS))
     ]
-    return {"menus": menus, "features": [_feature(study, each) for each in study.domain.features]}
+    features = [_feature(study, each) for each in study.domain.features]
+    return {"menus": menus, "features": features, "suffixes": ",".join(SUFFIXES)}
 
 
 def with_entry(study: PreferenceStudy, setting: str, feature: Feature, value: Any) -> Json:

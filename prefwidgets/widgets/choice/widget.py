@@ -16,7 +16,7 @@ from prefwidgets.widgets.choice.cards import cards
 from prefwidgets.widgets.choice.moment import Moment
 from prefwidgets.widgets.choice.portraits import Portraits
 
-MOST_ANSWERS_AHEAD = 5000
+MOST_COMPARISONS_AHEAD = 2000
 """With more, the study is a survey to read, and fitting it four times over would hold that up."""
 
 
@@ -90,7 +90,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         """What this answer would lead to. A failure is reported only once it is given."""
         now = self._now
         with suppress(Exception):
-            if self._asks(pair) and len(now.study.log.state.answers) <= MOST_ANSWERS_AHEAD:
+            if self._asks(pair) and len(now.study.analysis.shown) <= MOST_COMPARISONS_AHEAD:
                 later = now.after(choice, self._rater)
                 found = None if self._cards_only else later.found(self._portraits, False)
                 return {"pair": self._shown(later), "found": found}
@@ -124,23 +124,23 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         return None if self._cards_only else self._now.found(self._portraits, unrestricted)
 
     def on_node(self, number: int, unrestricted: bool = False) -> Json:
-        tree = tree_of(self._fitted.analysis, unrestricted)
-        return findings.node(self._fitted, self._portraits, tree, number)
+        analysis = self._fitted.analysis
+        return findings.node(analysis, self._portraits, tree_of(analysis, unrestricted), number)
 
     def on_reasons(self) -> Json:
-        return findings.reasons(self._fitted)
+        return findings.reasons(self._fitted.analysis)
 
     def on_ranking(self, pages: int = 1) -> Json:
         analysis = self._fitted.analysis
         if not (analysis.comparisons or analysis.warm):
             return {"rows": []}
-        return findings.ranking(self._fitted, self._portraits, _rows(pages))
+        return findings.ranking(analysis, self._portraits, _rows(pages))
 
     def on_answers(self, pages: int = 1) -> Json:
-        study = self._fitted
-        listed = findings.answers(study, self._portraits, [*study.analysis.answers], _rows(pages))
-        for circle in diagnostics.circles(study.analysis, 1):
-            listed["circle"] = findings.answers(study, self._portraits, circle)
+        analysis = self._fitted.analysis
+        listed = findings.answers(analysis, self._portraits, [*analysis.answers], _rows(pages))
+        for circle in diagnostics.circles(analysis, 1):
+            listed["circle"] = findings.answers(analysis, self._portraits, circle)
         return listed
 
     def on_explain(self, first: int, second: int) -> Json:
@@ -148,7 +148,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         study = self._fitted
         options = (study.analysis.options[study.analysis.order[at]] for at in (first, second))
         explanation = study.explain(*map(study.domain.public, options))
-        behind = findings.answers(study, self._portraits, [*explanation.answers.index])
+        behind = findings.answers(study.analysis, self._portraits, [*explanation.answers.index])
         return {"text": explanation.text, "answers": behind}
 
     def on_accuracy(self) -> str:
@@ -161,8 +161,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
     # Changing. Each says what it did.
 
     def on_change(self, number: int, choice: Choice | None) -> str:
-        self._saved().change(number, choice)
-        return self._done()
+        return self._saved().change(number, choice)
 
     def on_set(self, name: str, value: Any) -> str:
         self._saved().change_settings(**{name: value})
@@ -184,9 +183,9 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         self._saved().require(settings.with_entry(self.study, "require", feature, value))
         return self._done()
 
-    def on_add_comparisons(self, file: File) -> str:
+    def on_add_comparisons(self, file: File, reading: Json) -> str:
         with file.on_disk() as path:
-            return f"{self._saved().add_comparisons(path):,} comparisons in {file.name} were new."
+            return self._saved().add_comparisons(path, **reading).sentence
 
     def on_warm_start(self, file: File) -> str:
         from prefwidgets.preference.panel import Panel  # late, as the first cards need not wait
@@ -201,7 +200,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
 
     def _done(self) -> str:
         last = self.study.log.next_step("undo")
-        return "" if last is None else f"Saved {self.study.log.describe(last)}."
+        return "" if last is None else f"Recorded {self.study.log.describe(last)}."
 
 
 def _rows(pages: int) -> int:

@@ -49,7 +49,7 @@ export function journalBar(kernel) {
 }
 
 /** Show what a download would hold, and let the person add to it. */
-async function preview(kernel, title, name, args = {}) {
+export async function preview(kernel, title, name, args = {}) {
   const columns = await kernel.call("disclosure");
   if (!columns) return;
   const ticks = columns.map(({ column, leaves }) =>

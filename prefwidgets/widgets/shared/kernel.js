@@ -89,7 +89,11 @@ export class Kernel {
     const [reply, attached] = await this.#line.request(name, { ...args, file: file?.name }, buffers);
     if (doing) this.#showTasks(this.#tasks.filter((other) => other !== task));
     for (const warning of reply.warnings) this.say(warning);
-    if ("error" in reply) return this.#messages.show(key, "alert", reply.error, DISMISS);
+    if ("error" in reply) {
+      const again = async (more) => this.note(await this.act(name, { ...args, reading: { ...args.reading, ...more } }, doing));
+      const readings = (reply.readings ?? []).map(([label, more]) => [label, () => again(more)]);
+      return this.#messages.show(key, "alert", reply.error, [...readings, ...DISMISS]);
+    }
     this.#messages.remove(key);
     return attached.length ? new File(attached, reply.result) : reply.result;
   }
