@@ -121,7 +121,9 @@ def test_an_empty_widget_offers_the_earlier_journal_and_a_share_is_previewed(not
 def test_an_unclear_table_of_answers_is_asked_about(notebook, tmp_path):
     with pd.ExcelWriter(book := tmp_path / "votes.xlsx") as writer:
         for name, losers in (("spring", [1]), ("autumn", [2, 3])):
-            pd.DataFrame({"winner": 0, "loser": losers}).to_excel(writer, sheet_name=name, index=False)
+            pd.DataFrame({"winner": 0, "loser": losers}).to_excel(
+                writer, sheet_name=name, index=False
+            )
     widget = show(notebook)
     widget.get_by_role("tab", name="Settings").click()
     widget.locator(".pw-pane input[type=file]").first.set_input_files(book)

@@ -1,8 +1,5 @@
-import pandas as pd
 from jupyterlab_driver import drag
 from playwright.sync_api import expect
-
-import prefwidgets as pw
 
 
 def test_a_lesson_follows_its_slider_and_plays(notebook):

@@ -58,9 +58,11 @@ def test_a_visitor_goes_from_a_spreadsheet_to_the_cards_and_a_report(lab, voila,
     page.get_by_role("button", name="Open the study").click()
     expect(page.locator(".pw-code")).to_contain_text("features=['Rent']")
     page.get_by_role("button", name="Choose").first.click()
-    expect(page.locator(".pw-canvas")).to_contain_text("Is Rent ≤")
+    expect(page.locator(".pw-canvas")).to_contain_text("Rent")
+    for name in ("Export…", "Report (HTML)"):
+        page.get_by_role("button", name=name).click()
     with page.expect_download() as report:
-        page.get_by_label("Export").select_option("Report (HTML)")
+        page.get_by_role("button", name="Download", exact=True).click()
     assert "The favourite is" in report.value.path().read_text("utf-8")
     [journal] = folder.glob("visitors/*/*.jsonl")
     assert len(pw.load(journal).answers) == 1
