@@ -26,10 +26,9 @@ from prefwidgets.ranges.portfolio import find_hits, pick_portfolio
 from prefwidgets.ranges.regions import Region, find_regions
 from prefwidgets.ranges.results.edits import ResultsSheet, among, failures
 from prefwidgets.ranges.results.ledger import ask_record, tell_record
-from prefwidgets.ranges.results.match import Replicates
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.read import STUDY_ID, Rows
-from prefwidgets.ranges.results.telling import Telling
+from prefwidgets.ranges.results.telling import Replicates, Telling
 from prefwidgets.ranges.results.told import Told, removal
 from prefwidgets.ranges.run import Function, run_loop
 from prefwidgets.ranges.state import RangeState

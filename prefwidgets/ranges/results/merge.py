@@ -20,6 +20,8 @@ class Merge:
     corrected: dict[int, Result] = field(default_factory=dict)
     removed: list[int] = field(default_factory=list)
     known: int = 0
+    replicates: int = 0
+    """How many of the new results have the design of an earlier one."""
     changes: list[Change] = field(default_factory=list)
     overwritten: list[Change] = field(default_factory=list)
     """The values replaced by a row that only its proposal's number identifies."""
@@ -103,6 +105,8 @@ def _equal(one: Any, other: Any) -> bool:
 
 def _add(merged: Merge, ledger: Ledger, rows: Sequence[Row], beside: Sequence[Result]) -> None:
     """A row with no number closes a pending proposal that has its design."""
+    known = {result.where for result in ledger.results.values()}
+    merged.replicates = sum(row.result.where in known for row in rows)
     numbers = {row.result.proposal for row in rows}
     unclaimed = [n for n in ledger.pending if n not in numbers] if None in numbers else []
     waiting = {identity(ledger.proposals[number].design): number for number in unclaimed}

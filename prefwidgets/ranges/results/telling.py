@@ -1,13 +1,16 @@
 """From what a user tells to the record that holds it, and the account of what that changes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import Unpack
+from typing import Any, Unpack
+
+import pandas as pd
 
 from prefwidgets.ranges.results import checks
 from prefwidgets.ranges.results.ledger import tell_record
-from prefwidgets.ranges.results.match import Matcher, Replicates
+from prefwidgets.ranges.results.lookalikes import Lookalikes
+from prefwidgets.ranges.results.match import Matches
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.merge import Merge, merge
 from prefwidgets.ranges.results.read import (
@@ -24,6 +27,8 @@ from prefwidgets.tables import Reading, Source, errors_naming, require_columns
 from prefwidgets.tables.cells import fold
 from prefwidgets.tables.reading import name_of
 
+Replicates = bool | Collection[Any] | None
+"""Whether changed rows are further runs or corrections, or the rows that are further runs."""
 _STANDS = "The later change stands, unless you pass restore=True."
 
 
@@ -60,18 +65,47 @@ class Telling:
             else row
             for row in written
         ]
-        matcher = Matcher(domain, ledger, rows)
-        matcher.recognise(self.restore)
-        acting = [row for i, row in enumerate(written) if i not in matcher.found]
+        matches = Matches(domain, ledger, rows)
+        matches.by_result_id(removed=not self.restore)
+        matches.by_content(removed=not self.restore)
+        acting = [written[i] for i in matches.unmatched()]
         if not self.foreign:
             checks.refuse_foreign(acting)
         if self.foreign is None:
             checks.refuse_misfits(self.data, acting, from_file)
-        matcher.settle(keys, self.replicates)
-        merged = merge(self.data, replace(sheet, rows=rows), matcher.found, self.restore)
+        self._find_corrections(matches, keys, from_file)
+        merged = merge(self.data, replace(sheet, rows=rows), matches.found, self.restore)
         if merged.new:
             refuse_too_many(len(ledger.results) + len(merged.new))
         return Outcome(merged, sheet, unknown, settled=self.replicates is not None or self.restore)
+
+    def _find_corrections(self, matches: Matches, keys: Sequence[str], from_file: bool) -> None:
+        """Whatever row is then left is new."""
+        rows, answered = matches.rows, matches.ledger.answered
+        if keys:
+            matches.by_key(keys)
+        further = self._further_runs([row.place for row in rows])
+        changed = [i for i in matches.unmatched() if rows[i].place not in further]
+        matches.by_proposal(changed)
+        unnamed = [
+            i
+            for i in changed
+            if not (i in matches.found or (row := rows[i].result).empty or matches.key(row, keys))
+            and (row.proposal is None or row.proposal in answered)
+        ]
+        if unnamed and self.replicates is None:
+            Lookalikes(matches, unnamed).refuse(from_file)
+        elif unnamed:
+            Lookalikes(matches, unnamed).pair()
+
+    def _further_runs(self, places: list[Any]) -> set[Any]:
+        if isinstance(given := self.replicates, bool | None):
+            return {*places} if given else set()
+        if not pd.api.types.is_list_like(given) or not {*given} <= {*places}:
+            raise ValueError(
+                f"replicates is True, False, or some of the rows {places[:10]}, not {given!r}."
+            )
+        return {*given}
 
 
 @dataclass(frozen=True)
@@ -96,7 +130,7 @@ class Outcome:
         merged = self.merged
         remarks = [*self._remarks(data), *checks.remarks(data, merged.corrected | merged.new)]
         counts = len(merged.new), len(merged.corrected) + len(merged.removed), merged.known
-        told = Told(*counts, merged.changes, merged.kept, remarks)
+        told = Told(*counts, merged.changes, merged.kept, remarks, merged.replicates)
         return told, [*self._alerts(), *remarks]
 
     def _alerts(self) -> Iterator[str]:

@@ -39,9 +39,10 @@ class Told(int):
         changes: Sequence[Change] = (),
         kept: Sequence[Change] = (),
         remarks: Sequence[str] = (),
+        replicates: int = 0,
     ) -> None:
         self.new, self.corrected, self.known, self.remarks = new, corrected, known, [*remarks]
-        self._changes, self._kept = changes, kept
+        self._changes, self._kept, self._replicates = changes, kept, replicates
 
     @property
     def changes(self) -> pd.DataFrame:
@@ -55,6 +56,8 @@ class Told(int):
 
     def __repr__(self) -> str:
         lines = [f"{self.new} new, {self.corrected} corrected, {self.known} known already"]
+        if self._replicates:
+            lines += [f"Added {counted(self._replicates, 'replicate')} of earlier designs."]
         lines += [f"Changed {listed(self._changes)}."] if self._changes else []
         lines += [f"Kept {listed(map(as_kept, self._kept))}."] if self._kept else []
         return "\n".join([*lines, *self.remarks])

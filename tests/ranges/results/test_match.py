@@ -108,19 +108,34 @@ class TestDoubt:
     def test_a_whole_column_can_be_corrected(self, study):
         assert counts(study.tell(OLD.assign(y=OLD["y"] + 100), replicates=False)) == (0, 10, 0)
 
-    @pytest.mark.parametrize("loop", ["one row", "a batch", "a growing sheet", "mostly zero"])
-    def test_a_loop_that_tells_replicates_is_never_asked(self, study, loop):
-        rng, told = np.random.default_rng(0), []
-        for _ in range(12):
-            rows = OLD[: 1 if loop == "one row" else 10].copy()
-            rows["y"] += rng.normal(size=len(rows))
-            if loop == "mostly zero":
-                rows.loc[:6, "y"] = 0
-            told.append(rows)
-            with pytest.MonkeyPatch.context() as patch:
-                patch.setattr("prefwidgets.ranges.results.checks.MOST_OUTPUTS", 0)
-                study.tell(pd.concat(told) if loop == "a growing sheet" else rows)
-        assert {*pd.concat([OLD, *told])["y"]} == {*study.results["y"]}
+    def test_a_file_whose_notes_all_changed_is_asked_about(self, study):
+        sheet = pw.write_table(OLD.assign(note="Okay"), "sheet.csv")
+        with pytest.raises(UnclearRows, match="row 2 has note Okay where result 0 has ok"):
+            study.tell(sheet)
+        assert counts(study.tell(sheet, replicates=False)) == (0, 10, 0)
+
+    @pytest.mark.parametrize("replicates", [3, "yes", [99]])
+    def test_an_answer_that_names_no_rows_is_refused(self, study, replicates):
+        with pytest.raises(ValueError, match="replicates is True, False, or some of the rows"):
+            study.tell(OLD, replicates=replicates)
+
+    @pytest.mark.filterwarnings("ignore:.*far from every other")
+    @pytest.mark.parametrize("size", [1, 2, 10])
+    @pytest.mark.parametrize("loop", ["noisy", "rounded", "mostly zero", "growing", "numbered"])
+    def test_a_loop_that_tells_replicates_is_not_asked(self, loop, size):
+        study, rng, told = pw.RangeStudy({"x": (0, 1)}, "y"), np.random.default_rng(0), []
+        for k in range(8):
+            rows, noise = OLD[:size], rng.normal(size=size)
+            told.append(
+                {
+                    "rounded": rows.assign(y=(rows["y"] + noise).round(1)),
+                    "mostly zero": rows.assign(y=(rows["y"] + noise).where(rows["x"] > 0.6, 0)),
+                    "numbered": rows.assign(round=k),
+                }.get(loop, rows.assign(y=rows["y"] + noise))
+            )
+            said = str(study.tell(pd.concat(told) if loop == "growing" else told[-1]))
+        assert len(study.results) == len(pd.concat(told).drop_duplicates())
+        assert ("replicate" in said) == (not said.startswith("0 new"))
 
 
 class TestByKey:
