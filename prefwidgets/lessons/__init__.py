@@ -1,8 +1,6 @@
 """The course's interactive pictures. Each is a widget, and its `.scene(...)` is a still."""
 
-from prefwidgets.lessons.ball import tolerance_ball
-from prefwidgets.lessons.history import replay
-from prefwidgets.lessons.landscapes import autoplay, tree_against_gp
-from prefwidgets.lessons.splits import choosing_a_split
+import lazy_loader
 
-__all__ = ["autoplay", "choosing_a_split", "replay", "tolerance_ball", "tree_against_gp"]
+# The names are listed in __init__.pyi, so that a lesson imports only what it uses.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

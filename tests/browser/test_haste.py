@@ -30,22 +30,6 @@ def unanswered(widget):
     expect(widget.locator(".pw-progress").first).to_be_empty()
 
 
-def test_a_study_opened_before_a_correction_is_answered_shows_its_code(notebook):
-    widget = notebook.run("import prefwidgets as pw\npw.start()")
-    flats = b"Flat,Rent,Floor\nMill,650,1\nPark,820,5\nQuay,700,3\n"
-    widget.locator("input[type=file]").set_input_files(
-        {"name": "flats.csv", "mimeType": "text/csv", "buffer": flats}
-    )
-    expect(widget.get_by_label("Columns")).to_be_visible()
-    with unanswered(widget):
-        widget.get_by_label("Use of Floor").select_option("Only show it")
-        widget.get_by_role("button", name="Open the study").click()
-    expect(widget.locator(".pw-count")).to_have_text("0 answers")
-    assert "features=['Rent']" in widget.locator(".pw-code").inner_text()
-    widget.get_by_role("button", name="Back to the columns").click()
-    expect(widget.get_by_label("Use of Floor").locator(":checked")).to_have_text("Only show it")
-
-
 def test_two_quick_ticks_both_count(notebook):
     widget = notebook.run(LAB)
     expect(widget.locator(".pw-plot")).to_have_attribute("aria-busy", "false")

@@ -1,0 +1,4 @@
+from .ball import tolerance_ball as tolerance_ball
+from .history import replay as replay
+from .landscapes import autoplay as autoplay, tree_against_gp as tree_against_gp
+from .splits import choosing_a_split as choosing_a_split
