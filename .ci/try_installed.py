@@ -12,7 +12,11 @@ source, light = Path(sys.argv[1], "notebooks"), sys.argv[2] == "light"
 assert (find_spec("torch") is None) == light
 
 subprocess.run([sys.executable, "-m", "prefwidgets", "copied"], check=True)
-tutorials = [*source.glob("[0-9]*.ipynb"), *source.glob("[!.]*/*.ipynb")]
+tutorials = [
+    *source.glob("[0-9]*.ipynb"),
+    *source.glob("[!.]*/*.ipynb"),
+    *source.glob("apps/*.json"),
+]
 assert {path.name for path in Path("copied").rglob("*.*")} == {path.name for path in tutorials}
 assert not [file for file in files("prefwidgets") if file.suffix == ".jsonl"]
 

@@ -44,8 +44,8 @@ def main() -> None:
 
 
 def tutorials() -> dict[str, str]:
-    """The text of each installed notebook, by its path among them."""
-    notebooks = [file for file in files("prefwidgets") or () if file.suffix == ".ipynb"]
+    """The text of each installed notebook, and of Voilà's settings, by its path among them."""
+    notebooks = [file for file in files("prefwidgets") or () if "notebooks" in file.parts]
     return {each.as_posix().rpartition("/notebooks/")[2]: each.read_text() for each in notebooks}
 
 

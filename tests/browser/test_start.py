@@ -50,7 +50,7 @@ def test_a_bound_that_is_typed_just_before_opening_counts(notebook):
     widget.get_by_label("Sugar: From").fill("0")
     widget.get_by_label("Sugar: To").fill("60")
     press(widget, "Open the study")
-    expect(widget).to_contain_text("3 new")
+    expect(widget.get_by_text("3 new")).to_be_visible()
     found = notebook.value("[repr(box.study.domain.dimensions['Sugar']), box.study.fixed]")
     assert found == ["Interval(lo=0, hi=60, step=1, log=False, unit='g')", {"Oven": "fan"}]
 

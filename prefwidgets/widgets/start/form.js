@@ -16,7 +16,7 @@ const HINTS = {
 
 export const bareMenu = (...args) => menu(...args).querySelector("select");
 
-export function formView({ title, rows, name, earlier, continues, goal, goals, columns }, change) {
+export function formView({ title, rows, name, earlier, continues, goal, goals, columns, survey, rater }, change) {
   const limits = Object.entries(LIMITS[goal] ?? {});
 
   function limitBox(column, k, part, header) {
@@ -28,12 +28,14 @@ export function formView({ title, rows, name, earlier, continues, goal, goals, c
     return h("input", { type: "number", step: "any", "aria-label": label, value: value ?? "", onchange });
   }
 
+  const roleMenu = ({ name, roles, role }, column) => bareMenu(`Use of ${name}`, roles, role, (role) => change("role", { column, role }));
   const cells = columns.map((column, k) => [
     h("b", {}, column.name),
     [column.examples.join(" · "), column.blanks > 0 && h("span.pw-muted", {}, ` (${column.blanks} blank)`)],
-    bareMenu(`Use of ${column.name}`, column.roles, column.role, (role) => change("role", { column: k, role })),
+    ...(survey ? [] : [roleMenu(column, k)]),
     ...limits.map(([part, header]) => limitBox(column, k, part, header)),
   ]);
+  const raters = [[null, "it does not say"], ...columns.map((column, k) => [k, column.name])];
   const onchange = ({ target }) => change("name", { name: target.value });
   const named = h("label.pw-field", {}, h("span", {}, "New study"), h("input", { type: "text", "aria-label": "New study", value: name, onchange }));
   const apart = earlier && !continues && `With another goal, other inputs or other outputs this is a new study. ${earlier} stays as it is.`;
@@ -44,9 +46,10 @@ export function formView({ title, rows, name, earlier, continues, goal, goals, c
         "div.pw-row",
         {},
         menu("I want to", goals, goal, (goal) => change("goal", { goal })),
+        survey && menu("Who answered", raters, rater, (column) => change("rater", { column })),
         continues ? h("span", {}, "It goes on with the study ", h("b", {}, earlier), ".") : named,
       ),
-      table("Columns", ["Column", "First values", "Understood as", ...limits.map(([, header]) => header)], cells),
+      table("Columns", ["Column", "First values", ...(survey ? [] : ["Understood as"]), ...limits.map(([, header]) => header)], cells),
       h("p.pw-muted", {}, apart || HINTS[goal]),
     ],
   };

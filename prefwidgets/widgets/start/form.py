@@ -10,6 +10,7 @@ from prefwidgets.domain.space import Interval, Space
 from prefwidgets.domain.table import Table
 from prefwidgets.domain.values import plain
 from prefwidgets.preference.imports.layouts import layouts
+from prefwidgets.preference.imports.votes import RATER, headed
 from prefwidgets.ranges.results.read import holds_results
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.widgets.start.shelf import AnyStudy
@@ -32,8 +33,6 @@ ROLES = {
     "output": "An output that I measure",
     "cost": "What each row costs",
     "failed": "Says which experiments failed",
-    "rater": "Says who answered",
-    "survey": "Work out what it is",
 }
 LEARNED = ("number", "date", "boolean", "category")
 
@@ -67,6 +66,7 @@ class Form:
         self.fixed: dict[Any, Any] = {}
         self.prices: dict[Any, Any] = {}
         self._own: dict[Any, str] = {}
+        self.rater = next(iter(headed(table, RATER)), None)
         survey = layouts(table)
         self.goal = "choose" if not survey else "rankings" if survey == ["rankings"] else "choices"
         if study and not (survey and goal_of(study) == "choose"):
@@ -110,8 +110,6 @@ class Form:
     # Roles.
 
     def allowed(self, name: Any) -> list[str]:
-        if self.goal in SURVEYS:
-            return ["survey", "rater"]
         if self.goal != "choose" and str(name).casefold() == "failed":
             return ["failed"]
         kind, numeric = self.columns[name].kind, self.table[name].dtype.kind in "if"
@@ -138,7 +136,7 @@ class Form:
     def set_role(self, name: Any, role: str) -> None:
         if role not in (allowed := self.allowed(name)):
             raise ValueError(f"{name!r} cannot be used as {role!r}. Use one of {allowed}.")
-        if role in ("key", "cost", "rater"):
+        if role in ("key", "cost"):
             self._roles |= dict.fromkeys(self.having(role), "shown")
         self._roles[name] = role
 
@@ -175,7 +173,19 @@ class Form:
         else:
             self.dimensions[name] = self.interval(name) | {part: value}
 
-    def state(self) -> list[dict[str, Any]]:
+    # For the browser.
+
+    def state(self, *, surveys: bool) -> dict[str, Any]:
+        return {
+            "rows": len(self.table),
+            "goal": self.goal,
+            "goals": [each for each in GOALS.items() if surveys or each[0] not in SURVEYS],
+            "survey": self.goal in SURVEYS,
+            "rater": None if self.rater is None else [*self.columns].index(self.rater),
+            "columns": self._columns(),
+        }
+
+    def _columns(self) -> list[dict[str, Any]]:
         rows = []
         for name, column in self.columns.items():
             role, values = self.role(name), self.table[name]

@@ -154,7 +154,8 @@ class Plan:
     def _telling(self) -> dict[str, Any]:
         reading = self.source.reading if isinstance(self.source, Upload) else {}
         key = self.form.one("key") if self.form.goal == "space" else None
-        return reading | _given({"key": key, "rater": self.form.one("rater")}) | self.settled
+        rater = self.form.rater if self.form.goal in SURVEYS else None
+        return reading | _given({"key": key, "rater": rater}) | self.settled
 
     def _options(self) -> Any:
         if self.form.goal == "space":

@@ -16,8 +16,8 @@ export function render({ model, el }) {
   const body = h("div.pw-stack.pw-start");
   // Outside the body, so that a redraw cannot take it from under a click.
   const open = button("Open the study", () => change("open", {}, "Opening…"), { "data-primary": true });
-  const foot = h("div.pw-row", { hidden: true }, open, kernel.place());
-  kernel.body.append(h("div.pw-row", {}, title, tools), body, foot);
+  const foot = h("div", { hidden: true }, open);
+  kernel.body.append(h("div.pw-row", {}, title, tools), body, kernel.place(), foot);
 
   async function change(name, args, doing = "Reading…") {
     kernel.note(await kernel.act(name, args, doing));
@@ -115,7 +115,7 @@ export function render({ model, el }) {
     (moved ? fill : refill)(tools, view.tools);
     (moved ? fill : refill)(body, view.body);
     foot.hidden = !view.opens;
-    if (moved && focused) kernel.body.querySelector(".pw-start :is(select, button), button")?.focus({ preventScroll: true });
+    if (moved && focused) (body.querySelector("select, button") ?? tools.querySelector("button")).focus({ preventScroll: true });
   });
   draw();
   return kernel.close;

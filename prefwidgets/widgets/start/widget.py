@@ -17,7 +17,7 @@ from prefwidgets.widgets.choice.widget import ChoiceWidget
 from prefwidgets.widgets.panel.widget import PanelWidget
 from prefwidgets.widgets.range.widget import RangeWidget
 from prefwidgets.widgets.start.edits import RowEdits
-from prefwidgets.widgets.start.form import GOALS, goal_of
+from prefwidgets.widgets.start.form import goal_of
 from prefwidgets.widgets.start.plan import Plan
 from prefwidgets.widgets.start.shelf import AnyStudy, Shelf
 from prefwidgets.widgets.start.upload import Upload
@@ -153,6 +153,10 @@ class Starter(Served):
     def on_role(self, column: int, role: str) -> None:
         self._planned.form.set_role([*self._planned.form.columns][column], role)
 
+    def on_rater(self, column: int | None) -> None:
+        form = self._planned.form
+        form.rater = None if column is None else [*form.columns][column]
+
     def on_limit(self, column: int, part: str, value: Any) -> None:
         self._planned.form.set_limit([*self._planned.form.columns][column], part, value)
 
@@ -236,14 +240,10 @@ class Starter(Served):
             return {
                 "step": "form",
                 "title": self._upload.name if self._upload else earlier,
-                "rows": len(plan.form.table),
                 "name": self._name,
                 "earlier": earlier,
                 "continues": plan.continued is not None,
-                "goal": plan.form.goal,
-                "goals": [*GOALS.items()][: None if self._upload else 3],
-                "columns": plan.form.state(),
-            }
+            } | plan.form.state(surveys=self._upload is not None)
         if self._upload:
             return {"step": "pick", "title": self._upload.name, "studies": self._suited()}
         return {"step": "home", "studies": self._listed(lambda _: True)}

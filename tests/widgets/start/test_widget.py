@@ -258,5 +258,6 @@ def test_a_survey_goes_in_as_it_is(content, answers, raters):
 
 def test_a_survey_is_added_to_the_study_of_its_options(flats):
     person = Person(b"who,winner,loser\np,d,a\nq,d,c\n", "votes.csv", study="flats")
-    study = person.say(who="rater").open()
+    person.widget.on_rater(0)
+    study = person.open()
     assert (len(study.answers), study.raters) == (4, ["p", "q"])
