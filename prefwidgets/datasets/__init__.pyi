@@ -1,5 +1,6 @@
 from .candy import load_candy as load_candy
 from .espresso import simulated_espresso as simulated_espresso
+from .flats import made_up_flats as made_up_flats
 from .gapminder import load_gapminder as load_gapminder
 from .labs import (
     load_arylation as load_arylation,

@@ -10,7 +10,6 @@ import numpy as np
 
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.features import encode
-from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.answers import Answer
 from prefwidgets.preference.comparisons import Comparisons
@@ -44,6 +43,8 @@ class Analysis:
     settings: Mapping[str, Any]
     warm: Mapping[Option, list[float]]
     """Other people's utilities; see `WarmStart`."""
+    weighed: Hypotheses | None = None
+    """To be taken as they are, and not weighed again by these answers."""
 
     @cached_property
     def numbers(self) -> Mapping[Option, int]:
@@ -93,8 +94,9 @@ class Analysis:
 
     @cached_property
     def allowed(self) -> Bools:
-        """Whether each option meets the requirements."""
-        return self.requirements.allows(self.rows.codes)
+        """Whether each option meets the requirements and, in a table, the constraints."""
+        offered = self.domain.offers(self.options) if self.domain.finite else True
+        return self.requirements.allows(self.rows.codes) & offered
 
     # The models.
 
@@ -116,11 +118,21 @@ class Analysis:
     def _crowded(self) -> bool:
         return suits_a_crowd(self.pairs, bool(self.warm))
 
+    @property
+    def few(self) -> bool:
+        """Whether the hypotheses are weighed first, answer by answer, and the blend built on them.
+
+        With many answers the blend is fitted first, and they are weighed by its likelihood.
+        """
+        return not self._crowded and are_few(self.comparisons)
+
     @cached_property
     def hypotheses(self) -> Hypotheses:
         """Which features matter, by these answers alone."""
-        if not self._crowded and are_few(self._telling):
-            return weigh(self.basis, SequentialEvidence(self.basis, self.rows.codes, self._telling))
+        if self.weighed:
+            return self.weighed
+        if self.few:
+            return weigh(self.basis, SequentialEvidence(self.basis, self.rows, self._telling))
         return weigh(self.basis, GaussianEvidence(self.basis, self._own_blend.likelihood))
 
     @property
@@ -141,8 +153,7 @@ class Analysis:
         """Without any warm start, so that other people's reasons are never given as these."""
         if self._crowded:
             return Crowd(self.basis, self.rows, self.pairs)
-        hypotheses = self.hypotheses if are_few(self._telling) else None
-        return Blend(self.basis, self.rows, self._telling, hypotheses)
+        return Blend(self.basis, self.rows, self._telling, self.hypotheses if self.few else None)
 
     @cached_property
     def own_mean(self) -> Floats:
@@ -213,7 +224,7 @@ class Analysis:
     @cached_property
     def typical(self) -> Rows:
         """Some options from all over the table or the space."""
-        if isinstance(self.domain, Space):
+        if not self.domain.finite:
             codes = self.domain.sample(TYPICAL, np.random.default_rng(0))
             return Rows(codes, -(10**6) - np.arange(len(codes)))
         return self.rows.thinned(TYPICAL)

@@ -1,6 +1,6 @@
 """The options that the next question may use, and which pairs of them are still open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -102,7 +102,7 @@ class SpaceCandidates(Candidates):
     def __init__(self, analysis: Analysis, space: Space, rng: np.random.Generator) -> None:
         super().__init__(analysis, rng)
         self._space = space
-        self._numbers = {point.tobytes(): k for k, point in enumerate(self._codes)}
+        self._numbers = {key: k for k, key in enumerate(_keys(self._codes))}
         # A comparison made elsewhere may hold a point that this space would never show.
         low, high = np.array([(feature.low, feature.high) for feature in space.features]).T
         inside = ((self._codes >= low) & (self._codes <= high)).all(1)
@@ -145,20 +145,17 @@ class SpaceCandidates(Candidates):
     def _add(self, points: Floats) -> Ints:
         """The numbers of those points of the space that are possible, without repeats."""
         points = points[self._space.allows(points) & self._analysis.requirements.allows(points)]
-        count = len(self._codes)
-        numbers, new = [], list[Floats]()
-        for point in points:
-            numbers.append(self._numbers.setdefault(point.tobytes(), count + len(new)))
-            if numbers[-1] == count + len(new):
-                new.append(point)
-        self._codes = np.vstack([self._codes, np.reshape(new, (-1, points.shape[1]))])
+        numbers = [self._numbers.setdefault(key, len(self._numbers)) for key in _keys(points)]
+        found, first = np.unique(np.array(numbers, dtype=np.intp), return_index=True)
+        new = points[first[found >= len(self._codes)]]
+        self._codes = np.vstack([self._codes, new])
         self.rest = np.append(self.rest, np.zeros(len(new)))
         return distinct(numbers)
 
     def _nearby(self, point: Floats) -> Floats:
-        """Steps of many sizes, a third of them along one or two dimensions only."""
+        """Steps of many sizes, and jumps. Half of them move along one or two dimensions only."""
         space, rng, shape = self._space, self._rng, (NEARBY, len(point))
-        moves = rng.random(shape) < np.where(rng.random((NEARBY, 1)) < 1 / 3, 1 / len(point), 1)
+        moves = rng.random(shape) < np.where(rng.random((NEARBY, 1)) < 0.5, 0.5 / len(point), 1)
         moves[np.arange(NEARBY), rng.integers(len(point), size=NEARBY)] = True
         steps = np.exp(rng.uniform(np.log(SMALLEST), np.log(LARGEST), (NEARBY, 1))) * rng.normal(
             size=shape
@@ -170,6 +167,8 @@ class SpaceCandidates(Candidates):
                 points[:, j] = np.where(rng.random(NEARBY) < 0.5, anywhere, point[j])
             else:
                 points[:, j] = feature.from_unit(feature.to_unit(point[j]) + steps[:, j])
+        jumps = (moves.sum(1) == 1) & (rng.random(NEARBY) < 0.6)
+        points[jumps] = space.from_uniform(rng.random((jumps.sum(), len(point))))
         return space.snap(np.where(moves, points, point))
 
 
@@ -177,6 +176,10 @@ def candidates_for(analysis: Analysis, rng: np.random.Generator) -> Candidates:
     if isinstance(space := analysis.domain, Space):
         return SpaceCandidates(analysis, space, rng)
     return Candidates(analysis, rng)
+
+
+def _keys(points: Floats) -> Iterator[tuple[float, ...]]:
+    return map(tuple, points.tolist())
 
 
 def _packed(first: Ints, second: Ints) -> Ints:

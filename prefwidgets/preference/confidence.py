@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, ndtr
+import scipy
 
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
@@ -20,7 +20,7 @@ CROWDING = 3
 """A space's odds are divided by this: points crowd round a favourite, which may lead by luck."""
 NOTICEABLE = 0.25
 """A gain, in standard deviations of the taste, that would be worth more questions."""
-RISK = 0.2
+RISK = 0.14
 """The chance of missing such a gain, below which the study says that one can stop."""
 
 
@@ -47,7 +47,7 @@ def confidence(analysis: Analysis) -> Confidence | None:
     apart = (variance[:, None] + variance - 2 * covariance).clip(1e-12)
     leads = mean[:, None] - mean
     by_leaf = tree.mean[tree.route(typical.codes)].round(9)
-    right = ndtr(np.sign(by_leaf[:, None] - by_leaf) * leads / np.sqrt(apart))
+    right = scipy.special.ndtr(np.sign(by_leaf[:, None] - by_leaf) * leads / np.sqrt(apart))
     spread = np.sqrt(np.mean(leads**2 + apart) / 2)
 
     draws, known = _draws(analysis)
@@ -59,7 +59,9 @@ def confidence(analysis: Analysis) -> Confidence | None:
     varies = min(np.ptp(leaves), np.ptp(analysis.mean)) > 1e-4
     correlation = np.corrcoef(leaves, analysis.mean)[0, 1] if varies else 0.0
     return Confidence(
-        chance=float(expit(SHARPNESS * logit(share) - np.log(crowding))),
+        chance=float(
+            scipy.special.expit(SHARPNESS * scipy.special.logit(share) - np.log(crowding))
+        ),
         settled=bool(risk < RISK),
         tree_accuracy=float(right[np.triu_indices(len(right), 1)].mean()),
         tree_share=float(max(correlation, 0) ** 2),

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, connected_components
+import scipy
 
 from prefwidgets.numerics import Bools
 from prefwidgets.preference.analysis import Analysis
@@ -28,13 +27,13 @@ def circles(analysis: Analysis, most: int = 10) -> list[list[int]]:
         by_rater[rater][tuple(pair)] = number
     found: list[list[int]] = []
     for edges in by_rater.values():
-        beats = csr_array(
+        beats = scipy.sparse.csr_array(
             (np.ones(len(edges)), np.transpose([*edges])), (len(analysis.options),) * 2
         )
-        _, component = connected_components(beats, connection="strong")
+        _, component = scipy.sparse.csgraph.connected_components(beats, connection="strong")
         for (winner, loser), number in reversed(edges.items()):
             if component[winner] == component[loser] and not any(number in each for each in found):
-                _, came_from = breadth_first_order(beats, loser)
+                _, came_from = scipy.sparse.csgraph.breadth_first_order(beats, loser)
                 circle, at = [], winner
                 while at != loser:
                     circle.append(edges[came_from[at], at])

@@ -38,7 +38,8 @@ def why(analysis: Analysis) -> str:
     table = reasons(analysis)
     for least, start in ((FIRM, "What matters most"), (EARNED, "What may matter, as a guess")):
         if len(top := table[table["chance"] > least].head(2)):
-            named = (f"{name} ({says})" for name, says in top["says"].items())
+            briefly = top["says"].str.split(", depending on").str[0]
+            named = (f"{name} ({says})" for name, says in briefly.items())
             return f"{start}: {' and '.join(named)}."
     return "No reason is clear yet."
 

@@ -1,7 +1,7 @@
 """Questions that are asked to learn a taste, and not to find its favourite."""
 
 import numpy as np
-from scipy.special import entr, ndtr
+import scipy
 
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
@@ -41,7 +41,10 @@ def about_the_reasons(analysis: Analysis, candidates: Candidates) -> Pick:
     first, second = pool[:SIDE], pool[-SIDE:]
     effects = analysis.effects
     mean, variance = effects.leads(candidates.rows(first).codes, candidates.rows(second).codes)
-    wins, weights = 0.02 + 0.96 * ndtr(mean / np.sqrt(1 + variance)), effects.hypotheses.weights
+    wins, weights = (
+        0.02 + 0.96 * scipy.special.ndtr(mean / np.sqrt(1 + variance)),
+        effects.hypotheses.weights,
+    )
     information = _entropy(wins.T @ weights) - _entropy(wins).T @ weights
     pair = candidates.best_new_pair(first, second, information.T)
     return pair and (*pair, "The pair that should say most about which features matter.")
@@ -65,4 +68,4 @@ def _parting(analysis: Analysis, candidates: Candidates, a: int, b: int) -> Pick
 
 
 def _entropy(chance: Floats) -> Floats:
-    return entr(chance) + entr(1 - chance)
+    return scipy.special.entr(chance) + scipy.special.entr(1 - chance)

@@ -1,13 +1,19 @@
 """Which pair to ask next, and why."""
 
-import numpy as np
-from scipy.special import ndtr
+from dataclasses import replace
+from functools import lru_cache
 
+import numpy as np
+import scipy
+
+from prefwidgets.domain.base import Domain
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.answers import Answer
 from prefwidgets.preference.candidates import Candidates, Pick, candidates_for, distinct
-from prefwidgets.preference.confidence import confidence
 from prefwidgets.preference.learning import about_the_ranking, about_the_reasons
+from prefwidgets.preference.models.evidence import FEW
+from prefwidgets.preference.models.hypotheses import Hypotheses
 from prefwidgets.preference.models.posterior import Moments, PairwisePosterior
 from prefwidgets.preference.state import Question
 from prefwidgets.preference.tree.laplace import log_density
@@ -16,8 +22,12 @@ from prefwidgets.threads import one_thread
 EXPLORATION = 1.5
 """The uncertainty of an option counts this much more until it has been shown."""
 LEADERS = 4
-OPENING = 12
+OPENING = 10
 """So many answers go to learning the taste, before every other one goes to the favourite."""
+ROUND = 4
+"""The turns after that: the reasons, the favourite, the ranking, and the favourite again."""
+PROMISE = 0.3
+"""The expected gain, over the noise in an answer, that makes a challenge worth an extra turn."""
 SHORT_TABLE = 16
 """With so few options, a feature can hardly be told from an option's own appeal."""
 
@@ -26,22 +36,16 @@ class NothingToAsk(Exception):
     """Every pair has been asked."""
 
 
-@one_thread()
 def next_question(analysis: Analysis, *, at_random: bool = False) -> Question:
     """It depends only on the seed and the answers in force. Which side is which is random."""
     settings = analysis.settings
     rng = np.random.default_rng([settings["seed"], len(analysis.answers)])
-    candidates, pick = candidates_for(analysis, rng), None
     at_random = at_random or settings["strategy"] == "random"
-    if not at_random and (analysis.comparisons or analysis.warm or any(analysis.directions)):
-        if settings["strategy"] == "blend":
-            pick = _in_turn(analysis, candidates)
-        elif settings["goal"] == "rank":
-            pick = about_the_ranking(analysis, candidates)
-        elif settings["strategy"] == "tree":
-            pick = _inside_best_leaf(analysis, candidates) or _between_leaves(analysis, candidates)
-        else:
-            pick = _gaussian_pair(analysis, candidates)
+    informed = analysis.comparisons or analysis.warm or any(analysis.directions)
+    if informed and not at_random:
+        analysis = _economical(analysis)
+    candidates = candidates_for(analysis, rng)
+    pick = _by_strategy(analysis, candidates) if informed and not at_random else None
     if pick is None:
         pair = candidates.any_new_pair(candidates.spread())
         if pair is None:
@@ -56,7 +60,7 @@ def expected_maximum(mean_a: Floats, mean_b: Floats, variance_of_difference: Flo
     """E[max(a, b)] for jointly Gaussian utilities: qEUBO for a pair (Clark 1961)."""
     sd = np.sqrt(np.maximum(variance_of_difference, 1e-18))
     z = (mean_a - mean_b) / sd
-    return mean_b + sd * (z * ndtr(z) + np.exp(log_density(z)))
+    return mean_b + sd * (z * scipy.special.ndtr(z) + np.exp(log_density(z)))
 
 
 def _eubo(moments: Moments, inflation: Floats | float = 1.0) -> Floats:
@@ -67,29 +71,70 @@ def _eubo(moments: Moments, inflation: Floats | float = 1.0) -> Floats:
     return expected_maximum(mean[:, None], mean[:count], inflation**2 * apart)
 
 
+@one_thread()
+def _by_strategy(analysis: Analysis, candidates: Candidates) -> Pick:
+    if analysis.settings["strategy"] == "blend":
+        return _in_turn(analysis, candidates)
+    if analysis.settings["goal"] == "rank":
+        return about_the_ranking(analysis, candidates)
+    if analysis.settings["strategy"] == "tree":
+        return _inside_best_leaf(analysis, candidates) or _between_leaves(analysis, candidates)
+    return _gaussian_pair(analysis, candidates)
+
+
+def _economical(analysis: Analysis) -> Analysis:
+    """Weighing the hypotheses is half of a question's cost, and after the opening they change
+    slowly. So for choosing a question they are weighed once in each round of turns."""
+    count = len(analysis.answers)
+    if analysis.settings["strategy"] != "blend" or analysis.warm or not OPENING < count <= FEW:
+        return analysis
+    earlier = tuple(analysis.answers.items())[: count - min((count - 1) % ROUND, count - OPENING)]
+    assumed = tuple(analysis.settings.get("assume", {}).items())
+    return replace(analysis, weighed=_weighed(analysis.domain, earlier, assumed))
+
+
+@lru_cache(maxsize=8)
+def _weighed(
+    domain: Domain, answers: tuple[tuple[int, Answer], ...], assumed: tuple[tuple[str, str], ...]
+) -> Hypotheses:
+    return Analysis(domain, dict(answers), {"assume": dict(assumed)}, {}).hypotheses
+
+
 def _in_turn(analysis: Analysis, candidates: Candidates) -> Pick:
     """The default. Questions about the favourite alone would say little of why it is liked."""
-    turn, for_best = len(analysis.answers), analysis.settings["goal"] == "best"
-    short = analysis.domain.finite and len(analysis.order) <= SHORT_TABLE
-    if for_best and short and not ((sure := confidence(analysis)) and sure.settled):
-        return _challenge(analysis, candidates)
-    turns = [about_the_ranking, about_the_reasons, about_the_ranking]
-    if for_best and turn >= OPENING:
-        turns = [_challenge, about_the_reasons, _challenge, about_the_ranking]
-    return turns[turn % len(turns)](analysis, candidates) or _challenge(analysis, candidates)
+    turn, domain = len(analysis.answers), analysis.domain
+    short = domain.finite and analysis.allowed.sum() <= SHORT_TABLE
+    if analysis.settings["goal"] == "rank" or (turn < OPENING and not short and not analysis.warm):
+        learn = about_the_reasons if turn % 3 == 1 else about_the_ranking
+        return learn(analysis, candidates)
+    if short and (pick := _challenge(analysis, candidates, _unbeaten(analysis, candidates))):
+        return pick
+    # In a long table, learning the taste is as good a way to the favourite as any. Elsewhere it
+    # gets its turn only when no challenge promises much.
+    pick = None
+    if turn % 2 == 0 or short or not domain.finite:
+        pick = _challenge(analysis, candidates, candidates.promising(), PROMISE * (turn % 2))
+    learn = about_the_reasons if turn % ROUND == 1 else about_the_ranking
+    return pick or learn(analysis, candidates)
 
 
-def _challenge(analysis: Analysis, candidates: Candidates) -> Pick:
-    """A leader against the option with the highest expected gain over it."""
-    pool = candidates.promising()
+def _unbeaten(analysis: Analysis, candidates: Candidates) -> Ints:
+    """A knockout finds the best in the fewest answers that can be sure of it."""
+    pool, losses = candidates.promising(), analysis.comparisons.losses(len(analysis.options))
+    return pool[(losses[pool] == 0) & (candidates.rest[pool] == 0)]
+
+
+def _challenge(analysis: Analysis, candidates: Candidates, pool: Ints, least: float = 0) -> Pick:
+    """A leader against the option with the highest expected gain over it, if that is enough."""
+    if len(pool) < 2:
+        return None
     leaders = pool[: LEADERS if analysis.domain.finite else 1]
     moments = analysis.posterior.moments(candidates.rows(pool), candidates.rows(leaders))
     inflation = np.where(np.isin(pool, analysis.shown), 1.0, EXPLORATION)[:, None]
-    pair = candidates.best_new_pair(pool, leaders, _eubo(moments, inflation))
-    if pair is None:
+    scores = _eubo(moments, inflation)
+    pair = candidates.best_new_pair(pool, leaders, scores)
+    if pair is None or (least and scores.max() - moments.mean.max() < least):
         return None
-    if analysis.favourite in pair:
-        return *pair, "Your favourite so far, against the option most likely to improve on it."
     return *pair, "Two of the likeliest candidates for your favourite."
 
 

@@ -107,10 +107,10 @@ def _worth(of: Feature, step: float, per: Feature, value: float, low: float, hig
         step, gain = 1, f"{'Having' if sign > 0 else 'Avoiding'} “{of.name}”"
     else:
         step = step if of.kind == "number" else max(step, 1)
-        gain = f"{_amount(of, step)} {'more' if sign > 0 else 'less'} {of.name}"
+        gain = f"A {'rise' if sign > 0 else 'fall'} of {_amount(of, step)} in {of.name}"
     middle, *ends = (float(f"{sign * step * x:.2g}") for x in (value, low, high))
     between = " and ".join(f"{end + 0:,.12g}" for end in sorted(ends))
-    return f"{gain} is worth about {_amount(per, middle)} of {per.name}, between {between}."
+    return f"{gain} is worth about {_amount(per, middle)} in {per.name}, between {between}."
 
 
 def _amount(feature: Feature, size: float) -> str:
@@ -158,7 +158,7 @@ def _shape(feature: Feature, codes: Floats, curve: Floats) -> str:
     for word, heights in (("best", curve), ("worst", -curve)):
         top = heights.argmax()
         if heights[top] - heights[[0, -1]].max() > PEAKED * np.ptp(curve):
-            if feature.kind == "ordered" or len(codes) < POINTS / 2:
+            if feature.kind == "ordered" or (len(codes) < POINTS / 2 and not (codes % 1).any()):
                 return f"{word} at {feature.show(feature.value(codes[top]))}"
             near = roundest(codes[top - 1], codes[top + 1])
             return f"{word} near {feature.show(feature.value(near))}"

@@ -14,6 +14,7 @@ from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.models import priors
 from prefwidgets.preference.models.posterior import Rows
+from prefwidgets.preference.models.priors import Priors
 
 LINE, BEND, RIPPLE, PRODUCT = range(4)
 """The kinds of column. A category's levels count as its line."""
@@ -28,7 +29,7 @@ class Shape:
     """One feature's columns. `direction` is +1 or −1 if more is known to be better or worse."""
 
     def __init__(
-        self, feature: Feature, sample: Floats, harmonics: int, direction: int, *, by_rank: bool
+        self, feature: Feature, sample: Floats, prior: Priors, direction: int, *, by_rank: bool
     ) -> None:
         self.feature, self.direction, self._by_rank = feature, direction, by_rank
         self.sample = sample[~np.isnan(sample)]
@@ -36,7 +37,7 @@ class Shape:
         self.values, counts = np.unique(self.sample, return_counts=True)
         self._levels = self.values[np.argsort(-counts, kind="stable")[:MOST_LEVELS]]
         self._ranks = (counts.cumsum() - counts / 2) / counts.sum()
-        self._waves = np.arange(2, min(harmonics + 1, len(self.values)))
+        self._waves = np.arange(2, min(prior.harmonics + 1, len(self.values)))
         # In a column such as population, a few giants would make the rest look alike.
         self._log = feature.log or bool(
             len(self.values) > 2
@@ -49,7 +50,8 @@ class Shape:
         variances = np.array([part.var(0).sum() for part in parts])
         self._scale = (direction or 1) / np.sqrt(variances.clip(LEAST_VARIANCE))[self.kinds]
         self.lean = np.full(len(self.kinds), abs(direction) / np.sqrt(max(len(self.kinds), 1)))
-        """Each weight's prior mean over its prior sd. A weight that leans is never negative."""
+        """Each weight's prior mean over its prior sd. If it is above 0, so is the weight."""
+        self.lean[np.flatnonzero(self.kinds == BEND)[:1]] = -prior.moderation
         if feature.has_blanks:  # a blank is average, but for a column of its own
             self.kinds, self.lean = np.append(self.kinds, LINE), np.append(self.lean, 0)
             self._blanks = np.isnan(sample).mean()
@@ -86,8 +88,8 @@ class Shape:
             return [np.hstack([lines[:, -1:], (3 * place - np.arange(3)).clip(0, 1) / 2])]
         if not len(self._waves):
             return [lines]
-        waves = np.cos(np.pi * place * self._waves) / self._waves**0.7
-        bends = np.hstack([10 * (place - 0.5) ** 2, waves[:, :3]])
+        waves = np.cos(np.pi * place * self._waves) / self._waves**0.5
+        bends = np.hstack([8 * (place - 0.5) ** 2, waves[:, :3]])
         return [lines, bends, waves[:, 3:]] if len(self._waves) > 3 else [lines, bends]
 
 
@@ -98,13 +100,14 @@ class Basis:
         self, features: Sequence[Feature], table: Floats | None, directions: Sequence[int] = ()
     ) -> None:
         self.priors = priors.SPACE if table is None else priors.TABLE
+        self._in_space = table is None
         count = len(features)
         plain = count > MOST_FEATURES
         self.shapes = [
             Shape(
                 feature,
                 _evenly(feature) if table is None else _thinned(table[:, j]),
-                0 if plain else self.priors.harmonics,
+                self.priors._replace(harmonics=0) if plain else self.priors,
                 directions[j] if directions else 0,
                 by_rank=table is not None,
             )
@@ -121,24 +124,48 @@ class Basis:
         self.part = np.append(PRODUCT * self.feature + kinds, PRODUCT * count + pair)
         """Of each column: three numbers are set aside for each feature, and then one for a pair."""
         self.lean = np.concatenate([*(shape.lean for shape in self.shapes), np.zeros(len(pair))])
-        shares = np.array([0.6, 0.3, 0.1, 0.2 * count / max(len(self.pairs), 1)])
-        self.usual = priors.STRENGTHS[1] * shares[self.kind] / max(count, 1)
+        *usual, self.usual_own = self.priors.usual
+        sharing = np.array([count, count, count, len(self.pairs)])
+        self.usual = np.take(usual, self.kind) / sharing[self.kind]
         """Each weight's variance in a clear taste where every feature matters."""
-        self.usual_own = priors.STRENGTHS[1] * float(np.dot(self.priors.own, priors.OWN_SHARES))
+        self._table = self(table) if table is not None and len(table) <= MOST_ROWS else None
 
     def __call__(self, codes: Floats) -> Floats:
         main = self.main(codes)
         first, second = self._factors
         return np.hstack([main, main[:, first] * main[:, second] * self._product_scale])
 
+    def at(self, rows: Rows) -> Floats:
+        """The same for options by number, which in a short table are worked out only once."""
+        if self._table is not None and rows.ids.min(initial=0) >= 0:
+            return self._table[rows.ids]
+        return self(rows.codes)
+
     def main(self, codes: Floats) -> Floats:
         columns = (shape(column) for shape, column in zip(self.shapes, codes.T, strict=True))
         return np.hstack([np.zeros((len(codes), 0)), *columns])
 
+    def likeness(self, a: Rows, b: Rows) -> Floats:
+        """The correlation of own appeal. A table's rows each have their own. In a space it is
+        shared with points nearby, and stands for whatever the columns are too simple for."""
+        if not self._in_space:
+            return (a.ids[:, None] == b.ids).astype(float)
+        first, second = (self._places(each.codes) for each in (a, b))
+        squares = (first**2).sum(1)[:, None] + (second**2).sum(1) - 2 * first @ second.T
+        broad = np.exp(-squares / (2 * priors.NEIGHBOURHOOD**2 * max(first.shape[1], 1)))
+        return (broad + (broad * broad) ** 2) / 2  # and at half that distance
+
     def covariance(self, a: Rows, b: Rows) -> Floats:
         """Of the utilities of two sets of options, under the usual variances."""
-        own = self.usual_own * (a.ids[:, None] == b.ids)
-        return (self(a.codes) * self.usual) @ self(b.codes).T + own
+        own = self.usual_own * self.likeness(a, b)
+        return (self.at(a) * self.usual) @ self.at(b).T + own
+
+    def _places(self, codes: Floats) -> Floats:
+        """Along each number of a space, from 0 to 1. Other dimensions need no help."""
+        numbers = [(j, s.feature) for j, s in enumerate(self.shapes) if s.feature.kind == "number"]
+        return np.reshape(
+            [f.to_unit(codes[:, j]) for j, f in numbers], (len(numbers), len(codes))
+        ).T
 
     def _products(self, starts: Ints) -> tuple[Ints, Ints, Floats]:
         """For each product: its pair of features, its two main columns, and its scale."""

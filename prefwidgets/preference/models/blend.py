@@ -46,11 +46,17 @@ class Blend:
     ) -> None:
         compared, pairs = comparisons.compact()
         self._basis, self._compared, self._warm = basis, rows.take(compared), None
+        alike = basis.likeness(self._compared, self._compared) + 1e-6 * np.eye(len(compared))
+        self._whiten = np.linalg.inv(np.linalg.cholesky(alike)).T
+        """Turns likeness to the compared options into columns with independent weights."""
         variances, own = basis.usual, basis.usual_own
-        if hypotheses and not warm:
+        if hypotheses:
             weights = hypotheses.weights**SHARPENING
             by_part = weights @ hypotheses.variances / weights.sum()
-            variances, own = by_part[basis.part], by_part[-1]
+            variances, own = (
+                by_part[basis.part] + basis.priors.doubt * variances,
+                by_part[-1] + basis.priors.doubt * own,
+            )
         if warm:
             among = basis.covariance(warm.options, warm.options)
             self._warm = warm.options, np.linalg.solve(among, warm.utilities)
@@ -61,7 +67,7 @@ class Blend:
         variances = np.append(variances, np.repeat([1.0, own], sizes))
         lean = np.append(basis.lean, np.zeros(sum(sizes)))
         groups = np.append(basis.part + 2, np.repeat([0, 1], sizes))
-        learned = None if hypotheses and not warm else groups
+        learned = None if hypotheses else groups
         base, columns = self._columns(self._compared)
         while True:
             prior = lean * np.sqrt(variances)
@@ -70,10 +76,13 @@ class Blend:
             if not (against := (lean > 0) & (self._weights < 0)).any():
                 break
             variances = np.where(against, 0, variances)  # an assumed direction is never reversed
+        self._fitted = base + columns @ self._weights
         self._own = self._fit.variances[-1] if len(compared) else own
 
     @one_thread()
     def mean(self, rows: Rows) -> Floats:
+        if np.array_equal(rows.ids, self._compared.ids):  # as in a space, with no skips
+            return self._fitted
         base, columns = self._columns(rows)
         return base + columns @ self._weights
 
@@ -87,7 +96,7 @@ class Blend:
         scaled = shared[ours] * self._fit.variances[: shared.shape[1]]
         variance = (scaled * shared[ours]).sum(1) - (left * right)[ours].sum(1) + self._own
         covariance = scaled @ shared[theirs].T - left[ours] @ right[theirs].T
-        covariance += self._own * (rows.ids[:, None] == others.ids)
+        covariance += self._own * self._basis.likeness(rows, others)
         return Moments((base + columns @ self._weights)[ours], variance, covariance)
 
     @cached_property
@@ -102,5 +111,5 @@ class Blend:
         if self._warm:
             anchors, weights = self._warm
             utilities = self._basis.covariance(rows, anchors) @ weights
-        own = rows.ids[:, None] == self._compared.ids
-        return utilities[:, 0], np.hstack([self._basis(rows.codes), utilities[:, 1:], own])
+        own = self._basis.likeness(rows, self._compared) @ self._whiten
+        return utilities[:, 0], np.hstack([self._basis.at(rows), utilities[:, 1:], own])

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
-from scipy.special import ndtr
+import scipy
 
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.comparisons import Comparisons
@@ -123,7 +122,12 @@ def _sites(
     """The sites that match each answer's effect on a lead with this mean and variance."""
     scale = np.sqrt(1 + spread)
     z = lead / scale
-    slope = (1 - 2 * slips) * np.exp(log_density(z)) / (slips + (1 - 2 * slips) * ndtr(z)) / scale
+    slope = (
+        (1 - 2 * slips)
+        * np.exp(log_density(z))
+        / (slips + (1 - 2 * slips) * scipy.special.ndtr(z))
+        / scale
+    )
     bend = slope * (slope + z / scale)
     precision = np.maximum(bend / (1 - spread * bend), 1e-6)  # a likely slip would widen the belief
     pull = slope + precision * (lead + spread * slope)
@@ -138,8 +142,8 @@ def _solve_leads(
     scale = np.outer(root, root)
     system = prior * scale
     system.flat[:: len(root) + 1] += 1
-    factor, _ = lapack.dpotrf(system.T, lower=True, overwrite_a=True)
-    half, _ = lapack.dpotri(factor, lower=True, overwrite_c=True)
+    factor, _ = scipy.linalg.lapack.dpotrf(system.T, lower=True, overwrite_a=True)
+    half, _ = scipy.linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)
     kept = half.diagonal().copy()
     inverse = (half + half.T) * scale
     np.fill_diagonal(inverse, kept * precision)

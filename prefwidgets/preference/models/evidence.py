@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
-from scipy.special import ndtr
+import scipy
 
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.comparisons import Comparisons
 from prefwidgets.preference.models.basis import Basis
 from prefwidgets.preference.models.ep import Likelihood, slip_rate
+from prefwidgets.preference.models.posterior import Rows
 
 FEW = 100
 """Up to this many answers are taken one by one, at a cost that grows as their cube."""
@@ -27,13 +27,17 @@ class SequentialEvidence:
     factorisation of the leads' covariance, and run for all hypotheses side by side.
     """
 
-    def __init__(self, basis: Basis, codes: Floats, comparisons: Comparisons) -> None:
+    def __init__(self, basis: Basis, rows: Rows, comparisons: Comparisons) -> None:
         compared, pairs = comparisons.compact()
         self._slips = slip_rate(pairs.counts.sum(), len(compared))
+        rows = rows.take(compared)
+        # The result depends a little on the order, so the order must not depend on the table's.
+        keys = np.column_stack([pairs.tied, rows.codes[pairs.losers], rows.codes[pairs.winners]])
+        pairs = pairs[np.lexsort(keys.T)]
         repeats = np.ceil(pairs.counts).astype(np.intp)
         self._powers = np.repeat(pairs.counts / repeats, repeats)
         pairs = pairs[np.repeat(np.arange(len(pairs)), repeats)]
-        self._tied, columns = pairs.tied, basis(codes[compared])
+        self._tied, columns = pairs.tied, basis.at(rows)
         leads = columns[pairs.winners] - columns[pairs.losers]
         self.hints = (~pairs.tied @ leads) ** 2 / (leads**2).sum(0).clip(1e-12)
         count, parts = len(pairs), 3 * len(basis.shapes) + len(basis.pairs) + 1
@@ -41,9 +45,9 @@ class SequentialEvidence:
         self._parts = np.zeros((parts, count, count), dtype=np.float32)
         for members, factors in _by_part(basis.part, leads.T.astype(np.float32)):
             self._parts[members] = np.einsum("pwi,pwj->pij", factors, factors)
-        self._parts[-1] = pairs.lead_covariance(np.eye(len(compared)))
+        self._parts[-1] = pairs.lead_covariance(basis.likeness(rows, rows))
         self._leans = np.zeros((count, parts))
-        leaning = basis.lean > 0
+        leaning = basis.lean != 0
         np.add.at(self._leans.T, basis.part[leaning], (leads[:, leaning] * basis.lean[leaning]).T)
 
     def __call__(self, variances: Floats) -> Floats:
@@ -59,7 +63,7 @@ class SequentialEvidence:
             if tied:
                 chances[i], slope, bend = density / scale + 1e-30, -z, 1.0
             else:
-                chances[i] = slips + (1 - 2 * slips) * ndtr(z)
+                chances[i] = slips + (1 - 2 * slips) * scipy.special.ndtr(z)
                 slope = (1 - 2 * slips) * density / chances[i]
                 bend = np.maximum(slope * (slope + z), 0)
             mean[i:] += row * (power * slope / scale)
@@ -84,7 +88,7 @@ class GaussianEvidence:
     def posterior(self, variances: Floats) -> tuple[Ints, Floats, Floats]:
         """The columns that one hypothesis uses, their mean weights, and R with covariance RᵀR."""
         used, sd, factor, whitened, _ = self._whitened(variances)
-        root = solve_triangular(factor, np.diag(sd), lower=True, check_finite=False)
+        root = scipy.linalg.solve_triangular(factor, np.diag(sd), lower=True, check_finite=False)
         return used, self.basis.lean[used] * sd + whitened @ root, root
 
     def _whitened(self, variances: Floats) -> tuple[Ints, Floats, Floats, Floats, float]:
@@ -96,8 +100,8 @@ class GaussianEvidence:
         sd, lean = sd[used], self.basis.lean[used]
         precision, pull = precision[used[:, None], used] * sd * sd[:, None], pull[used] * sd
         at_prior = lean @ (pull - precision @ lean / 2)
-        factor, _ = lapack.dpotrf(precision + np.eye(len(used)), lower=True)
-        whitened, _ = lapack.dtrtrs(factor, pull - precision @ lean, lower=True)
+        factor, _ = scipy.linalg.lapack.dpotrf(precision + np.eye(len(used)), lower=True)
+        whitened, _ = scipy.linalg.lapack.dtrtrs(factor, pull - precision @ lean, lower=True)
         evidence = at_prior + whitened @ whitened / 2 - np.log(factor.diagonal()).sum()
         return used, sd, factor, whitened, evidence
 

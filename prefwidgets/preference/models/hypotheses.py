@@ -15,7 +15,7 @@ from itertools import product
 from typing import Protocol, Self
 
 import numpy as np
-from scipy.special import expit, gammaln, logit, softmax
+import scipy
 
 from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.models import priors
@@ -23,7 +23,11 @@ from prefwidgets.preference.models.basis import BEND, Basis
 from prefwidgets.threads import one_thread
 
 OFF, STRAIGHT, CURVED = range(3)
-BATCH, PARENTS, MOST_ROUNDS = 96, 24, 12
+BATCH, PARENTS, MOST_ROUNDS = 128, 24, 12
+_CLEAR = np.array([*product((1, 2), range(3), (0, 1))])
+"""The strength, own appeal and interaction of each taste that is not faint."""
+ENOUGH = 0.55
+"""The search ends with a round whose new finds hold less than this share of all the weight."""
 
 
 class Evidence(Protocol):
@@ -83,12 +87,12 @@ def weigh(basis: Basis, evidence: Evidence) -> Hypotheses:
         drawn = -np.expm1(-sum(np.exp(marks @ logs.T) @ times for logs, times in rounds))
         drawn[:listed] = 1
         score = prior.log_chance(states) + fit - np.log(drawn)
-        weights = softmax(score)
-        others = softmax(score[listed:])
-        if number > 1 and others[len(others) - len(new) :].sum() < 0.4:
-            break  # this round found little that the others had not
+        weights = scipy.special.softmax(score)
+        others = scipy.special.softmax(score[listed:])
+        if number and others[len(others) - len(new) :].sum() < ENOUGH:
+            break
         # Flattened, so that the search does not settle on the first good find.
-        parents = softmax(0.7 * score[listed:])
+        parents = scipy.special.softmax(0.7 * score[listed:])
         chosen, shares = _resampled(parents, PARENTS)
         near = 0.7 * marks[listed:][chosen] + 0.3 * parents @ marks[listed:]
         proposals = prior.mutated(near.reshape(len(chosen), -1, 3))
@@ -107,23 +111,25 @@ class _Prior:
         curved = own.curved * bends
         interacting, rugged = (1 - own.interacting, own.interacting, 0), (0.5, 0.5, 0)
         by_feature = np.column_stack([1 / odds, 1 - curved, curved])
-        self._factors = np.vstack([by_feature, own.strength, own.own, interacting, rugged])
+        strength = priors.STRENGTH_CHANCES
+        self._factors = np.vstack([by_feature, strength, own.own, interacting, rugged])
         """The chance of each entry's three states, but for how many features are on."""
         self._log_factors = np.log(self._factors.clip(1e-300))
         sizes = np.arange(count + 1)
-        by_size = softmax(np.abs(sizes - 2) * np.log(priors.COUNT_DECAY))
-        subsets = gammaln(count + 1) - gammaln(sizes + 1) - gammaln(count - sizes + 1)
+        some = priors.COUNT_DECAY ** np.abs(sizes[1:] - 2)
+        by_size = np.append(priors.NO_REASON, (1 - priors.NO_REASON) * some / some.sum())
+        subsets = (
+            scipy.special.gammaln(count + 1)
+            - scipy.special.gammaln(sizes + 1)
+            - scipy.special.gammaln(count - sizes + 1)
+        )
         self._log_subset = np.log(by_size.clip(1e-300)) - subsets
         self._log_subset -= np.log(self._total(1 / odds))
-        self._logit_on = logit(by_size @ sizes / max(count, 1)) + np.log(odds)
-        self.everything = np.unique(
-            [
-                [*np.where(bends, shape, STRAIGHT), strength, appeal, interacting, rugged]
-                for shape, rugged in ((STRAIGHT, 0), (CURVED, 0), (CURVED, 1))
-                for strength, appeal, interacting in product((1, 2), range(3), (0, 1))
-            ],
-            axis=0,
-        )
+        self._logit_on = scipy.special.logit(by_size @ sizes / max(count, 1)) + np.log(odds)
+        shapes = [(STRAIGHT, 0), (CURVED, 0), (CURVED, 1)] if bends.any() else [(STRAIGHT, 0)]
+        shape, rugged = np.repeat(shapes, len(_CLEAR), axis=0).T
+        each = np.where(bends, shape[:, None], STRAIGHT)
+        self.everything = np.column_stack([each, np.tile(_CLEAR, (len(shapes), 1)), rugged])
 
     def _total(self, off: Floats) -> float:
         """Of the subsets' chances, with these factors for each feature that is off."""
@@ -138,7 +144,7 @@ class _Prior:
         few = factors.sum(1) + self._log_subset[(states[:, :-4] != OFF).sum(1)]
         share, listed = self._basis.priors.everything, len(self.everything)
         chance = few + np.log1p(-share)
-        every = np.log(share * softmax(factors[:listed, -4:].sum(1)))
+        every = np.log(share * scipy.special.softmax(factors[:listed, -4:].sum(1)))
         chance[:listed] = np.logaddexp(chance[:listed], every)
         return chance
 
@@ -148,7 +154,7 @@ class _Prior:
         main = len(basis.feature)
         strongest = np.zeros(len(basis.shapes))
         np.maximum.at(strongest, basis.feature, hints[:main])
-        on = expit(self._logit_on + 0.4 * strongest - 1).clip(max=0.8)
+        on = scipy.special.expit(self._logit_on + 0.4 * strongest - 1).clip(max=0.8)
         proposal = self._factors.copy()
         proposal[:-4] *= on[:, None]
         proposal[:-4, OFF] = 1 - on
@@ -186,7 +192,7 @@ def _variances(basis: Basis, states: Ints) -> Floats:
     shapes, (strength, appeal, interacting, rugged) = states[:, :-4], states[:, -4:].T
     on = shapes != OFF
     count = np.maximum(on.sum(1, keepdims=True), 1)
-    ripple = np.take(basis.priors.ripple_shares, rugged)[:, None] * (shapes == CURVED)
+    ripple = np.take(priors.RIPPLE_SHARES, rugged)[:, None] * (shapes == CURVED)
     bend = priors.BEND_SHARE * (1 - ripple) * (shapes == CURVED)
     main = np.stack([on - bend - ripple, bend, ripple], axis=2).reshape(len(on), -1)
     products = on[:, basis.pairs[:, 0]] & on[:, basis.pairs[:, 1]] & (interacting[:, None] > 0)

@@ -7,39 +7,50 @@ from typing import NamedTuple
 
 STRENGTHS = (2.0, 20.0, 80.0)
 """The variance of a faint, a clear and a very clear taste, over all the options."""
+STRENGTH_CHANCES = (0.2, 0.5, 0.3)
 OWN_SHARES = (0.004, 0.15, 1.0)
 """The variance of an option's own appeal, which no feature shows, over that of the taste."""
 INTERACTION_SHARE = 0.4
 """The same for all products of two features, in a taste that has them."""
+RIPPLE_SHARES = (0.05, 0.3)
+"""Of a curved effect's variance, in a smooth taste and in a rugged one."""
 BEND_SHARE = 0.4
 """Of a curved effect's variance without its ripples. The rest is a straight line."""
+NEIGHBOURHOOD = 0.2
+"""How far own appeal reaches in a space, in ranges of a dimension, over √(number of those)."""
+NO_REASON = 0.2
+"""The chance that no feature matters."""
 COUNT_DECAY = 0.6
-"""Two reasons are the likeliest number, and each further one is this much less likely."""
+"""Otherwise two reasons are the likeliest number, and each step away is this much less likely."""
 
 
 class Priors(NamedTuple):
     """Those that differ between a table and a space."""
 
-    strength: tuple[float, float, float]
-    """The chance of each of `STRENGTHS`."""
     own: tuple[float, float, float]
     """The chance of each of `OWN_SHARES`."""
     curved: float
     """The chance that a number's effect is not a straight line."""
-    ripple_shares: tuple[float, float]
-    """Of a curved effect's variance, in a smooth taste and in a rugged one."""
+    moderation: float
+    """How far a curve is expected to bend down at its ends, in prior standard deviations."""
     harmonics: int
     """The finest ripple has this many half waves over a feature's range."""
     interacting: float
     """The chance that the features interact."""
     everything: float
     """The chance that every feature matters, however many there are."""
+    doubt: float
+    """The share of the usual variances that is kept whatever the answers say, so that a dimension
+    which was written off too soon is still searched."""
+    usual: tuple[float, float, float, float, float]
+    """Where variances are learned, those that all the lines, bends, ripples and products start
+    from, and then own appeal."""
 
 
-TABLE = Priors((0.2, 0.5, 0.3), (0.45, 0.3, 0.25), 0.35, (0.05, 0.25), 8, 0.2, 0.12)
+TABLE = Priors((0.45, 0.3, 0.25), 0.35, 0.0, 8, 0.2, 0.12, 0.0, (12, 6, 2, 4, 6))
 """A table holds whatever exists, so more of a good thing is often best, and its rows are real
 things with qualities that no column lists."""
-SPACE = Priors((0.2, 0.5, 0.3), (0.8, 0.15, 0.05), 0.7, (0.05, 0.5), 16, 0.5, 0.3)
+SPACE = Priors((0.5, 0.3, 0.2), 0.7, 1.2, 16, 0.3, 0.2, 0.08, (3, 24, 10, 10, 8))
 """A space's dimensions were chosen because they may matter, its bounds are drawn around a best
 setting that lies somewhere inside, and its points are nothing but their features."""
 

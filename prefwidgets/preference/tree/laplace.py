@@ -1,7 +1,7 @@
 """DT-PBO's leaf utilities: a standard normal prior, a probit likelihood, and Laplace's method."""
 
 import numpy as np
-from scipy.special import log_ndtr
+import scipy
 
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.comparisons import Comparisons
@@ -22,7 +22,7 @@ def leaf_posterior(between: Comparisons, leaves: int, noise_ratio: float) -> tup
     utility = np.zeros(leaves)
     for _ in range(100):  # Newton's method; the log posterior is strictly concave
         z = (utility[between.winners] - utility[between.losers]) / noise
-        hazard = np.exp(log_density(z) - log_ndtr(z))
+        hazard = np.exp(log_density(z) - scipy.special.log_ndtr(z))
         gradient = between.gather(between.counts * hazard / noise, leaves) - utility
         curvature = between.counts * hazard * (z + hazard) / noise**2
         hessian = np.eye(leaves) + between.laplacian(curvature, leaves)

@@ -1,0 +1,68 @@
+"""When a study says "you can stop", is the favourite good enough?"""
+
+from collections.abc import Callable
+from colorsys import hls_to_rgb
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prefwidgets.benchmarks.preference.tastes import person
+from prefwidgets.benchmarks.runner import Benchmark, grid
+from prefwidgets.numerics import Floats
+from prefwidgets.preference.respondent import Respondent
+from prefwidgets.preference.study import PreferenceStudy
+
+COLOURS = {"hue": range(360), "lightness": range(20, 91), "border": [True, False]}
+TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
+
+
+def _lab(option: Any) -> Floats:
+    """CIELAB, in which the distance between two colours is ΔE, of the manual's hsl(h 70% l%)."""
+    rgb = np.array(hls_to_rgb(option["hue"] / 360, option["lightness"] / 100, 0.7))
+    linear = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
+    x, y, z = np.cbrt(TO_XYZ @ linear / TO_XYZ.sum(1))
+    return np.array([116 * y - 16, 500 * (x - y), 200 * (y - z)])
+
+
+def _until_told(
+    study: PreferenceStudy, respondent: Respondent, most: int, far_off: Callable[[], bool]
+) -> list[dict[str, Any]]:
+    for answers in range(1, most + 1):
+        respondent.answer(study)
+        if (sure := study.confidence()) and sure.settled:
+            return [{"told": True, "answers": answers, "far_off": far_off()}]
+    return [{"told": False, "answers": most, "far_off": far_off()}]
+
+
+def stop(task: str, seed: int) -> list[dict[str, Any]]:
+    if task != "colour":
+        who = person(task, "few", seed)
+        study, respondent = who.meet()
+        return _until_told(study, respondent, 40, lambda: who.regret(study) > 0.25)
+    rng = np.random.default_rng(seed)
+    wanted = _lab({"hue": rng.integers(360), "lightness": rng.integers(25, 80)})
+
+    def distance(option: Any) -> float:
+        return float(np.linalg.norm(_lab(option) - wanted))
+
+    study = PreferenceStudy(COLOURS, seed=seed)
+    respondent = Respondent(lambda option: -distance(option), noise=3, seed=seed)
+    return _until_told(study, respondent, 35, lambda: distance(study.best()) > 15)
+
+
+def summary(runs: pd.DataFrame) -> pd.DataFrame:
+    told = runs[runs["told"]].groupby("task")
+    everyone = runs.groupby("task")["told"].agg(runs="count", told="mean")
+    return everyone.assign(answers=told["answers"].median(), far_off=told["far_off"].mean())
+
+
+BENCHMARKS = [
+    Benchmark(
+        name="stopping",
+        about="how many people are told that they can stop, and how many of those too soon",
+        jobs=grid(task=["colour", "flats", "gapminder"], seed=range(100)),
+        measure=stop,
+        summarise=summary,
+    )
+]
