@@ -1,17 +1,61 @@
-"""What today's model makes of the proposals that are waiting, and of the results that are in."""
+"""What today's model makes of designs, of the proposals that wait, and of the results so far."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from prefwidgets.domain.features import as_frame
 from prefwidgets.ranges.model.forecast import Forecast
-from prefwidgets.ranges.model.surrogate import Surrogate
+from prefwidgets.ranges.model.surrogate import Progress, Surrogate
+from prefwidgets.ranges.proposing import fit_surrogate
 from prefwidgets.ranges.results.checks import far_out
 from prefwidgets.ranges.results.measurements import Measurements
-from prefwidgets.ranges.results.read import RESULT_ID
+from prefwidgets.ranges.results.read import RESULT_ID, Rows
 from prefwidgets.ranges.results.told import listed
 from prefwidgets.ranges.targets import Target
+from prefwidgets.threads import one_thread
+
+
+class LatestFit:
+    """Keeps a model until the results change."""
+
+    def __init__(self) -> None:
+        self._fitted: tuple[Surrogate, Measurements] | None = None
+        self._mentioned: set[str] = set()
+
+    def due(self, data: Measurements) -> bool:
+        return self._fitted is None or not data.fits_as(self._fitted[1])
+
+    def of(self, data: Measurements, progress: Progress | None = None) -> Surrogate:
+        if self._fitted is None or self.due(data):
+            with one_thread():
+                earlier = self._fitted[0] if self._fitted else None
+                self._fitted = fit_surrogate(data, earlier, progress), data
+        return self._fitted[0]
+
+    def news(self, data: Measurements) -> str | None:
+        """A warning about the values that the model sets aside, once for each."""
+        rows, columns = np.nonzero(self.of(data).outliers)
+        cells = zip(data.order[rows], columns, strict=True)
+        odd = [f"{data.outputs[j]} = {data.values[i, j]:g} in {data.names[i]}" for i, j in cells]
+        if not (odd := [each for each in odd if each not in self._mentioned]):
+            return None
+        self._mentioned.update(odd)
+        return (
+            f"The model sets aside {listed(odd, 5)}, which the other results contradict. See "
+            "`outliers()`, and `correct`, `remove` or `confirm` each."
+        )
+
+
+def designs(data: Measurements, rows: Rows | None) -> pd.DataFrame:
+    """The rows, or else the whole pool, with any fixed input that they lack."""
+    if rows is None and not data.domain.finite:
+        raise ValueError("A space has no rows of its own. Pass the designs to predict.")
+    if rows is None:
+        return data.domain.frame_of([*data.domain.positions], pd.Index([]))
+    frame = as_frame(rows)
+    return frame.assign(**{name: value for name, value in data.fixed.items() if name not in frame})
 
 
 def up_to_date(batch: pd.DataFrame, forecast: Forecast, targets: Sequence[Target]) -> pd.DataFrame:
@@ -40,19 +84,6 @@ def leave_one_out(data: Measurements, surrogate: Surrogate) -> tuple[pd.DataFram
         for each in (forecast.mean, forecast.sd)
     )
     return mean, sd
-
-
-def set_aside(data: Measurements, surrogate: Surrogate) -> Iterator[str]:
-    for row, j in zip(*np.nonzero(surrogate.outliers), strict=True):
-        i = data.order[row]
-        yield f"{data.outputs[j]} = {data.values[i, j]:g} in {data.names[i]}"
-
-
-def setting_aside(values: Iterable[str]) -> str:
-    return (
-        f"The model sets aside {listed(sorted(values), 5)}, which the other results contradict. "
-        "See `outliers()`, and `correct`, `remove` or `confirm` each."
-    )
 
 
 def outliers(data: Measurements, ids: Sequence[str], surrogate: Surrogate | None) -> pd.DataFrame:

@@ -36,7 +36,7 @@ class RangeState(State):
             [target_from_json(stored) for stored in settings["targets"]],
             settings.get("fixed") or {},
             settings.get("cost") or None,
-            rules.descriptors_from_json(settings.get("descriptors")),
+            settings.get("descriptors") or {},
             settings["correlated"],
         )
 

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from copy import copy
+from functools import partial
 from numbers import Integral
 from typing import Any, Unpack
 
@@ -11,7 +12,7 @@ import pandas as pd
 
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.constraints import Constraint
-from prefwidgets.domain.features import as_frame, encode
+from prefwidgets.domain.features import encode
 from prefwidgets.domain.given import Options, as_domain
 from prefwidgets.files import FilePath
 from prefwidgets.numerics import Floats
@@ -24,7 +25,7 @@ from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
 from prefwidgets.ranges.portfolio import find_hits, pick_portfolio
 from prefwidgets.ranges.regions import Region, find_regions
-from prefwidgets.ranges.results.edits import ResultsSheet, among, failures
+from prefwidgets.ranges.results.edits import ResultsSheet, failures, withdrawals
 from prefwidgets.ranges.results.ledger import ask_record, tell_record
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.read import STUDY_ID, Rows
@@ -89,13 +90,11 @@ class RangeStudy(Study[RangeState]):
             rules.check_against(domain, settings)
             log = open_log(RangeState, domain, settings, path, seed, edited)
         super().__init__(log)
-        self._fitted: tuple[Surrogate, Measurements] | None = None
-        self._pointed_out: set[str] = set()
+        self._model = outlook.LatestFit()
 
     def __repr__(self) -> str:
-        return (
-            f"<RangeStudy for {[each.name for each in self.targets]}: {self.log.state.summary()}>"
-        )
+        names = [target.name for target in self.targets]
+        return f"<RangeStudy for {names}: {self.log.state.summary()}>"
 
     @property
     def data(self) -> Measurements:
@@ -113,9 +112,8 @@ class RangeStudy(Study[RangeState]):
     def ask(self, n: int | None = None) -> pd.DataFrame:
         """`n` new designs shared among the targets, by default one each. They become pending."""
         n = _count("n", max(len(self.targets), 1) if n is None else n)
-        if odd := {*outlook.set_aside(self.data, self.fit())} - self._pointed_out:
-            self._pointed_out |= odd
-            warnings.warn(outlook.setting_aside(odd), stacklevel=2)
+        if news := self._model.news(self.data):  # this fits it, before the journal is locked
+            warnings.warn(news, stacklevel=2)
         with self.log.writing() as state, one_thread():
             acquisition = self.settings["acquisition"]
             made = proposing.propose(state.data, n, self.surrogate, self.seed, acquisition)
@@ -197,10 +195,8 @@ class RangeStudy(Study[RangeState]):
         `result` is its label in `results`, or its id in `results_sheet()`. None blanks a cell.
         """
         with self.log.writing():
-            sheet = self._results_sheet
-            return self.tell(
-                sheet.edited(sheet.number(result, proposal), {**(cells or {}), **more})
-            )
+            sheet, cells = self._results_sheet, {**(cells or {}), **more}
+            return self.tell(sheet.edited(sheet.number(result, proposal), cells))
 
     def remove(self, labels: Any = None, *, proposal: int | Iterable[int] | None = None) -> str:
         """Withdraw results, named as for `correct`. Their proposals are pending again."""
@@ -227,7 +223,7 @@ class RangeStudy(Study[RangeState]):
     def cancel(self, proposals: int | Iterable[int]) -> None:
         """Withdraw pending proposals. Their designs may be proposed again."""
         with self.log.writing() as state:
-            if numbers := among(proposals, state.ledger.pending, "pending proposal"):
+            if numbers := withdrawals(state.ledger, proposals):
                 self.log.append("cancel", proposals=numbers)
 
     # What was recorded.
@@ -385,16 +381,11 @@ class RangeStudy(Study[RangeState]):
     @property
     def fit_due(self) -> bool:
         """Whether the next prediction must first fit the model. Only results make it so."""
-        return self._fitted is None or not self.data.fits_as(self._fitted[1])
+        return self._model.due(self.data)
 
     def fit(self, progress: Progress | None = None) -> Surrogate:
         """Fit the model if that is due. `progress(done, total)` is called for each process."""
-        data, (surrogate, fitted_on) = self.data, self._fitted or (None, None)
-        if surrogate is None or fitted_on is None or not data.fits_as(fitted_on):
-            with one_thread():
-                surrogate = proposing.fit_surrogate(data, surrogate, progress)
-            self._fitted = surrogate, data
-        return surrogate
+        return self._model.of(self.data, progress)
 
     @property
     def surrogate(self) -> Surrogate:
@@ -415,9 +406,7 @@ class RangeStudy(Study[RangeState]):
 
     def to_unit(self, rows: Rows) -> Floats:
         """Designs as the model sees them: in the unit cube, with categories spread one-hot."""
-        frame = as_frame(rows)
-        frame = frame.assign(**{k: v for k, v in self.data.fixed.items() if k not in frame})
-        return encode(self.domain.features, self.domain.codes_in(frame))
+        return encode(self.domain.features, self.domain.codes_in(outlook.designs(self.data, rows)))
 
     def informs(self, target: Target) -> bool:
         """Whether there is enough to go on: two or more values of each of the target's outputs."""
@@ -425,32 +414,26 @@ class RangeStudy(Study[RangeState]):
 
     def forecast(self, rows: Rows | None = None) -> Forecast:
         """Predictions to keep: `target.probability(forecast)` then costs no model call."""
-        return self._forecast(rows)[0]
+        return self.surrogate.forecast(self.to_unit(outlook.designs(self.data, rows)))
 
     def predict(self, rows: Rows | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The mean and sd of a new measurement, by default of the whole pool.
 
         An output that was never measured is NaN.
         """
-        forecast, index = self._forecast(rows)
-        mean, sd = (pd.DataFrame(a, index, self.outputs) for a in (forecast.mean, forecast.sd))
-        return mean, sd
+        forecast = self.forecast(frame := outlook.designs(self.data, rows))
+        table = partial(pd.DataFrame, index=frame.index, columns=self.outputs)
+        return table(forecast.mean), table(forecast.sd)
 
     def probability(self, rows: Rows | None = None, method: str = "exact") -> pd.DataFrame:
         """The chance of a hit, a column per target. `method="tb"` is the paper's formula."""
-        forecast, index = self._forecast(rows)
-        return pd.DataFrame({t.name: t.probability(forecast, method) for t in self.targets}, index)
+        forecast = self.forecast(frame := outlook.designs(self.data, rows))
+        chances = {target.name: target.probability(forecast, method) for target in self.targets}
+        return pd.DataFrame(chances, frame.index)
 
     def leave_one_out(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Each result's mean and sd as the others predict it, row for row with `results`."""
         return outlook.leave_one_out(self.data, self.surrogate)
-
-    def _forecast(self, rows: Rows | None) -> tuple[Forecast, pd.Index]:
-        if rows is None and not self.domain.finite:
-            raise ValueError("A space has no rows of its own. Pass the designs to predict.")
-        listed = [*self.domain.positions] if rows is None else []
-        frame = self.domain.frame_of(listed, pd.Index([])) if rows is None else as_frame(rows)
-        return self.surrogate.forecast(self.to_unit(frame)), frame.index
 
     def _chosen(self, target: str | Target | None) -> Sequence[Target]:
         if target is None:
@@ -464,7 +447,7 @@ class RangeStudy(Study[RangeState]):
     @property
     def _id(self) -> str:
         """The letter keeps a spreadsheet from reading a number."""
-        return f"s{self.log.header['id'][:6]}"
+        return f"s{self.log.header['id']!s:.6}"
 
 
 def _count(name: str, value: Any) -> int:

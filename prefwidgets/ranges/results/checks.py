@@ -101,7 +101,7 @@ def _off_the_pool(data: Measurements, told: Mapping[int, Result]) -> Iterator[st
         if isinstance(result.design, Mapping)
     ]
     if runs:
-        yield f"The pool has no row with the conditions of {listed(runs, 5)}. They count as run."
+        yield f"The pool has no row like {listed(runs, 5)}. Such runs are still learned from."
 
 
 def _unlisted(pool: Domain, design: Mapping[str, Any]) -> str:

@@ -51,7 +51,7 @@ class ResultsSheet:
         for number, label in called:
             named[label] += [number] * (number in ledger.results)
         what = "result" if proposal is None else "result of the proposal"
-        chosen = among(labels if proposal is None else proposal, named, what)
+        chosen = _among(labels if proposal is None else proposal, named, what)
         return [*dict.fromkeys(number for label in chosen for number in named[label])]
 
     def number(self, label: Any, proposal: Any) -> int:
@@ -80,7 +80,7 @@ class ResultsSheet:
         return row.set_axis([f"of {self.data.names[position]}"])
 
 
-def among(given: Any, known: Collection[Any], what: str) -> list[Any]:
+def _among(given: Any, known: Collection[Any], what: str) -> list[Any]:
     """One label or several, as a list without repeats, or an error naming one that is unknown."""
     if isinstance(given, pd.DataFrame):
         given = given["proposal"] if "proposal" in what else given.index
@@ -94,8 +94,14 @@ def among(given: Any, known: Collection[Any], what: str) -> list[Any]:
 
 def failures(ledger: Ledger, proposals: Any) -> dict[int, Result]:
     """The results of these proposals marked as failed, with a new one for each that has none."""
-    numbers = among(proposals, ledger.proposals, "proposal")
+    numbers = _among(proposals, ledger.proposals, "proposal")
     told = {n: result for n, result in ledger.results.items() if result.proposal in numbers}
     untold = enumerate((p for p in numbers if p not in ledger.answered), ledger.next_result)
     told |= {n: Result(ledger.proposals[p].design, {}, proposal=p, sheet=n) for n, p in untold}
     return {n: replace(result, failed=True) for n, result in told.items() if not result.failed}
+
+
+def withdrawals(ledger: Ledger, proposals: Any) -> list[int]:
+    """Those that are pending. One that was withdrawn is passed over, so a cell can run twice."""
+    numbers = _among(proposals, [*ledger.pending, *ledger.cancelled], "pending proposal")
+    return [number for number in numbers if number not in ledger.cancelled]

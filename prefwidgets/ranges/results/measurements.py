@@ -16,6 +16,7 @@ from prefwidgets.numerics import Bools, Floats
 from prefwidgets.ranges.model.curves import spread
 from prefwidgets.ranges.results import frames
 from prefwidgets.ranges.results.ledger import Design, Ledger, Result, key_of
+from prefwidgets.ranges.settings import descriptors_from_json
 from prefwidgets.ranges.targets import Ball, Target, Window
 from prefwidgets.tables import measured
 from prefwidgets.tables.units import split_header
@@ -35,7 +36,8 @@ class Measurements:
     targets: Sequence[Ball | Window] = ()
     fixed: Mapping[str, Any] = field(default_factory=dict)
     cost: str | Mapping[str, float] | None = None
-    descriptors: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    described: Mapping[str, Any] = field(default_factory=dict)
+    """The descriptors, as a journal holds them."""
     correlated: bool = False
 
     def fits_as(self, other: Self) -> bool:
@@ -45,9 +47,12 @@ class Measurements:
             and self.ledger.results is other.ledger.results
             and (self.outputs, self.correlated) == (other.outputs, other.correlated)
             and self.ledger.confirmed == other.ledger.confirmed
-            and self.descriptors.keys() == other.descriptors.keys()
-            and all(table.equals(other.descriptors[k]) for k, table in self.descriptors.items())
+            and self.described == other.described
         )
+
+    @cached_property
+    def descriptors(self) -> dict[str, pd.DataFrame]:
+        return descriptors_from_json(self.described)
 
     @cached_property
     def results(self) -> list[Result]:

@@ -47,7 +47,7 @@ def test_rows_with_the_same_conditions_are_asked_about_unless_they_are_mere_copi
 def test_runs_outside_the_pool_are_learned_from_and_never_proposed():
     study = screen(pd.DataFrame({"x": [0.0, 0.25, 0.75, 1.0]}))
     history = pd.DataFrame({"x": [0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9]}).eval("y = 4 * x")
-    with pytest.warns(UserWarning, match="no row with the conditions of outside 0"):
+    with pytest.warns(UserWarning, match="no row like outside 0"):
         study.tell(history)
     assert study.predict()[0]["y"].tolist()[1:3] == pytest.approx([1, 3], abs=0.2)
     assert sorted(study.ask(9).index) == [0, 1, 2, 3]
