@@ -19,7 +19,11 @@ from .ranges.study import RangeStudy as RangeStudy
 from .ranges.targets import Ball as Ball, Window as Window
 from .report.page import write_report as write_report
 from .storage.journal import JournalError as JournalError
-from .tables import read_table as read_table, write_table as write_table
+from .tables import (
+    UnclearTable as UnclearTable,
+    read_table as read_table,
+    write_table as write_table,
+)
 from .widgets.choice.widget import ChoiceWidget as ChoiceWidget
 from .widgets.panel.widget import PanelWidget as PanelWidget
 from .widgets.range.widget import RangeWidget as RangeWidget
