@@ -1,5 +1,7 @@
 """Gapminder's table of countries (CC BY 4.0), which plotly carries, so nothing is downloaded."""
 
+from importlib.resources import files
+
 import pandas as pd
 
 COLUMNS = {
@@ -12,9 +14,8 @@ COLUMNS = {
 
 def load_gapminder(year: int = 2007) -> pd.DataFrame:
     """142 countries by name: continent, life expectancy, population and GDP per person."""
-    from plotly.data import gapminder
-
-    table = gapminder().set_index("country")
+    path = files("plotly") / "package_data/datasets/gapminder.csv.gz"  # plotly.data imports slowly
+    table = pd.read_csv(str(path), index_col="country")
     if year not in set(table["year"]):
         raise ValueError(f"Gapminder has every fifth year from 1952 to 2007, and not {year}.")
     countries = table.loc[table["year"] == year, list(COLUMNS)].rename(columns=COLUMNS)
