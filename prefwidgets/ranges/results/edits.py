@@ -71,7 +71,7 @@ class ResultsSheet:
         domain, position = self.data.domain, [*self.ids].index(number)
         row = self.frame.iloc[[position]].astype(object)
         if (key := domain.key_column) is not None:
-            row = row.rename_axis(key).reset_index()
+            row = row.assign(**{key: [*row.index]})
         require_columns(cells, row.columns)
         if key in cells:  # another option was run in its place
             row = row.drop(columns=["proposal", "proposed_for", *(c.name for c in domain.columns)])

@@ -44,6 +44,10 @@ class Result:
     def where(self) -> Hashable:
         return identity(self.design)
 
+    @cached_property
+    def readings(self) -> frozenset[tuple[str, Cell]]:
+        return _cells(self.outputs)
+
     @property
     def empty(self) -> bool:
         return not (self.outputs or self.failed)
@@ -51,7 +55,8 @@ class Result:
     @classmethod
     def from_json(cls, stored: Record, sheet: int) -> Self:
         outputs = {k: v if isinstance(v, str) else float(v) for k, v in stored["outputs"].items()}
-        about = stored["failed"], stored["proposal"], dict(stored["notes"])
+        notes = {name: plain(note) for name, note in stored["notes"].items()}
+        about = stored["failed"], stored["proposal"], notes
         return cls(_design(stored["design"]), outputs, *about, int(stored.get("sheet", sheet)))
 
 
@@ -173,10 +178,12 @@ def key_of(domain: Domain, design: Design) -> Option | None:
 
 
 def identity(design: Design) -> Hashable:
-    """The same for a design, or for outputs, after a trip through a spreadsheet."""
-    if not isinstance(design, Mapping):
-        return design
-    return frozenset((name, rounded(value)) for name, value in design.items())
+    """The same for a design that has been through a spreadsheet."""
+    return _cells(design) if isinstance(design, Mapping) else design
+
+
+def _cells(values: Mapping[str, Any]) -> frozenset[tuple[str, Any]]:
+    return frozenset((name, rounded(value)) for name, value in values.items())
 
 
 def rounded(cell: Any) -> Any:

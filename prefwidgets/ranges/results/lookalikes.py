@@ -1,9 +1,9 @@
 """Rows with no id that resemble results which their sheet lacks: corrections, or further runs?"""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from prefwidgets.ranges.results.doubts import UnclearRows
-from prefwidgets.ranges.results.ledger import Result, identity
+from prefwidgets.ranges.results.ledger import Result
 from prefwidgets.ranges.results.match import Matches, grouped, notes_agree
 from prefwidgets.ranges.results.told import Change, differences, listed, shown
 
@@ -18,9 +18,9 @@ class Lookalikes:
         self._matches, self._rows, self._positions = matches, matches.rows, positions
         self._results = results = matches.ledger.results
         designs = {row.result.where for row in self._rows}
-        told = {_reading(row.result) for row in self._rows}
+        told = {(row.result.where, row.result.readings) for row in self._rows}
         near = (result for result in results.values() if result.where in designs)
-        self._repeated = [result for result in near if _reading(result) in told]
+        self._repeated = [result for result in near if (result.where, result.readings) in told]
         """The results that the sheet has, or has but for their notes."""
         self._repeated += [results[n] for n in matches.found.values() if n in results]
         sheets = {result.sheet for result in self._repeated}
@@ -38,7 +38,7 @@ class Lookalikes:
         equal readings count once, a program's rows need twice the evidence of a file's, and designs
         that have more results than the sheet has rows are taken to be run again and again.
         """
-        evidence = len({identity(result.outputs) for result in self._repeated})
+        evidence = len({result.readings for result in self._repeated})
         changed = len(self._edits)
         needed = changed if from_file else 2 * changed
         if 0 < len(self._replaced) <= changed and needed <= evidence and len(self._rows) > 1:
@@ -74,11 +74,11 @@ class Lookalikes:
     def _among(self, results: Mapping[int, Result], positions: Sequence[int]) -> Edits:
         """A row resembles a result that has its design, or else all of it but one input."""
         by_design = grouped(results, lambda number: results[number].where)
-        by_outputs = grouped(results, lambda number: identity(results[number].outputs))
+        by_outputs = grouped(results, lambda number: results[number].readings)
         edits = {}
         for i in positions:
             row = self._rows[i].result
-            apart = (n for n in by_outputs[identity(row.outputs)] if self._one_input_apart(i, n))
+            apart = (n for n in by_outputs[row.readings] if self._one_input_apart(i, n))
             if numbers := self._of_its_proposal(i, by_design[row.where] or [*apart]):
                 edits[i] = numbers
         return edits
@@ -102,7 +102,3 @@ class Lookalikes:
         new = ", ".join(f"{cell.column} {shown(cell.new)}" for cell in cells)
         old = ", ".join(shown(cell.old) for cell in cells)
         return f"row {self._rows[i].place} has {new} where {self._matches.name(number)} has {old}"
-
-
-def _reading(result: Result) -> Hashable:
-    return result.where, identity(result.outputs)

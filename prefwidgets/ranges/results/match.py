@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import Any, TypeVar
 
@@ -9,7 +10,7 @@ from prefwidgets.domain.base import Domain
 from prefwidgets.domain.table import spelling
 from prefwidgets.ranges.results.frames import cells_of, name_of
 from prefwidgets.ranges.results.ledger import Ledger, Result, rounded
-from prefwidgets.ranges.results.read import Row
+from prefwidgets.ranges.results.read import MOST_RESULTS, Row
 from prefwidgets.ranges.results.told import listed
 from prefwidgets.tables.spellings import meanings
 
@@ -114,8 +115,8 @@ class Matches:
 
 def same(one: Result, other: Result) -> bool:
     return (
-        one.where == other.where
-        and one.outputs.keys() == other.outputs.keys()
+        one.readings == other.readings
+        and one.where == other.where
         and one.notes.keys() == other.notes.keys()
         and _fills_in(one, other)
     )
@@ -123,12 +124,8 @@ def same(one: Result, other: Result) -> bool:
 
 def _fills_in(old: Result, row: Result) -> bool:
     """Whether they are one row, of which one copy may have more cells filled in."""
-    fewer, more = sorted((old.outputs, row.outputs), key=len)
-    return (
-        old.failed == row.failed
-        and all(rounded(cell) == rounded(more.get(name)) for name, cell in fewer.items())
-        and notes_agree(old, row)
-    )
+    within = old.readings <= row.readings or row.readings <= old.readings
+    return within and old.failed == row.failed and notes_agree(old, row)
 
 
 def notes_agree(one: Result, other: Result) -> bool:
@@ -139,7 +136,10 @@ def alike(one: Any, other: Any) -> bool:
     """One new row can change how a whole column is read, as when lot 12 is followed by lot B."""
     if type(one) is type(other) and not isinstance(one, str):
         return bool(rounded(one) == rounded(other))
-    return one == other or bool(meanings(one) & meanings(other))
+    return one == other or not _meanings(one).isdisjoint(_meanings(other))
+
+
+_meanings = lru_cache(maxsize=MOST_RESULTS, typed=True)(meanings)
 
 
 def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Any, list[T]]:

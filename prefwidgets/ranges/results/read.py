@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
 
+from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import as_frame
 from prefwidgets.domain.values import plain
 from prefwidgets.ranges.results.designs import designs_of
@@ -19,7 +21,6 @@ from prefwidgets.tables.cells import fold
 from prefwidgets.tables.spellings import NO, YES
 
 Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | list[Mapping[str, Any]]
-IN_MEMORY = pd.DataFrame, pd.Series, Mapping, list
 MOST_RESULTS = 5000
 """The model holds a square of this size for each output: 200 MB."""
 RESULT_ID, STUDY_ID = "result id", "study id"
@@ -73,12 +74,24 @@ def refuse_too_many(count: int) -> None:
         )
 
 
+def is_file(source: Rows | Source) -> bool:
+    if isinstance(source, pd.DataFrame | pd.Series | Mapping | list):
+        return False
+    if isinstance(source, str | PathLike | bytes | bytearray | memoryview) or hasattr(
+        source, "read"
+    ):
+        return True
+    raise ValueError(
+        f"Give a DataFrame, a dict for one row, or a file, not {type(source).__name__}."
+    )
+
+
 def load(
     data: Measurements, source: Rows | Source, keys: Sequence[str], **reading: Unpack[Reading]
 ) -> tuple[pd.DataFrame, list[Any] | None]:
     """The cells under the row numbers that messages give, and a frame's own index."""
     columns, key = data.domain.columns, [*filter(None, [data.domain.key_column])]
-    if not isinstance(source, IN_MEMORY):
+    if is_file(source):
         labels = [c.name for c in columns if c.kind in ("name", "text") or _has_words(c.levels)]
         text = [*key, *keys, *labels, "failed", "target", STUDY_ID, RESULT_ID]
         given = reading.pop("text", ())
@@ -141,6 +154,8 @@ class SheetReader:
         frame = frame.rename(columns=lambda header: header if header in columns else str(header))
         ours = [*columns, *filter(None, [domain.key_column]), "proposal", "failed"]
         frame = match_columns(frame, outputs, optional=[*ours, STUDY_ID, RESULT_ID])
+        if domain.keyed and domain.key_column not in frame:
+            frame = _with_compound_key(frame, domain)
         ours += [*outputs, STUDY_ID, RESULT_ID, *_ROW_LABELS, *(f"limit_{o}" for o in outputs)]
         if "proposal" in frame or "proposed_for" in frame:
             ours += ["target", "proposed_for", "probability", *(f"predicted_{o}" for o in outputs)]
@@ -158,6 +173,15 @@ class SheetReader:
             ids.append((int(match["number"]), int(match["revision"])) if match and named else ())
             proposals[i] = None if foreign[-1] else proposals[i]
         return proposals, foreign, ids
+
+
+def _with_compound_key(frame: pd.DataFrame, pool: Domain) -> pd.DataFrame:
+    """A key of several parts is written as a column for each."""
+    parts = [*pool.frame_of([], pd.Index([])).index.names]
+    if len(parts) == 1 or not {*parts} <= {*frame}:
+        return frame
+    keys = [*frame[parts].itertuples(index=False, name=None)]
+    return frame.drop(columns=parts).assign(**{str(pool.key_column): keys})
 
 
 def _notes(frame: pd.DataFrame, headers: list[str]) -> list[dict[str, Any]]:

@@ -14,10 +14,10 @@ from prefwidgets.ranges.results.match import Matches
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.merge import Merge, merge
 from prefwidgets.ranges.results.read import (
-    IN_MEMORY,
     Rows,
     Sheet,
     SheetReader,
+    is_file,
     load,
     refuse_too_many,
 )
@@ -47,7 +47,7 @@ class Telling:
     def of(self, source: Rows | Source, **reading: Unpack[Reading]) -> "Outcome":
         keys = [self.key] if isinstance(self.key, str) else [*(self.key or ())]
         frame, index = load(self.data, source, keys, **reading)
-        file = None if isinstance(source, IN_MEMORY) else reading.get("name") or name_of(source)
+        file = reading.get("name") or name_of(source) if is_file(source) else None
         with errors_naming(file) if file else nullcontext():
             headers = {fold(header): str(header) for header in frame}
             keys = [headers.get(fold(key), key) for key in keys]

@@ -91,3 +91,12 @@ def test_a_pool_whose_unmeasured_rows_say_so_gives_its_measured_ones(as_file):
     source = pw.write_table(table, "screen.csv") if as_file else table
     study = screen(source)
     assert study.tell(source) == 3 and study.hits().index.tolist() == [2]
+
+
+def test_a_key_of_two_parts_is_found_in_its_two_columns():
+    keys = pd.MultiIndex.from_product([["a", "b"], [1, 2]], names=["plate", "well"])
+    study = screen(pd.DataFrame({"x": [1, 2, 3, 4]}, keys))
+    study.tell(b"plate,well,y\nb,1,5\na,2,6\n")
+    study.correct(("a", 2), y=7)
+    assert study.results[["x", "y"]].to_numpy().tolist() == [[3, 5], [2, 7]]
+    assert study.tell(pw.write_table(study.results_sheet(), "results.xlsx")).known == 2

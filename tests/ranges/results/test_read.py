@@ -105,6 +105,7 @@ def test_a_pool_of_mixed_columns_round_trips():
         (lambda rows: rows.assign(a=[0.5, np.nan]), "Row 2 has no 'a'"),
         (lambda rows: rows.drop(columns="b"), "no column 'b'"),
         (lambda rows: rows.assign(failed=["no", "perhaps"]), "write yes or no"),
+        (lambda rows: rows.to_numpy(), "Give a DataFrame, a dict for one row, or a file"),
         (lambda rows: rows.assign(proposal=1.5), "no proposal 1.5"),
     ],
 )
