@@ -19,13 +19,12 @@ PANEL = """<figure style="margin: 8px; font: 14px sans-serif"><figcaption>{}</fi
 if __name__ == "__main__":
     countries = pw.datasets.load_gapminder().drop(columns="continent")
     taste = countries["life expectancy"] / 10 - (countries["population"] > 10_000_000)
-    study = pw.PreferenceStudy(countries, seed=0)
+    study = pw.PreferenceStudy(countries, seed=0, max_depth=2)
     pw.Respondent(taste).answer(study, 30)
     peer = DecisionTreeRegressor(max_leaf_nodes=len(study.tree.leaves), random_state=0)
-    theirs = dtreeviz.model(
-        peer.fit(countries.to_numpy(), taste), countries, taste, feature_names=[*countries]
-    )
-    drawings = {"prefwidgets": study.diagram().svg(), "dtreeviz": theirs.view().svg()}
+    names = {"feature_names": [*countries], "target_name": "utility"}
+    theirs = dtreeviz.model(peer.fit(countries.to_numpy(), taste), countries, taste, **names)
+    drawings = {"prefwidgets": study.diagram(before=study.tree).svg(), "dtreeviz": theirs.view().svg()}
     panels = (PANEL.format(k, data_uri("image/svg+xml", v.encode())) for k, v in drawings.items())
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -19,7 +19,7 @@ from prefwidgets.words import counted
 # Orange to blue through near-white: told apart with any colour vision, and light enough for text.
 LEAST, MIDDLE, MOST = (0xF6, 0xBD, 0x83), (0xF6, 0xF6, 0xF4), (0x9C, 0xC8, 0xF0)
 LIKED, DISLIKED, LINE, FAINT, CHANGED = "#3d8bd4", "#e08a2e", "#8b929b", "#8b929b66", "#7339dc"
-SPLIT_TEXT, LEAF_TEXT, SCALE = 165, 125, 112
+SPLIT_TEXT, LEAF_TEXT, SCALE = 165, 125, 104
 """The widths, in points, at which text wraps, and the width of the scale."""
 SMALL = 10.5
 ROOMY = 8
@@ -92,7 +92,7 @@ class _Drawing:
         last = self.boxes[layout.top_down(nodes[0])[-1]]
         self.zero, self.foot = (
             last.left + last.width + 10 + SCALE / 2,
-            last.middle + last.height / 2,
+            last.middle + max(last.height / 2, 19),
         )
 
         font = {"fontname": "Helvetica,Arial,sans-serif", "fontsize": "10"}
