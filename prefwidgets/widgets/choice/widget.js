@@ -28,17 +28,20 @@ export function render({ model, el }) {
     asking.element.dataset.ready = ahead === outcomes;
   }
 
-  /** The next cards show at once, and the tree as soon as the answer is on disk. */
+  /** The next cards and tree show at once. The count follows when the answer is on disk. */
   async function answer(pair, choice) {
     const next = kernel.healthy && ahead[choice];
     ahead = {};
     asking.element.dataset.ready = false;
     unconfirmed++;
     const saving = kernel.act("answer", { pair: pair.id, choice });
-    next ? asking.showPair(next.pair) : redraw();
+    if (next) {
+      asking.showPair(next.pair);
+      await Promise.race([saving, new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)))]);
+      if (next.found) findings.showAhead(next.found);
+    } else redraw(); // now, so that the kernel need not wait for us in between
     const saved = await saving;
     unconfirmed--;
-    if (saved && next?.found) findings.showAhead(next.found);
     if (!saved || behind) redraw();
   }
 
