@@ -28,3 +28,4 @@ from .widgets.choice.widget import ChoiceWidget as ChoiceWidget
 from .widgets.panel.widget import PanelWidget as PanelWidget
 from .widgets.range.widget import RangeWidget as RangeWidget
 from .widgets.start.widget import start as start
+from .widgets.survey.widget import SurveyWidget as SurveyWidget

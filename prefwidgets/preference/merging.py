@@ -4,9 +4,10 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import Any
 
-from scipy.cluster.hierarchy import DisjointSet
+import scipy
 
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.preference.answers import Answer
@@ -40,15 +41,18 @@ class Journals:
     _groups: list[tuple[PreferenceStudy, dict[Any, list[Answer]]]] = field(default_factory=list)
     """The first study of each kind, and all such studies' answers in terms of its options."""
 
-    def add(self, name: Any, study: PreferenceStudy) -> None:
-        name = f"{name} ({len(self.studies) + 1})" if name in self.studies else name
+    def add(self, name: Any, study: PreferenceStudy) -> Any:
+        """Returns the name that it is kept under, which no other has."""
+        names = chain([name], (f"{name} ({k})" for k in count(2)))
+        name = next(each for each in names if each not in self.studies)
         study.refresh()
         self.studies[name] = study
         for first, members in self._groups:
             if (answers := _translated(study, first.domain)) is not None:
                 members[name] = answers
-                return
+                return name
         self._groups.append((study, {name: [*study.log.state.answers.values()]}))
+        return name
 
     def remove(self, name: Any) -> None:
         del self.studies[name]
@@ -106,7 +110,7 @@ def _people(
     for name, answers in members.items():
         families[origins[name]] += answers
     late = {origin: only_name(answers) for origin, answers in families.items()}
-    same, giver, claims, nodes = DisjointSet(), {}, {}, defaultdict(list)
+    same, giver, claims, nodes = scipy.cluster.hierarchy.DisjointSet(), {}, {}, defaultdict(list)
     for name, answers in members.items():
         for answer in answers:
             rater = with_late_name(answer, late[origins[name]])

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from prefwidgets.domain.base import Option
 from prefwidgets.numerics import Bools, Floats, Ints
@@ -80,15 +80,17 @@ class Pairs:
         judged = self.judged
         return Comparisons.tally(*judged.shown.T, judged.tied, judged.weights)
 
-    def incidence(self, options: int) -> csr_array:
+    def incidence(self, options: int) -> "scipy.sparse.csr_array":
         """The matrix that turns utilities into leads: +1 at each winner and −1 at each loser."""
         signs, starts = np.tile([1.0, -1.0], len(self)), np.arange(0, 2 * len(self) + 1, 2)
-        return csr_array((signs, self.shown.flatten(), starts), (len(self), options))
+        return scipy.sparse.csr_array((signs, self.shown.flatten(), starts), (len(self), options))
 
-    def by_rater(self, values: Floats) -> csr_array:
+    def by_rater(self, values: Floats) -> "scipy.sparse.csr_array":
         """A row for each named rater, which holds `values` at their own pairs."""
         [named] = np.nonzero(self.rater >= 0)
-        return csr_array((values[named], (self.rater[named], named)), (len(self.raters), len(self)))
+        return scipy.sparse.csr_array(
+            (values[named], (self.rater[named], named)), (len(self.raters), len(self))
+        )
 
 
 def _broken(answer: Answer, numbers: Mapping[Option, int]) -> tuple[Ints, Bools, Floats]:

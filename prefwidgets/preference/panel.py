@@ -45,6 +45,7 @@ class Panel:
         for number, answer in self._everyone.answers.items():
             who = with_late_name(answer, name)
             self._answers["anonymous" if who is None else who][number] = answer
+        self._segments: dict[int | None, Segments] = {}
         if not self._everyone.comparisons:
             raise ValueError("A panel needs answers, and there are none.")
 
@@ -105,6 +106,11 @@ class Panel:
         most = min(len(self._judges), MOST_SEGMENTS)
         if k is not None and (k not in range(1, most + 1) or isinstance(k, bool)):
             raise ValueError(f"k must be a whole number from 1 to {most}, or None, not {k!r}.")
+        if k not in self._segments:
+            self._segments[k] = self._segmented(k)
+        return self._segments[k]
+
+    def _segmented(self, k: int | None) -> Segments:
         members, careless, _ = (
             self._mixtures.best if k is None else self._mixtures.of(int(k))
         ).everyone

@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 
 from prefwidgets.files import FilePath, replacing
+from prefwidgets.preference.panel import Panel
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.ranges.study import RangeStudy
-from prefwidgets.report import preference, ranges
+from prefwidgets.report import panel, preference, ranges
 from prefwidgets.report.elements import paragraph, table
 from prefwidgets.study import Study
 
@@ -37,7 +38,9 @@ def tables_of(study: Study[Any]) -> dict[str, Callable[[], pd.DataFrame]]:
     return ranges.tables(study)
 
 
-def write_report(study: Study[Any], path: FilePath, *, include: Collection[Any] = ()) -> Path:
+def write_report(
+    study: Study[Any] | Panel, path: FilePath, *, include: Collection[Any] = ()
+) -> Path:
     """Write the conclusion, the tree or maps, the evidence, the settings and the versions.
 
     It holds only what `study.shared(include)` does.
@@ -49,10 +52,11 @@ def write_report(study: Study[Any], path: FilePath, *, include: Collection[Any] 
     return Path(path)
 
 
-def report_html(study: Study[Any], include: Collection[Any] = ()) -> str:
+def report_html(study: Study[Any] | Panel, include: Collection[Any] = ()) -> str:
+    study = study.study if isinstance(study, Panel) else study
     left_out, study = (~study.disclosure(include)["leaves"]).sum(), study.shared(include)
     if isinstance(study, PreferenceStudy):
-        title, parts = "Preference study", preference.findings(study)
+        title, parts = "Preference study", preference.findings(study) + panel.findings(study)
     else:
         assert isinstance(study, RangeStudy)
         title, parts = "Range study", ranges.findings(study)

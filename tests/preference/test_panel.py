@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,47 +14,95 @@ def study_of(rankings, options=MENU, **settings):
     return study
 
 
-def test_a_table_of_comparisons_counts_once_and_keeps_true_repeats():
-    Path("votes.csv").write_text("Winner;LOSER;Rater\na;b;x\n A ;b;x\n\nc;d;y\n")
-    study = pw.PreferenceStudy(MENU, path="s.jsonl")
-    assert study.add_comparisons("votes.csv") == 3
-    study.withdraw(3)
-    assert pw.load("s.jsonl").add_comparisons("votes.csv") == 0
-    more = pd.DataFrame({"winner": [*"aaa"], "loser": [*"bbb"], "rater": "x"})
-    assert (study.add_comparisons(more), len(study.answers)) == (1, 3)
-    with pytest.raises(ValueError, match=r"The table: Row 2: .*'zz'.*Nothing was added"):
-        study.add_comparisons(pd.DataFrame({"winner": ["e", "zz"], "loser": ["f", "a"]}))
-    assert len(study.answers) == 3
+def surveyed(tastes, *size, **more):
+    choices = pw.datasets.made_up_survey(tastes, *size, **more)
+    kinds = choices.groupby("rater")["kind"].first()
+    return pw.Panel(pw.PreferenceStudy.from_choices(choices, seed=0)), kinds
 
 
-@pytest.mark.parametrize("name", ["answers.csv", "answers.xlsx"])
-def test_exported_answers_come_back_with_their_ties_and_skips(name):
-    study = pw.PreferenceStudy(MENU, seed=0)
-    for choice in ("left", "right", "tie", "skip"):
-        study.tell(study.ask(), choice)
-    pw.write_table(study.answers, name)
-    other = pw.PreferenceStudy(MENU)
-    other.add_comparisons(name)
-    pd.testing.assert_frame_equal(other.answers, study.answers)
+@pytest.fixture(scope="module")
+def two_camps():
+    tastes = [{"cost": -2, "size": 0.5}] * 2 + [{"cost": -1, "size": 2}]
+    return surveyed(tastes, 90, 30, careless=6, seed=1)
 
 
-def test_journals_merge_into_a_tree_for_all_and_one_for_each():
-    study_of([MILD], path="first.jsonl").export("first again.jsonl")
-    study_of([MILD], MENU[::-1], path="second.jsonl")
-    study_of([HOT], path="third.jsonl")
-    panel = pw.Panel.merge(["first.jsonl", "second.jsonl", "third.jsonl", "first again.jsonl"])
-    assert (panel.raters, len(panel.study.answers)) == (["first", "second", "third"], 45)
+def test_segments_have_their_shares_members_trees_reasons_and_trade_offs(two_camps):
+    panel, kinds = two_camps
+    groups = panel.segments()
+    assert groups.shares.to_dict() == pytest.approx({"A": 2 / 3, "B": 1 / 3}, abs=0.05)
+    assert ((groups.members["B"] > 0.5) == (kinds == 2))[kinds >= 0].mean() > 0.95
+    assert [each.tree.splits["feature"][0] for each in groups] == ["cost", "size"]
+    assert groups["B"].reasons().index[0] == groups.reasons().loc["B"].index[0] == "size"
+    worth = groups.trade_off("size", "cost")
+    assert (worth["low"] < [0.25, 2]).all() and (worth["high"] > [0.25, 2]).all()
+    assert len(panel.segments(3)) == 3
+    with pytest.raises(ValueError, match="k must be"):
+        panel.segments(0)
+
+
+def test_the_careless_are_pointed_out(two_camps):
+    panel, kinds = two_camps
+    found = kinds[panel.careless().index]
+    assert (found == -1).all() and len(found) >= 4
+
+
+def test_a_rater_borrows_from_people_like_them():
+    choices = pw.datasets.made_up_survey([{"a": 2, "b": 2}, {"a": -2, "b": -2}], 40)
+    newcomer = pd.DataFrame({"a_A": [1, 1.5, 1.2], "a_B": [4, 4.4, 3.9], "b_A": 2, "b_B": 2})
+    choices = pd.concat([choices, newcomer.assign(choice="A", rater=99)])
+    panel = pw.Panel(pw.PreferenceStudy.from_choices(choices))
+    options = pd.DataFrame({"a": 2.5, "b": [1.2, 4.2]})  # of which they have said nothing
+    assert (
+        np.diff(panel.score(options, 99)["mean"])
+        < -0.5
+        < 0.5
+        < np.diff(panel.score(options, 0)["mean"])
+    )
+    pd.testing.assert_frame_equal(panel.score(options), panel.study.score(options))
+    with pytest.raises(ValueError, match="no rater 'x'"):
+        panel.score(options, "x")
+
+
+@pytest.mark.parametrize("quirks", [0, 0.6])
+def test_one_taste_has_no_segments_however_loosely_it_is_held(quirks):
+    groups = surveyed([{"a": 2, "b": -1, "c": 0.5}], 120, quirks=quirks)[0].segments()
+    assert (len(groups), groups.members.shape) == (0, (120, 0))
+    assert groups.trade_off("a", "b").empty and "one kind" in repr(groups)
+
+
+def test_camps_are_found_among_options_with_no_features():
+    panel = pw.Panel(
+        pw.PreferenceStudy.from_rankings({k: MILD if k % 3 else HOT for k in range(18)})
+    )
+    assert [each.ranking().index[0] for each in panel.segments()] == ["a", "f"]
+    assert panel.score(["a", "f"], 0)["mean"].idxmax() == "f"
+
+
+def test_each_rater_has_a_tree_and_an_agreement_of_their_own():
+    panel = pw.Panel(study_of({"first": MILD, "second": MILD, "third": HOT}))
     assert (panel.study.best().name, panel.of("third").best().name) == ("a", "f")
-    assert panel.trees["third"].predict(MENU).idxmax() == "f"
-    assert panel.tree.predict(MENU).idxmax() == "a"
+    assert panel.trees["third"].predict(MENU)["f"] > 0 > panel.tree.predict(MENU)["f"]
     assert panel.agreement().loc["first"].tolist() == pytest.approx([1, 1, -1])
-    assert panel.divisive(1).iloc[0].tolist() == ["a", "b", 2, 1]
     assert panel.study.circles() == []  # disagreement is no circle
 
 
-def test_journals_about_other_options_do_not_merge():
-    with pytest.raises(ValueError, match="rater 2 answered about a"):
-        pw.Panel.merge([study_of([MILD]), study_of([MILD], MENU + 1)])
+def test_only_real_disagreement_is_divisive():
+    votes = ["ab", "ba"] + ["cd"] * 9 + ["dc"] * 7 + ["ef"] * 40 + ["fe"] * 3
+    rows = [(*pair, k) for k, pair in enumerate(votes)] + [("a", "b", 0), ("b", "a", 1)] * 20
+    study = pw.PreferenceStudy(MENU)
+    study.add_comparisons(pd.DataFrame(rows, columns=["winner", "loser", "rater"]))
+    assert pw.Panel(study).divisive().to_numpy().tolist() == [["c", "d", 9, 7]]
+
+
+def test_a_warm_start_knows_rows_by_their_content():
+    rows = MENU.reset_index(drop=True)
+    panel = pw.Panel(study_of(dict.fromkeys(range(10), range(6)), rows))
+    study = pw.PreferenceStudy(rows[::-1].reset_index(drop=True))
+    study.warm_start(panel)
+    assert study.ranking()["heat"].is_monotonic_increasing
+    for unrelated in (rows + 10, rows.rename(columns={"heat": "rent"})):
+        with pytest.raises(ValueError, match="other options"):
+            pw.PreferenceStudy(unrelated).warm_start(panel)
 
 
 def test_a_warm_start_leads_is_saved_and_can_be_overruled():
@@ -87,29 +133,3 @@ def test_a_warm_start_carries_over_in_a_space(coffee, drinker):
     assert np.diff(study.score(cups)["mean"]) < -0.5
     drinker.answer(study, 3)
     assert study.best()["milk"] == "oat"
-
-
-@pytest.mark.parametrize("keys", [["007", "7", "yes"], [10, 20, 30]])
-def test_keys_in_a_file_are_taken_as_written(keys):
-    Path("votes.csv").write_text("winner,loser\n{0},{1}\n{1},{2}\n".format(*keys))
-    Path("orders.csv").write_text("Rater,first,second\nx,a,B\n")
-    study = pw.PreferenceStudy(pd.DataFrame({"x": [1, 2, 3]}, keys))
-    study.add_comparisons("votes.csv")
-    assert study.answers["winner"].tolist() == keys[:2]
-    assert study_of("orders.csv").answers.loc[1, ["loser", "rater"]].tolist() == ["b", "x"]
-
-
-def test_namesakes_stay_apart_and_odd_journals_are_named():
-    with pytest.warns(UserWarning, match="rater 3 has no answers"):
-        panel = pw.Panel.merge([study_of({"x": MILD}), study_of({"x": HOT}), study_of([])])
-    assert panel.raters == ["x", "x (rater 2)"]
-    with pytest.raises(ValueError, match="rater 2 has 3 options"):
-        pw.Panel.merge([study_of([MILD]), study_of([MILD[:3]], MENU[:3])])
-
-
-def test_a_folder_of_journals_merges():
-    Path("class").mkdir()
-    study_of([MILD]).export("class/ann.jsonl")
-    study_of([HOT]).export("class/bo.jsonl")
-    assert pw.Panel.merge("class").raters == ["ann", "bo"]
-    assert pw.Panel.merge(Path("class/bo.jsonl")).raters == ["bo"]

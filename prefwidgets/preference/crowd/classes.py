@@ -3,9 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.sparse import csr_array
-from scipy.special import expit, log_expit, logsumexp, softmax
+import scipy
 
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.crowd.model import learned_variances
@@ -32,8 +30,10 @@ class ClassFitter:
         _, first, same = np.unique(packed, return_index=True, return_inverse=True)
         self._incidence = pairs[first].incidence(len(columns))
         shape = len(pairs.raters), len(first)
-        self._met = csr_array((pairs.weights, (pairs.rater, same)), shape)
-        self._lost = csr_array((pairs.weights * (1 - pairs.outcome), (pairs.rater, same)), shape)
+        self._met = scipy.sparse.csr_array((pairs.weights, (pairs.rater, same)), shape)
+        self._lost = scipy.sparse.csr_array(
+            (pairs.weights * (1 - pairs.outcome), (pairs.rater, same)), shape
+        )
         self._lost.eliminate_zeros()
         self._coin = np.log(CARELESS / (1 - CARELESS)) - np.log(2) * self._met.sum(1)
 
@@ -53,13 +53,20 @@ class ClassFitter:
         weights, (_, narrowing) = point[:-1], self._curvature(point, prior)
         complexity = (narrowing + (weights**2 / prior[:, None]).sum()) / 2
         return Classes(
-            weights, softmax(point[-1]), complexity + (k - 1) * np.log(len(self._coin)) / 2
+            weights,
+            scipy.special.softmax(point[-1]),
+            complexity + (k - 1) * np.log(len(self._coin)) / 2,
         )
 
     def _memberships(self, point: Floats) -> tuple[Floats, Floats, float]:
         """The leads by class, each rater's chance of being in each, and the log likelihood."""
         leads = self._incidence @ (self._common + self._columns @ point[:-1])
-        joint = self._met @ log_expit(leads) - self._lost @ leads + point[-1] - logsumexp(point[-1])
+        joint = (
+            self._met @ scipy.special.log_expit(leads)
+            - self._lost @ leads
+            + point[-1]
+            - scipy.special.logsumexp(point[-1])
+        )
         joint = np.column_stack([joint, self._coin])
         top = joint.max(1, keepdims=True)
         odds = np.exp(joint - top)
@@ -68,9 +75,9 @@ class ClassFitter:
 
     def _cost(self, point: Floats, prior: Floats) -> tuple[float, Floats]:
         leads, members, likelihood = self._memberships(point)
-        residual = (self._met.T @ members) * expit(-leads) - self._lost.T @ members
+        residual = (self._met.T @ members) * scipy.special.expit(-leads) - self._lost.T @ members
         pull = point[:-1] / prior[:, None]
-        sizes, log_shares = members.sum(0) + 1, point[-1] - logsumexp(point[-1])
+        sizes, log_shares = members.sum(0) + 1, point[-1] - scipy.special.logsumexp(point[-1])
         slope = np.vstack(
             [
                 pull - self._columns.T @ (self._incidence.T @ residual),
@@ -94,12 +101,16 @@ class ClassFitter:
 
         options = {"maxiter": steps, "gtol": 0.02}
         return moved(
-            minimize(cost, np.zeros(point.size), jac=True, method="L-BFGS-B", options=options).x
+            scipy.optimize.minimize(
+                cost, np.zeros(point.size), jac=True, method="L-BFGS-B", options=options
+            ).x
         )
 
     def _hessians(self, point: Floats, prior: Floats) -> Floats:
         leads, members, _ = self._memberships(point)
-        information = (self._met.T @ members) * expit(leads) * expit(-leads)
+        information = (
+            (self._met.T @ members) * scipy.special.expit(leads) * scipy.special.expit(-leads)
+        )
         laplacians = (
             self._incidence.T @ (self._incidence * each[:, None]) for each in information.T
         )

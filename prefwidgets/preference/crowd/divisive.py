@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv, ndtr
+import scipy
 
 from prefwidgets.preference.answers import Answer
 from prefwidgets.preference.crowd.mixture import Mixtures
@@ -26,12 +26,14 @@ def split_votes(
     """
     votes = _votes(pairs[~pairs.skipped & ~pairs.tied], answers)
     fewer, more = np.sort(votes[["chose a", "chose b"]].to_numpy(float)).T
-    least = np.nan_to_num(betaincinv(fewer, more + 1, 0.05))  # Clopper and Pearson's lower limit
+    least = np.nan_to_num(
+        scipy.special.betaincinv(fewer, more + 1, 0.05)
+    )  # Clopper and Pearson's lower limit
     [split] = np.nonzero(least > MINORITY)
     split = split[np.argsort(-least[split], kind="stable")[:CANDIDATES]]
     if len(split) > 1:
         a, b = (mixtures.best.utilities(rows.take(votes[side].to_numpy()[split])) for side in "ab")
-        merit = least[split] * (0.1 + ndtr(a - b).std(0))
+        merit = least[split] * (0.1 + scipy.special.ndtr(a - b).std(0))
         split = split[np.argsort(-merit.round(6), kind="stable")]
     return votes.iloc[split].reset_index(drop=True)
 

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import block_diag, orth
+import scipy
 
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.crowd.classes import ClassFitter
@@ -142,7 +142,7 @@ class Mixture:
         both = zip(self._tastes(rows, quirks), self._tastes(typical, quirks), strict=True)
         kinds, axes = (ours - usual.mean(0) for ours, usual in both)
         # Their answers bear on only so many directions. In the rest they stay as their kind is.
-        turn = block_diag(1, orth(design[0, 0, :, 1:].T, 1e-6))
+        turn = scipy.linalg.block_diag(1, scipy.linalg.orth(design[0, 0, :, 1:].T, 1e-6))
         centres = np.pad(centres, [(0, 0), (0, 1 + quirks - centres.shape[1])])
         found = tastes(Answered(design @ turn, *rest), Population(shares, centres @ turn, variance))
         mean, square = (

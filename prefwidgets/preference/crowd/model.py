@@ -1,15 +1,16 @@
 """One taste for a crowd: Bradley and Terry's model, with features, at a cost linear in the answers.
 
 An option's utility is u = Φw + e: its row of the `Basis` times the weights, plus its own appeal. A
-lead d wins with probability 1 / (1 + exp(−d)), and a tie is half a win. The posterior is Laplace's.
+lead d wins with probability 1 / (1 + exp(−d)), and a tie is half a win. The posterior is Gaussian,
+and found by Newton's method on the likelihood averaged over the doubt about e. Without that average
+it would be Laplace's, which understates leads where options have few answers each.
 """
 
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
-from scipy.special import expit
+import scipy
 
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.crowd.priors import OWN, PRIOR_STRENGTH, TELLING_TIES, VARIANCES
@@ -60,6 +61,8 @@ class Crowd:
         self.weights, self.own = np.zeros(len(basis.kind)), np.zeros(len(rows.ids))
         self._absorbed = np.zeros_like(self._columns)
         """Q⁻¹LΦ: how far each option's own appeal gives way when a weight rises."""
+        self._doubt = np.zeros(len(self.pairs))
+        """The variance of each lead that is due to e."""
         self._held = np.zeros(len(basis.kind), dtype=bool)
         """The weights that are kept at zero, since they went against a known direction."""
         for _ in range(MOST_STEPS):
@@ -77,9 +80,10 @@ class Crowd:
         """Step towards the mode with e eliminated, learn the variances, and say how far it went."""
         pairs, columns, kinds = self.pairs, self._columns, self.basis.kind
         self._leads = self._incidence @ (columns @ self.weights + self.own)
-        chance, variance = expit(self._leads), self.variances[OWN]
+        softening = 1 / np.sqrt(1 + np.pi * self._doubt / 8)  # MacKay 1992
+        chance, variance = scipy.special.expit(softening * self._leads), self.variances[OWN]
         self._residual = pairs.weights * (pairs.outcome - chance)
-        self._information = pairs.weights * chance * (1 - chance)
+        self._information = pairs.weights * softening * chance * (1 - chance)
         self._prior = prior = np.where(self._held, 1e-9, self.variances[kinds])
         self._precision = precision = Precision(self._incidence, self._information, variance)
         gradient, coupling = self._incidence.T @ self._residual, precision.laplacian @ columns
@@ -94,7 +98,9 @@ class Crowd:
         moved = np.abs(self._incidence @ (columns @ weights + own))
         step = LONGEST_STEP / moved.max(initial=LONGEST_STEP)
         self.weights, self.own = self.weights + step * weights, self.own + step * own
-        undetermined = self._covariance.diagonal() / prior, 1 / (precision.diagonal * variance)
+        unknown = precision.variances()
+        self._doubt = unknown[pairs.shown].sum(1)
+        undetermined = self._covariance.diagonal() / prior, unknown / variance
         self.variances = learned_variances(
             np.append(kinds, np.full(len(own), OWN)),
             np.append(self.weights, self.own),
@@ -109,9 +115,7 @@ class Crowd:
 
     def leads_without_themselves(self) -> Floats:
         """Each pair's lead, less what the pair itself added to its two options' own appeal."""
-        return self._leads - self._residual * (
-            abs(self._incidence) @ (1 / self._precision.diagonal)
-        )
+        return self._leads - self._residual * self._doubt
 
     # As a `Posterior`, in the blend's unit.
 
@@ -153,7 +157,7 @@ class Crowd:
     # if they had been left out of the fit (Mancl and DeRouen 2001).
 
     @cached_property
-    def _by_rater(self) -> tuple[csr_array, csr_array]:
+    def _by_rater(self) -> "tuple[scipy.sparse.csr_array, scipy.sparse.csr_array]":
         """Rater by option: the pull of their answers on it, and the information that they hold."""
         pulls = self.pairs.by_rater(self._residual) @ self._incidence
         return pulls, self.pairs.by_rater(self._information) @ abs(self._incidence)
@@ -167,7 +171,7 @@ class Crowd:
         whitened = (self._columns - self._absorbed) @ root
         share = held.sum(1) / self._precision.diagonal.sum()
         pull = (pulls @ whitened) / (1 - share[:, None])
-        named = diags_array(self._information * (self.pairs.rater >= 0))
+        named = scipy.sparse.diags_array(self._information * (self.pairs.rater >= 0))
         expected = whitened.T @ (self._incidence.T @ named @ self._incidence @ whitened)
         excess, directions = np.linalg.eigh(pull.T @ pull - expected)
         directions = np.linalg.solve(root.T, directions)
@@ -184,7 +188,7 @@ class Crowd:
         if len(self.pairs.raters) < 2:
             return root, variance
         (pulls, held), precision = self._by_rater, self._precision.diagonal
-        left_out = held @ diags_array(1 / precision)
+        left_out = held @ scipy.sparse.diags_array(1 / precision)
         left_out.data = 1 / (1 - left_out.data)
         excess = ((pulls * left_out) ** 2).sum(0) - held.sum(0)
         return root, variance + excess.clip(0) / precision**2

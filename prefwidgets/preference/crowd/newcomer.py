@@ -9,7 +9,7 @@ import pandas as pd
 from prefwidgets.domain.features import encode, infer_features, to_codes
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.crowd.mixture import Mixture
-from prefwidgets.preference.crowd.priors import ATTRIBUTE_RIDGE, SHARPNESS
+from prefwidgets.preference.crowd.priors import ATTRIBUTE_RIDGE, CLEAREST, SHARPNESS
 from prefwidgets.preference.models.posterior import Rows
 
 COMPONENTS = 20
@@ -22,8 +22,9 @@ def newcomer_prior(
 
     A few answers place the newcomer along those, and so among the people like them.
     """
-    tastes = SHARPNESS * mixture.utilities(rows)
+    tastes = mixture.utilities(rows)
     tastes -= tastes.mean(1, keepdims=True)
+    tastes *= SHARPNESS / max(1, tastes.std() / CLEAREST)
     mean = tastes.sum(0) / (len(tastes) + 1)  # as if one more rater were indifferent
     # What the panel's model takes for noise is mostly a person's own view of each option.
     spread = SHARPNESS * np.hstack([mixture.spread(rows), np.eye(len(mean)) / np.sqrt(2)])

@@ -24,5 +24,7 @@ KIND_EVIDENCE = 5.0
 
 SHARPNESS = 3.5
 """How much clearer a taste is to its owner, in an interview, than to the panel's model."""
+CLEAREST = 0.7
+"""The widest spread of utilities that a panel passes on, so that a newcomer can overrule it."""
 ATTRIBUTE_RIDGE = 30.0
 """It takes some dozens of raters with an attribute to move a newcomer's prior far."""

@@ -8,7 +8,7 @@ people follow loosely would be cut into as many kinds as the data allow.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, log_expit, logsumexp
+import scipy
 
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.crowd.priors import (
@@ -68,7 +68,7 @@ def tastes(answered: Answered, population: Population, start: Floats | None = No
     centres, variances = population.centres[:, None], population.variances
     modes = centres.repeat(design.shape[1], 1) if start is None else start
     for _ in range(8 if start is None else 2):
-        chance = expit(_times(design, modes))
+        chance = scipy.special.expit(_times(design, modes))
         information = design.swapaxes(2, 3) * (weight * chance * (1 - chance))[:, :, None]
         precisions = information @ design + np.diag(1 / variances)
         covariances = np.linalg.inv(precisions)
@@ -77,13 +77,13 @@ def tastes(answered: Answered, population: Population, start: Floats | None = No
         longest = np.abs(_times(design, step)).max(2, keepdims=True, initial=LONGEST_STEP)
         modes = modes + step * LONGEST_STEP / longest
     leads = _times(design, modes)
-    fit = (weight * (log_expit(leads) - (1 - outcome) * leads)).sum(2)
+    fit = (weight * (scipy.special.log_expit(leads) - (1 - outcome) * leads)).sum(2)
     cost = ((modes - centres) ** 2 / variances).sum(2) + np.linalg.slogdet(precisions * variances)[
         1
     ]
     joint = np.vstack([fit - cost / 2, -np.log(2) * weight.sum(1)])
     joint += np.log(population.shares)[:, None]
-    total = logsumexp(joint, 0)
+    total = scipy.special.logsumexp(joint, 0)
     return Tastes(modes, covariances, np.exp(joint - total), total.sum())
 
 

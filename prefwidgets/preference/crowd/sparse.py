@@ -1,8 +1,7 @@
 """The precision of options' own appeal: a weighted graph of who met whom, plus the prior's."""
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, solve_triangular
-from scipy.sparse import csr_array, diags_array
+import scipy
 
 from prefwidgets.numerics import Floats
 
@@ -14,19 +13,24 @@ DRAWS, TOLERANCE, MOST_STEPS = 48, 1e-3, 200
 class Precision:
     """Q = L + I / `variance`, where L = Aᵀ diag(`information`) A and A is the `incidence`."""
 
-    def __init__(self, incidence: csr_array, information: Floats, variance: float) -> None:
-        self._rooted, self._variance = diags_array(np.sqrt(information)) @ incidence, variance
+    def __init__(
+        self, incidence: "scipy.sparse.csr_array", information: Floats, variance: float
+    ) -> None:
+        self._rooted, self._variance = (
+            scipy.sparse.diags_array(np.sqrt(information)) @ incidence,
+            variance,
+        )
         self.laplacian = (self._rooted.T @ self._rooted).tocsr()
         self.diagonal = self.laplacian.diagonal() + 1 / variance
         self._factor = None
         if len(self.diagonal) <= DENSE:
             dense = self.laplacian.toarray() + np.eye(len(self.diagonal)) / variance
-            self._factor = cho_factor(dense)
+            self._factor = scipy.linalg.cho_factor(dense)
 
     def solve(self, right: Floats, start: Floats | None = None) -> Floats:
         """Q⁻¹ `right`, by conjugate gradients on all columns at once, preconditioned by diag Q."""
         if self._factor:
-            return cho_solve(self._factor, right)
+            return scipy.linalg.cho_solve(self._factor, right)
         diagonal = self.diagonal[:, None]
         solution = right / diagonal if start is None else start.copy()
         residual = right - self._times(solution)
@@ -44,6 +48,13 @@ class Precision:
             direction = scaled + size / before.clip(1e-300) * direction
         return solution
 
+    def variances(self) -> Floats:
+        """About the diagonal of Q⁻¹. A win says less where the loser is itself little known."""
+        links = self.laplacian.copy()
+        links.data = np.minimum(links.data, 0)
+        links.data /= links.data / self.diagonal[links.indices] - 1
+        return 1 / (links.sum(1) + 1 / self._variance)
+
     def inverse(self) -> tuple[Floats, Floats]:
         """R and d such that Q⁻¹ is R Rᵀ + diag(d).
 
@@ -52,7 +63,9 @@ class Precision:
         """
         pairs, options = self._rooted.shape
         if self._factor:
-            return solve_triangular(self._factor[0], np.eye(options)), np.zeros(options)
+            return scipy.linalg.solve_triangular(self._factor[0], np.eye(options)), np.zeros(
+                options
+            )
         rng = np.random.default_rng(0)
         noise = np.column_stack([self._rooted.T @ rng.standard_normal(pairs) for _ in range(DRAWS)])
         noise += rng.standard_normal(noise.shape) / np.sqrt(self._variance)

@@ -43,11 +43,17 @@ def options_in(votes: Votes, earlier: Domain | None) -> pd.DataFrame:
         raise ValueError(f"{votes.source} has no answers.")
     if votes.options.shape[1]:
         return votes.options
-    names = votes.options.index
-    names = names[~names.map(spelling).duplicated()]
+    names = _distinct(votes.options.index)
     if all(str(name).isdecimal() and str(int(name)) == str(name) for name in names):
         names = names.map(int)
     return pd.DataFrame(index=names.rename("option"))
+
+
+def _distinct(names: pd.Index) -> pd.Index:
+    """Words are the same in any case. In a code, which has digits, the case may be what differs."""
+    names = names.map(lambda name: name.strip() if isinstance(name, str) else name)
+    codes = names.map(lambda name: isinstance(name, str) and any(map(str.isdigit, name)))
+    return names[~names.where(codes, names.map(spelling)).duplicated()]
 
 
 def table_record(
@@ -96,7 +102,7 @@ def _resolved(domain: Domain, votes: Votes, new: bool | None) -> tuple[Domain, l
         fault = f"Row {votes.first_row_with(unknown[0])}: {fault} Nothing was added."
         raise UnclearTable(fault, "new_options", [True] * domain.finite)
     extra = typed.iloc[unknown]
-    extra = extra if described else extra[~extra.index.map(spelling).duplicated()]
+    extra = extra if described else pd.DataFrame(index=_distinct(extra.index))
     return _resolved(grown(domain, extra), votes, False)
 
 

@@ -41,20 +41,21 @@ def has_third_side(headers: Sequence[Any], sides: Sides) -> bool:
 
 
 def _paired(headers: Sequence[Any], left: str, right: str) -> dict[str, tuple[Any, Any]]:
-    partners = {words(stem): header for stem, header in _marked(headers, right)}
+    partners = {words(stem): header for stem, header in _marked(headers, right, left)}
     return {
         stem: (header, partners[words(stem)])
-        for stem, header in _marked(headers, left)
+        for stem, header in _marked(headers, left, right)
         if words(stem) in partners
     }
 
 
-def _marked(headers: Sequence[Any], mark: str) -> list[tuple[str, Any]]:
-    """Each header that has the mark as a word, after what is left of it without that word."""
+def _marked(headers: Sequence[Any], mark: str, other: str) -> list[tuple[str, Any]]:
+    """Each header that has the mark as a word, and not the other after it; first without it."""
     marked = []
     for header in headers:
         text = str(header)
-        for word in [each for each in _WORD.finditer(text) if each[0].casefold() == mark][-1:]:
+        found = [each for each in _WORD.finditer(text) if each[0].casefold() in (mark, other)]
+        if found and (word := found[-1])[0].casefold() == mark:
             stem = text[: word.start()].rstrip(" _.-") + text[word.end() :]
             marked.append((re.sub(r" ?(\(\)|\[\])", "", stem).strip(" _.-:"), header))
     return marked

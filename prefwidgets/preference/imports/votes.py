@@ -73,7 +73,8 @@ def spelt(column: pd.Series) -> pd.Series:
 def raters_in(column: pd.Series) -> pd.Series:
     """A blank turns a column's whole numbers into floats, and rater 7 must stay rater 7."""
     codes, names = pd.factorize(column.convert_dtypes())
-    return pd.Series(np.array([*map(plain, names), None], dtype=object)[codes], column.index)
+    raters = np.array([*map(plain, names), None], dtype=object)[codes]
+    return pd.Series(raters, column.index, dtype=object)
 
 
 def refuse_rows(wrong: pd.Series, fault: str) -> None:

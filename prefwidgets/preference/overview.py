@@ -1,0 +1,63 @@
+"""What a panel shows, in words and pictures, for its widget and its report."""
+
+import math
+from typing import Any
+
+from prefwidgets.preference import charts
+from prefwidgets.preference.findings import findings
+from prefwidgets.preference.panel import Panel
+from prefwidgets.preference.reasons import TradeOff
+from prefwidgets.preference.segments import Segment
+from prefwidgets.words import counted
+
+NAMED = 12
+
+
+def size(panel: Panel) -> str:
+    return f"{counted(len(panel.raters), 'rater')}, {panel.study.log.state.summary()}"
+
+
+def segments(panel: Panel, k: int | None = None) -> dict[str, Any]:
+    """A verdict, and each segment with the same trade-offs as everyone, so that they compare."""
+    found = panel.segments(k)
+    if not found:
+        return {"verdict": "These answers do not show more than one kind of taste.", "each": []}
+    verdict = f"The answers show {len(found)} kinds of taste."
+    verdict = f"The raters in {counted(k, 'segment')}, as you asked." if k else verdict
+    usual, likeliest = findings(panel.study.analysis).trade_offs, found.members.idxmax(axis=1)
+    likeliest = likeliest.drop(panel.careless().index)
+    each = [
+        {
+            "name": segment.name,
+            "share": segment.share,
+            "says": segment.summary.split("; "),
+            "who": _some([*likeliest.index[likeliest == segment.name]]),
+            "tradeOffs": _trade_offs(segment, usual),
+        }
+        for segment in found
+    ]
+    return {"verdict": verdict, "each": each}
+
+
+def _trade_offs(segment: Segment, usual: list[TradeOff]) -> list[dict[str, str]]:
+    found = [segment.trade_off(each.of, each.per) for each in usual]
+    return [
+        {"says": str(each), "picture": charts.trade_off_svg(each.value, each.low, each.high)}
+        for each in found or findings(segment.analysis).trade_offs
+        if math.isfinite(each.low + each.high)
+    ]
+
+
+def careless(panel: Panel) -> str:
+    if (found := panel.careless()).empty:
+        return "Nobody's answers look random."
+    who = _some([f"{name} ({min(chance, 0.99):.0%})" for name, chance in found["chance"].items()])
+    return f"These raters' answers are probably random, and count for little in any segment: {who}."
+
+
+def _some(names: list[Any]) -> str:
+    more = f" and {len(names) - NAMED:,} more" if len(names) > NAMED else ""
+    return ", ".join(map(str, names[:NAMED])) + more
+
+
+UNDIVIDED = "No pair has enough votes on both sides to show a real disagreement."

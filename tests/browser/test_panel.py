@@ -1,0 +1,50 @@
+"""The panel widget, as a teacher uses it."""
+
+import pandas as pd
+from playwright.sync_api import expect
+
+import prefwidgets as pw
+
+MENU = pd.DataFrame({"heat": range(5)}, [*"abcde"])
+CELL = """
+import prefwidgets as pw
+choices = pw.datasets.made_up_survey([{"cost": -2, "size": 0.5}, {"cost": -0.5, "size": 2}], 40)
+pw.PanelWidget(pw.Panel(pw.PreferenceStudy.from_choices(choices)))
+"""
+
+
+def handed_in(name, order):
+    study = pw.PreferenceStudy(MENU.loc[sorted(order)])
+    study.add_rankings([[*order]] * 2)
+    return study.export(f"{name}.jsonl")
+
+
+def test_a_teacher_uploads_journals_and_finds_the_camps(notebook, tmp_path):
+    (notes := tmp_path / "notes.jsonl").write_text("my notes\n")
+    files = [handed_in(f"pupil {k}", "abcde" if k % 3 else "edcba") for k in range(12)]
+    widget = notebook.run("import prefwidgets as pw\npw.PanelWidget()")
+    odd = handed_in("other class", "abc")
+    widget.locator("input[type=file]").set_input_files([odd, notes, *files, files[1]])
+    expect(widget).to_contain_text("12 raters, 24 answers")
+    expect(widget.get_by_role("alert")).to_contain_text("notes.jsonl was left out")
+    widget.get_by_role("button", name="Remove other class").click()
+    expect(widget.get_by_text("other options than the rest")).to_be_hidden()
+    widget.get_by_role("button", name="Tree of segment B").click()
+    expect(widget.locator(".pw-canvas")).to_contain_text("heat")
+    widget.get_by_role("tab", name="Ranking").click()
+    expect(widget.locator(".pw-ranked .pw-words")).to_have_text([*"edcba"])
+    widget.get_by_label("For", exact=True).select_option("Everyone")
+    expect(widget.locator(".pw-ranked .pw-words")).to_have_text([*"abcde"])
+    widget.get_by_role("tab", name="People").click()
+    expect(widget.get_by_label("Divisive pairs")).to_contain_text("8 : 4")
+    widget.get_by_role("button", name="Report (HTML)").click()
+    with notebook.page.expect_download() as report:
+        widget.get_by_role("button", name="Download", exact=True).click()
+    assert "2 kinds of taste" in report.value.path().read_text("utf-8")
+
+
+def test_segments_show_in_other_browsers_and_notebooks(elsewhere):
+    page, _ = elsewhere(CELL)
+    page.find(".pw-worth", "is worth about")
+    page.click(".pw-segments button", "Reasons")
+    page.find(".pw-effect", "is better")

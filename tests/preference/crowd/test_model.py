@@ -1,0 +1,93 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import log_expit, softmax
+from scipy.stats import multivariate_normal
+
+import prefwidgets as pw
+from prefwidgets.preference.crowd import sparse
+from prefwidgets.preference.crowd.model import LOGITS, Crowd
+from prefwidgets.preference.crowd.priors import OWN
+
+
+def made_up(options, votes, seed=0):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame({"x": rng.normal(size=options)})
+    truth = table["x"].to_numpy() + rng.normal(size=options)
+    a = rng.integers(options, size=votes)
+    b = (a + rng.integers(1, options, votes)) % options
+    won = truth[a] - truth[b] + rng.logistic(size=votes) > 0
+    study = pw.PreferenceStudy(table, seed=0)
+    study.add_comparisons(np.where(won, [a, b], [b, a]).T)
+    return study, truth
+
+
+def crowd_of(study):
+    return Crowd(study.analysis.basis, study.analysis.rows, study.analysis.pairs)
+
+
+def test_it_is_close_to_the_exact_posterior_found_by_importance_sampling():
+    study, _ = made_up(8, 60)
+    crowd, rows = crowd_of(study), study.analysis.rows
+    columns = crowd.columns(rows)
+    prior = columns * crowd.variances[crowd.basis.kind] @ columns.T + crowd.variances[OWN] * np.eye(
+        8
+    )
+    mean, variance, covariance = crowd.moments(rows, rows)
+    proposal = multivariate_normal(mean * LOGITS, 1.5 * covariance * LOGITS**2, seed=0)
+    draws = proposal.rvs(40_000)
+    fit = log_expit(np.subtract(*draws.T[study.analysis.shown.T])).sum(0)
+    weights = softmax(fit + multivariate_normal(cov=prior).logpdf(draws) - proposal.logpdf(draws))
+    assert mean * LOGITS == pytest.approx(weights @ draws, abs=0.05, rel=0.1)
+    assert variance * LOGITS**2 == pytest.approx(weights @ (draws - weights @ draws) ** 2, rel=0.15)
+
+
+def test_iterating_gives_what_factorising_does(monkeypatch):
+    study, _ = made_up(80, 500)
+    rows = study.analysis.rows
+    exact = crowd_of(study).moments(rows, rows)
+    monkeypatch.setattr(sparse, "DENSE", 0)
+    rough = crowd_of(study).moments(rows, rows)
+    assert rough.mean == pytest.approx(exact.mean, abs=0.01)
+    assert rough.variance == pytest.approx(exact.variance, rel=0.15)
+
+
+def test_thousands_of_options_are_ranked_with_intervals_that_hold(tmp_path):
+    study, truth = made_up(4000, 30_000)
+    mean, variance, _ = study.analysis.blend.moments(
+        study.analysis.rows, study.analysis.rows.take(slice(1))
+    )
+    errors = (mean - mean.mean() - (truth - truth.mean()) / LOGITS) / np.sqrt(variance)
+    assert 0.87 < np.mean(abs(errors) < 1.645) < 0.94
+    assert np.corrcoef(study.ranking()["mean"].sort_index(), truth)[0, 1] > 0.88
+    assert 0 < study.confidence().chance < 1
+    assert "favourite" in pw.write_report(study, tmp_path / "report.html").read_text("utf-8")
+
+
+def test_people_who_repeat_themselves_do_not_narrow_the_intervals():
+    choices = pw.datasets.made_up_survey([{"cost": -1.5, "size": 1}], 60, 10).drop(columns="kind")
+    repeated = choices.loc[choices.index.repeat(9)]
+
+    def width(table):
+        worth = pw.PreferenceStudy.from_choices(table).trade_off("size", "cost")
+        return worth.high - worth.low
+
+    assert width(repeated) > 0.75 * width(choices)
+
+
+def test_a_ranking_is_no_surer_for_being_repeated_by_the_same_people():
+    rng = np.random.default_rng(0)
+    votes = pd.DataFrame(
+        [(*rng.permutation(3)[:2], k) for k in range(60)], columns=["winner", "loser", "rater"]
+    )
+    once, often, strangers = (
+        pw.PreferenceStudy.from_choices(table).ranking()["sd"].mean()
+        for table in (votes, votes.assign(count=25), votes.assign(count=25, rater=None))
+    )
+    assert often > 0.8 * once and strangers < 0.4 * once
+
+
+def test_an_assumed_direction_holds_against_the_crowd():
+    study = pw.PreferenceStudy.from_choices(pw.datasets.made_up_survey([{"a": -1, "b": 1}], 20))
+    study.assume({"a": "more"})
+    assert np.diff(study.score(pd.DataFrame({"a": [1.5, 4], "b": 2}))["mean"]) > -1e-3

@@ -1,0 +1,81 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import prefwidgets as pw
+from prefwidgets.tables import UnclearTable
+
+
+def votes(text, **columns):
+    return pd.DataFrame([[*pair] for pair in text.split()], columns=["winner", "loser"]).assign(
+        **columns
+    )
+
+
+@pytest.fixture
+def study():
+    return pw.PreferenceStudy([*"abcd"], path="s.jsonl")
+
+
+def test_two_classes_that_happen_to_overlap_both_count(study):
+    first, second = votes("ab ab bc cd"), votes("ab bc cd")
+    assert (study.add_comparisons(first), study.add_comparisons(second)) == (4, 3)
+    again = pw.load("s.jsonl").add_comparisons(first[::-1])
+    assert (again, str(again)) == (0, "0") and "already had 4" in repr(again)
+
+
+def test_large_classes_on_few_options_are_not_taken_for_copies(study):
+    rng = np.random.default_rng(0)
+    for _ in range(2):
+        pairs = rng.choice(["ab", "ba", "bc", "cd"], 500, p=[0.6, 0.1, 0.2, 0.1])
+        assert study.add_comparisons(votes(" ".join(pairs))) == 500
+
+
+def test_rows_with_ids_count_once_in_whatever_delivery(study):
+    rows = votes("ab " * 9, vote_id=range(9), rater="x")
+    added = [study.add_comparisons(rows[part]) for part in (slice(3), slice(3, 6), slice(2, 9))]
+    assert added == [3, 3, 3]
+
+
+@pytest.mark.parametrize("columns", [{}, {"rater": [*"xxxyyyzz"]}, {"id": range(8)}])
+def test_a_table_that_grew_adds_its_new_rows_and_a_corrected_one_is_asked_about(study, columns):
+    rows = votes("ab bc cd ab ac bd ab ad", **columns)
+    assert (study.add_comparisons(rows[:5]), study.add_comparisons(rows)) == (5, 3)
+    mended = rows.copy()
+    mended.loc[1, ["winner", "loser"]] = "c", "b"
+    with pytest.raises(UnclearTable, match=r"rows \[2\] differ.*replace=True or replace=False"):
+        study.add_comparisons(mended)
+    assert "Withdrew 1 of its earlier version's: b over c" in repr(
+        study.add_comparisons(mended, replace=True)
+    )
+    assert [study.add_comparisons(each) for each in (rows, mended)] == [0, 0]
+    assert study.answers.index.tolist() == [1, 3, 4, 5, 6, 7, 8, 9]
+    assert study.undo() == "Took back the import of 1 answer in place of 1."
+    assert [study.add_comparisons(mended, replace=False) for _ in range(2)] == [8, 0]
+
+
+def test_naming_the_raters_afterwards_does_not_count_twice(study):
+    study.add_comparisons(rows := votes("ab bc", pupil=["x", "y"]))
+    with pytest.raises(UnclearTable, match="replace="):
+        study.add_comparisons(rows, rater="pupil")
+    study.add_comparisons(rows, rater="pupil", replace=True)
+    assert study.answers["rater"].tolist() == ["x", "y"]
+
+
+def test_a_change_outlives_running_the_import_again_and_says_old_and_new(study):
+    study.add_comparisons(rows := votes("ab bc"))
+    assert (
+        study.change(1, "right") == "Recorded the change of answer 1 from “a over b” to “b over a”."
+    )
+    assert "withdrawal of answer 2 (b over c)" in study.withdraw(2)
+    assert (study.add_comparisons(rows), study.answers["winner"].tolist()) == (0, ["b"])
+
+
+def test_what_a_version_1_journal_imported_is_not_imported_again():
+    shutil.copy(Path(__file__).parents[2] / "journals/v1-choices-table.jsonl", "old.jsonl")
+    study = pw.load("old.jsonl")
+    assert study.add_comparisons([("pie", "soup")]) == 0
+    assert study.add_comparisons([("soup", "pie")]) == 1

@@ -1,0 +1,85 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import prefwidgets as pw
+from prefwidgets.preference.imports.layouts import layouts
+from prefwidgets.tables import UnclearTable
+
+TEAS = pd.DataFrame({"name": ["Mint", "Chai", "Jasmine"], "price": [1, 3, 2]})
+ORDERS = ["Chai > Mint > Jasmine", "Jasmine > Chai > Mint"]
+
+
+def written(text, name="form.csv"):
+    Path(name).write_text(text.replace("|", "\n"))
+    return name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "rater,Mint,Chai,Jasmine|p,2,1,3|q,3,2,1",
+        "Timestamp,Email,Age,Rank them [Mint],Rank them [Chai],Rank them [Jasmine]"
+        "|2025-01-02 10:00,p@x.org,31,2,1,3|2025-01-02 10:05,q@x.org,20,3,2,1",
+        "ID,Tea - Mint,Tea - Chai,Tea - Jasmine|1,2nd,1st,3rd|2,3rd,2nd,1st",
+        "Rater,first,second,third|p,Chai,Mint,Jasmine|q,Jasmine,Chai,mint",
+        "Your order [3],Your order [1],Your order [2]|Jasmine,Chai,Mint|Mint,Jasmine,Chai",
+        'ID,Email,Rank the teas|1,p@x.org,"Chai;Mint;Jasmine;"|2,q@x.org,"Jasmine;Chai;Mint;"',
+    ],
+)
+def test_forms_are_read_as_ranks_whatever_their_layout(text):
+    study = pw.PreferenceStudy(TEAS)
+    assert study.add_rankings(written(text)) == 2
+    for each in (study, pw.PreferenceStudy.from_rankings("form.csv")):
+        assert (each.answers["ranking"].tolist(), len(each.raters)) == (ORDERS, 2)
+        assert b"x.org" not in each.journal_bytes(shareable=False)
+    assert layouts(pw.read_table("form.csv")) == ["rankings"]
+
+
+def test_equal_ranks_tie_and_blanks_are_left_out():
+    study = pw.PreferenceStudy(TEAS)
+    study.add_rankings(written("Mint,Chai,Jasmine|1,1,3|2,,1|,1,"))
+    said = [*map(study.log.state.in_words, study.log.state.answers.values())]
+    assert said == ["Mint = Chai > Jasmine", "Jasmine over Mint"]
+    assert study.ranking().sort_index()[["wins", "losses"]].T.to_numpy().tolist() == [
+        [1, 1, 1],
+        [1, 0, 2],
+    ]
+
+
+def test_numbers_that_could_be_ranks_or_keys_are_asked_about():
+    options, given = pd.DataFrame({"x": [5, 6, 7]}, [1, 2, 3]), written("1,2,3|2,3,1")
+    with pytest.raises(UnclearTable, match="cells='ranks' or cells='options'"):
+        pw.PreferenceStudy(options).add_rankings(given, header=1)
+    for cells, order in (("ranks", "3 > 1 > 2"), ("options", "2 > 3 > 1")):
+        (study := pw.PreferenceStudy(options)).add_rankings(given, cells=cells, header=1)
+        assert study.answers["ranking"].tolist() == [order]
+
+
+def test_a_misspelt_header_and_ratings_are_not_passed_over():
+    with pytest.raises(ValueError, match="Did you mean 'Jasmine'"):
+        pw.PreferenceStudy(TEAS).add_rankings(written("Mint,Chai,Jasmin|1,2,3"))
+    with pytest.raises(ValueError, match="as ratings do"):
+        pw.PreferenceStudy(TEAS).add_rankings(written("Mint,Chai,Jasmine" + "|3,3,1|2,1,2" * 3))
+
+
+def test_two_classes_with_no_names_are_different_people():
+    study = pw.PreferenceStudy(TEAS)
+    study.add_rankings(written("Mint,Chai,Jasmine|1,2,3|2,1,3"))
+    study.add_rankings(written("Mint,Chai,Jasmine|1,2,3|3,2,1|3,1,2"))
+    assert study.raters == [0, 1, 2, 3, 4]
+
+
+def test_a_long_ranking_is_stored_in_proportion_and_only_withdrawn_whole():
+    study = pw.PreferenceStudy([*range(1000)], path="s.jsonl")
+    before = study.path.stat().st_size
+    study.add_rankings([range(999, -1, -1)])
+    assert study.path.stat().st_size - before < 20 * 1000
+    assert (
+        study.ranking().index.tolist() == study.ranking()["wins"].tolist() == [*range(999, -1, -1)]
+    )
+    with pytest.raises(ValueError, match="is a ranking"):
+        study.change(1, "right")
+    study.withdraw(1)
+    assert study.answers.empty

@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import prefwidgets as pw
+from prefwidgets.widgets.base import File
+
+MENU = pd.DataFrame({"heat": range(5)}, [*"abcde"])
+
+
+def handed_in(name, order, options=MENU):
+    study = pw.PreferenceStudy(options)
+    study.add_rankings([[*order]] * 2)
+    return File(f"{name}.jsonl", study.journal_bytes())
+
+
+def test_uploads_are_merged_once_kept_and_removed(call, monkeypatch):
+    merges, merged = [], pw.PreferenceStudy.with_answers
+    monkeypatch.setattr(
+        pw.PreferenceStudy, "with_answers", lambda *a: merges.append(1) or merged(*a)
+    )
+    widget = pw.PanelWidget(path="class")
+    assert widget.panel is None
+    widget.on_add(handed_in("odd", "abc", MENU[:3]))
+    for k in range(12):
+        widget.on_add(handed_in("pupil", "abcde" if k % 3 else "edcba"))
+    state = call(widget, "state")
+    assert (state["summary"], len(merges)) == ("12 raters, 24 answers", 1)
+    assert [each["name"] for each in state["journals"] if each["odd"]] == ["odd"]
+    assert [round(each["share"], 1) for each in call(widget, "segments")["each"]] == [0.7, 0.3]
+    assert call(widget, "ranking", segment="B")["rows"][0]["label"] == "e"
+    assert call(widget, "people")["divisive"][0][2:] == [8, 4]
+    call(widget, "remove", name="pupil")
+    assert Path("class/removed/pupil.jsonl").exists()
+    assert len(pw.PanelWidget(path="class").panel.raters) == 11
+
+
+def test_a_panel_that_takes_no_uploads_is_never_mixed():
+    panel = pw.Panel.merge([handed_in("x", "abcde").content])
+    widget = pw.PanelWidget(panel, uploads=False)
+    with pytest.raises(ValueError, match="no uploads"):
+        widget.on_add(handed_in("y", "edcba"))
+    assert widget.panel is panel
+
+
+def test_the_report_has_the_segments_and_no_attribute():
+    choices = pw.datasets.made_up_survey([{"cost": -2, "size": 0.5}, {"cost": -0.5, "size": 2}], 40)
+    people = pd.DataFrame({"diagnosis": "secret"}, range(40))
+    report = pw.write_report(pw.Panel(pw.PreferenceStudy.from_choices(choices), people), "r.html")
+    text = report.read_text("utf-8")
+    assert "2 kinds of taste" in text and "Segment B" in text and "secret" not in text
