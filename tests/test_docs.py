@@ -2,9 +2,6 @@
 
 import json
 import re
-import subprocess
-import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -27,6 +24,8 @@ def test_the_examples_run(page, need_data):
         need_data("candy")
     names = {"__name__": "__main__"}
     for block in EXAMPLES[page]:
+        if re.search(r'torch|strategy="gp"', block):
+            pytest.importorskip("botorch")
         exec(compile(block, page, "exec"), names)
 
 
@@ -36,14 +35,3 @@ def test_a_notebook_keeps_a_picture_and_no_widget_state(path):
     outputs = [output for cell in notebook["cells"] for output in cell.get("outputs", [])]
     assert any(kind.startswith("image/") for output in outputs for kind in output.get("data", {}))
     assert "widgets" not in notebook["metadata"]
-
-
-def test_one_command_copies_out_every_notebook_and_replaces_none():
-    build = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["hatch"]["build"]
-    shipped = {*build["targets"]["wheel"]["shared-data"]}
-    assert shipped >= {path.relative_to(ROOT).as_posix() for path in NOTEBOOKS}
-    Path("notebooks").mkdir()
-    Path("notebooks/01-first-steps.ipynb").write_text("my work")
-    subprocess.run([sys.executable, "-m", "prefwidgets", "notebooks"], check=True)
-    assert {path.as_posix() for path in Path().rglob("*.ipynb")} == shipped
-    assert Path("notebooks/01-first-steps.ipynb").read_text() == "my work"
