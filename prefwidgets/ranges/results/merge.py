@@ -1,6 +1,6 @@
 """What a sheet does to the ledger, once each of its rows is known to be old or new."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -57,12 +57,12 @@ def _revise(merged: Merge, domain: Domain, number: int, old: Result, row: Row, n
     merged.known += not changes
     merged.changes += changes
     if row.number is None and row.result.proposal is not None:
-        merged.overwritten += [
-            c for c in changes if c.old is not None and c.column not in old.notes
-        ]
+        values = (change for change in changes if change.column not in old.notes)
+        merged.overwritten += [change for change in values if change.old is not None]
     wanted = replace(new, outputs={}) if row.result.empty else row.result
     for cell in differences(domain, number, new, wanted):
-        if cell.column in new.outputs if cell.new is None else not alike(cell.old, cell.new):
+        blank_output = cell.new is None and cell.column in new.outputs
+        if blank_output or (cell.new is not None and not alike(cell.old, cell.new)):
             merged.kept.append(cell)
 
 
@@ -76,7 +76,7 @@ def _revised(old: Result, row: Result, past: Sequence[Result], erasable: Collect
         return old
     forms = [*past, old]
 
-    def cells(part: str, equal: Any) -> dict[str, Any]:
+    def cells(part: str, equal: Callable[[Any, Any], bool]) -> dict[str, Any]:
         given, seen = getattr(row, part), [getattr(form, part) for form in forms]
         seen = [each for each in seen if isinstance(each, Mapping)]
         blanked = {k for k in erasable if k not in given and seen[0].get(k) == seen[-1].get(k)}
@@ -84,19 +84,17 @@ def _revised(old: Result, row: Result, past: Sequence[Result], erasable: Collect
         kept = {name: cell for name, cell in seen[-1].items() if name not in blanked}
         return kept | {name: cell for name, cell in given.items() if name not in stale}
 
-    if isinstance(old.design, Mapping) and old.design.keys() == _names(row.design):
+    if all(isinstance(r.design, Mapping) for r in (old, row)) and {*old.design} == {*row.design}:
         design = cells("design", _equal)
     else:
         design = old.design if any(form.where == row.where for form in forms) else row.design
     outputs, notes = cells("outputs", _equal), cells("notes", alike)
     failed = old.failed if any(form.failed == row.failed for form in past) else row.failed
-    moved = erasable and identity(design) != old.where and not isinstance(design, Mapping)
-    proposal = row.proposal if moved else old.proposal
+    # Only the results sheet can say that a result is another proposal's, or another pool row's.
+    another_row = not isinstance(design, Mapping) and design != old.design
+    renumbered = erasable and identity(design) == row.where and (row.proposal or another_row)
+    proposal = row.proposal if renumbered else old.proposal
     return Result(design, outputs, failed, proposal, notes, old.sheet)
-
-
-def _names(design: Any) -> Collection[str]:
-    return design.keys() if isinstance(design, Mapping) else ()
 
 
 def _equal(one: Any, other: Any) -> bool:

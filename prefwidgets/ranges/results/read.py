@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from os import PathLike
 from typing import Any, TypeAlias, Unpack
 
@@ -26,6 +26,7 @@ MOST_RESULTS = 5000
 RESULT_ID, STUDY_ID = "result id", "study id"
 """The headers under which a sheet that goes out says whose rows it has."""
 _ID = re.compile(r"r(?P<number>\d+)-(?P<study>[0-9a-f]+)-(?P<revision>\d+)")
+_FILES = str, PathLike, bytes, bytearray, memoryview
 _ROW_LABELS = ("index", "Unnamed: 0")
 """What `to_csv` makes of an index with no name."""
 
@@ -49,7 +50,7 @@ class Sheet:
     rows: list[Row]
     notes: list[str]
     """The headers that are the user's own."""
-    units: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str]
     """Those of the columns that had none so far."""
 
 
@@ -77,13 +78,10 @@ def refuse_too_many(count: int) -> None:
 def is_file(source: Rows | Source) -> bool:
     if isinstance(source, pd.DataFrame | pd.Series | Mapping | list):
         return False
-    if isinstance(source, str | PathLike | bytes | bytearray | memoryview) or hasattr(
-        source, "read"
-    ):
-        return True
-    raise ValueError(
-        f"Give a DataFrame, a dict for one row, or a file, not {type(source).__name__}."
-    )
+    if not (isinstance(source, _FILES) or hasattr(source, "read")):
+        kind = type(source).__name__
+        raise ValueError(f"Give a DataFrame, a dict for one row, or a file, not {kind}.")
+    return True
 
 
 def load(

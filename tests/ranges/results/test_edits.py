@@ -69,10 +69,12 @@ def test_one_call_corrects_a_result_and_one_removes_it(study):
 
 
 def test_running_such_a_call_again_changes_nothing(study):
+    study.ask(1)
     for _ in range(2):
         study.correct(2, y=69)
         study.remove([3, 4])
-    assert len(study.log.records) == 3
+        study.cancel(1)
+    assert len(study.log.records) == 5
 
 
 def test_a_replicate_in_a_pool_is_named_by_its_id(lab):
@@ -121,3 +123,10 @@ def test_a_choice_among_hits_follows_their_corrections(study):
     study.remove(9)
     with pytest.raises(ValueError, match=r"answers about \[9\], which are no longer hits"):
         pw.PreferenceStudy.from_hits(study, 2, path="choice.jsonl")
+
+
+def test_the_results_sheet_can_move_a_result_to_the_proposal_that_it_was_for(study):
+    study.tell(study.ask(2).head(1).assign(y=75, z=1))
+    told = study.tell(study.results_sheet().tail(1).assign(proposal=2))
+    assert told.changes["column"].tolist() == ["proposal"]
+    assert study.pending["proposal"].tolist() == [1]
