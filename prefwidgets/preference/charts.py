@@ -93,7 +93,7 @@ def trade_off_svg(value: float, low: float, high: float) -> str:
 
 
 def _across(values: ArrayLike, low: float, high: float, left: float = 4) -> Floats:
-    return np.interp(values, [low, high], [left, WIDTH - 4])
+    return np.interp(np.asarray(values, float), [low, high], [left, WIDTH - 4])
 
 
 def _svg(height: float, *parts: str) -> str:

@@ -84,7 +84,8 @@ class Served(anywidget.AnyWidget):
 
     def close(self) -> None:
         super().close()
-        vars(self).pop("_repr_mimebundle_", None)  # ipywidgets blanks it, so as never to show again
+        with suppress(AttributeError):
+            del self._repr_mimebundle_  # ipywidgets blanks it, so that it would never show again
 
     def report(self, progress: str) -> None:
         """Say how a slow request is getting on."""
@@ -131,9 +132,9 @@ class Served(anywidget.AnyWidget):
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
             try:
                 result = getattr(self, f"on_{name}")(**arguments)
-                if isinstance(result, File):
-                    result, attached = result.name, [result.content]
                 reply["result"] = result
+                if isinstance(result, File):
+                    reply["result"], attached = result.name, [result.content]
             except (Exception, KeyboardInterrupt) as error:
                 log.debug("%s failed", name, exc_info=True)
                 reply["error"] = in_words(error)

@@ -3,6 +3,7 @@
 import { fill, h, saveAs, watchHands } from "./dom.js";
 import { Line } from "./line.js";
 import { Messages } from "./messages.js";
+import { endKernelOnLeaving } from "./visitor.js";
 
 const MAX_UPLOAD_MB = 9; // Jupyter's server drops the connection at a message of 10 MiB
 const DISMISS = [["Dismiss"]];
@@ -54,6 +55,7 @@ export class Kernel {
     el.append(this.root);
     this.manager = model.widget_manager; // Jupyter's, for showing other widgets inside this one
     watchHands(this.root, this.signal);
+    endKernelOnLeaving();
     const hear = ({ progress, version }) => {
       if (progress && this.#tasks.length) this.#progress.textContent = progress;
       this.#onversion?.(version);

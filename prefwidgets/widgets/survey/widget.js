@@ -4,7 +4,7 @@ import { askingView } from "../choice/cards.js";
 import { button, fill, h } from "../shared/dom.js";
 import { journalBar } from "../shared/journal.js";
 import { Kernel } from "../shared/kernel.js";
-import { endKernelOnLeaving, visitorToken } from "../shared/visitor.js";
+import { visitorToken } from "../shared/visitor.js";
 import "./widget.css";
 
 export function render({ model, el }) {
@@ -42,6 +42,5 @@ export function render({ model, el }) {
   }
 
   visit(false);
-  endKernelOnLeaving();
   return kernel.close;
 }

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import prefwidgets as pw
+from prefwidgets.widgets.choice import portraits
 
 SNACKS = pd.DataFrame({"salt": [1.00001, 1.00002], "crisp": True}, ["nuts", "chips"])
 
@@ -64,6 +65,16 @@ def test_cards_show_the_units_of_a_file():
 def test_what_render_gives_is_drawn_without_jupyter_where_it_can_be(render, html, by_jupyter):
     picture = cards(pw.PreferenceStudy(SNACKS, render=render))[0]["nuts"]["picture"]
     assert (html in picture["html"], "output" in picture) == (True, by_jupyter)
+
+
+def test_the_outputs_that_jupyter_draws_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr(portraits, "KEPT", 3)
+    study = pw.PreferenceStudy(pd.DataFrame({"x": range(5)}), render=lambda row: Markdown("*"))
+    drawn, outputs = portraits.Portraits(study), []
+    for option in range(5):
+        drawn.of(option)
+        outputs.append(drawn._outputs[option])
+    assert [output.comm is None for output in outputs] == [True, True, False, False, False]
 
 
 def test_a_failed_render_is_told_on_its_own_card():

@@ -1,7 +1,6 @@
 import gc
 import weakref
 
-import ipywidgets
 import pandas as pd
 import pytest
 
@@ -45,12 +44,12 @@ def test_a_change_made_meanwhile_drops_what_was_worked_out_ahead(call):
     assert len(call(widget, "answers")["rows"]) == 2
 
 
-def test_nothing_piles_up_with_answers(call):
-    widget = pw.ChoiceWidget(pw.PreferenceStudy({"x": (0, 1)}, render=lambda option: "text"))
-    models, first = len(ipywidgets.widgets.widget._instances), weakref.ref(widget._now)
+def test_earlier_moments_are_freed(call):
+    widget = pw.ChoiceWidget(pw.PreferenceStudy({"x": (0, 1)}))
+    first = weakref.ref(widget._now)
     for _ in range(3):
         pair = call(widget, "state")["pair"]["id"]
         call(widget, "ahead", pair=pair, choice="left")
         call(widget, "answer", pair=pair, choice="left")
     gc.collect()
-    assert (len(ipywidgets.widgets.widget._instances), first()) == (models, None)
+    assert first() is None
