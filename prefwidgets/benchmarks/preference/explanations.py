@@ -20,6 +20,8 @@ from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.tree.nodes import Fork
 
 ANSWERS = 25
+MEASURES = ["splits", "true", "firm", "firm_true", "any_firm", "named", "tree_pairs"]
+MEASURES += ["tree_pairs_stated", "ranking_pairs", "regret"]
 
 
 def _of_tree(tree: PreferenceTree, who: Person) -> dict[str, Any]:
@@ -53,13 +55,13 @@ def explanation(table: str, taste: str, seed: int) -> list[dict[str, Any]]:
     who = person(table, taste, seed)
     study, respondent = who.meet()
     respondent.answer(study, ANSWERS)
-    unrestricted = _of_tree(study.analysis.unrestricted_tree, who)
+    unrestricted = _of_tree(study.unrestricted_tree, who)
     return [{"tree": "default"} | judged(study, who), {"tree": "unrestricted"} | unrestricted]
 
 
 def shares(runs: pd.DataFrame) -> pd.Series:
     """The means of what `judged` gives, with true splits as shares of all that were drawn."""
-    mean = runs.loc[:, "splits":].astype(float).mean()
+    mean = runs[MEASURES].astype(float).mean()
     mean["true"] /= mean["splits"]
     mean["firm_true"] /= mean["firm"] or np.nan
     errors = runs[["tree_pairs", "ranking_pairs", "regret"]].sem().add_suffix("_sem")
@@ -68,7 +70,7 @@ def shares(runs: pd.DataFrame) -> pd.Series:
 
 def _by_table(runs: pd.DataFrame) -> pd.DataFrame:
     together = runs[runs["table"].isin(REPORTED)].assign(table="three tables")
-    return pd.concat([runs, together]).groupby(["tree", "taste", "table"]).apply(shares)
+    return pd.concat([runs, together]).groupby(["tree", "taste", "table"])[MEASURES].apply(shares)
 
 
 def assuming(table: str, assumed: bool, seed: int) -> list[dict[str, Any]]:
@@ -77,21 +79,25 @@ def assuming(table: str, assumed: bool, seed: int) -> list[dict[str, Any]]:
     study, respondent = who.meet()
     if assumed:
         study.assume(who.directions)
-    for answers in range(3, 31, 3):
-        respondent.answer(study, 3)
+    for answers in range(5, 31, 5):
+        respondent.answer(study, 5)
         rows.append({"answers": answers} | judged(study, who))
     return rows
 
 
-def trade_offs(table: str, seed: int) -> list[dict[str, Any]]:
-    """A taste that is linear in three numbers' own units. The first is the currency."""
+def trade_offs(table: str, appeal: float, seed: int) -> list[dict[str, Any]]:
+    """A taste that is linear in three numbers' own units. The first is the currency.
+
+    Each option may also have an `appeal` of its own, with this sd.
+    """
     options, rng = options_of(table), np.random.default_rng([seed, *table.encode()])
     numbers = options.select_dtypes("number")
     numbers = numbers.iloc[:, rng.permutation(numbers.shape[1])[:3]]
     slopes = np.append(-1, rng.choice([-1, 1], 2) * rng.uniform(0.5, 1, 2)) / numbers.std()
     slopes /= (numbers @ slopes).std()
     study = PreferenceStudy(options, seed=seed)
-    Respondent(numbers @ slopes, noise=NOISE, seed=seed).answer(study, 40)
+    utility = numbers @ slopes + rng.normal(0, appeal, len(numbers))
+    Respondent(utility, noise=NOISE, seed=seed).answer(study, 40)
     rows, currency = [], slopes.index[0]
     for name, slope in slopes.iloc[1:].items():
         found, truth = study.trade_off(name, currency), -slope / slopes[currency]
@@ -111,14 +117,14 @@ def trade_offs(table: str, seed: int) -> list[dict[str, Any]]:
 
 def _trade_off_summary(runs: pd.DataFrame) -> pd.DataFrame:
     columns = {"error": "median", "covered": "mean", "bounded": "mean", "effect_covered": "mean"}
-    return runs.groupby("table").agg(columns)
+    return runs.groupby(["table", "appeal"]).agg(columns)
 
 
 BENCHMARKS = [
     Benchmark(
         name="reasons",
         about="whether the tree's splits are real reasons, after 25 answers",
-        jobs=grid(table=REPORTED, taste=["few"], seed=range(60))
+        jobs=grid(table=REPORTED, taste=["few"], seed=range(50))
         + grid(table=REPORTED, taste=["every", "interact", "coin"], seed=range(30))
         + grid(table=["space", "40 features"], taste=["few"], seed=range(30)),
         measure=explanation,
@@ -129,12 +135,12 @@ BENCHMARKS = [
         about="what stating the directions beforehand saves",
         jobs=grid(table=REPORTED, assumed=[False, True], seed=range(20)),
         measure=assuming,
-        summarise=lambda runs: runs.groupby(["assumed", "answers"]).apply(shares),
+        summarise=lambda runs: runs.groupby(["assumed", "answers"])[MEASURES].apply(shares),
     ),
     Benchmark(
         name="trade-offs",
         about="the error of a trade-off after 40 answers, and how often intervals hold",
-        jobs=grid(table=["flats"], seed=range(100)),
+        jobs=grid(table=["flats"], appeal=[0, 0.3], seed=range(50)),
         measure=trade_offs,
         summarise=_trade_off_summary,
     ),

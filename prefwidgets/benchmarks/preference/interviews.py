@@ -14,6 +14,7 @@ from prefwidgets.numerics import Floats
 from prefwidgets.preference.study import PreferenceStudy
 
 PEER = "PairwiseGP"
+DEEP = "tree of any depth"
 
 
 class Peer:
@@ -68,14 +69,22 @@ def interview(
     noise: float = 0.1,
     noise_ratio: float = 0.25,
 ) -> list[dict[str, Any]]:
-    """Regret and CPU time after each question. Every method is given the same first answers."""
+    """The regret of the favourite and of the best point shown, and each question's CPU time.
+
+    Every method is given the same first answers.
+    """
     landscape = LANDSCAPES[function]
     rng = np.random.default_rng(seed)
     settings = {"strategy": method, "seed": seed, "noise_ratio": noise_ratio}
+    if method == DEEP:
+        settings |= {"strategy": "tree", "max_depth": given + asked}
     interviewer = Peer(seed) if method == PEER else Ours(landscape.dimensions, **settings)
 
+    shown: list[float] = []
+
     def winner_first(pair: Floats) -> Floats:
-        return pair[np.argsort(landscape.regret(pair) + rng.normal(0, noise, 2))]
+        shown.extend(landscape.regret(pair))
+        return pair[np.argsort(shown[-2:] + rng.normal(0, noise, 2))]
 
     for pair in rng.random((given, 2, landscape.dimensions)):
         interviewer.tell(winner_first(pair))
@@ -87,8 +96,9 @@ def interview(
         interviewer.tell(answer)
         pair = interviewer.ask()
         cpu = process_time() - start
-        regret = landscape.regret(interviewer.best())[0]
-        rows.append({"question": question, "regret": regret, "cpu": cpu})
+        looked = question % 10 == 0 or question == asked  # for a favourite is a fit of its own
+        regret = landscape.regret(interviewer.best())[0] if looked else np.nan
+        rows.append({"question": question, "regret": regret, "best_shown": min(shown), "cpu": cpu})
     return rows
 
 
@@ -96,6 +106,10 @@ def against_peer(table: pd.DataFrame) -> pd.DataFrame:
     """Final regret, its ratio to the peer's with 0.05 added to both, and the median CPU time."""
     final = table[table["question"] == table["question"].max()].groupby(["method", "function"])
     summary = final["regret"].agg(seeds="count", regret="mean", standard_error="sem")
+    summary["best_shown"], summary["best_shown_error"] = (
+        final["best_shown"].mean(),
+        final["best_shown"].sem(),
+    )
     summary["cpu_ms"] = 1000 * table.groupby(["method", "function"])["cpu"].median()
     if PEER in summary.index:
         peer = summary.loc[PEER].reindex(summary.index, level="function")
@@ -117,7 +131,7 @@ def regret_curves(table: pd.DataFrame, by: str = "method") -> Figure:
     for k, (function, runs) in enumerate(table.groupby("function", sort=False), 1):
         axes = figure.add_subplot(rows, columns, k, title=function, xlabel="questions")
         for name, part in runs.groupby(by):
-            curve = part.groupby("question")["regret"].agg(["mean", "sem"])
+            curve = part.groupby("question")["regret"].agg(["mean", "sem"]).dropna(subset="mean")
             [lines[name]] = axes.plot(curve["mean"], color=colours[name])
             low, high = (curve["mean"] + sign * 2 * curve["sem"] for sign in (-1, 1))
             axes.fill_between(curve.index, low, high, color=colours[name], alpha=0.15, linewidth=0)
@@ -136,6 +150,7 @@ def _interviews(name: str, about: str, jobs: list[Any], given: int, asked: int) 
         measure=measure,
         summarise=against_peer,
         plot=regret_curves,
+        peers=[PEER],
     )
 
 
@@ -144,9 +159,11 @@ def _sweep(setting: str, values: list[float]) -> Benchmark:
     return Benchmark(
         name=f"{setting.replace('_', '-')}-sweep",
         about=f"the paper's tree in a long interview, as {setting} changes",
-        jobs=grid(function=functions, method=["tree"], seed=range(5), **{setting: values}),
+        jobs=grid(function=functions, method=["tree"], seed=range(3), **{setting: values}),
         measure=partial(interview, given=20, asked=200),
-        summarise=lambda t: t[t["question"] == 200].pivot_table("regret", "function", setting),
+        summarise=lambda t: t[t["question"] == 200].pivot_table(
+            ["regret", "best_shown"], "function", setting
+        ),
         plot=partial(regret_curves, by=setting),
     )
 
@@ -162,14 +179,14 @@ BENCHMARKS = [
     _interviews(
         "many-dimensions",
         "the short interview on smooth functions of 8 to 12 dimensions",
-        grid(function=[*SMOOTH], method=["blend", "tree", PEER], seed=range(10)),
+        grid(function=[*SMOOTH], method=["blend", PEER], seed=range(10)),
         given=10,
         asked=40,
     ),
     _interviews(
         "long-interview",
         "the paper's protocol: 20 answers given and 200 asked",
-        grid(function=[*EIGHT], method=["tree"], seed=range(10))
+        grid(function=[*EIGHT], method=["tree", DEEP, "random"], seed=range(5))
         + grid(function=[*EIGHT], method=["blend"], seed=range(2))
         + grid(function=["hartmann", "holder"], method=[PEER], seed=range(2)),
         given=20,

@@ -3,6 +3,7 @@
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from time import process_time
 from typing import Any
 
@@ -10,10 +11,14 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.benchmarks.preference.interviews import PEER, interview
+from prefwidgets.benchmarks.preference.tastes import person
 from prefwidgets.benchmarks.runner import Benchmark, grid
+from prefwidgets.datasets.landscapes import EIGHT
+from prefwidgets.preference.findings import findings
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.preference.verdict import verdict
 
 
 def _cost(case: str, work: Callable[[], object], repeats: int) -> dict[str, Any]:
@@ -38,17 +43,30 @@ def _options(count: int) -> tuple[pd.DataFrame, pd.Series]:
     return options, utility + rng.normal(0, 0.1, count)
 
 
-def at_fifty_answers() -> list[dict[str, Any]]:
+def beside_the_peer() -> list[dict[str, Any]]:
+    """In the middle of the short interview, on each of its functions in turn."""
+    times: dict[str, list[float]] = {"tree": [], "blend": [], PEER: []}
+    for function, method in product(EIGHT, times):
+        times[method] += [row["cpu"] for row in interview(function, method, 0, given=22, asked=16)]
+    return [
+        {"case": f"tell and ask, {name}: {method}", "cpu_ms": 1000 * average(each)}
+        for name, average in (("median", np.median), ("mean", np.mean))
+        for method, each in times.items()
+    ]
+
+
+def reasons() -> list[dict[str, Any]]:
+    """What the widget works out after an answer: a pair, the tree and every finding."""
     rows = []
-    for method in ("tree", "blend", PEER):
-        asked = [
-            row["cpu"]
-            for function in ("branin", "hartmann")
-            for row in interview(function, method, 0, given=45, asked=10)
-        ]
-        rows.append(
-            {"case": f"tell and ask at 50 answers: {method}", "cpu_ms": 1000 * np.median(asked)}
-        )
+    for table in ("flats", "40 features"):
+        study, respondent = person(table, "few", 0).meet()
+
+        def turn(study: PreferenceStudy = study, respondent: Respondent = respondent) -> None:
+            respondent.answer(study)
+            verdict(study), findings(study.analysis)
+
+        respondent.answer(study, 25)
+        rows.append(_cost(f"an answer and all its findings: {table}", turn, repeats=8))
     return rows
 
 
@@ -75,7 +93,7 @@ def many_comparisons() -> list[dict[str, Any]]:
     return rows
 
 
-PARTS = {part.__name__: part for part in (at_fifty_answers, long_table, many_comparisons)}
+PARTS = {part.__name__: part for part in (beside_the_peer, reasons, long_table, many_comparisons)}
 
 
 def measure(part: str) -> list[dict[str, Any]]:

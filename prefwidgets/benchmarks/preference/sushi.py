@@ -52,10 +52,12 @@ BENCHMARKS = [
     Benchmark(
         name="sushi",
         about="how often a real respondent's favourite is found; gp is the peer, PairwiseGP",
-        jobs=grid(method=["blend", "tree", "winner stays on"], flips=[0, 0.1], block=_ALL)
-        + grid(method=["warm", "warm with attributes"], flips=[0], block=_ALL)
+        jobs=grid(method=["blend", "tree", "winner stays on"], flips=[0], block=_ALL)
+        + grid(method=["blend", "tree", "winner stays on"], flips=[0.1], block=_ALL[:8])
+        + grid(method=["warm", "warm with attributes"], flips=[0], block=_ALL[:8])
         + grid(method=["gp"], flips=[0, 0.1], block=[0]),
         measure=favourites,
+        peers=["gp"],
         summarise=_shares,
     ),
     Benchmark(

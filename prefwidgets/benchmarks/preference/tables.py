@@ -18,8 +18,8 @@ def _candy(seed: int, **settings: Any) -> tuple[PreferenceStudy, Respondent, pd.
     return study, Respondent(utility, noise=0.2, seed=seed), utility
 
 
-def find_favourite(strategy: str, seed: int) -> list[dict[str, Any]]:
-    study, respondent, utility = _candy(seed, strategy=strategy)
+def find_favourite(method: str, seed: int) -> list[dict[str, Any]]:
+    study, respondent, utility = _candy(seed, strategy=method)
     start = process_time()
     respondent.answer(study, 25)
     regret = utility.max() - utility[study.ranking().index[0]]
@@ -41,9 +41,10 @@ BENCHMARKS = [
     Benchmark(
         name="candy",
         about="regret after 25 questions about 85 sweets; gp is the peer, PairwiseGP",
-        jobs=grid(strategy=["blend", "tree", "random", "gp"], seed=range(20)),
+        jobs=grid(method=["blend", "tree", "random", "gp"], seed=range(40)),
         measure=find_favourite,
-        summarise=lambda t: t.groupby("strategy")[["regret", "cpu_ms"]].agg(["mean", "sem"]),
+        peers=["gp"],
+        summarise=lambda t: t.groupby("method")[["regret", "cpu_ms"]].agg(["mean", "sem"]),
     ),
     Benchmark(
         name="ranking",

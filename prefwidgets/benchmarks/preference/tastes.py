@@ -54,7 +54,7 @@ TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "laptops": _laptops,
     "tips": lambda: _plotly("tips").iloc[:150],
     "election": lambda: _plotly("election")[["Coderre", "Bergeron", "Joly", "winner", "result"]],
-    "25 features": lambda: _uniform(150, 25),
+    "ten laptops": lambda: _laptops().iloc[:10],
     "small space": lambda: _uniform(300, 5),
 }
 REPORTED, TUNING = ["gapminder", "candy", "flats"], ["laptops", "tips", "election"]
@@ -79,14 +79,15 @@ class Person:
     def options(self) -> pd.DataFrame:
         return options_of(self.table)
 
-    def meet(self, **settings: Any) -> tuple[PreferenceStudy, Respondent]:
+    def meet(self, flips: float = 0) -> tuple[PreferenceStudy, Respondent]:
         """A new study for this person, and the person as its respondent."""
+        manner: dict[str, Any] = {"noise": NOISE, "flips": flips, "seed": self.seed}
         if self.table.endswith("space"):
-            study = PreferenceStudy(dict.fromkeys(self.options, (0, 1)), seed=self.seed, **settings)
-            return study, Respondent(lambda x: float(self.utility(x)), noise=NOISE, seed=self.seed)
+            study = PreferenceStudy(dict.fromkeys(self.options, (0, 1)), seed=self.seed)
+            return study, Respondent(lambda x: float(self.utility(x)), **manner)
         utility = pd.Series(self.utility(self.options), self.options.index)
-        study = PreferenceStudy(self.options, seed=self.seed, **settings)
-        return study, Respondent(utility, noise=NOISE, seed=self.seed)
+        study = PreferenceStudy(self.options, seed=self.seed)
+        return study, Respondent(utility, **manner)
 
     def regret(self, study: PreferenceStudy) -> float:
         """How far the favourite is below the best of the options."""
@@ -94,9 +95,14 @@ class Person:
 
 
 def person(table: str, taste: str, seed: int) -> Person:
-    """One who cares about a "few" columns, "every" one, two that "interact", or none ("coin")."""
+    """One who cares about a "few" columns, "every" one, two that "interact", or none ("coin").
+
+    One with the taste "appeal" has two reasons, and likes each row of a table for itself too.
+    """
     options, rng = options_of(table), np.random.default_rng([seed, *table.encode()])
-    count = {"few": rng.integers(2, 4), "every": options.shape[1], "interact": 2, "coin": 0}[taste]
+    count = {"few": rng.integers(2, 4), "every": options.shape[1], "interact": 2, "coin": 0}.get(
+        taste, 2
+    )
     names = [options.columns[j] for j in rng.permutation(options.shape[1])[:count]]
     shapes = {name: _shape(options[name], rng) for name in names}
     parts = {name: _standardised(part, options[name]) for name, (part, _) in shapes.items()}
@@ -109,8 +115,17 @@ def person(table: str, taste: str, seed: int) -> Person:
         nothing = np.zeros(np.shape(rows)[:-1])
         return sum((weight * part for weight, part in zip(weights, each, strict=False)), nothing)
 
+    def with_appeal(rows: Any) -> Floats:
+        return utility(rows) + appeal[getattr(rows, "name", slice(None))]
+
+    appeal = rng.normal(size=len(options))
     directions = {name: direction for name, (_, direction) in shapes.items()}
-    return Person(table, seed, directions, _standardised(utility, options))
+    return Person(
+        table,
+        seed,
+        directions,
+        _standardised(with_appeal if taste == "appeal" else utility, options),
+    )
 
 
 def _shape(column: pd.Series, rng: np.random.Generator) -> tuple[Part, str | None]:

@@ -17,10 +17,6 @@ from prefwidgets.preference.models.hypotheses import Hypotheses
 from prefwidgets.preference.models.posterior import Moments, Rows
 from prefwidgets.threads import one_thread
 
-SHARPENING = 2.0
-"""The hypotheses' chances are raised to this power before their variances are averaged, since one
-Gaussian would let a feature that is seldom on count a little all the time."""
-
 
 class WarmStart(NamedTuple):
     """Other people's utilities at some options: their mean, then their principal components."""
@@ -32,7 +28,7 @@ class WarmStart(NamedTuple):
 class Blend:
     """Fitted on creation, to comparisons between `rows`.
 
-    The weights' variances are the average of the `hypotheses`. Without those, they are learned.
+    The weights' variances are the consensus of the `hypotheses`. Without those, they are learned.
     """
 
     @one_thread()
@@ -51,12 +47,8 @@ class Blend:
         """Turns likeness to the compared options into columns with independent weights."""
         variances, own = basis.usual, basis.usual_own
         if hypotheses:
-            weights = hypotheses.weights**SHARPENING
-            by_part = weights @ hypotheses.variances / weights.sum()
-            variances, own = (
-                by_part[basis.part] + basis.priors.doubt * variances,
-                by_part[-1] + basis.priors.doubt * own,
-            )
+            by_part, doubt = hypotheses.consensus(), basis.priors.doubt
+            variances, own = by_part[basis.part] + doubt * variances, by_part[-1] + doubt * own
         if warm:
             among = basis.covariance(warm.options, warm.options)
             self._warm = warm.options, np.linalg.solve(among, warm.utilities)

@@ -26,7 +26,7 @@ OFF, STRAIGHT, CURVED = range(3)
 BATCH, PARENTS, MOST_ROUNDS = 128, 24, 12
 _CLEAR = np.array([*product((1, 2), range(3), (0, 1))])
 """The strength, own appeal and interaction of each taste that is not faint."""
-ENOUGH = 0.55
+ENOUGH = 0.3
 """The search ends with a round whose new finds hold less than this share of all the weight."""
 
 
@@ -60,6 +60,13 @@ class Hypotheses:
     def variances(self) -> Floats:
         """Hypothesis by part, with own appeal last."""
         return _variances(self.basis, self.states)
+
+    def consensus(self) -> Floats:
+        """One variance for each part, from the mean of their standard deviations.
+
+        The mean variance would let a feature that is seldom on count for much all the time.
+        """
+        return (self.weights @ np.sqrt(self.variances)) ** 2
 
     def typical(self, count: int) -> Self:
         """At most so many that stand for them all, by systematic resampling."""
@@ -115,15 +122,9 @@ class _Prior:
         self._factors = np.vstack([by_feature, strength, own.own, interacting, rugged])
         """The chance of each entry's three states, but for how many features are on."""
         self._log_factors = np.log(self._factors.clip(1e-300))
-        sizes = np.arange(count + 1)
-        some = priors.COUNT_DECAY ** np.abs(sizes[1:] - 2)
-        by_size = np.append(priors.NO_REASON, (1 - priors.NO_REASON) * some / some.sum())
-        subsets = (
-            scipy.special.gammaln(count + 1)
-            - scipy.special.gammaln(sizes + 1)
-            - scipy.special.gammaln(count - sizes + 1)
-        )
-        self._log_subset = np.log(by_size.clip(1e-300)) - subsets
+        sizes, by_size = np.arange(count + 1), _chance_of_each_count(count, own.everything)
+        subsets = scipy.special.comb(count, sizes).clip(max=1e300)
+        self._log_subset = np.log(by_size.clip(1e-300)) - np.log(subsets)
         self._log_subset -= np.log(self._total(1 / odds))
         self._logit_on = scipy.special.logit(by_size @ sizes / max(count, 1)) + np.log(odds)
         shapes = [(STRAIGHT, 0), (CURVED, 0), (CURVED, 1)] if bends.any() else [(STRAIGHT, 0)]
@@ -165,6 +166,20 @@ class _Prior:
         possible = self._factors > 0
         rate = 1.8 / len(possible)
         return (1 - rate) * proposals + rate * possible / possible.sum(1, keepdims=True)
+
+
+def _chance_of_each_count(features: int, everything: float) -> Floats:
+    """That none, one, two or more features matter.
+
+    Where they are few, none is made likelier, so that no feature starts at better than even odds.
+    """
+    if not features:
+        return np.ones(1)
+    counts = np.arange(1, features + 1)
+    some = scipy.special.softmax(np.abs(counts - 2) * np.log(priors.COUNT_DECAY))
+    even = (0.5 - everything) / (1 - everything) / (some @ counts / features)
+    share = min(1 - priors.NO_REASON, even)
+    return np.append(1 - share, share * some)
 
 
 def _draw_new(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 STRENGTHS = (2.0, 20.0, 80.0)
 """The variance of a faint, a clear and a very clear taste, over all the options."""
-STRENGTH_CHANCES = (0.2, 0.5, 0.3)
+STRENGTH_CHANCES = (0.06, 0.5, 0.44)
 OWN_SHARES = (0.004, 0.15, 1.0)
 """The variance of an option's own appeal, which no feature shows, over that of the taste."""
 INTERACTION_SHARE = 0.4
@@ -19,7 +19,7 @@ BEND_SHARE = 0.4
 NEIGHBOURHOOD = 0.2
 """How far own appeal reaches in a space, in ranges of a dimension, over √(number of those)."""
 NO_REASON = 0.2
-"""The chance that no feature matters."""
+"""The least chance that no feature matters."""
 COUNT_DECAY = 0.6
 """Otherwise two reasons are the likeliest number, and each step away is this much less likely."""
 

@@ -1,0 +1,176 @@
+import sys
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import prefwidgets as pw
+from prefwidgets.preference.questions import expected_maximum
+
+QUICK = ["blend", "tree", "random"]
+
+
+def key(pair):
+    return frozenset(side.name or tuple(side) for side in (pair.left, pair.right))
+
+
+@pytest.mark.parametrize("strategy", ["blend", "tree"])
+def test_the_favourite_is_found_in_a_table(flats, taste, tenant, strategy):
+    study = pw.PreferenceStudy(flats, seed=0, strategy=strategy)
+    assert study.best() is None
+    tenant.answer(study, 30)
+    ranking = study.ranking()
+    assert study.best().name == ranking.index[0] == taste.idxmax()
+    assert ranking["mean"].round(8).is_monotonic_decreasing
+    assert ranking["leaf"].equals(study.tree.apply(flats)[ranking.index])
+
+
+def test_the_favourite_is_found_in_a_space(coffee, drinker):
+    study = pw.PreferenceStudy(coffee, seed=0)
+    drinker.answer(study, 20)
+    assert (study.best()["milk"], study.best()["temp"]) == ("oat", pytest.approx(92, abs=0.7))
+    assert set(study.ranking()["shots"]) <= {1, 2, 3}
+
+
+def test_the_gaussian_process_interviews_on_a_table_and_in_a_space(coffee):
+    pytest.importorskip("botorch")
+    study = pw.PreferenceStudy(pd.DataFrame({"x": [1.0, 2, 3, 4, 5]}), seed=0, strategy="gp")
+    pw.Respondent(lambda row: row["x"]).answer(study, 4)
+    assert study.best()["x"] == 5
+    study = pw.PreferenceStudy(coffee, seed=0, strategy="gp")
+    study.tell(study.ask(), "left")
+    assert "Gaussian process" in study.ask().reason
+    assert 85 <= study.ask().left["temp"] <= 96
+
+
+def test_qeubo_picks_the_two_leaves_with_the_best_expected_maximum(coffee, drinker):
+    study = pw.PreferenceStudy(coffee, seed=3, strategy="tree")
+    drinker.answer(study, 12)
+    tree, pair = study.tree, study.ask()
+    draws = np.random.default_rng(0).multivariate_normal(tree.mean, tree.covariance, 200_000)
+    value = {each: draws[:, each].max(1).mean() for each in combinations(range(len(tree.mean)), 2)}
+    asked = tuple(sorted(tree.apply(pd.DataFrame([pair.left, pair.right]))))
+    assert value[asked] == pytest.approx(max(value.values()), abs=0.003)
+
+
+def test_on_a_table_the_best_leaf_is_searched_first(flats):
+    study = pw.PreferenceStudy(flats, seed=0, strategy="tree")
+    study.add("flat 0", "flat 1")
+    pair = study.ask()
+    top = study.tree.leaves["mean"].idxmax()
+    assert study.tree.apply(flats.loc[[pair.left.name, pair.right.name]]).tolist() == [top, top]
+
+
+@pytest.mark.parametrize("goal", ["best", "rank"])
+@pytest.mark.parametrize("strategy", QUICK)
+@pytest.mark.parametrize("options", [pd.DataFrame({"x": range(6)}, [*"abcdef"]), {"x": range(6)}])
+def test_every_pair_is_asked_once_and_then_nothing(options, strategy, goal):
+    study, seen = pw.PreferenceStudy(options, seed=0, strategy=strategy, goal=goal), set()
+    for choice in ["left", "skip", "right", "tie", "left"] * 3:
+        seen.add(key(study.ask()))
+        study.tell(study.ask(), choice)
+    assert len(seen) == 15
+    with pytest.raises(pw.NothingToAsk):
+        study.ask()
+
+
+@pytest.mark.parametrize("strategy", QUICK)
+@pytest.mark.parametrize("in_space", [False, True])
+def test_twenty_skips_give_twenty_pairs_and_no_option_keeps_returning(
+    flats, tenant, coffee, drinker, in_space, strategy
+):
+    study = pw.PreferenceStudy(coffee if in_space else flats, seed=0, strategy=strategy)
+    (drinker if in_space else tenant).answer(study, 4)
+    pairs = []
+    for _ in range(20):
+        pairs.append(key(study.ask()))
+        study.tell(study.ask(), "skip")
+    assert len(set(pairs)) == 20
+    assert pd.Series([option for pair in pairs for option in pair]).value_counts().max() <= 4
+
+
+def test_a_favourite_that_always_wins_meets_only_different_points():
+    study, favourite = pw.PreferenceStudy({"x": (0.0, 1.0)}, seed=0), {"x": 0.5}
+    for k in range(30):
+        study.add(favourite, {"x": 0.5 + (-0.6) ** (k + 2)})
+        pair = study.ask()
+        assert f"{pair.left['x']:.3f}" != f"{pair.right['x']:.3f}"
+        study.tell(
+            pair, "left" if abs(pair.left["x"] - 0.5) < abs(pair.right["x"] - 0.5) else "right"
+        )
+    assert np.isfinite(study.ranking()[["mean", "sd"]]).all(axis=None)
+    assert study.best()["x"] == pytest.approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize("strategy", QUICK)
+def test_an_impossible_option_is_never_shown(strategy):
+    space = {"a": (0.0, 1.0), "b": (0.0, 1.0), "milk": ["oat", "none"], "foam": [True, False]}
+    rules = [pw.Linear({"a": 1, "b": 1}, at_most=1), pw.Forbid({"milk": "none", "foam": True})]
+    rules.append(lambda cup: cup["a"] < 0.8)
+    study = pw.PreferenceStudy(space, seed=0, strategy=strategy, constraints=rules)
+    study.add(*({"a": a, "b": 1, "milk": "none", "foam": True} for a in (1, 0.9)))
+    pw.Respondent(lambda cup: cup["a"] + cup["b"] + cup["foam"]).answer(study, 12)
+    shown = pd.DataFrame([*study.answers["left"][1:], *study.answers["right"][1:]])
+    assert shown.query("a + b > 1.000001 or a >= 0.8 or (milk == 'none' and foam)").empty
+
+
+def test_ranking_everything_beats_random_questions(flats, taste):
+    def correlation(**settings):
+        studies = [pw.PreferenceStudy(flats, seed=seed, **settings) for seed in range(6)]
+        for study in studies:
+            pw.Respondent(taste).answer(study, 25)
+        return np.mean([s.ranking()["mean"].corr(taste, method="spearman") for s in studies])
+
+    assert correlation(goal="rank") > correlation(strategy="random")
+
+
+def test_eubo_matches_monte_carlo():
+    draws = np.random.default_rng(0).multivariate_normal([0.3, 0.5], [[1, 0.4], [0.4, 0.5]], 10**6)
+    expected = draws.max(1).mean()
+    assert expected_maximum(0.3, 0.5, 1 + 0.5 - 0.8) == pytest.approx(expected, abs=0.003)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_ten_options_take_nine_questions_whatever_their_features_suggest(seed):
+    rng = np.random.default_rng(seed)
+    study = pw.PreferenceStudy(pd.DataFrame(rng.random((10, 3))), seed=seed)
+    order = rng.permutation(10)
+    pw.Respondent.from_order(order).answer(study, 9)
+    assert study.best().name == order[0]
+
+
+@pytest.mark.parametrize("in_space", [False, True])
+def test_a_question_depends_only_on_the_seed_and_the_answers(
+    flats, tenant, coffee, drinker, in_space
+):
+    options, person = (coffee, drinker) if in_space else (flats, tenant)
+    study = pw.PreferenceStudy(options, seed=2, path="s.jsonl")
+    person.answer(study, 13)
+    for _ in range(3):
+        person.answer(study)
+        assert pw.load("s.jsonl").ask() == study.ask()
+
+
+def test_the_gaussian_process_repeats_itself_and_leaves_the_global_generator_alone():
+    pytest.importorskip("botorch")
+
+    def means(global_seed):
+        np.random.seed(global_seed)  # noqa: NPY002
+        study = pw.PreferenceStudy(pd.DataFrame({"x": [1.0, 2, 4, 8]}), seed=0, strategy="gp")
+        for winner, loser in ((1, 0), (2, 3), (1, 3)):
+            study.add(winner, loser)
+        found = study.analysis.mean.tolist()
+        assert np.random.random() == np.random.RandomState(global_seed).random()  # noqa: NPY002
+        return found
+
+    assert means(1) == means(2)
+
+
+def test_without_botorch_the_strategy_gives_the_install_line(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.delitem(sys.modules, "prefwidgets.preference.models.pairwise_gp", raising=False)
+    study = pw.PreferenceStudy({"x": (0, 1)}, strategy="gp")
+    study.add({"x": 0}, {"x": 1})
+    with pytest.raises(ImportError, match=r'pip install ".\[botorch\]"'):
+        study.ask()
