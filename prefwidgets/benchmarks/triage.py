@@ -11,11 +11,13 @@ from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.datasets import load_vignettes, stored_labels
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
-from prefwidgets.text.triage import DIRECT, comparisons, credit
+from prefwidgets.text.triage import DIRECT, DIRECTIONS, comparisons, credit
 
 FOLDS, SEEDS, RESAMPLES = 4, range(10), 2000
-TREES = {f"tree, depth {depth}": depth for depth in range(2, 7)}
+TREES = {f"tree, depth {depth}": depth for depth in (3, 5)}
 DEFAULT_TREE = "tree, depth 5"
+_SCORES = ["seed", "fold", "case", "level", "urgency"]
+STUDIES = ["study tree", "study tree, with directions", "blend", "blend, with directions"]
 
 
 def folds(levels: pd.Series, seed: int) -> pd.Series:
@@ -30,10 +32,12 @@ def urgency(method: str, features: pd.DataFrame, known: pd.Series) -> pd.Series:
     winners, losers = features.loc[pairs["winner"]], features.loc[pairs["loser"]]
     if method in TREES:
         return PreferenceTree(max_depth=TREES[method]).fit(winners, losers).predict(features)
-    if method == "blend":
+    if method in STUDIES:
         study = PreferenceStudy(features.loc[known.index], goal="rank", seed=0)
         study.add_comparisons(pairs)
-        return study.score(features)["mean"]
+        if method.endswith("directions"):
+            study.assume({name: way for name, way in DIRECTIONS.items() if name in features})
+        return study.tree.predict(features) if "tree" in method else study.score(features)["mean"]
     if method == "PairwiseGP":
         from prefwidgets.preference.models.pairwise_gp import GaussianProcess
 
@@ -42,7 +46,7 @@ def urgency(method: str, features: pd.DataFrame, known: pd.Series) -> pd.Series:
         mean, _ = GaussianProcess(above[differ], below[differ]).moments(points)
         return pd.Series(mean, features.index)
     raise ValueError(
-        f"There is no method {method!r}. Choose from {[*TREES, 'blend', 'PairwiseGP']}."
+        f"There is no method {method!r}. Choose from {[*TREES, *STUDIES, 'PairwiseGP']}."
     )
 
 
@@ -129,12 +133,12 @@ def measure(method: str, features: str, wrong: float, seed: int) -> list[dict[st
 
 
 def _by_method(table: pd.DataFrame) -> pd.DataFrame:
-    summary = table.groupby(["features", "method"], sort=False).apply(accuracy)
+    summary = table.groupby(["features", "method"], sort=False)[_SCORES].apply(accuracy)
     return summary.loc[table["features"].unique()]
 
 
 def _by_errors(table: pd.DataFrame) -> pd.DataFrame:
-    return table.groupby(["method", "wrong"], sort=False).apply(accuracy)
+    return table.groupby(["method", "wrong"], sort=False)[_SCORES].apply(accuracy)
 
 
 def _by_emergency(table: pd.DataFrame) -> pd.DataFrame:
@@ -157,7 +161,7 @@ def plot_accuracy(summary: pd.DataFrame) -> Figure:
     return figure
 
 
-_LEARNERS = [*TREES, "blend", "PairwiseGP"]
+_LEARNERS = [*TREES, *STUDIES, "PairwiseGP"]
 BENCHMARKS = [
     Benchmark(
         name="triage",
@@ -174,7 +178,7 @@ BENCHMARKS = [
         name="triage-errors",
         about="the same, with some extracted answers reversed",
         jobs=grid(
-            method=[DEFAULT_TREE, "blend"],
+            method=[DEFAULT_TREE],
             features=["yes-no"],
             wrong=[0, 0.05, 0.1, 0.2, 0.3],
             seed=SEEDS,

@@ -17,6 +17,8 @@ QUESTIONS = {
     "long-standing": "Has the problem lasted for weeks or months?",
     "minor": "Is this a minor problem that can be treated at home?",
 }
+DIRECTIONS = {name: "more" for name in QUESTIONS if name != "long-standing"} | {"minor": "less"}
+"""For `study.assume`: a warning sign never makes a message less urgent, nor "minor" more so."""
 DIRECT = "Does this patient need urgent medical care?"
 """The model's own score, which a learned ranking is compared with. It is not a feature."""
 UNLABELLED = "A feature is blank, so a person must read it."

@@ -18,8 +18,10 @@ def test_folds_share_out_each_level():
     assert not triage.folds(LEVELS, 0).equals(triage.folds(LEVELS, 1))
 
 
-@pytest.mark.parametrize("method", ["tree, depth 3", "blend", "PairwiseGP"])
+@pytest.mark.parametrize("method", ["tree, depth 3", "study tree", "blend", "PairwiseGP"])
 def test_telling_features_rank_every_pair(method):
+    if method == "PairwiseGP":
+        pytest.importorskip("botorch")
     assert triage.accuracy(triage.held_out(TELLING, LEVELS, method, seeds=[0]))["accuracy"] == 1
 
 

@@ -66,7 +66,7 @@ def claims(domain: str, taste: str, respondent: str, seed: int) -> list[dict[str
 
 
 def reliability(table: pd.DataFrame) -> pd.DataFrame:
-    """For each band of the chance claimed: its mean, the share that were right, and their regret."""
+    """By band of the chance claimed: its mean, the share that were right, and their regret."""
     bands = table.assign(right=table["regret"] == 0).groupby(
         pd.cut(table["chance"], BINS, include_lowest=True).rename("band"), observed=True
     )

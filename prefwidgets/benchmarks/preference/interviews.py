@@ -150,7 +150,6 @@ def _interviews(name: str, about: str, jobs: list[Any], given: int, asked: int) 
         measure=measure,
         summarise=against_peer,
         plot=regret_curves,
-        peers=[PEER],
     )
 
 

@@ -57,7 +57,6 @@ BENCHMARKS = [
         + grid(method=["warm", "warm with attributes"], flips=[0], block=_ALL[:8])
         + grid(method=["gp"], flips=[0, 0.1], block=[0]),
         measure=favourites,
-        peers=["gp"],
         summarise=_shares,
     ),
     Benchmark(
