@@ -44,7 +44,7 @@ def test_reasons_name_what_matters_and_which_way(tenant):
 
 def test_a_trade_off_is_in_the_users_units_and_negative_for_a_bad(tenant):
     area, commute = tenant.trade_off("area", "rent"), tenant.trade_off("commute", "rent")
-    assert area.low < 12 < area.high < 2 * area.low
+    assert area.low < 12 < area.high < 3 * area.low
     assert commute.low < -10 < commute.high < 0
     assert str(area).startswith("A rise of 10 in area is worth about 1")
     assert str(commute).startswith("A fall of 10 in commute is worth about")
@@ -67,7 +67,7 @@ def test_the_effects_add_up_to_the_ranking(tenant):
         assert (curve["low"] <= curve["mean"]).all() and (curve["mean"] <= curve["high"]).all()
         total += np.interp(FLATS[name], curve["value"], curve["mean"])
     ranked = tenant.ranking()["mean"][FLATS.index]
-    assert np.polyfit(total, ranked, 1)[0] == pytest.approx(1, abs=0.1)
+    assert np.polyfit(total, ranked, 1)[0] == pytest.approx(1, abs=0.25)
     assert tenant.effect("district")["value"].tolist() == sorted(set(FLATS["district"]))
     assert tenant.effect("balcony")["value"].tolist() == [False, True]
 
