@@ -1,52 +1,173 @@
-"""Time the range widget in a real JupyterLab: from a slider's release to the settled map.
+"""Time the range widget in a real JupyterLab.
 
-    python scripts/range_latency.py
+    python scripts/range_latency.py [CHECKOUT ...]
 
-The mouse lets go while it is still moving, so the kernel is always a position behind.
+First it counts the frames that the map paints during a drag: for this code and, turn about in the
+same browser, for each other checkout of the project. Then it times every other control of this
+code, at the usual size and at ten times that, beside a bare round trip to the kernel.
 """
 
-from jupyterlab_driver import Notebook, drag, print_delays
-from playwright.sync_api import expect
+import math
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
 
-DRAGS = 12
+import pandas as pd
+from jupyterlab_driver import LAPTOP, Notebook, open_lab
+from playwright.sync_api import Locator, expect
+
+HERE = Path(__file__).resolve().parents[1]
+DRAGS, SECONDS, TURNS = 3, 2.0, 3
 STUDY = """
 import numpy as np, pandas as pd, prefwidgets as pw
 rng = np.random.default_rng(0)
-rows = pd.DataFrame(rng.random(({rows}, {inputs}))).add_prefix("x")
-options = rows if len(rows) > 50 else dict.fromkeys(rows, (0.0, 1.0))
+rows = pd.DataFrame(rng.random(({pool} or {results}, {inputs}))).add_prefix("x")
+options = rows if {pool} else dict.fromkeys(rows, (0.0, 1.0))
 study = pw.RangeStudy(options, ["u", "v"], pw.Ball(dict(u=0.5, v=0.5), 0.15), seed=0)
-told = rows.head(50)
+told = rows.head({results})
 study.tell(told.assign(u=np.sin(3 * told.x0) * told.x1, v=told.mean(axis=1)))
 pw.RangeWidget(study)
 """
-CASES = {
-    "2 inputs": STUDY.format(rows=50, inputs=2),
-    "7 inputs, best over the other 5": STUDY.format(rows=50, inputs=7),
-    "pool of 2,000": STUDY.format(rows=2000, inputs=7),
+DRAGGED = {
+    "2 inputs": STUDY.format(pool=0, results=50, inputs=2),
+    "7 inputs": STUDY.format(pool=0, results=50, inputs=7),
+    "pool of 2,000": STUDY.format(pool=2000, results=50, inputs=7),
 }
-WATCH = """plot => {
-    plot.closest(".pw").addEventListener("pointerup", (event) => (plot.released = event.timeStamp));
-    const shown = () => (plot.shown = performance.now());
-    plot.on("plotly_afterplot", () => requestAnimationFrame(shown));
+SIZES = {
+    "50 results": DRAGGED["7 inputs"],
+    "500 results": STUDY.format(pool=0, results=500, inputs=7),
+    "50 of 2,000": DRAGGED["pool of 2,000"],
+    "500 of 20,000": STUDY.format(pool=20_000, results=500, inputs=7),
+}
+# Count the browser's frames in which the plot was painted, on a canvas or by plotly.js.
+COUNT = """plot => {
+    let painted = false;
+    const pen = plot.querySelector(".pw-frame > canvas")?.getContext("2d");
+    const clear = pen?.clearRect.bind(pen);
+    if (pen) pen.clearRect = (...box) => ((painted = true), clear(...box));
+    else plot.on("plotly_afterplot", () => (painted = true));
+    const tick = () => {
+        [plot.frames, painted] = [plot.frames + painted, false];
+        if (plot.isConnected) requestAnimationFrame(tick);
+    };
+    tick();
+}"""
+# From the last click or key to the first of several frames with nothing on its way.
+QUIET = """root => {
+    const busy = () => root.querySelector(".pw-progress:not(:empty), .pw-plot[aria-busy=true]");
+    async function delay({ timeStamp }) {
+        let since = null;
+        for (let calm = 0; calm < 5; calm = since ? calm + 1 : 0) {
+            await new Promise(requestAnimationFrame);
+            since = busy() ? null : (since ?? performance.now());
+        }
+        return since - timeStamp;
+    }
+    for (const type of ["click", "keydown", "change"]) {
+        root.addEventListener(type, (event) => (root.delay = delay(event)), true);
+    }
 }"""
 
 
-def delays(notebook: Notebook, code: str) -> list[float]:
-    """Milliseconds to the last redraw, for drags of a target slider and of ε in turn."""
+def shown(notebook: Notebook, code: str) -> Locator:
     notebook.clear()
     widget = notebook.run(code)
-    plot = widget.locator(".pw-plot")
-    expect(plot).to_have_attribute("aria-busy", "false")
-    plot.evaluate(WATCH)
-    found = []
-    for turn in range(DRAGS):
-        slider = widget.get_by_role("slider", name=["u target", "tolerance ε"][turn % 2])
-        drag(slider, 0.35 if turn // 2 % 2 else 0.65)
-        notebook.page.wait_for_timeout(800)
-        expect(plot).to_have_attribute("aria-busy", "false")
-        found.append(max(plot.evaluate("plot => plot.shown - plot.released"), 0))
-    return found
+    expect(widget.locator(".pw-plot")).to_have_attribute("aria-busy", "false")
+    widget.locator(".pw").evaluate("root => root.scrollIntoView()")
+    return widget
+
+
+def frame_rate(notebook: Notebook, code: str) -> float:
+    """The median over some drags, in which the hand swings to and fro without a pause."""
+    widget = shown(notebook, code)
+    plot, mouse = widget.locator(".pw-plot"), notebook.page.mouse
+    plot.evaluate(COUNT)
+    track = widget.get_by_role("slider", name="u target").bounding_box()
+    assert track is not None
+    rates, middle = [], track["y"] + track["height"] / 2
+    for _ in range(DRAGS):
+        notebook.page.wait_for_timeout(1500)
+        mouse.move(track["x"] + track["width"] / 2, middle)
+        mouse.down()
+        plot.evaluate("plot => plot.frames = 0")
+        start = time.perf_counter()
+        while (spent := time.perf_counter() - start) < SECONDS:
+            mouse.move(track["x"] + track["width"] * (0.5 + 0.35 * math.sin(3 * spent)), middle)
+        rates.append(plot.evaluate("plot => plot.frames") / (time.perf_counter() - start))
+        mouse.up()
+    notebook.clear()
+    return median(rates)
+
+
+def controls(widget: Locator, turn: int) -> dict[str, Callable[[], object]]:
+    """A sitting at the widget, step by step. Each turn brings a new result, and so a new model."""
+
+    def press(name: str, role: str = "button") -> Callable[[], None]:
+        return widget.get_by_role(role, name=name, exact=True).click  # type: ignore[arg-type]
+
+    def enter(box: Locator, value: float, then: Callable[[], None] | None = None) -> None:
+        box.fill(str(value))
+        then() if then else box.press("Enter")
+
+    centre, first = (
+        widget.get_by_role("spinbutton", name="u target"),
+        widget.locator(".pw-entry").first,
+    )
+    across = widget.get_by_role("combobox", name="Across")
+    tabs = ["Results", "Map", "Outputs", "Hits", "Regions", "Effects", "Model check"]
+    return {
+        "type a target": lambda: enter(centre, 0.4 + turn / 20),
+        "Undo": press("Undo"),
+        "another axis": lambda: across.select_option(f"x{2 + turn}"),
+        "Propose a batch": press("Propose a batch"),
+        "Save typed results": lambda: enter(first, 0.5, press("Save typed results")),
+        "withdraw a proposal": widget.get_by_role("button", name="Withdraw").first.click,
+        **{f"open {tab}": press(tab, "tab") for tab in tabs},
+    }
+
+
+def delays(notebook: Notebook, code: str) -> pd.Series:
+    """The median over some turns of each control's delay, in milliseconds."""
+    widget, turns = shown(notebook, code), []
+    root = widget.locator(".pw")
+    root.evaluate(QUIET)
+    for turn in range(TURNS):
+        notebook.value("study.cancel(study.pending)")
+        widget.get_by_role("tab", name="Map").click()
+        found = {}
+        for name, use in controls(widget, turn).items():
+            notebook.page.wait_for_timeout(100)
+            expect(widget.locator(".pw-finding")).to_have_attribute("aria-busy", "false")
+            root.evaluate("root => root.delay")
+            use()
+            found[name] = root.evaluate("root => root.delay")
+        turns.append(found | {"(a bare round trip)": notebook.round_trip()})
+    return pd.DataFrame(turns).median()
+
+
+def main(others: list[str]) -> None:
+    with TemporaryDirectory() as scratch, open_lab(Path(scratch)) as lab, ExitStack() as stack:
+        notebooks = {}
+        for checkout in [HERE, *(Path(other).resolve() for other in others)]:
+            notebook = notebooks[checkout.name] = stack.enter_context(lab.notebook())
+            notebook.page.set_viewport_size(LAPTOP)  # type: ignore[arg-type]
+            notebook.run(f"import sys\nsys.path.insert(0, {str(checkout)!r})\nimport prefwidgets")
+            if not Path(notebook.value("prefwidgets.__file__")).is_relative_to(checkout):
+                raise SystemExit(f"{checkout} is not a checkout of prefwidgets.")
+        rates = {
+            case: {name: frame_rate(notebook, code) for name, notebook in notebooks.items()}
+            for case, code in DRAGGED.items()
+        }
+        print("Frames a second during a drag", pd.DataFrame(rates).T.round(1), sep="\n", flush=True)
+        times = {size: delays(notebooks[HERE.name], code) for size, code in SIZES.items()}
+        print(
+            "\nMilliseconds until all is drawn", pd.DataFrame(times).round().to_string(), sep="\n"
+        )
 
 
 if __name__ == "__main__":
-    print_delays(CASES, delays)
+    main(sys.argv[1:])

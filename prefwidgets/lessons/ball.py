@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
+from scipy.special import chndtr
 
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges.targets import noncentral_cdf
 from prefwidgets.widgets.explorer.widget import Control, Explorer, Scene
 
 _NOISE = np.random.default_rng(0).standard_normal((500, 2))
@@ -23,7 +23,7 @@ def tolerance_ball() -> Explorer:
 
 
 def _chance(distance: float, variance: Floats, epsilon: float) -> Floats:
-    return noncentral_cdf(epsilon**2 / variance, 2, distance**2 / variance)
+    return chndtr(epsilon**2 / variance, 2, distance**2 / variance)
 
 
 def _scene(distance: float, variance: float, epsilon: float) -> Scene:

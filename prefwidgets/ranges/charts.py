@@ -6,36 +6,41 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.ranges import plotting as plot
-from prefwidgets.ranges.plotting import counted, literal
+from prefwidgets.ranges.marks import Marks, experiments
+from prefwidgets.ranges.plotting import Spec, plotted
+from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Target
+from prefwidgets.ranges.wording import MOST_COLUMNS, at_fixed, number, single_outputs
 from prefwidgets.tables import numbers, require_columns
+from prefwidgets.words import counted
 
 MOST_CURVES = 40  # of each kind: the latest
 
 
+@plotted
 def outputs_figure(
     study: RangeStudy, target: Target | str | None = None, *, axes: list[str] | None = None
-) -> go.Figure:
+) -> Spec:
     """The results and the tolerance region. `axes` is two outputs, or one, or a curve's name."""
-    target, singles = plot.chosen_target(study, target), plot.single_outputs(study)
+    target, data, curves = plot.chosen_target(study, target), study.data, study.curves
     if axes is None:
-        curves = [name for name, curve in study.curves.items() if curve.index[0] in target.outputs]
-        axes = curves[:1] or target.outputs[:2]
-    if axes[0] in study.curves:
-        return _curves(study, target, study.curves[axes[0]])
-    require_columns(axes, singles if len(axes) > 1 else study.outputs)
-    results, pending = study.results, study.pending
-    if results[axes].isna().all().any():
-        return plot.notice(f"There is no result for {' and '.join(axes)} yet.")
+        aimed_at = [name for name, curve in curves.items() if curve.index[0] in target.outputs]
+        axes = aimed_at[:1] or target.outputs[:2]
+    if axes[0] in curves:
+        return _curves(data, target, curves[axes[0]])
+    require_columns(axes, single_outputs(data.outputs) if len(axes) > 1 else data.outputs)
+    there = at_fixed(data.domain.features, data.fixed)
+    measured = data.values[data.at_fixed][:, [*map(data.outputs.index, axes)]]
+    if np.isnan(measured).all(0).any():
+        return plot.notice(f"There is no result for {' and '.join(axes)}{there} yet.")
 
-    ends = [plot.extent(target, name, results[name]) for name in axes]
+    ends = [plot.extent(target, n, column) for n, column in zip(axes, measured.T, strict=True)]
     if len(axes) == 1:
-        ends.insert(0, (0.5, len(results) + len(pending) + 0.5))
+        ends.insert(0, (0.5, len(data.values) + len(data.ledger.pending) + 0.5))
     if isinstance(target, Ball) and len(axes) == 2 and set(axes) <= set(target.outputs):
         turn = np.linspace(0, 2 * np.pi, 241)
         x, y = np.cos(turn), np.sin(turn)
@@ -43,40 +48,36 @@ def outputs_figure(
         x, y = np.array([-1, 1, 1, -1, -1]), np.array([-1, -1, 1, 1, -1])
     x, y = (low + (high - low) * (t + 1) / 2 for t, (low, high) in zip((x, y), ends, strict=True))
     traces = [plot.area("target", x, y, plot.ORANGE_WASH)]
-
-    expected = pending.assign(**{name: pending[f"predicted_{name}"] for name in axes})
-    expected["proposal"] = len(results) + 1 + np.arange(len(pending))
-    across, up = ["proposal", *axes][-2:]
-    for kind, rows in [*plot.results_by_kind(study, target), ("proposed", expected)]:
-        texts = plot.hover_texts(study, pending if kind == "proposed" else rows)
-        traces.append(plot.markers(kind, rows[across].to_numpy(), rows[up].to_numpy(), texts))
-    caption = "Proposals are drawn where they were predicted. " * (len(pending) > 0)
+    for each in experiments(data, target):
+        x, y = [each.turns, *map(each.output, axes)][-2:]
+        traces.append(plot.markers(each.kind, x, y, each.hover))
+    caption = f"These are the results{there}. " * bool(there)
+    caption += "Proposals are drawn where they were predicted. " * bool(data.ledger.pending)
     if set(target.outputs) - set(axes):
         caption += "The target has other outputs too, so a point inside may still miss."
-    xaxis = plot.axis(across if len(axes) == 2 else "result")
-    return plot.figure(traces, caption.strip(), xaxis=xaxis, yaxis=plot.axis(up))
+    xaxis, yaxis = map(plot.axis, ["result", *axes][-2:])
+    return plot.figure(traces, caption.strip(), xaxis=xaxis, yaxis=yaxis)
 
 
-def _curves(study: RangeStudy, target: Target, curve: pd.Series) -> go.Figure:
+def _curves(data: Measurements, target: Target, curve: pd.Series) -> Spec:
     curve, traces = curve.sort_values(), []
     names, x = [*curve.index], curve.to_numpy()
-    for kind, rows in plot.results_by_kind(study, target):
-        values = rows[names].tail(MOST_CURVES).to_numpy()
-        broken = np.column_stack([values, np.full(len(values), np.nan)])  # one trace, many lines
-        colour = plot.ORANGE if kind == "hit" else f"{plot.GREY}80"
-        if kind != "failed":
+    columns = [*map(data.outputs.index, names)]
+    for each in experiments(data, target):
+        if colour := {"measured": f"{plot.GREY}80", "hit": plot.ORANGE}.get(each.kind):
+            values = each.values[-MOST_CURVES:, columns]
+            broken = np.column_stack([values, np.full(len(values), np.nan)])  # one trace for all
             at = np.tile([*x, np.nan], len(values))
-            traces.append(plot.line(kind, at, broken.ravel(), colour, width=1))
+            traces.append(plot.line(each.kind, at, broken.ravel(), colour, width=1))
     if isinstance(target, Ball):
         centre = [target.centre.get(name, np.nan) for name in names]
         traces.append(plot.line("target", x, np.array(centre), plot.BLUE, width=3))
         caption = (
-            f"A hit is within ε = {plot.number(target.epsilon)} of the target, all points together."
+            f"A hit is within ε = {number(target.epsilon)} of the target, all points together."
         )
     else:
-        results = study.results
         bounded = curve[curve.index.isin(target.outputs)]
-        ends = np.reshape([plot.extent(target, n, results[n]) for n in bounded.index], (-1, 2))
+        ends = np.reshape([plot.extent(target, n, data.frame[n]) for n in bounded.index], (-1, 2))
         traces.append(
             plot.band("target", bounded.to_numpy(), ends[:, 0], ends[:, 1], plot.BLUE_WASH)
         )
@@ -84,74 +85,61 @@ def _curves(study: RangeStudy, target: Target, curve: pd.Series) -> go.Figure:
     return plot.figure(traces, caption, xaxis=plot.axis(str(curve.name)), yaxis=plot.axis("value"))
 
 
-def progress_figure(study: RangeStudy) -> go.Figure:
+@plotted
+def progress_figure(study: RangeStudy) -> Spec:
     """Each target's count of hits as the results came in."""
-    results, traces, counts = study.results, [], []
-    if results.empty or not study.targets:
+    data, traces, counts = study.data, [], []
+    if not len(data.values) or not study.targets:
         return plot.notice("Hits are counted once there is a target and a result.")
     for target, colour in zip(study.targets, cycle(plot.SERIES), strict=False):
-        hits = np.cumsum([0, *(target.contains(results) & ~results["failed"])])
+        hits = np.cumsum([0, *data.meeting(target)])
         x, y = np.arange(len(hits)).repeat(2)[1:], hits.repeat(2)[:-1]  # a staircase
         traces.append(plot.line(str(target.name), x, y, colour, hoverinfo="x+y+name"))
-        counts.append(f"{target.name}: {counted(hits[-1], 'hit')}")
-    caption = f"{'; '.join(counts)}, in {counted(len(results), 'result')}."
+        counts.append(f"{target.name}: {counted(int(hits[-1]), 'hit')}")
+    caption = f"{'; '.join(counts)}, in {counted(len(data.values), 'result')}."
     yaxis = plot.axis("hits so far", rangemode="tozero")
     return plot.figure(traces, caption, xaxis=plot.axis("results"), yaxis=yaxis)
 
 
-def trust_figure(study: RangeStudy, output: str | None = None) -> go.Figure:
-    """Each result against what the others predict for it. `output` may be a curve's name."""
-    output = output or [*plot.single_outputs(study), *study.curves][0]
+@plotted
+def trust_figure(study: RangeStudy, output: str | None = None) -> Spec:
+    """Each result against what was predicted without it. `output` may be a curve's name."""
+    output = output or [*single_outputs(study.outputs), *study.curves][0]
     require_columns([output], [*study.outputs, *study.curves])
-    names = [*study.curves[output].index] if output in study.curves else [output]
-    results = study.results
-    known = (results[names].notna().all(axis=1) & ~results["failed"]).to_numpy()
-    if known.sum() < 5:
-        return plot.notice(f"Checking the model takes five results for {output}.")
-    measured, mean, sd = (
-        frame.loc[known, names].to_numpy() for frame in (results, *study.leave_one_out())
-    )
-    covered = np.mean(np.abs(measured - mean) <= 1.96 * sd)
-    variation = np.sum((measured - measured.mean(0)) ** 2)
-    explained = 1 - np.sum((measured - mean) ** 2) / variation if variation else 0.0
-    if covered < 0.8:
-        verdict = "Do not trust the chances yet: the model is surer than it should be."
-    elif explained < 0.5:
-        verdict = "The model predicts little so far, but its error bars say so."
-    else:
-        verdict = "The model can be trusted near the results."
-    caption = (
-        f"{verdict} Leaving out one result at a time, it explains {max(explained, 0):.0%} of the "
-        f"variation in {output}, and {covered:.0%} of results fall within their 95% bars."
-    )
-    shown = measured.var(0).argmax()  # of a curve, the point that varies most
-    x, y, bars = measured[:, shown], mean[:, shown], 1.96 * sd[:, shown]
+    check = study.check()[output]
+    rows = np.flatnonzero(check.held_out["predicted"].notna()).tolist()
+    if not rows:
+        return plot.notice(check.says)
+    x, y, low, high = check.held_out[["measured", "predicted", "low", "high"]].to_numpy()[rows].T
     ends = np.array([x.min(), x.max()])
-    error = {"array": bars, "color": plot.GREY, "thickness": 1, "width": 0}
+    bars = {"array": high - y, "arrayminus": y - low, "color": f"{plot.GREY}90", "width": 0}
+    hover = Marks.of_results("measured", study.data, rows).hover
     traces = [
         plot.line("perfect", ends, ends, plot.BLUE, dash="dash"),
-        plot.markers("measured", x, y, plot.hover_texts(study, results[known]), error_y=error),
+        plot.markers("measured", x, y, hover, error_y=bars),
     ]
-    xaxis, yaxis = (plot.axis(f"{how} {names[shown]}") for how in ("measured", "predicted"))
-    return plot.figure(traces, caption, xaxis=xaxis, yaxis=yaxis)
+    shown = check.held_out.attrs["output"]  # of a curve, the point that varies most
+    xaxis, yaxis = (plot.axis(f"{how} {shown}") for how in ("measured", "predicted"))
+    return plot.figure(traces, check.says, xaxis=xaxis, yaxis=yaxis)
 
 
+@plotted
 def portfolio_figure(
     study: RangeStudy,
     k: int = 5,
     *,
     target: str | None = None,
     cost: str | Mapping[str, float] | None = None,
-) -> go.Figure:
+) -> Spec:
     """`study.portfolio` in parallel coordinates. An axis spans the space, or else the results."""
-    hits, results = study.portfolio(k, target=target, cost=cost), study.results
+    hits, results = study.portfolio(k, target=target, cost=cost), study.data.frame
     if hits.empty:
         return plot.notice("There is no hit yet. Run more experiments, or widen the target.")
-    features = study.domain.features[: plot.MOST_COLUMNS]
-    for name in plot.single_outputs(study)[: plot.MOST_COLUMNS]:
+    features = [f for f in study.domain.features if f.name not in study.fixed][:MOST_COLUMNS]
+    for name in single_outputs(study.outputs)[:MOST_COLUMNS]:
         if results[name].notna().any():
             features.append(_spanning(results[name]))
-    if cost is not None:
+    if cost := cost or study.cost:
         name = cost if isinstance(cost, str) else "cost"
         hits[name] = numbers(hits[name])
         if name not in [feature.name for feature in features]:
@@ -162,21 +150,22 @@ def portfolio_figure(
     posts = np.tile([0, 1, np.nan], len(x))
     traces = [plot.line("", x.repeat(3), posts, plot.GREY, width=1, showlegend=False)]
     for (key, hit), y, colour in zip(hits.iterrows(), heights, cycle(plot.SERIES), strict=False):
-        name = pool.label(key) if pool.finite else f"result {key}"
-        texts = [literal(f"{name}, {f.name}: {f.show(hit[f.name], 4)}") for f in features]
-        hover = {"hoverinfo": "text", "hovertext": texts, "mode": "lines+markers"}
-        traces.append(plot.line(name, x, y, colour, **hover))
+        name = f"result {key}" if pd.isna(hit["proposal"]) else f"proposal {hit['proposal']}"
+        name = pool.label(pool.option(key)) if pool.finite else name
+        texts = [f"{name}, {f.name}: {f.show(hit[f.name], 4)}" for f in features]
+        hover = texts.__getitem__
+        traces.append(plot.line(name, x, y, colour, mode="lines+markers", hovertext=hover))
     ends: list[dict[str, Any]] = [
-        {"x": j, "y": y, "text": literal(f.show(f.value(code), 3)), "showarrow": False}
+        {"x": j, "y": y, "text": f.show(f.value(code), 3), "showarrow": False}
         for j, f in enumerate(features)
-        for y, code in ((-0.05, f.low), (1.05, f.high))
+        for y, code in ((-0.06, f.low), (1.06, f.high))
     ]
-    names = [literal(feature.name) for feature in features]
+    names = {"tickvals": x.tolist(), "ticktext": [str(feature.name) for feature in features]}
     return plot.figure(
         traces,
         f"{counted(len(hits), 'hit')}, as different as can be{', cheapest first' * bool(cost)}.",
-        xaxis=plot.axis("", tickvals=x.tolist(), ticktext=names, showgrid=False),
-        yaxis={"visible": False},
+        xaxis=plot.axis("", showgrid=False, range=[-0.4, len(x) - 0.6], **names),
+        yaxis={"visible": False, "range": [-0.12, 1.12]},
         annotations=ends,
         margin={"l": 10, "r": 10, "t": 30, "b": 30},
     )

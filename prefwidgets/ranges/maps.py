@@ -1,49 +1,62 @@
 """Where a hit is likely: the probability map over a space or a pool."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
-from plotly.colors import sequential
 
 from prefwidgets.domain.base import Domain
-from prefwidgets.domain.features import Feature, to_codes
+from prefwidgets.domain.features import Feature, encode
 from prefwidgets.domain.space import Space
 from prefwidgets.domain.table import Table
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges import plotting as plot
-from prefwidgets.ranges.model.forecast import Forecast
-from prefwidgets.ranges.plotting import Trace, literal
-from prefwidgets.ranges.slices import Slice, pool_forecast, rows_of, spread_designs, take_slice
+from prefwidgets.ranges.marks import experiments, places, settings
+from prefwidgets.ranges.outlines import outlines
+from prefwidgets.ranges.plotting import Hover, Spec, Trace, plotted
+from prefwidgets.ranges.slices import Scorer, Slice, pool_forecast, spread_designs, take_slice
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Target
+from prefwidgets.ranges.wording import at_fixed, percent, single_outputs
 from prefwidgets.tables import require_columns
 
 LATEST = 20  # results whose settings of the other inputs are tried, besides random ones
-MOST_POINTS = 800  # of a pool; more would make the browser lag behind a slider
+MOST_POINTS = 20_000  # of a pool: by then they cover the picture several times over
 UNLIKELY = 0.01
 CHANCE = "chance of a hit"
-
-# Always 0 to 1, so that maps can be compared, but with more of the colours spent on low chances.
-COLOURS: dict[str, Any] = {
-    "colorscale": [[(i / 9) ** 1.5, colour] for i, colour in enumerate(sequential.Viridis)],
-    "cmin": 0,
-    "cmax": 1,
-    "colorbar": {
-        "title": {"text": CHANCE, "side": "right"},
-        "tickformat": ".0%",
-        "thickness": 12,
-        "outlinewidth": 0,
-    },
-}
+SHADES = [
+    *("#e9ece2", "#dcebc0", "#c2e3b0", "#9dd5b4", "#74c6bb"),
+    *("#50b4c3", "#359cc2", "#2982ba", "#2667ad", "#254e9c"),
+]
 
 
-def default_axes(domain: Domain) -> list[Any]:
-    """The first two inputs, numbers before choices."""
-    return [f.name for f in sorted(domain.features, key=lambda f: f.kind != "number")[:2]]
+def _colours(stops: Sequence[float], ticks: list[float]) -> dict[str, Any]:
+    key = {"title": {"text": CHANCE, "side": "right"}, "tickformat": ".1~%", "tickvals": ticks}
+    return {
+        "colorscale": [*zip(stops, SHADES, strict=True)],
+        "cmin": 0,
+        "cmax": 1,
+        "colorbar": key | {"thickness": 12, "outlinewidth": 0},
+    }
 
 
+# Both run from 0 to 1 whatever is drawn, so that maps can be compared. In a pool hits may be rare,
+# and a candidate with 3% is then well worth telling from one with 0.1%.
+SPACE_COLOURS = _colours([(i / 9) ** 1.5 for i in range(10)], [0, 0.1, 0.5, 1])
+POOL_COLOURS = _colours([0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 1], [0, 0.01, 0.1, 1])
+
+
+@lru_cache(maxsize=8)
+def default_axes(domain: Domain, fixed: tuple[Any, ...] = ()) -> list[Any]:
+    """The first two inputs that take many values, or else those that take the most."""
+    codes = domain.codes if isinstance(domain, Table) else np.array(spread_designs(domain))
+    counts = {f.name: len(np.unique(c)) for f, c in zip(domain.features, codes.T, strict=True)}
+    return sorted((n for n in counts if n not in fixed), key=lambda n: -min(counts[n], 10))[:2]
+
+
+@plotted
 def probability_map(
     study: RangeStudy,
     target: Target | str | None = None,
@@ -51,186 +64,185 @@ def probability_map(
     axes: list[Any] | None = None,
     held: Mapping[str, Any] | None = None,
     method: str = "exact",
-) -> go.Figure:
-    """The chance of a hit over one or two inputs, with the results and proposals drawn on it.
+    regions: Collection[int] | None = None,
+    rough: bool = False,
+) -> Spec:
+    """A plotly figure of the chance of a hit, with the results, proposals and regions on it.
 
-    In a space, the other inputs are as in `held`; without it, each spot shows the best over them.
+    `axes` are one or two inputs. In a space, the others are as in `held`; without it, each spot
+    shows the best over them. `regions` are the numbers of those to draw, from 1; by default all.
+    A `rough` map is quicker where the chance has to be found by sampling.
     """
-    target, domain = plot.chosen_target(study, target), study.domain
-    names = [feature.name for feature in domain.features]
-    axes = default_axes(domain) if axes is None else axes
+    target, data = plot.chosen_target(study, target), study.data
+    domain, names = data.offer, [each.name for each in data.domain.features]
+    axes = default_axes(data.domain, tuple(data.fixed)) if axes is None else axes
     require_columns(axes, names)
     if len(axes) not in (1, 2) or len(set(axes)) < len(axes):
         raise ValueError(f"A map has one input, or two different ones, as its axes: not {axes}.")
-    positions = tuple(names.index(name) for name in axes)
-    features = [domain.features[position] for position in positions]
-    layout = {"xaxis": plot.feature_axis(features[0]), "coloraxis": COLOURS}
-    if len(features) == 2:
-        layout["yaxis"] = plot.feature_axis(features[1])
-    else:
-        layout["yaxis"] = plot.axis("chance", range=[-0.03, 1.03], tickformat=".0%")
+    for name in data.fixed.keys() & axes:
+        raise ValueError(f"{name!r} is fixed, so it cannot be an axis. Choose another input.")
+    view = _Map(study, tuple(map(names.index, axes)), Scorer(target, method, rough))
 
-    if not study.informs(target):
+    if not data.informs(target):
         caption = "Too little to go on: the map needs two results. Proposals fill the space."
-        traces = _experiments(study, target, features) if len(features) == 2 else []
-        return plot.figure(traces, caption, **layout) if traces else plot.notice(caption)
-    if isinstance(domain, Table):
-        traces, caption = _pool(study, domain, target, positions, method)
-    else:
-        assert isinstance(domain, Space)
-        grid = _slice(study, domain, positions, held)
-        forecast = grid.best(target, method)
-        chance = grid.on_grid(target.probability(forecast, method))
-        caption = _verdict(chance, held is not None and len(names) > len(axes)) + _about(grid)
-        if len(features) == 1:
-            return _profile(study, target, features[0], grid, forecast, chance, caption, layout)
-        traces = [_heatmap(features, grid, chance)]
-        layout["xaxis"]["showgrid"] = layout["yaxis"]["showgrid"] = False
-        for name, feature, ticks in zip(("xaxis", "yaxis"), features, grid.ticks, strict=True):
-            layout[name]["range"] = _span(feature, ticks, study.results[feature.name])
-    if len(features) == 2:
-        traces += _experiments(study, target, features)
-    return plot.figure(traces, caption, **layout)
+        spec = plot.figure(view.marks(), caption, **view.layout())
+        return spec if spec["data"] else plot.notice(caption)
+    spec = view.of_pool(domain) if isinstance(domain, Table) else view.of_space(domain, held)
+    if len(axes) == 2 and (regions is None or regions):
+        found = dict(enumerate(study.regions(target), 1))
+        wanted = {number: found[number] for number in found if regions is None or number in regions}
+        lines, numbers = outlines(wanted, view.features, held)
+        spec["data"] += lines
+        spec["layout"]["annotations"] = numbers
+    return spec
 
 
-def _slice(
-    study: RangeStudy, space: Space, axes: tuple[int, ...], held: Mapping[str, Any] | None
-) -> Slice:
-    if held is None:
-        latest = to_codes(space.features, study.results.tail(LATEST))
-        settings = tuple(map(tuple, latest)) + spread_designs(space)
-    else:
-        require_columns(held, space.dimensions)
-        any_value = {
-            space.features[j].name: space.features[j].value(space.features[j].low) for j in axes
+@dataclass(frozen=True)
+class _Map:
+    study: RangeStudy
+    axes: tuple[int, ...]
+    scorer: Scorer
+
+    @property
+    def inputs(self) -> list[Feature]:
+        return self.study.domain.features
+
+    @property
+    def features(self) -> list[Feature]:
+        return [self.inputs[position] for position in self.axes]
+
+    def layout(self) -> dict[str, Any]:
+        across, *up = map(plot.feature_axis, self.features)
+        chance = plot.axis("chance", range=[-0.03, 1.03], tickformat=".0%")
+        return {"xaxis": across, "yaxis": up[0] if up else chance}
+
+    def marks(self) -> list[Trace]:
+        """The results and proposals, where there are two axes to place them by."""
+        return [
+            plot.markers(each.kind, *places(self.inputs, each.codes, self.axes), each.hover)
+            for each in experiments(self.study.data, self.scorer.target)
+            if len(self.axes) == 2
+        ]
+
+    def hover(self, codes: Floats, rows: Any, chance: Floats) -> Hover:
+        def text(point: int) -> str:
+            if np.isnan(share := chance.flat[point]):
+                return "Ruled out by the constraints"
+            design = settings(self.inputs, codes[rows[point]], self.axes)
+            return "\n".join([f"{CHANCE}: {percent(share)}", *design])
+
+        return text
+
+    def verdict(self, chance: Floats, held: bool = False) -> str:
+        there = at_fixed(self.inputs, self.study.data.fixed)
+        if np.isnan(chance).all():
+            return "The constraints allow no design here."
+        if (best := np.nanmax(chance)) < UNLIKELY:
+            where = "at these settings of the other inputs" if held else f"anywhere{there}"
+            return f"A hit is unlikely {where}: the best chance is under {UNLIKELY:.0%}."
+        return f"The best chance shown{there} is {percent(best)}."
+
+    def of_pool(self, pool: Table) -> Spec:
+        forecast, about = pool_forecast(pool, self.study.surrogate), ""
+        chance = self.scorer.chance(forecast)
+        order = np.argsort(chance)  # the likeliest are drawn on top
+        if len(order) > MOST_POINTS:
+            half = MOST_POINTS // 2
+            about = f" Of {len(order):,} candidates, the likeliest {half:,} and a sample are drawn."
+            order = order[np.r_[np.linspace(0, len(order) - half - 1, half).astype(int), -half:0]]
+        rows, chance = np.flatnonzero(pool.allowed)[order], chance[order]
+        x, y, *_ = *places(self.inputs, pool.codes[rows], self.axes), chance
+        size = float(np.clip(300 / np.sqrt(len(rows) or 1), 4, 15))
+        design = self.hover(pool.codes, rows, chance)
+        points = {
+            "type": "scatter",
+            "mode": "markers",
+            "showlegend": False,
+            "x": x,
+            "y": y,
+            "marker": {"color": chance.astype(np.float32), "coloraxis": "coloraxis", "size": size},
+            "hovertext": lambda point: f"{pool.labels[rows[point]]}\n{design(point)}",
         }
-        settings = (tuple(space.point({**held, **any_value})),)
-    return take_slice(space, study.surrogate, axes, settings)
+        traces, caption = [points, *self.marks()], self.verdict(chance) + about
+        return plot.figure(traces, caption, coloraxis=POOL_COLOURS, **self.layout())
+
+    def of_space(self, space: Space, held: Mapping[str, Any] | None) -> Spec:
+        grid = self._slice(space, held)
+        rows, count = grid.best(self.scorer), len(grid.allowed)
+        chance = grid.on_grid(self.scorer.chance(grid.forecast[rows]))
+        caption = self.verdict(chance, held is not None and len(self.inputs) > len(self.axes))
+        if count > 1:
+            caption += f" Each spot shows the best of {count} settings of the other inputs."
+        if grid.allowed.any() and not grid.allowed.any(0).all():
+            caption += " The constraints rule out the blank parts."
+        hover = self.hover(grid.codes, rows, chance)
+        if len(self.axes) == 1:
+            return self._profile(grid, rows, chance, hover, caption)
+        even = all(
+            len(at) > 10 and np.allclose(np.diff(at), at[1] - at[0], atol=0) for at in grid.ticks
+        )
+        heatmap = {
+            "type": "heatmap",
+            "x": grid.ticks[0],
+            "y": grid.ticks[1],
+            "z": chance.astype(np.float32),
+            "coloraxis": "coloraxis",
+            "zsmooth": even and all(each.kind == "number" for each in self.features) and "fast",
+            "hovertext": hover,
+        }
+        marks, layout = self.marks(), self.layout()
+        for letter, feature, ticks in zip("xy", self.features, grid.ticks, strict=True):
+            span = _span(feature, ticks, np.concatenate([each[letter] for each in marks]))
+            layout[f"{letter}axis"] |= {"range": span, "showgrid": False}
+        return plot.figure([heatmap, *marks], caption, coloraxis=SPACE_COLOURS, **layout)
+
+    def _slice(self, space: Space, held: Mapping[str, Any] | None) -> Slice:
+        data = self.study.data
+        if held is None:
+            latest = data.codes[data.at_fixed][-LATEST:]
+            designs = tuple(map(tuple, latest)) + spread_designs(space)
+        else:
+            require_columns(held, space.dimensions)
+            any_value = {each.name: each.value(each.low) for each in self.features}
+            designs = (tuple(space.point({**held, **data.fixed, **any_value})),)
+        return take_slice(space, self.study.surrogate, self.axes, designs)
+
+    def _profile(self, grid: Slice, rows: Any, chance: Floats, hover: Hover, caption: str) -> Spec:
+        """Over one input: the chance, and above it the first outputs with their bands."""
+        data, target, layout, x = self.study.data, self.scorer.target, self.layout(), grid.ticks[0]
+        *results, proposed = experiments(data, target)
+        expected = self.study.surrogate.forecast(encode(self.inputs, proposed.codes))
+        hopes = self.scorer.chance(expected)
+        traces = [
+            plot.line("chance", x, chance, plot.ORANGE, hovertext=hover),
+            plot.markers("proposed", proposed.codes[:, self.axes[0]], hopes, proposed.hover),
+        ]
+        outputs = [name for name in single_outputs(data.outputs) if name in target.outputs][:3]
+        height, forecast = 1 / (len(outputs) + 1), grid.forecast[rows]
+        moments = forecast.mean, forecast.quantile(0.05), forecast.quantile(0.95)
+        layout["yaxis"]["domain"] = [0, height - 0.04]
+        for row, name in enumerate(outputs, 1):
+            column = data.outputs.index(name)
+            mean, low, high = (grid.on_grid(each[:, column]) for each in moments)
+            on = {"yaxis": f"y{row + 1}", "showlegend": row == 1}
+            share = [row * height, (row + 1) * height - 0.04]
+            layout[f"yaxis{row + 1}"] = plot.axis(name, domain=share)
+            wanted = plot.extent(target, name, [*mean, *data.values[:, column]])
+            traces += [
+                plot.band("target", x, *wanted, plot.ORANGE_WASH, **on),
+                plot.band("9 runs in 10", x, low, high, plot.BLUE_WASH, **on),
+                plot.line("predicted", x, mean, plot.BLUE, **on),
+            ]
+            for each in results:
+                [at] = places(self.inputs, each.codes, self.axes)
+                traces.append(plot.markers(each.kind, at, each.output(name), each.hover, **on))
+        return plot.figure(traces, caption, **layout)
 
 
-def _verdict(chance: Floats, held: bool = False) -> str:
-    if np.isnan(chance).all():
-        return "The constraints allow no design here."
-    if (best := np.nanmax(chance)) < UNLIKELY:
-        where = "at these settings of the other inputs" if held else "anywhere"
-        return f"A hit is unlikely {where}: the best chance is under {UNLIKELY:.0%}."
-    return f"The best chance shown is {plot.percent(best)}."
-
-
-def _about(grid: Slice) -> str:
-    text, settings = "", len(grid.allowed)
-    if settings > 1:
-        text += f" Each spot shows the best of {settings} settings of the other inputs."
-    if grid.allowed.any() and not grid.allowed.any(0).all():
-        text += " The constraints rule out the blank parts."
-    return text
-
-
-def _heatmap(features: list[Feature], grid: Slice, chance: Floats) -> Trace:
-    smooth = all(f.kind == "number" and not f.log for f in features) and min(chance.shape) > 10
-    return {
-        "type": "heatmap",
-        "x": grid.ticks[0],
-        "y": grid.ticks[1],
-        "z": chance.astype(np.float32),
-        "coloraxis": "coloraxis",
-        "zsmooth": "fast" if smooth else False,
-        "hoverongaps": False,
-        "hovertemplate": f"{_place(features)}{CHANCE}: %{{z:.0%}}<extra></extra>",
-    }
-
-
-def _span(feature: Feature, ticks: Floats, measured: Any) -> list[float]:
+def _span(feature: Feature, ticks: Floats, marked: Floats) -> list[float]:
     """An axis range that the heatmap fills, stretched to any result outside the bounds."""
     warp = np.log10 if feature.log else np.asarray
     at = warp(ticks)
     first, last = (at[1] - at[0], at[-1] - at[-2]) if len(at) > 1 else (1, 1)
-    ends = [at[0] - first / 2, at[-1] + last / 2, *warp(feature.codes(measured))]
-    return [float(min(ends)), float(max(ends))]
-
-
-def _place(features: list[Feature]) -> str:
-    return "".join(
-        f"{literal(plot.label(feature))}: %{{{letter}}}<br>"
-        for feature, letter in zip(features, "xy", strict=False)
-    )
-
-
-def _pool(
-    study: RangeStudy, pool: Table, target: Target, axes: tuple[int, ...], method: str
-) -> tuple[list[Trace], str]:
-    forecast, about = pool_forecast(pool, study.surrogate), ""
-    rows = np.argsort(target.log_probability(forecast, method))  # the likeliest are drawn on top
-    if len(rows) > MOST_POINTS:
-        half = MOST_POINTS // 2
-        backdrop = np.linspace(0, len(rows) - 1, half).astype(int)
-        rows = rows[np.isin(rows, np.r_[backdrop, rows[-half:]])]
-        about = f" Of {len(pool):,} candidates, the likeliest {half} and a sample are drawn."
-    chance = target.probability(rows_of(forecast, rows), method)
-    place = _place([pool.features[position] for position in axes])
-    points = {
-        "type": "scatter",
-        "mode": "markers",
-        "showlegend": False,
-        "x": pool.codes[rows, axes[0]],
-        "y": pool.codes[rows, axes[1]] if len(axes) == 2 else chance,
-        "marker": {
-            "color": chance.astype(np.float32),
-            "coloraxis": "coloraxis",
-            "size": 8 if about else 15,
-        },
-        "text": [literal(pool.labels[row]) for row in rows],
-        "hovertemplate": f"%{{text}}<br>{place}{CHANCE}: %{{marker.color:.0%}}<extra></extra>",
-    }
-    return [points], _verdict(chance) + about
-
-
-def _experiments(study: RangeStudy, target: Target, features: list[Feature]) -> list[Trace]:
-    x, y = features
-    return [
-        plot.markers(
-            kind, x.codes(rows[x.name]), y.codes(rows[y.name]), plot.hover_texts(study, rows)
-        )
-        for kind, rows in [*plot.results_by_kind(study, target), ("proposed", study.pending)]
-        if len(rows)
-    ]
-
-
-def _profile(
-    study: RangeStudy,
-    target: Target,
-    feature: Feature,
-    grid: Slice,
-    forecast: Forecast,
-    chance: Floats,
-    caption: str,
-    layout: dict[str, Any],
-) -> go.Figure:
-    """Over one input: the chance, and above it the first outputs with their bands."""
-    x, pending = grid.ticks[0], study.pending
-    hover = f"{_place([feature])}{CHANCE}: %{{y:.0%}}<extra></extra>"
-    at, hopes = feature.codes(pending[feature.name]), target.probability(study.forecast(pending))
-    traces = [
-        plot.line("chance", x, chance, plot.ORANGE, hoverinfo=None, hovertemplate=hover),
-        plot.markers("proposed", at, hopes, plot.hover_texts(study, pending)),
-    ]
-    outputs = [name for name in plot.single_outputs(study) if name in target.outputs][:3]
-    height = 1 / (len(outputs) + 1)
-    layout["yaxis"]["domain"] = [0, height - 0.04]
-    for row, name in enumerate(outputs, 1):
-        column = forecast.outputs.index(name)
-        mean, sd = (grid.on_grid(each[:, column]) for each in (forecast.mean, forecast.sd))
-        on = {"yaxis": f"y{row + 1}", "showlegend": row == 1}
-        layout[f"yaxis{row + 1}"] = plot.axis(
-            name, domain=[row * height, (row + 1) * height - 0.04]
-        )
-        low, high = plot.extent(target, name, [*mean, *study.results[name]])
-        traces += [
-            plot.band("target", x, low, high, plot.ORANGE_WASH, **on),
-            plot.band("± 2 sd", x, mean - 2 * sd, mean + 2 * sd, plot.BLUE_WASH, **on),
-            plot.line("predicted", x, mean, plot.BLUE, **on),
-        ]
-        for kind, rows in plot.results_by_kind(study, target):
-            at, texts = feature.codes(rows[feature.name]), plot.hover_texts(study, rows)
-            traces.append(plot.markers(kind, at, rows[name].to_numpy(), texts, **on))
-    return plot.figure(traces, caption, **layout)
+    ends = np.r_[at[0] - first / 2, at[-1] + last / 2, warp(marked)]
+    return [float(np.nanmin(ends)), float(np.nanmax(ends))]

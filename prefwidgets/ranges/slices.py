@@ -9,21 +9,46 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from prefwidgets.domain.constraints import Linear
 from prefwidgets.domain.features import encode
-from prefwidgets.domain.space import Interval, Space
+from prefwidgets.domain.space import Space
 from prefwidgets.domain.table import Table
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Surrogate
-from prefwidgets.ranges.targets import Target
+from prefwidgets.ranges.targets import Ball, Target, Window
 
 Designs = tuple[tuple[float, ...], ...]
 """Rows of codes, in a form that a cache can compare."""
 
 # What can be scored between two frames of a drag: so many designs, or so many predicted values.
-MOST_DESIGNS, MOST_NUMBERS = 40_000, 800_000
+MOST_DESIGNS, MOST_NUMBERS = 40_000, 400_000
 MOST_TICKS, FEWEST_SETTINGS = 81, 48
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """The chance of a hit by one formula. A `rough` one saves time where that takes sampling."""
+
+    target: Target
+    method: str
+    rough: bool = False
+
+    def chance(self, forecast: Forecast) -> Floats:
+        if self._saves_time(forecast):
+            return np.exp(self.target.log_probability(forecast))
+        return self.target.probability(forecast, self.method)
+
+    def rank(self, forecast: Forecast) -> Floats:
+        """Greater where a hit is likelier. The box around a ball has a closed form."""
+        ball = self.target
+        if isinstance(ball, Ball) and self._saves_time(forecast):
+            box = {k: (ball.centre[k] - r, ball.centre[k] + r) for k, r in ball.tolerances.items()}
+            return Window(box).log_probability(forecast)
+        return self.target.log_probability(forecast, self.method)
+
+    def _saves_time(self, forecast: Forecast) -> bool:
+        gaussian = forecast.is_gaussian(forecast.columns(self.target.outputs))
+        return self.rough and self.method == "exact" and not gaussian
 
 
 @dataclass(frozen=True)
@@ -32,19 +57,19 @@ class Slice:
 
     ticks: list[Floats]
     """The codes along each axis."""
+    codes: Floats
+    """Of settings × cells, flattened, as is the forecast."""
     forecast: Forecast
-    """Of settings × cells, flattened."""
     allowed: NDArray[np.bool_]
     """Settings × cells."""
 
-    def best(self, target: Target, method: str) -> Forecast:
-        """For each cell, the forecast at the allowed setting that is likeliest to hit."""
+    def best(self, scorer: Scorer) -> NDArray[np.intp]:
+        """For each cell, the row of the allowed setting that is likeliest to hit."""
         settings, cells = self.allowed.shape
         if settings == 1:
-            return self.forecast
-        scores = target.log_probability(self.forecast, method).reshape(settings, cells)
-        winners = np.where(self.allowed, scores, -np.inf).argmax(0)
-        return rows_of(self.forecast, winners * cells + np.arange(cells))
+            return np.arange(cells)
+        scores = scorer.rank(self.forecast).reshape(settings, cells)
+        return np.where(self.allowed, scores, -np.inf).argmax(0) * cells + np.arange(cells)
 
     def on_grid(self, values: Floats) -> Floats:
         """A value per cell as an array of y by x, blank where the constraints allow nothing."""
@@ -52,13 +77,10 @@ class Slice:
         return np.where(self.allowed.any(0), values, np.nan).reshape(shape)
 
 
-def rows_of(forecast: Forecast, rows: NDArray[np.intp]) -> Forecast:
-    return forecast[rows]
-
-
 @lru_cache(maxsize=2)
 def pool_forecast(pool: Table, surrogate: Surrogate) -> Forecast:
-    return surrogate.forecast(encode(pool.features, pool.codes))
+    """Of the rows that the constraints and the fixed values allow."""
+    return surrogate.forecast(encode(pool.features, pool.codes[pool.allowed]))
 
 
 @lru_cache(maxsize=8)
@@ -82,39 +104,14 @@ def take_slice(
     ticks = [_ticks(space, position, count) for position in axes]
     cells = np.column_stack([grid.ravel() for grid in np.meshgrid(*ticks)])
     others = others[: max(designs // len(cells), 1)]
-    points = others.repeat(len(cells), axis=0)
-    points[:, axes] = np.tile(cells, (len(others), 1))
-
-    low, high = np.array([(feature.low, feature.high) for feature in space.features]).T
-    balanced = _balance_mixtures(space, points, axes, low, high)
-    points = balanced.clip(low, high)  # which unbalances, and so rules out, what did not fit
-    forecast = surrogate.forecast(encode(space.features, points))
-    return Slice(ticks, forecast, space.allows(points).reshape(len(others), -1))
+    codes = others.repeat(len(cells), axis=0)
+    codes[:, axes] = np.tile(cells, (len(others), 1))
+    codes = space.snap(codes, keep=axes)
+    forecast = surrogate.forecast(encode(space.features, codes))
+    return Slice(ticks, codes, forecast, space.allows(codes).reshape(len(others), -1))
 
 
 def _ticks(space: Space, position: int, count: int) -> Floats:
     feature = space.features[position]
-    dimension = space.dimensions[feature.name]
-    if not isinstance(dimension, Interval):
-        return np.arange(feature.low, feature.high + 1)
-    ticks = feature.from_unit(np.linspace(0, 1, count))
-    if dimension.step and (dimension.hi - dimension.lo) / dimension.step < count:
-        return np.unique(dimension.snap(np.linspace(dimension.lo, dimension.hi, 2 * count)))
-    return ticks
-
-
-def _balance_mixtures(
-    space: Space, points: Floats, axes: tuple[int, ...], low: Floats, high: Floats
-) -> Floats:
-    """Let the parts that are not on an axis make up each total, keeping their proportions."""
-    for rule in space.constraints:
-        if isinstance(rule, Linear) and rule.at_least is not None and rule.at_least == rule.at_most:
-            weights = np.array([rule.weights.get(name, 0.0) for name in space.dimensions])
-            free = np.sign(weights)
-            free[[*axes]] = 0
-            if free.any():
-                shares = free * (points.clip(low, high) - low)
-                shares[~shares.any(1)] = free * (high - low)
-                shortfall = rule.at_least - points @ weights
-                points = points + shares * (shortfall / (shares @ weights))[:, None]
-    return points
+    listed = space.axes[position].listed(max(count, len(feature.levels)))
+    return feature.from_unit(np.linspace(0, 1, count)) if listed is None else listed

@@ -1,25 +1,20 @@
 """A range figure as a matplotlib picture, which needs no browser and so shows on GitHub."""
 
+from functools import partial
 from html import unescape
 from textwrap import fill
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-from matplotlib import pyplot
+from matplotlib import font_manager, pyplot
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.colors import FuncNorm, LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from prefwidgets.ranges.maps import CHANCE, COLOURS
-
 SYMBOLS = {"circle": "o", "star": "*", "x": "X", "diamond": "D"}
-SHADES: dict[str, Any] = {
-    "cmap": LinearSegmentedColormap.from_list("chance", COLOURS["colorscale"]),
-    "norm": Normalize(0, 1),
-}
 
 
 def still(figure: go.Figure) -> Figure:
@@ -29,11 +24,13 @@ def still(figure: go.Figure) -> Figure:
     # Made outside the context, which would undo the settings of a backend that starts inside it.
     picture = pyplot.figure(figsize=(7, 4), dpi=90, layout="constrained")
     pyplot.close(picture)  # or a notebook would show it twice
-    with pyplot.rc_context({"text.parse_math": False, "font.size": 9}):
+    shades = _shades(layout.coloraxis.colorscale) if layout.coloraxis.colorscale else {}
+    fonts = _fonts(str([layout.to_plotly_json(), *(trace.name for trace in figure.data)]))
+    with pyplot.rc_context({"text.parse_math": False, "font.size": 9, "font.family": fonts}):
         grid = picture.subplots(len(names), squeeze=False, sharex=True)
         panels = dict(zip(names, grid[:, 0], strict=True))
         for trace in figure.data:
-            _draw(panels[trace.yaxis or "y"], trace)
+            _draw(panels[trace.yaxis or "y"], trace, shades)
         for name, panel in panels.items():
             _label(panel, "y", layout[name.replace("y", "yaxis")])
             panel.spines[["top", "right"]].set_visible(False)
@@ -42,22 +39,53 @@ def still(figure: go.Figure) -> Figure:
                 panel.tick_params(length=0)
         _label(panels["y"], "x", layout.xaxis)
         for note in layout.annotations:
-            spot = (0.5, 0.5) if note.x is None else (note.x, note.y)
-            panels["y"].update_datalim([spot])
-            panels["y"].text(*spot, unescape(note.text), ha="center", va="center", size=8)
-        if any(trace.type == "heatmap" or trace.marker.coloraxis for trace in figure.data):
-            percent = PercentFormatter(1)
-            picture.colorbar(ScalarMappable(**SHADES), ax=grid, label=CHANCE, format=percent)
+            _annotate(panels["y"], note, layout)
+        if shades:
+            key = layout.coloraxis.colorbar
+            about = {"label": key.title.text, "ticks": key.tickvals, "format": "{x:.0%}"}
+            picture.colorbar(ScalarMappable(**shades), ax=grid, **about)
         if any(panel.get_legend_handles_labels()[0] for panel in panels.values()):
             picture.legend(loc="outside upper left", ncols=6, frameon=False)
         picture.supxlabel(fill(layout.meta["caption"], 100), size=9)
     return picture
 
 
-def _draw(panel: Axes, trace: Any) -> None:
+def _shades(scale: Any) -> dict[str, Any]:
+    """Each colour takes as much of the key, however near its chance is to the next."""
+    stops, colours = zip(*scale, strict=True)
+    even = np.linspace(0, 1, len(stops))
+    warps = partial(np.interp, xp=stops, fp=even), partial(np.interp, xp=even, fp=stops)
+    shades = LinearSegmentedColormap.from_list("chance", colours)
+    return {"cmap": shades, "norm": FuncNorm(warps, 0, 1)}
+
+
+def _fonts(text: str) -> list[str]:
+    """The user's font, and then such installed ones as have the letters that it lacks."""
+    families = [*pyplot.rcParams["font.family"]]
+    usual = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    lacking = {*map(ord, text)} - usual.get_charmap().keys()
+    for font in sorted(font_manager.fontManager.ttflist, key=lambda each: "Sans" not in each.name):
+        if lacking and font.weight == 400 and not font.name.startswith("Last Resort"):
+            found = set(filter(font_manager.get_font(font.fname).get_char_index, lacking))
+            families += [font.name] * bool(found)
+            lacking -= found
+    return families
+
+
+def _annotate(panel: Axes, note: Any, layout: Any) -> None:
+    given = (0.5, 0.5) if note.x is None else (note.x, note.y)
+    sides = zip(given, (layout.xaxis, layout.yaxis), strict=True)
+    x, y = (10**at if axis.type == "log" else at for at, axis in sides)
+    badge = note.bgcolor and {"boxstyle": "circle,pad=0.2", "color": note.bgcolor}
+    style = {"ha": "center", "va": "center", "size": 8, "color": note.font.color, "zorder": 4}
+    panel.text(x, y, unescape(note.text), bbox=badge, **style)
+
+
+def _draw(panel: Axes, trace: Any, shades: dict[str, Any]) -> None:
     if trace.type == "heatmap":
         shading: Any = "gouraud" if trace.zsmooth else "nearest"
-        panel.pcolormesh(trace.x, trace.y, trace.z, shading=shading, **SHADES)
+        chance = np.ma.masked_invalid(trace.z)
+        panel.pcolormesh(trace.x, trace.y, chance, shading=shading, rasterized=True, **shades)
         return
     label = None if trace.showlegend is False else unescape(trace.name)
     marker, colour = trace.marker, trace.fillcolor or trace.line.color
@@ -68,10 +96,13 @@ def _draw(panel: Axes, trace: Any) -> None:
         width = trace.line.width * 0.75
         panel.plot(trace.x, trace.y, style, color=colour, linewidth=width, label=label, ms=4)
     elif marker.coloraxis:
-        panel.scatter(trace.x, trace.y, s=marker.size**2 / 2, c=marker.color, **SHADES)
+        size = marker.size**2 / 2
+        panel.scatter(trace.x, trace.y, size, marker.color, lw=0, rasterized=True, **shades)
     else:
         if (bars := trace.error_y).array is not None:
-            panel.errorbar(trace.x, trace.y, bars.array, fmt="none", color=bars.color, lw=0.7)
+            panel.vlines(
+                trace.x, trace.y - bars.arrayminus, trace.y + bars.array, bars.color, lw=0.7
+            )
         size = marker.size**2 * (0.35 if marker.symbol == "diamond" else 0.6)
         outline: dict[str, Any] = {"edgecolors": marker.line.color, "linewidths": 0.7, "zorder": 3}
         outline |= {"marker": SYMBOLS[marker.symbol], "clip_on": False}
@@ -89,5 +120,7 @@ def _label(panel: Axes, letter: str, axis: Any) -> None:
     if axis.tickvals is not None:
         slant = {"rotation": 30, "ha": "right"} if letter == "x" else {}
         side.set_ticks(np.array(axis.tickvals), map(unescape, axis.ticktext), **slant)
+    if axis.range and axis.type != "log":
+        panel.set(**{f"{letter}lim": axis.range})
     if axis.tickformat:
         side.set_major_formatter(PercentFormatter(1))

@@ -1,46 +1,72 @@
 """What a range study's report says and shows."""
 
+import warnings
 from collections.abc import Callable
+from html import escape
 from io import BytesIO
-from textwrap import shorten
 
 import pandas as pd
 
 from prefwidgets.files import data_uri
+from prefwidgets.ranges.findings import (
+    EFFECTS,
+    NO_REGION,
+    effects_table,
+    findings as found,
+    regions_table,
+    tally,
+)
+from prefwidgets.ranges.settings import target_in_words
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
-from prefwidgets.report.elements import paragraph
+from prefwidgets.ranges.wording import number
+from prefwidgets.report.elements import paragraph, table
 
 
 def findings(study: RangeStudy) -> list[str]:
-    from prefwidgets.ranges.maps import probability_map
-    from prefwidgets.ranges.stills import still
-
-    parts = []
+    parts: list[str] = []
     for target in study.targets:
-        hits = len(study.hits(target.name))
-        still(probability_map(study, target)).savefig(picture := BytesIO(), format="png", dpi=130)
-        source = data_uri("image/png", picture.getvalue())
+        together = isinstance(target, Ball) and len(target.outputs) > 1
         parts += [
+            f"<h2>{escape(str(target.name))}</h2>",
             paragraph(
-                f"{hits} of {len(study.results)} results meet {target.name}: {_in_words(target)}."
+                f"{tally(study, target)}. The target is {target_in_words(target)}."
+                + " Each ± holds when the other outputs are on target." * together
             ),
-            f'<img alt="The chance of a hit" src="{source}">',
+            *(paragraph(each.says) for each in found(study, target) if each.about != "regions"),
+            _map(study, target),
         ]
+        if study.informs(target):
+            regions = regions_table(study, target)
+            parts += ["<h3>Regions</h3>", table(regions) if len(regions) else paragraph(NO_REGION)]
+    if any(map(study.informs, study.targets)):
+        parts += _model(study)
     return parts or [paragraph("No target is set yet.")]
 
 
-def _in_words(target: Ball | Window) -> str:
-    if isinstance(target, Ball):
-        parts = [f"{k} {target.centre[k]:g} ± {each:.3g}" for k, each in target.tolerances.items()]
-        together = " (each ± holds when the others are on target)" * (len(parts) > 1)
-        return shorten(", ".join(parts), 400) + together
-    return ", ".join(
-        f"{name} {sign} {end:g}"
-        for name, ends in target.bounds.items()
-        for sign, end in zip("≥≤", ends, strict=True)
-        if end is not None
-    )
+def _model(study: RangeStudy) -> list[str]:
+    check = study.check()
+    return [
+        "<h2>Effects</h2>",
+        paragraph(EFFECTS),
+        table(effects_table(study).map(lambda size: number(size, 2))),
+        "<h2>Model check</h2>",
+        *map(paragraph, [*check.table["says"], check.chances_say]),
+    ]
+
+
+def _map(study: RangeStudy, target: Ball | Window) -> str:
+    """As SVG whose text is text, so that the reader's own fonts draw it, in any script."""
+    from matplotlib import rc_context  # late, since exporting a table needs no picture
+
+    from prefwidgets.ranges.maps import probability_map
+    from prefwidgets.ranges.stills import still
+
+    picture, svg = still(probability_map(study, target)), BytesIO()
+    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        picture.savefig(svg, format="svg", dpi=130)
+    return f'<img alt="The chance of a hit" src="{data_uri("image/svg+xml", svg.getvalue())}">'
 
 
 def tables(study: RangeStudy) -> dict[str, Callable[[], pd.DataFrame]]:

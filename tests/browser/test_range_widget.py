@@ -1,41 +1,47 @@
 """The range widget, used as a person would use it."""
 
-import numpy as np
 import pandas as pd
-from jupyterlab_driver import drag
+from firefox_driver import wait_for
+from jupyterlab_driver import LAPTOP, drag
 from playwright.sync_api import expect
+
+import prefwidgets as pw
 
 STUDY = """
 import numpy as np, pandas as pd, prefwidgets as pw
-def measured(rows):
-    return rows.assign(u=rows.a + rows.b, v=rows.a * rows.c)
 def start(path=None):
     space = dict.fromkeys("abc", (0.0, 1.0))
     study = pw.RangeStudy(space, ["u", "v"], pw.Ball(dict(u=1, v=0.25), 0.2), path=path, seed=0)
-    study.tell(measured(pd.DataFrame(np.random.default_rng(0).random((20, 3)), columns=[*space])))
+    rows = pd.DataFrame(np.random.default_rng(0).random((20, 3)), columns=[*space])
+    study.tell(rows.assign(u=rows.a + rows.b, v=rows.a * rows.c))
     return study
 """
 SHOW = f"{STUDY}study = start()\nwidget = pw.RangeWidget(study)\nwidget"
+BLUE = """canvas => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return 4 * data.filter((red, i) => i % 4 == 0 && data[i + 2] > red + 100).length / data.length;
+}"""
 
 
 def drawn(widget):
-    """The plot, once nothing more is on its way."""
-    plot = widget.locator(".pw-plot")
-    expect(plot).to_have_attribute("aria-busy", "false")
-    return plot
+    """The canvas, once nothing more is on its way."""
+    for part in (".pw-finding", ".pw-plot"):
+        expect(widget.locator(part)).to_have_attribute("aria-busy", "false")
+    return widget.locator(".pw-frame canvas")
 
 
-def picture(widget):
-    """The heatmap's pixels, as a data URL."""
-    return drawn(widget).locator(".heatmaplayer image").get_attribute("href")
+def likely(widget):
+    """The share of the picture that has the colours of a high chance."""
+    return drawn(widget).evaluate(BLUE)
 
 
-def expect_another(widget, before):
-    expect(widget.locator(".heatmaplayer image")).not_to_have_attribute("href", before)
+def tab(widget, name):
+    widget.get_by_role("tab", name=name).click()
 
 
-def chances(widget):
-    return np.array(drawn(widget).evaluate("p => p._fullData[0].z.map(row => [...row])"), float)
+def upload(widget, content):
+    sheet = {"name": "x.csv", "mimeType": "text/csv", "buffer": content}
+    widget.locator(".pw-range input[type=file]").set_input_files(sheet)
 
 
 def slider(widget, name):
@@ -53,19 +59,18 @@ def press(widget, name):
 
 
 def test_sliders_move_the_map_and_the_target_but_never_refit(notebook):
+    notebook.page.set_viewport_size(LAPTOP)
     widget = notebook.run(SHOW)
-    before = picture(widget)
+    narrow = likely(widget)
+    assert widget.locator(".pw").bounding_box()["height"] <= 529
     assert notebook.value("study.path") is None
     notebook.run("model = study.surrogate")
 
-    drag(slider(widget, "u target"), 0.7)
-    expect_another(widget, before)
-    notebook.wait_until("study.targets[0].centre['u'] > 1.1")
-    narrow, before = chances(widget), picture(widget)
     drag(slider(widget, "tolerance ε"), 0.95)
-    expect_another(widget, before)
     notebook.wait_until("study.targets[0].epsilon > 0.3")
-    assert chances(widget).mean() > narrow.mean() + 0.1
+    assert likely(widget) > narrow + 0.1
+    expect(widget.locator(".pw-badge").first).to_have_text("1")
+    expect(widget.locator(".pw-finding")).to_contain_text(notebook.value("study.regions()[0].says"))
 
     press(widget, "Undo")  # a whole drag is one step
     expect(widget.get_by_role("spinbutton", name="tolerance ε")).to_have_value("0.2")
@@ -75,14 +80,11 @@ def test_sliders_move_the_map_and_the_target_but_never_refit(notebook):
         notebook.page.keyboard.press("ArrowRight")
         notebook.wait_until(f"study.targets[0].epsilon > {epsilon}")
 
-    before = picture(widget)
     widget.get_by_role("combobox", name="Other inputs").select_option("held")
-    expect_another(widget, before)
-    before = picture(widget)
     type_into(widget, "hold c", 0.99)
-    expect_another(widget, before)
+    drawn(widget).hover(position={"x": 70, "y": 20})
+    expect(widget.locator(".pw-tip")).to_contain_text("c: 0.99")
     assert notebook.value("study.surrogate is model")
-    expect(widget.locator(".pw-journal")).to_contain_text(notebook.value("study.path.name"))
 
 
 def test_a_slow_kernel_gets_no_backlog_and_draws_the_last_position(notebook):
@@ -90,128 +92,157 @@ def test_a_slow_kernel_gets_no_backlog_and_draws_the_last_position(notebook):
     drawn(widget)
     notebook.run(
         "seen, draw = [], widget.on_figure\n"
-        "widget.on_figure = lambda **a: seen.append(a['target']['centre']['u']) or draw(**a)"
+        "widget.on_figure = lambda **a: seen.append(a['options']['target']['centre']) or draw(**a)"
     )
     # A hundred moves within one turn of the browser's loop, so that no reply can come between.
     slider(widget, "u target").evaluate(
         "input => { for (let i = 1; i <= 100; i++) {"
         "input.value = i; input.dispatchEvent(new Event('input')); } }"
     )
-    drawn(widget)
+    expect(widget.locator(".pw-plot")).to_have_attribute("aria-busy", "false")
     last = float(widget.get_by_role("spinbutton", name="u target").input_value())
-    assert notebook.value("seen")[1:] == [last]
+    assert [centre["u"] for centre in notebook.value("seen")[1:]] == [last]
 
 
-def test_windows_have_two_handles_and_may_be_open(notebook):
-    widget = notebook.run(SHOW)
-    widget.get_by_text("Add, rename or remove").click()
-    press(widget, "Add a window")
+def test_a_window_is_typed_past_its_end_and_a_covered_handle_comes_back(notebook):
+    widget = notebook.run(f"{SHOW}\nstudy.set_targets(pw.Window(dict(u=(0.6, 0.9))))\nwidget")
+    bounds = "study.targets[0].bounds['u']"
+    widget.get_by_role("spinbutton", name="u at least").fill("1.2")
+    notebook.page.keyboard.press("Tab")
+    expect(widget.locator(".pw-hint")).to_contain_text("1.2 is not below 0.9")
+    notebook.page.keyboard.type("1.")
+    notebook.start("study.ask(1)")  # a redraw in the middle of a number
+    expect(widget.get_by_role("button", name="Enter the result")).to_be_visible()
+    notebook.page.keyboard.type("45\n")
+    notebook.wait_until(f"{bounds} == (1.2, 1.45)")
+
+    drag(slider(widget, "u at least"), 0.95)
+    notebook.wait_until(f"{bounds}[0] > 1.43")
+    drag(slider(widget, "u at least"), 0.3)
+    notebook.wait_until(f"{bounds}[0] < 1 and {bounds}[1] == 1.45")
     drag(slider(widget, "u at most"), 1)
-    notebook.wait_until("study.target('target 2').bounds['u'][1] is None")
-    type_into(widget, "u at least", 1.25)
-    notebook.wait_until("study.target('target 2').bounds['u'] == (1.25, None)")
+    notebook.wait_until(f"{bounds}[1] is None")
+
+
+def test_targets_fixed_inputs_every_view_and_choosing_among_the_hits(notebook):
+    widget = notebook.run(SHOW)
+    press(widget, "Targets…")
+    press(widget, "Add a window")
+    expect(slider(widget, "v at most")).to_be_visible()
     widget.get_by_role("checkbox", name="v", exact=True).click()
     notebook.wait_until("study.target('target 2').outputs == ['u']")
-    assert notebook.value("study.targets[0].epsilon") == 0.2
-
-    for tab, words in [
+    for name, words in [
         ("Outputs", "result"),
-        ("Hits", "target 2:"),
+        ("Regions", "To test it, run"),
+        ("Effects", "in its own units"),
         ("Model check", "can be trusted"),
-        ("Portfolio", "as different as can be"),
+        ("Hits", "as different as can be"),
     ]:
-        press(widget, tab)
-        expect(widget.locator(".pw-figures")).to_contain_text(words)
-    expect(widget.get_by_role("alert")).to_be_empty()
+        tab(widget, name)
+        expect(widget.get_by_role("tabpanel")).to_contain_text(words)
+
+    press(widget, "Choose among these hits")
+    widget.locator(".pw-card").first.click()
+    notebook.wait_until("len(widget.choice.answers) == 1")
+    press(widget, "← Back to the hits")
+
+    tab(widget, "Map")
+    press(widget, "Fixed inputs and cost…")
+    widget.get_by_role("combobox", name="Cost").select_option("prices of the inputs")
+    widget.get_by_label("Price of b").fill("2.5")
+    widget.get_by_role("dialog").get_by_role("spinbutton", name="a", exact=True).fill("0.5")
+    press(widget, "Save")
+    expect(widget.locator(".pw-caption")).to_contain_text("at a 0.5")
+    assert notebook.value("(study.fixed, study.cost)") == ({"a": 0.5}, {"b": 2.5})
+    expect(widget.get_by_role("alert")).to_have_count(0)
 
 
-def test_a_batch_comes_back_typed_and_as_a_sheet_and_outlives_the_kernel(notebook, tmp_path):
+def test_a_batch_comes_back_typed_and_as_a_sheet_and_outlives_the_kernel(notebook):
     code = f"{STUDY}study = start('lab.jsonl')\npw.RangeWidget(study)"
     widget = notebook.run(code)
     press(widget, "Propose a batch")
-    widget.get_by_label("u of proposal 1", exact=True).fill("1.5")
     widget.get_by_label("a of proposal 1", exact=True).fill("0.125")
     widget.get_by_label("proposal 2 failed").check()
-    type_into(widget, "u target", 1.125)  # a redraw keeps what was typed
-    notebook.wait_until("study.targets[0].centre['u'] == 1.125")
-    press(widget, "Save typed results")
-    expect(widget).to_contain_text("2 new")
-    expect(widget.get_by_label("u of proposal 1", exact=True)).to_have_count(0)
-    press(widget, "Withdraw proposal 3")
+    widget.get_by_label("u of proposal 1", exact=True).focus()
+    notebook.page.keyboard.type("11")
+    notebook.start("study.cancel(3); study.set_targets(pw.Ball(dict(u=1.125), 0.2))")
     expect(widget.get_by_label("u of proposal 3", exact=True)).to_have_count(0)
+    notebook.page.keyboard.type("25\n0.1")  # the redraw kept the box, and Enter goes to the next
+    widget.get_by_role("button", name="Save typed results").dblclick()
+    expect(widget.locator(".pw-doubt").first).to_contain_text("proposal 1: its u of 1125")
+    expect(widget).not_to_contain_text("Type a result first")
+    widget.get_by_label("Corrected u of proposal 1").fill("1.125")
+    notebook.page.keyboard.press("Enter")
+    changes = widget.get_by_role("region", name="Changes").locator("td")
+    expect(changes).to_have_text(["proposal 1", "u", "1125", "1.125"])
 
     with notebook.page.expect_download() as download:
         press(widget, "Download sheet (xlsx)")
     sheet = pd.read_excel(download.value.path(), engine="openpyxl")
     assert list(sheet["proposal"]) == [4, 5]
-    sheet.assign(u=[0.5, 0.75], v=0.25).to_excel(tmp_path / "done.xlsx", index=False)
-    widget.locator(".pw-batch input[type=file]").set_input_files(tmp_path / "done.xlsx")
-    expect(widget).to_contain_text("done.xlsx: 2 new")
-    with notebook.page.expect_download() as download:
-        press(widget, "Download journal")
-    download.value.save_as(tmp_path / "copy.jsonl")
+    upload(widget, sheet.assign(u=sheet["a"] + sheet["b"]).to_csv(index=False).encode())
+    expect(widget.locator(".pw-range-head")).to_contain_text("in 24 results")
 
     notebook.restart()
     widget = notebook.run(code)
     expect(widget.get_by_role("spinbutton", name="u target")).to_have_value("1.125")
-    widget.get_by_text("All results").click()
+    tab(widget, "Results")
     expect(widget.get_by_role("region", name="Results").locator("tbody tr")).to_have_count(24)
-    assert notebook.value("study.results.iloc[20][['a', 'u']].astype(float).tolist()") == [
-        0.125,
-        1.5,
-    ]
-    assert notebook.value("study.results.failed.tolist()[20:]") == [False, True, False, False]
+    told = "study.results.iloc[20][['a', 'u', 'v']].astype(float).tolist()"
+    assert notebook.value(told) == [0.125, 1.125, 0.1]
+    press(widget, "Change proposal 1")
+    widget.get_by_role("dialog").get_by_label("v", exact=True).fill("0.0625")
+    press(widget, "Save")
+    notebook.wait_until(f"{told} == [0.125, 1.125, 0.0625]")
+    press(widget, "Change proposal 2")
+    press(widget, "Remove this result")
+    notebook.wait_until("len(study.results) == 23 and not study.results.failed.any()")
 
-    fresh = notebook.run("study = start()\npw.RangeWidget(study)")  # as on Binder, a day later
-    fresh.locator(".pw-journal input[type=file]").set_input_files(tmp_path / "copy.jsonl")
-    expect(fresh).to_contain_text("in 24 results")
-    assert notebook.value("len(study.results)") == 24
 
-
-def test_errors_show_in_the_widget_and_change_nothing(notebook):
+def test_errors_and_questions_show_in_the_widget_and_change_nothing(notebook):
     widget = notebook.run(SHOW)
-    alert = widget.get_by_role("alert")
     type_into(widget, "tolerance ε", -1)
-    expect(alert).to_contain_text("epsilon must be a finite number above 0")
-    expect(widget.get_by_role("spinbutton", name="tolerance ε")).to_have_value("0.2")
+    expect(widget.locator(".pw-hint:not(:empty)")).to_contain_text("above 0")
+    tab(widget, "Experiments")
+    upload(widget, b"a,b,c,u,v\n0.1,0.2,0.3,oops,1\n")
+    expect(widget.get_by_role("alert")).to_contain_text("oops")
+    assert notebook.value("(len(study.results), study.targets[0].epsilon)") == (20, 0.2)
 
-    sheet = {"name": "x.csv", "mimeType": "text/csv", "buffer": b"a,b,c,u,v\n0.1,0.2,0.3,oops,1\n"}
-    widget.locator(".pw-batch input[type=file]").set_input_files(sheet)
-    expect(alert).to_contain_text("oops")
-    assert notebook.value("len(study.results)") == 20
-
-    notebook.run(
-        "study.fit = lambda *_: 1 / 0\nstudy.tell(dict(a=0.5, b=0.5, c=0.5, u=1, v=0.25));"
-    )
-    expect(alert).to_contain_text("ZeroDivisionError")
-    expect(widget).to_contain_text("in 21 results")
-    before = picture(widget)
-    notebook.run("del study.fit")
-    type_into(widget, "tolerance ε", 0.4)
-    expect_another(widget, before)
-    expect(alert).to_be_empty()
+    rows = b"a,b,c,u,v\n0.5,0.5,0.5,1,0.25\n0.25,0.5,0.5,%g,0.125\n"
+    upload(widget, rows % 0.7)
+    expect(widget).to_contain_text("2 new")
+    upload(widget, rows % 0.75)
+    question = widget.locator(".pw-notice", has_text="Nothing is changed yet")
+    expect(question).to_be_visible()
+    assert notebook.value("study.results.u.tolist()[20:]") == [1, 0.7]
+    question.get_by_role("button", name="correct").click()
+    notebook.wait_until("study.results.u.tolist()[20:] == [1, 0.75]")
 
 
-def test_every_view_follows_the_study_until_it_is_removed(notebook):
+def test_every_view_follows_the_study(notebook):
     views = [notebook.run(code) for code in (SHOW, "widget", "pw.RangeWidget(study)")]
-    before = [picture(view) for view in views]
-    type_into(views[0], "u target", 0.5)
-    for view, old in zip(views, before, strict=True):
-        expect_another(view, old)
-        expect(view.get_by_role("spinbutton", name="u target")).to_have_value("0.5")
-        drawn(view)
-
-    notebook.clear()
-    notebook.run("sent = []\nwidget.send = lambda message, *_: sent.append(message)")
-    for _ in range(3):
-        notebook.run("study.ask(1);")
-    assert notebook.value("sent") == [{"changed": True}]
+    assert min(map(likely, views)) > 0.05
+    type_into(views[0], "u target", 9)
+    for view in views:
+        expect(view.get_by_role("spinbutton", name="u target")).to_have_value("9")
+        expect(view.locator(".pw-caption")).to_contain_text("unlikely anywhere")
+        assert likely(view) == 0
 
 
-def test_odd_labels_tiny_values_and_blank_regions_in_a_dark_narrow_window(notebook):
+def test_the_result_boxes_of_a_wide_pool_are_in_view(notebook):
+    widget = notebook.run(
+        f"{STUDY}pool = pd.DataFrame(np.random.default_rng(0).random((40, 8)))\n"
+        "pw.RangeWidget(pw.RangeStudy(pool.add_prefix('concentration_'), ['u', 'v'], seed=0))"
+    )
+    press(widget, "Propose a batch")
+    for name in "uv":
+        expect(widget.get_by_label(f"{name} of proposal 1")).to_be_in_viewport(ratio=0.99)
+    assert widget.locator(".pw-sheet").evaluate("sheet => sheet.scrollWidth > sheet.clientWidth")
+
+
+def test_odd_labels_tiny_values_and_blank_regions_on_a_phone(notebook):
     x, y, out = '<b>"x"</b> & $a$ %{y}', "油 {b} \\n", "<img src=x onerror=alert(1)> &amp;"
-    notebook.theme("Dark")
-    notebook.page.set_viewport_size({"width": 560, "height": 1100})
+    notebook.page.set_viewport_size({"width": 420, "height": 800})
     widget = notebook.run(
         f"import prefwidgets as pw\nx, y, out = {(x, y, out)!r}\n"
         "study = pw.RangeStudy({x: (0.0, 1.0), y: (0.0, 1.0)}, [out], seed=0,\n"
@@ -221,36 +252,33 @@ def test_odd_labels_tiny_values_and_blank_regions_in_a_dark_narrow_window(notebo
         "study.tell(batch.assign(**{out: 1e-8 * (batch[x] + batch[y])}))\n"
         "pw.RangeWidget(study)"
     )
-    plot, z = drawn(widget), chances(widget)
-    assert 0.4 < np.isnan(z).mean() < 0.6
-    assert np.nanmax(z) > 0.5
-    assert plot.evaluate("p => [p._fullLayout.coloraxis.cmin, p._fullLayout.coloraxis.cmax]") == [
-        0,
-        1,
-    ]
-    expect(plot.locator(".xtitle")).to_have_text(x)
-    expect(plot.locator(".ytitle")).to_have_text(y)
-    plot.locator(".scatterlayer .point").last.hover(force=True)
-    expect(plot.locator(".hoverlayer")).to_contain_text(out)
+    assert 0.02 < likely(widget) < 0.2
+    expect(widget.locator(".pw-caption")).to_contain_text("rule out the")
+    expect(widget.locator(".pw-xtitle, .pw-ytitle")).to_have_text([x, y])
     expect(widget.get_by_role("checkbox", name=out)).to_be_checked()
     expect(widget.locator("img")).to_have_count(0)
-
     drag(slider(widget, "target"), 0.7)
     notebook.wait_until("6e-9 < study.targets[0].centre[out] < 1e-8")
-    root = widget.locator(".pw")
-    assert root.evaluate("root => root.scrollWidth <= root.clientWidth")
-    expect(plot.locator(".xtitle")).to_have_css(
-        "fill", root.evaluate("r => getComputedStyle(r).color")
-    )
-    notebook.theme("Light")
+    assert widget.locator(".pw").evaluate("root => root.scrollWidth <= root.clientWidth")
 
 
-def test_enter_walks_through_the_results_and_then_saves_them(notebook):
-    widget = notebook.run(
-        f"{STUDY}study = start('enter.jsonl')\nstudy.ask(1)\npw.RangeWidget(study)"
-    )
-    widget.get_by_label("u of proposal 1", exact=True).focus()
-    notebook.page.keyboard.type("1.5\n0.25\n")
-    expect(widget.get_by_role("button", name="Save typed results")).to_be_focused()
-    notebook.page.keyboard.press("Enter")
-    notebook.wait_until("study.results.iloc[-1][['u', 'v']].tolist() == [1.5, 0.25]")
+def test_in_firefox_and_marimo(elsewhere):
+    page, folder = elsewhere(f"{STUDY}pw.RangeWidget(start('lab.jsonl'))")
+    page.find(".pw-caption", "The best chance")
+    narrow = page.find(".pw-frame canvas", then=BLUE)
+    page.drag("[type=range][aria-label='tolerance ε']", 0.6, 0.95)
+    wait_for(lambda: page.find(".pw-frame canvas", then=BLUE) > narrow + 0.1, "a wider map")
+    page.find(".pw-badge", "1")
+    page.click("button", "Propose a batch")
+    page.click(".pw-entry")
+    page.press("1", "Enter", "0")
+    page.click("button", "Save typed results")
+    page.find(".pw-range-head", "in 21 results")
+    page.click("[role=tab]", "Hits")
+    page.find(".pw-caption", "as different as can be")
+    page.click("button", "Choose among")
+    page.click(".pw-card")
+    page.find(".pw-count", "1 answer")
+    study = pw.load(folder / "lab.jsonl")
+    assert study.targets[0].epsilon > 0.3
+    assert study.results[["u", "v"]].iloc[-1].tolist() == [1, 0]

@@ -63,7 +63,9 @@ def test_progress_counts_each_targets_hits(study):
 
 def test_the_model_check_tells_signal_from_noise(study):
     figure = charts.trust_figure(study, "v")
-    np.testing.assert_allclose(traces(figure)["measured"].y, study.leave_one_out()[0]["v"])
+    np.testing.assert_allclose(
+        traces(figure)["measured"].y, study.check()["v"].held_out["predicted"]
+    )
     assert "can be trusted" in figure.layout.meta["caption"]
     noise = make(lambda a, b: np.random.default_rng(1).normal(size=(2, len(a))))
     assert "can be trusted" not in charts.trust_figure(noise).layout.meta["caption"]
@@ -81,7 +83,7 @@ def test_a_curve_is_drawn_as_a_curve():
     names, x = [f"{nm} nm" for nm in range(400, 420)], np.arange(400, 420)
     goal = np.sin(x / 5)
     study = pw.RangeStudy({"a": (0.0, 2.0)}, names, pw.Ball(pd.Series(goal, names), 0.1))
-    sizes = np.linspace(0, 2, 9)
+    sizes = np.linspace(0, 2, 13)
     study.tell(pd.DataFrame(np.outer(sizes, goal), columns=names).assign(a=sizes))
     drawn = traces(charts.outputs_figure(study))
     np.testing.assert_allclose([drawn["target"].x, drawn["target"].y], [x, goal])
@@ -97,6 +99,13 @@ def test_every_figure_copes_with_few_equal_blank_or_failed_results(count, pool):
     for draw in FIGURES:
         figure = draw(study)
         assert figure.data or figure.layout.meta["caption"]
+
+
+def test_users_text_is_never_markup_to_plotly(study):
+    for draw in FIGURES:
+        assert "<i>" not in draw(study).update_layout(meta=None).to_json().encode().decode(
+            "unicode_escape"
+        )
 
 
 @pytest.mark.parametrize("draw", FIGURES)

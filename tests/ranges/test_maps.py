@@ -3,8 +3,10 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.ranges.maps import MOST_POINTS, probability_map
+from prefwidgets.ranges import maps
+from prefwidgets.ranges.maps import probability_map
 from prefwidgets.ranges.model.surrogate import Surrogate
+from prefwidgets.ranges.stills import still
 
 BALL = pw.Ball({"u": 1.0, "v": 0.3}, 0.2)
 
@@ -76,19 +78,81 @@ def test_a_mixture_fills_its_triangle_and_leaves_the_rest_blank():
 
 def test_one_input_gives_a_curve_with_its_band(mixed):
     traces = probability_map(mixed, axes=["a"], held={"b": 0.5, "c": "p"}).data
-    band = next(trace for trace in traces if trace.name == "± 2 sd")
+    band = next(trace for trace in traces if trace.name == "9 runs in 10")
     half = len(band.x) // 2
-    mean, sd = mixed.predict(pd.DataFrame({"a": band.x[:half], "b": 0.5, "c": "p"}))
-    np.testing.assert_allclose(band.y[:half], (mean - 2 * sd)["u"], atol=1e-9)
+    forecast = mixed.forecast(pd.DataFrame({"a": band.x[:half], "b": 0.5, "c": "p"}))
+    np.testing.assert_allclose(band.y[:half], forecast.quantile(0.05)[:, 0], atol=1e-9)
 
 
-def test_a_large_pool_shows_its_likeliest_candidates():
+def test_a_pool_is_drawn_whole_or_else_its_likeliest_are(monkeypatch):
     pool = pd.DataFrame(np.random.default_rng(0).random((3000, 2)), columns=["a", "b"])
     study = told(pool, pw.Ball(BALL.centre, 0.08))
+    assert set(probability_map(study).data[0].x) == set(pool["a"])
+    monkeypatch.setattr(maps, "MOST_POINTS", 400)
     points, chance = probability_map(study).data[0], study.probability()["target 1"]
-    assert len(points.x) <= MOST_POINTS
+    assert len(set(points.x)) == 400
     assert set(pool["a"][chance.nlargest(50).index]) <= set(points.x)
     np.testing.assert_allclose(points.marker.color, chance.set_axis(pool["a"])[points.x], atol=1e-6)
+
+
+def test_candidates_of_the_same_choices_are_spread_out_and_keep_their_marks():
+    pool = pd.MultiIndex.from_product([[*"pqrs"], [*"tuvw"], [1, 2, 3]]).to_frame(False, [*"abc"])
+    study = pw.RangeStudy(pool, "y", pw.Window({"y": (2.5, None)}), seed=0)
+    study.tell(pool.iloc[::5].assign(y=pool["c"]))
+    figure = probability_map(study, regions=[])
+    points, *marks = ({*zip(each.x, each.y, strict=True)} for each in figure.data)
+    assert figure.layout.xaxis.ticktext == tuple("pqrs")
+    assert len(points) == len(pool)
+    assert {(round(x), round(y)) for x, y in points} == {*np.ndindex(4, 4)}
+    assert set.union(*marks) <= points
+
+
+def test_small_chances_in_a_pool_differ_in_colour():
+    study = told(pd.DataFrame(np.random.default_rng(0).random((50, 2)), columns=["a", "b"]))
+    [points, *_] = still(probability_map(study)).axes[0].collections
+    colours = points.to_rgba(np.array([0.0001, 0.002, 0.01, 0.04]))
+    assert np.abs(np.diff(colours, axis=0)).sum(axis=1).min() > 0.15
+
+
+def test_a_map_is_for_the_fixed_values():
+    study = told(dict.fromkeys("abc", (0.0, 1.0)))
+    study.tell({"a": 0.25, "b": 0.5, "c": 0.125, "u": 0.25 + np.sin(0.5), "v": 0.125})
+    study.set_fixed({"a": 0.25})
+    figure = probability_map(study, pw.Window({"v": (0.1, 0.2)}), regions=[])
+    heatmap, marks = figure.data
+    forecast = study.forecast(cells(heatmap, "b", "c").assign(a=0.25))
+    expected = pw.Window({"v": (0.1, 0.2)}).probability(forecast)
+    np.testing.assert_allclose(heatmap.z.ravel(), expected, atol=1e-6)
+    assert (marks.name, [*marks.x], [*marks.y]) == ("hit", [0.5], [0.125])
+    assert "at a 0.25" in caption(figure)
+    with pytest.raises(ValueError, match="'a' is fixed"):
+        probability_map(study, axes=["a", "b"])
+
+
+def test_a_regions_box_is_its_limits_and_a_slice_shows_only_those_that_it_cuts():
+    study = pw.RangeStudy({"a": (0.0, 1.0), "b": [*"pqr"], "c": (0.0, 1.0)}, "y", seed=0)
+    study.set_target(pw.Window({"y": (1.2, None)}))
+    rows = pd.DataFrame(np.random.default_rng(0).random((60, 2)), columns=["a", "c"])
+    rows["b"] = [*"pqr"] * 20
+    study.tell(rows.assign(y=rows["a"] + rows["c"] - 2 * (rows["b"] == "q")))
+    limits = study.regions()[0].limits
+    [box] = [
+        t for t in probability_map(study, axes=[*"ab"], regions=[1]).data if t.name == "region"
+    ]
+    assert (np.nanmin(box.x), np.nanmax(box.x)) == limits["a"]
+    assert {*np.round(box.y[~np.isnan(box.y)])} == {0, 2} == {"pqr".index(b) for b in limits["b"]}
+    for c, drawn in ((np.mean(limits["c"]), ["1"]), (0.0, [])):
+        figure = probability_map(study, axes=[*"ab"], held={"c": c}, regions=[1])
+        assert [note.text for note in figure.layout.annotations] == drawn
+
+
+def test_a_rough_map_is_near_the_exact_one():
+    study = pw.RangeStudy(dict.fromkeys("abc", (0.0, 1.0)), ["u", "v"], BALL, seed=0)
+    rows = pd.DataFrame(np.random.default_rng(0).random((30, 3)), columns=[*"abc"])
+    study.tell(rows.assign(u=np.exp(6 * rows["a"] + rows["c"] - 3), v=rows["b"]))
+    exact, rough = (probability_map(study, regions=[], rough=r).data[0].z for r in (False, True))
+    assert exact.max() > 0.9
+    assert 0 < np.abs(rough - exact).mean() < 0.01
 
 
 def test_the_map_says_when_it_knows_too_little_or_sees_no_hope(mixed):

@@ -6,9 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from prefwidgets.ranges.plotting import single_outputs
+from prefwidgets.numerics import Floats
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
+from prefwidgets.ranges.wording import single_outputs
+
+WIDE = 300
+"""Results that differ by more than this factor get a logarithmic slider."""
 
 
 def new_target(study: RangeStudy, shape: str, outputs: list[str] | None = None) -> Ball | Window:
@@ -16,9 +20,9 @@ def new_target(study: RangeStudy, shape: str, outputs: list[str] | None = None) 
 
     Several outputs are scaled by their spread now, but a curve's points share one unit already.
     """
-    singles = single_outputs(study)
+    singles, results = single_outputs(study.outputs), study.data.frame
     outputs = outputs or singles or study.outputs
-    middle = study.results[outputs].median().fillna(0)
+    middle = results[outputs].median().fillna(0)
     spread = {name: float(f"{study.spread[name]:.2g}") for name in outputs}
     centre = {name: _rounded(middle[name], spread[name]) for name in outputs}
     if shape == "window":
@@ -27,7 +31,7 @@ def new_target(study: RangeStudy, shape: str, outputs: list[str] | None = None) 
         return Window({name: (low, high) for name, (low, high) in ends.items()})
     if len(outputs) > 1 and singles:
         return Ball(centre, 0.5, spread)
-    size = hypot(*study.results[outputs].std().fillna(0)) or max(spread.values())
+    size = hypot(*results[outputs].std().fillna(0)) or max(spread.values())
     return Ball(centre, float(f"{size / 2:.2g}"))
 
 
@@ -52,16 +56,26 @@ def with_output(study: RangeStudy, target: Ball | Window, output: str, used: boo
 
 
 def reach(study: RangeStudy) -> list[dict[str, Any]]:
-    """For each output, the ends of its slider: a little beyond the results, or None without any."""
-    values, spread, singles = study.results[study.outputs], study.spread, single_outputs(study)
+    """For each output, its slider's scale: a little beyond the results, or None without any."""
+    data, units, singles = study.data, study.units, single_outputs(study.outputs)
     return [
         {
             "name": name,
+            "unit": units.get(name),
             "single": name in singles,
-            "ends": None if np.isnan(low) else [low - spread[name] / 2, high + spread[name] / 2],
+            "scale": _scale(column[~np.isnan(column)], data.spread[name]),
         }
-        for name, low, high in zip(study.outputs, values.min(), values.max(), strict=True)
+        for name, column in zip(data.outputs, data.values.T, strict=True)
     ]
+
+
+def _scale(values: Floats, spread: float) -> dict[str, Any] | None:
+    if not len(values):
+        return None
+    low, median, high = np.quantile(values, [0, 0.5, 1]).tolist()
+    if 0 < WIDE * low < high and median < high / 10:
+        return {"low": low / 2, "high": high * 2, "log": True}
+    return {"low": max(low - spread / 2, 0 if low >= 0 else -np.inf), "high": high + spread / 2}
 
 
 def _rounded(value: float, spread: float) -> float:

@@ -1,31 +1,100 @@
-// The range widget: the target beside its figures, and the experiments below them.
+// The range widget: a headline and the next step, over one view at a time.
 
-import { fill, h } from "../shared/dom.js";
+import { button, fill, h, refill, tabs } from "../shared/dom.js";
 import { journalBar } from "../shared/journal.js";
-import { Kernel } from "../shared/kernel.js";
-import { BatchPanel } from "./batch.js";
-import { FigurePanel } from "./figures.js";
+import { Kernel, latestOnly } from "../shared/kernel.js";
+import { experimentsView, proposer } from "./batch.js";
+import { checkView, effectsView, regionsView } from "./explanations.js";
+import { mapView, outputsView } from "./figures.js";
+import { hitsView } from "./hits.js";
+import { resultsView } from "./results.js";
 import { TargetPanel } from "./target.js";
 import "./widget.css";
 
+const TITLES = {
+  map: "Map",
+  outputs: "Outputs",
+  experiments: "Experiments",
+  results: "Results",
+  hits: "Hits",
+  regions: "Regions",
+  effects: "Effects",
+  check: "Model check",
+};
+const REST_MS = 400; // findings keep the kernel busy, so they wait to see if the hand goes on
+
 export function render({ model, el }) {
   const kernel = new Kernel(model, el);
-  const summary = h("div.pw-title", { role: "status" });
-  const target = new TargetPanel(kernel, () => figures.draw(), () => redraw());
-  const figures = new FigurePanel(kernel, () => target.draft, kernel.signal);
-  const batch = new BatchPanel(kernel);
+  const target = new TargetPanel(kernel, moved, refresh, () => redraw());
+  // What the views share. Each has an `element` and `show()`; `move()` follows a slider, `rest()`
+  // comes once the page is `resting`, with its findings up to date; a `wide` one hides the sliders.
+  const page = { kernel, model, target, state: null, resting: false, open: (key) => bar.open(key) };
+  const views = {
+    map: mapView(page),
+    outputs: outputsView(page),
+    experiments: experimentsView(page),
+    results: resultsView(page),
+    hits: hitsView(page),
+    regions: regionsView(page, (...region) => (views.map.showRegion(...region), page.open("map"))),
+    effects: effectsView(page),
+    check: checkView(page),
+  };
+  const bar = tabs("Views", TITLES, showView);
+  const tally = h("b");
+  const finding = h("span.pw-finding");
+  const propose = proposer(page);
+  const enter = button("", () => page.open("experiments"), { "data-primary": true });
+  const panes = h("div.pw-range-view", { role: "tabpanel", "aria-label": "View" });
+  const stage = h("div.pw-range-stage", {}, target.element, panes);
+  const head = h("div.pw-range-head", {}, h("p", { role: "status" }, tally, " ", finding), enter, propose.element);
   const journal = journalBar(kernel);
+  const whole = h("div.pw-range", { hidden: true }, head, bar.element, stage, kernel.place());
+  kernel.body.append(whole, journal.element);
+
+  function showView() {
+    const { pending } = page.state;
+    const view = views[bar.chosen];
+    if (panes.firstChild !== view.element) fill(panes, view.element);
+    target.element.hidden = Boolean(view.wide);
+    fill(enter, pending > 1 ? `Enter ${pending} results` : "Enter the result");
+    enter.hidden = !pending || bar.chosen === "experiments";
+    propose.show({ hidden: !enter.hidden, primary: !pending });
+    view.show();
+  }
+
+  let waiting;
+  function unsettle() {
+    clearTimeout(waiting);
+    [page.resting, finding.ariaBusy] = [false, true];
+  }
+
+  function moved() {
+    unsettle();
+    views[bar.chosen].move?.();
+  }
+
+  /** After a change of the study, or of which target is shown. */
+  function refresh() {
+    unsettle();
+    fill(tally, `${page.state.tallies[page.state.targets.findIndex(({ name }) => name === target.name)] ?? ""}.`);
+    showView();
+    waiting = setTimeout(() => target.unsaved || settle(waiting), REST_MS);
+  }
+
+  const settle = latestOnly(async (turn) => {
+    const found = await kernel.call("finding", { target: target.name }, null);
+    if (turn !== waiting || target.unsaved) return;
+    const onclick = (event) => (event.preventDefault(), page.open(found.about));
+    refill(finding, found && h("a", { href: "#", title: found.says, onclick }, found.says));
+    [page.resting, finding.ariaBusy, finding.dataset.warns] = [true, false, found?.warns];
+    views[bar.chosen].rest?.();
+  });
 
   const redraw = kernel.follow((state) => {
-    if (!kernel.body.childElementCount) {
-      const side = h("div.pw-stack", {}, summary, target.element);
-      fill(kernel.body, h("div.pw-range", {}, side, figures.element), batch.element, journal.element);
-    }
-    fill(summary, state.summary);
+    [page.state, whole.hidden] = [state, false];
     target.show(state);
-    figures.show(state);
-    batch.show(state);
     journal.show(state.journal);
+    refresh();
   }, "Waiting for the kernel…");
   return kernel.close;
 }

@@ -1,37 +1,30 @@
 """The range widget: sliders for the target, a live map, and the lab's loop of batches."""
 
+import warnings
 from dataclasses import replace
-from importlib.resources import files
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from prefwidgets.domain.features import Feature, to_codes
-from prefwidgets.domain.space import Interval, Space
-from prefwidgets.domain.values import plain
-from prefwidgets.ranges import charts, maps
-from prefwidgets.ranges.plotting import (
-    MOST_COLUMNS,
-    counted,
-    label,
-    number,
-    percent,
-    single_outputs,
-)
+from prefwidgets.ranges import findings
+from prefwidgets.ranges.maps import default_axes
+from prefwidgets.ranges.plotting import Spec
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
 from prefwidgets.tables import table_bytes
-from prefwidgets.widgets.base import File, StudyView
+from prefwidgets.widgets.base import File, Json, Served, StudyView
 from prefwidgets.widgets.bundling import bundle
+from prefwidgets.widgets.range import inputs, sheets
+from prefwidgets.widgets.range.figures import describe, packed
 from prefwidgets.widgets.range.targets import new_target, reach, with_output
-
-Json = dict[str, Any]
-MOST_ROWS = 200  # in a table; a download has them all
+from prefwidgets.words import counted
 
 
 class RangeWidget(StudyView[RangeStudy]):
-    """Set a `RangeStudy`'s targets by hand, see where hits are likely, and run its batches."""
+    """Set a `RangeStudy`'s targets by hand, see where hits are likely, and run its batches.
+
+    Once the person has gone on to choose among the hits, `choice` is that `PreferenceStudy`.
+    """
 
     _esm, _css = bundle(__file__)
 
@@ -39,89 +32,96 @@ class RangeWidget(StudyView[RangeStudy]):
         if not isinstance(study, RangeStudy):
             raise ValueError(f"RangeWidget shows a pw.RangeStudy, not a {type(study).__name__}.")
         super().__init__(study)
+        self.choice: Any = None
+        self._chooser: Served | None = None
+        self._drawn: tuple[Any, Spec] | None = None
+        """The last figure and what it was made from, since each hover asks about it."""
 
-    # Looking. Only a figure needs the model, so the controls never wait for a fit.
+    # Looking. The state needs no model, so the controls never wait for a fit.
 
     def state(self) -> Json:
-        study = self.study
-        results, pending = study.results, study.pending
-        targets = study.targets or [new_target(study, "ball")]  # saved once it is moved
-        ours = {*study.outputs, "proposal", *(feature.name for feature in study.domain.features)}
-        summary = counted(len(results), "result")
-        if study.targets:
-            among = ", for all targets" * (len(study.targets) > 1)
-            summary = f"{counted(len(study.hits()), 'hit')} in {summary}{among}"
+        study, data = self.study, self.study.data
+        targets = self._targets()
         return {
-            "summary": summary,
             "targets": targets_to_json(targets),
+            "tallies": [findings.tally(study, each if study.targets else None) for each in targets],
             "has_targets": bool(study.targets),
-            "can_undo": study.can_undo,
             "outputs": reach(study),
             "curves": [*study.curves],
-            "result_count": len(results),
+            "result_names": data.names if study.curves else [],
+            "pending": len(data.ledger.pending),
             "pool": study.domain.finite,
-            "inputs": [self._input(feature) for feature in study.domain.features],
-            "axes": maps.default_axes(study.domain),
-            "costs": [name for name in results.select_dtypes("number") if name not in ours],
-            "pending": self._pending(pending),
+            "inputs": inputs.controls(study.domain),
+            "axes": default_axes(study.domain, tuple(data.fixed)),
+            "fixed": study.fixed,
+            "cost": study.cost,
+            "costs": inputs.cost_columns(study),
         }
 
-    def on_plotly(self) -> File:
-        """plotly.js, which a page asks for once. A FigureWidget would send its 5 MB per widget."""
-        script = files("plotly").joinpath("package_data", "plotly.min.js")
-        return File(script.name, script.read_bytes())
+    def on_figure(self, kind: str, options: Json) -> Json:
+        figure: Json = packed(self._figure(kind, options))
+        return figure
 
-    def on_figure(self, kind: str, target: Json, options: Json) -> str | None:
-        """A figure for the target as the sliders have it, which may not be saved yet."""
+    def on_hover(self, kind: str, options: Json, trace: int, point: int) -> str | None:
         try:
-            study, draft = self.study, target_from_json(target)
-        except ValueError:  # a drag may pass through such a target; saving one says what is wrong
+            return str(self._figure(kind, options)["data"][trace]["hovertext"](point))
+        except LookupError:  # the study has changed, and a new figure is on its way
             return None
-        if kind in ("map", "trust"):
-            study.fit(lambda done, total: self.report(f"Fitting the model: {done} of {total}"))
-        if kind == "map":
-            figure = maps.probability_map(study, draft, **options)
-        elif kind == "outputs":
-            figure = charts.outputs_figure(study, draft, **options)
-        elif kind == "trust":
-            figure = charts.trust_figure(study, **options)
-        elif kind == "portfolio":
-            name = draft.name if study.targets else None
-            figure = charts.portfolio_figure(study, target=name, **options)
-        else:
-            figure = charts.progress_figure(study)
-        return figure.to_json()
+
+    def _figure(self, kind: str, options: Json) -> Spec:
+        """A target given whole is as the sliders have it, and may not be saved yet."""
+        if isinstance(draft := options.get("target"), dict):
+            options = options | {"target": target_from_json(draft)}
+        study = self._fitted() if kind in ("map", "check") else self.study
+        if not self._drawn or self._drawn[0] != (kind, options, study.data):
+            self._drawn = (kind, options, study.data), describe(kind, study, **options)
+        return self._drawn[1]
+
+    def on_finding(self, target: str) -> Json | None:
+        first = next(findings.findings(self._fitted(), self._target(target)), None)
+        return first and first._asdict()
+
+    def on_regions(self, target: str) -> Json:
+        study, chosen = self._fitted(), self._target(target)
+        regions = study.regions(chosen) if study.informs(chosen) else []
+        return {
+            "regions": [
+                {"says": r.says, "test": findings.test_of(study, r), "inputs": [*r.limits]}
+                for r in regions
+            ],
+            "none": findings.NO_REGION,
+            "warnings": [each.says for each in findings.distrust(study, chosen) if regions],
+        }
+
+    def on_effects(self) -> Json:
+        return sheets.effects(self._fitted())
+
+    def on_chances(self) -> Json:
+        check = self._fitted().check()
+        return {"says": check.chances_say} | sheets.chances(check.chances)
+
+    def on_pending(self, target: str) -> Json:
+        study = self._fitted()
+        notes = [
+            study.targets and study.stalled(self._target(target).name),
+            findings.untried(study),
+        ]
+        return sheets.pending(study) | {"notes": [*filter(None, notes)]}
+
+    def on_results(self, page: int) -> Json:
+        return sheets.results(self._fitted(), page)
 
     def on_nearest_design(self, target: Json) -> Json:
-        """Where to hold the inputs at first: at the result nearest the target, else mid-space."""
-        space, draft, results = self.study.domain, target_from_json(target), self.study.results
-        assert isinstance(space, Space)
-        misses = draft.miss(results[draft.outputs].to_numpy(float), self.study.spread)
-        if np.isnan(misses).all():
-            return space.values(space.from_uniform(np.full((1, len(space.features)), 0.5))[0])
-        return space.values(to_codes(space.features, results)[np.nanargmin(misses)])
-
-    def on_results(self) -> Json:
-        study = self.study
-        results = study.results.tail(MOST_ROWS).iloc[::-1]
-        met = [(target.name, target.contains(results).to_numpy()) for target in study.targets]
-        outcomes = [
-            "failed" if failed else ", ".join(str(name) for name, hit in met if hit[row])
-            for row, failed in enumerate(results["failed"])
-        ]
-        columns = self._designs(results)
-        columns += [(name, [*map(number, results[name])]) for name in single_outputs(study)]
-        if not study.domain.finite:
-            columns.insert(0, ("result", [*map(str, results.index)]))
-        notes = results.iloc[:, [*results].index("failed") + 1 :].iloc[:, :MOST_COLUMNS]
-        noted = [(name, [_note(cell) for cell in column]) for name, column in notes.items()]
-        header, cells = zip(*columns, ("meets", outcomes), *noted, strict=True)
-        return {"header": header, "rows": [*zip(*cells, strict=True)]}
+        return inputs.nearest_design(self.study, target_from_json(target))
 
     def on_portfolio(self, **options: Any) -> File:
         return File("portfolio.xlsx", table_bytes(self.study.portfolio(**options), "xlsx"))
 
-    # Changing targets.
+    def _fitted(self) -> RangeStudy:
+        self.study.fit(lambda done, total: self.report(f"Fitting the model: {done} of {total}"))
+        return self.study
+
+    # Changing the targets and the settings.
 
     def on_save_target(self, target: Json, replaces: str) -> bool:
         new = target_from_json(target)
@@ -146,79 +146,76 @@ class RangeWidget(StudyView[RangeStudy]):
         result = self.study.results[ball.outputs].iloc[position]
         self._saved().set_target(replace(ball, centre=result))
 
-    def on_undo(self) -> None:
-        self._saved().undo()
+    def on_settings(self, fixed: Json, cost: Any) -> bool:
+        self._saved().change_settings(fixed=fixed, cost=cost)
+        return True
+
+    def _targets(self) -> list[Ball | Window]:
+        """With none, a suggestion, which is saved once it is moved."""
+        return self.study.targets or [replace(new_target(self.study, "ball"), name="target 1")]
 
     def _target(self, name: str) -> Ball | Window:
         """As the study has it now, since the browser's copy may lack a change on its way there."""
-        return self.study.target(name) if self.study.targets else new_target(self.study, "ball")
+        targets = self._targets()
+        return next((each for each in targets if each.name == name), targets[0])
 
     # The lab's loop.
 
     def on_ask(self, count: int) -> str:
         study = self._saved()
-        if not study.targets and study.informs(suggested := new_target(study, "ball")):
+        if not study.targets and study.informs(suggested := self._targets()[0]):
             study.set_target(suggested)  # it is on the map, so proposals should aim at it
-        asked = len(study.ask(count))
+        with warnings.catch_warnings(action="ignore"):  # odd values are above the table already
+            asked = len(study.ask(count))
         return f"Only {counted(asked, 'design')} left to propose." if asked < count else ""
 
-    def on_tell(self, rows: list[Json]) -> str:
+    def on_tell(self, rows: list[Json], answers: Json) -> Json:
         blank = dict.fromkeys(self.study.outputs)
         typed = pd.DataFrame([blank | row for row in rows]).set_index("proposal")
-        return f"Results: {self._saved().tell(typed)!r}."
+        return self._told(self.study.tell, typed, **{"restore": True, **answers})
 
-    def on_upload_results(self, file: File) -> str:
-        return f"{file.name}: {self._saved().tell(file.content, name=file.name)!r}."
+    def on_upload_results(self, file: File, answers: Json) -> Json:
+        return self._told(self.study.tell, file.content, name=file.name, **answers)
+
+    def on_correct(self, result: str, cells: Json) -> Json:
+        return self._told(self.study.correct, result, cells)
+
+    def on_confirm(self, result: str, output: str) -> None:
+        self._saved().confirm(result, output)
+
+    def on_remove(self, result: str) -> str:
+        return self._saved().remove(result)
 
     def on_cancel(self, proposal: int) -> None:
         self._saved().cancel(proposal)
+
+    def _told(self, change: Any, *arguments: Any, **options: Any) -> Json:
+        self._saved()
+        with warnings.catch_warnings(action="ignore"):  # the reply has the same remarks
+            return sheets.outcome(lambda: change(*arguments, **options))
 
     def _saved(self) -> RangeStudy:
         self.study.ensure_saved()
         return self.study
 
-    # The study as plain values.
+    # Choosing among the hits.
 
-    def _input(self, feature: Feature) -> Json:
-        about = {"name": feature.name, "label": label(feature)}
-        if not isinstance(self.study.domain, Space):
-            return about
-        dimension = self.study.domain.dimensions[feature.name]
-        if isinstance(dimension, Interval):
-            scale = {"low": feature.low, "high": feature.high, "log": feature.log}
-            return about | scale | {"step": dimension.step}
-        return about | {"choices": [(choice, feature.show(choice)) for choice in dimension]}
+    def on_choose(self, target: str, k: int) -> bool:
+        """The answers go in a journal beside the study's, so that they are there the next time."""
+        from prefwidgets.preference.study import PreferenceStudy  # late: most sittings never choose
+        from prefwidgets.widgets.choice.widget import ChoiceWidget
 
-    def _designs(self, rows: pd.DataFrame) -> list[tuple[str, list[str]]]:
-        """The columns that say which design each row is, with their headers."""
-        domain, features, columns = self.study.domain, self.study.domain.features, []
-        if domain.finite:
-            columns.append(("candidate", [domain.label(k) for k in rows.index]))
-            features = features if len(features) <= MOST_COLUMNS else []
-        for feature in features:
-            bare = replace(feature, unit=None)
-            columns.append((label(feature), [bare.show(value) for value in rows[feature.name]]))
-        return columns
+        path = (own := self.study.ensure_saved()).with_stem(f"{own.stem}-choice")
+        self.choice = PreferenceStudy.from_hits(self.study, k, target=target, path=path)
+        if self._chooser:
+            self._chooser.close()
+        self._chooser = ChoiceWidget(self.choice, question="Which would you rather make?")
+        self._chooser.send = lambda message, buffers: self._say({"choice": message}, buffers)
+        return True
 
-    def _pending(self, pending: pd.DataFrame) -> Json:
-        shown = pending.head(MOST_ROWS)
-        header, cells = zip(*self._designs(shown), strict=True)
-        outputs = single_outputs(self.study)
-        rows = [
-            {
-                "proposal": int(row["proposal"]),
-                "design": design,
-                "target": row["target"] if pd.notna(row["target"]) else "",
-                "chance": percent(row["probability"]) if pd.notna(row["probability"]) else "",
-                "predicted": [
-                    number(value, 3) if pd.notna(value := row[f"predicted_{name}"]) else ""
-                    for name in outputs
-                ],
-            }
-            for row, *design in zip(shown.to_dict("records"), *cells, strict=True)
-        ]
-        return {"count": len(pending), "header": header, "outputs": outputs, "rows": rows}
-
-
-def _note(cell: Any) -> str:
-    return "" if plain(cell) is None else str(cell).removesuffix("T00:00:00")[:80]
+    def _handle(self, message: Json, buffers: list[bytes]) -> None:
+        """The choice widget's messages travel in this one's, so it shows wherever this one does."""
+        if "choice" not in message:
+            super()._handle(message, buffers)
+        elif self._chooser:
+            self._chooser._handle(message["choice"], buffers)

@@ -37,9 +37,10 @@ export function slider({ labels, values, low, high, log, step, bounded, onmove, 
 
   function stretch() {
     const known = values.filter((value) => value !== null);
-    const room = pair ? (high - low) / 20 : 0;
-    low = Math.min(low, ...known.map((value) => value - room));
-    high = Math.max(high, ...known.map((value) => value + room));
+    const room = pair ? (warp(high) - warp(low)) / 20 : 0; // a handle at the very end means "open"
+    const beyond = (value, by) => (log ? value * Math.exp(by) : value + by);
+    low = Math.min(low, ...known.map((value) => beyond(value, -room)));
+    high = Math.max(high, ...known.map((value) => beyond(value, room)));
   }
 
   function show() {
@@ -60,8 +61,13 @@ export function slider({ labels, values, low, high, log, step, bounded, onmove, 
     // Of two handles that cover each other, the way that the hand goes says which was meant.
     moving ??= pair && pressed && to - from < OVERLAP ? Number(notch / notches > share(values[i], i)) : i;
     const open = pair && notch === moving * notches && values[1 - moving] !== null;
-    const moved = values.with(moving, open ? null : valueAt(notch));
-    if (!faultOf(moved)) values = moved;
+    const at = (notch) => values.with(moving, open ? null : valueAt(notch));
+    // A handle that is dragged past the other stops just short of it.
+    for (let near = notch; 0 <= near && near <= notches; near += moving ? 1 : -1) {
+      if (faultOf(at(near))) continue;
+      values = at(near);
+      break;
+    }
     forgetTyping();
     onmove(values);
   }
@@ -78,7 +84,7 @@ export function slider({ labels, values, low, high, log, step, bounded, onmove, 
     if (first === null && second === null) return "Type at least one end.";
     if (pair && (first ?? -Infinity) >= (second ?? Infinity)) return `${first} is not below ${second}. Change one of them.`;
     if (bounded && !(low <= first && first <= high)) return `Type a number from ${low} to ${high}.`;
-    return log && first <= 0 ? "Type a number above 0." : "";
+    return log && (first ?? second) <= 0 ? "Type a number above 0." : "";
   }
 
   /** Both boxes are read together, so that a window can be typed past its old end. */
@@ -118,8 +124,8 @@ export function slider({ labels, values, low, high, log, step, bounded, onmove, 
       oninput: () => drag(i),
       onchange: release,
       onpointerdown: () => (pressed = true),
-      onpointerup: () => setTimeout(release), // there is no change if the other handle moved
-      onpointercancel: () => (pressed = false),
+      onpointerup: () => setTimeout(release), // no change event comes if the other handle moved
+      onpointercancel: release,
     }),
   );
   const boxes = labels.map((label) =>
@@ -130,11 +136,13 @@ export function slider({ labels, values, low, high, log, step, bounded, onmove, 
       "aria-label": label,
       oninput: ({ target }) => typing.add(target),
       onchange: type,
-      onkeydown: ({ key }) => key === "Escape" && forgetTyping(),
+      onkeydown({ key }) {
+        if (key === "Escape") forgetTyping();
+      },
     }),
   );
   const track = h("div.pw-track", {}, handles);
   const hint = h("p.pw-hint", { "aria-live": "assertive" });
   update({});
-  return Object.assign(h("div.pw-slider", {}, pair && boxes[0], track, boxes.at(-1), hint), { update });
+  return Object.assign(h("div.pw-slider", {}, pair ? [boxes, track] : [track, boxes], hint), { update });
 }

@@ -1,24 +1,13 @@
 """The kernel's half of the range widget. tests/browser has the other half."""
 
-import json
+from base64 import b64decode
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.widgets.base import File, in_words
-
-
-def call(widget, name, /, **arguments):
-    """A request as the browser makes it, with the reply as the browser gets it."""
-    sent = []
-    widget.send = lambda message, *_: sent.append(json.loads(json.dumps(message, allow_nan=False)))
-    request = {"number": 0, "oldest": 0}
-    widget._replies.clear()
-    widget._receive(widget, request | {"view": "v", "name": name, "arguments": arguments}, [])
-    assert "error" not in sent[-1], sent[-1]["error"]
-    return sent[-1]["result"]
+from prefwidgets.ranges.maps import probability_map
 
 
 def make(targets=None, size=1.0, count=12):
@@ -28,28 +17,36 @@ def make(targets=None, size=1.0, count=12):
     return study
 
 
-def look_at_everything(widget):
+def look_at_everything(call, widget):
     state = call(widget, "state")
-    for kind in ("map", "outputs", "progress", "trust", "portfolio"):
-        figure = call(widget, "figure", kind=kind, target=state["targets"][0], options={})
-        assert "caption" in json.loads(figure)["layout"]["meta"]
-    assert len(call(widget, "results")["rows"]) == state["result_count"]
+    target = state["targets"][0]
+    for kind in ("map", "outputs", "progress", "check", "portfolio"):
+        options = {"target": target} if kind in ("map", "outputs") else {}
+        figure = call(widget, "figure", kind=kind, options=options)
+        for k, trace in enumerate(figure["data"]):
+            if trace.get("hovertext"):
+                assert call(widget, "hover", kind=kind, options=options, trace=k, point=0)
+    for name in ("finding", "regions", "pending"):
+        state[name] = call(widget, name, target=target["name"])
+    assert call(widget, "effects")["says"]
+    assert call(widget, "chances")["says"]
+    assert len(call(widget, "results", page=0)["rows"]) == len(widget.study.results)
     return state
 
 
 @pytest.mark.parametrize("targets", [[], [pw.Ball({"u": 1.23456789}, 0.1, name="mine")]])
 @pytest.mark.parametrize("count", [0, 12])
-def test_looking_changes_nothing(targets, count):
+def test_looking_changes_nothing(call, targets, count):
     study = make(targets, count=count)
     study.ask(2)
     before, widget = study.journal_bytes(shareable=False), pw.RangeWidget(study)
-    state = look_at_everything(widget)
+    state = look_at_everything(call, widget)
     assert call(widget, "nearest_design", target=state["targets"][0]).keys() == {*"abc"}
     assert study.journal_bytes(shareable=False) == before
     assert study.path is None
 
 
-def test_a_pool_with_names_dates_and_blanks():
+def test_a_pool_with_names_dates_and_blanks(call):
     pool = pd.DataFrame(
         {
             "made": pd.date_range("2024-01-01", periods=12),
@@ -62,14 +59,14 @@ def test_a_pool_with_names_dates_and_blanks():
     study.tell(pd.DataFrame({"u": range(6), "price": 3.5}, pool.index[:6]))
     study.ask(2)
     widget = pw.RangeWidget(study)
-    state = look_at_everything(widget)
-    assert state["costs"] == ["price"]
+    state = look_at_everything(call, widget)
+    assert state["costs"] == ["dose", "price"]
     assert [row["design"][0] for row in state["pending"]["rows"]] == [*study.pending.index]
     assert call(widget, "ask", count=9) == "Only 4 designs left to propose."
 
 
 @pytest.mark.parametrize("size", [1e-8, 1, 1e9])
-def test_a_new_ball_is_scaled_by_the_spread_of_that_moment(size):
+def test_a_new_ball_is_scaled_by_the_spread_of_that_moment(call, size):
     study = make(size=size)
     call(pw.RangeWidget(study), "add_target", shape="ball")
     (ball,) = study.targets
@@ -82,7 +79,7 @@ def test_a_new_ball_is_scaled_by_the_spread_of_that_moment(size):
     assert pw.load(study.path).targets == [ball]
 
 
-def test_adding_or_dropping_an_output_keeps_the_others_tolerances():
+def test_adding_or_dropping_an_output_keeps_the_others_tolerances(call):
     study = make(pw.Ball({"u": 1.5}, 0.125))
     widget = pw.RangeWidget(study)
 
@@ -98,7 +95,7 @@ def test_adding_or_dropping_an_output_keeps_the_others_tolerances():
         use("v", False)
 
 
-def test_renaming_keeps_a_targets_place_and_never_overwrites_another():
+def test_renaming_keeps_a_targets_place_and_never_overwrites_another(call):
     study = make([pw.Ball({"u": 1}, 1, name="one"), pw.Ball({"u": 2}, 1, name="two")])
     widget = pw.RangeWidget(study)
     first = call(widget, "state")["targets"][0]
@@ -108,13 +105,18 @@ def test_renaming_keeps_a_targets_place_and_never_overwrites_another():
     assert [target.name for target in study.targets] == ["three", "two"]
 
 
-def test_a_curve_is_aimed_at_a_result():
+def test_a_curve_is_aimed_at_a_result(call):
     names = [f"bin {i}" for i in range(15)]
     study = pw.RangeStudy({"a": (0.0, 1.0)}, names)
     sizes = np.linspace(0, 1, 6)
     study.tell(pd.DataFrame(np.outer(sizes, range(15)), columns=names).assign(a=sizes))
     widget = pw.RangeWidget(study)
-    call(widget, "centre_on", target=look_at_everything(widget)["targets"][0]["name"], position=5)
+    call(
+        widget,
+        "centre_on",
+        target=look_at_everything(call, widget)["targets"][0]["name"],
+        position=5,
+    )
     assert study.targets[0].centre == dict(zip(names, range(15), strict=True))
 
 
@@ -123,29 +125,48 @@ def test_another_kind_of_study_is_refused():
         pw.RangeWidget({})
 
 
-def test_each_batch_downloads_under_a_name_of_its_own():
+def test_each_batch_downloads_under_a_name_of_its_own(call):
     study = make()
     study.save_to("lab.jsonl")
     study.ask(3)
     assert call(pw.RangeWidget(study), "export", name="batch.csv") == "lab-batch-13-to-15.csv"
 
 
-def test_a_mistyped_cell_is_named_without_advice_for_programmers():
-    sheet = File("x.csv", b"a,b,c,u,v\n0.1,p,yes,1,1\n0.2,p,no,2,2\n0.3,q,no,3o,3\n")
-    with pytest.raises(ValueError) as raised:
-        pw.RangeWidget(make()).on_upload_results(sheet)
-    assert in_words(raised.value).endswith("is not a number. Correct it, or leave it blank.")
+def test_the_browser_gets_the_maps_own_numbers(call):
+    study = make(pw.Ball({"u": 1.5}, 0.1))
+    sent = call(pw.RangeWidget(study), "figure", kind="map", options={})["data"][0]["z"]
+    chances = np.frombuffer(b64decode(sent["bdata"]), sent["dtype"])
+    np.testing.assert_array_equal(chances, probability_map(study).data[0].z.ravel())
 
 
-def test_a_typing_mistake_is_named_by_its_proposal():
-    study = make()
-    study.ask(2)
-    with pytest.raises(ValueError, match="Row 14, column 'u': 'l' is not a number"):
-        pw.RangeWidget(study).on_tell([{"proposal": 13, "u": "1"}, {"proposal": 14, "u": "l"}])
+def test_fixing_an_input_takes_it_off_the_axes_and_is_one_step_to_undo(call):
+    study = make(pw.Window({"u": (1, None)}))
+    widget = pw.RangeWidget(study)
+    call(widget, "settings", fixed={"b": "q"}, cost={"a": 2})
+    state = look_at_everything(call, widget)
+    there = (study.results["b"] == "q").sum()
+    assert state["axes"] == ["a", "c"]
+    assert state["tallies"] == [
+        f"{there} hits in {there} results at b q, and {12 - there} at other values"
+    ]
+    call(widget, "undo")
+    assert (study.fixed, study.cost) == ({}, None)
 
 
-def test_the_results_table_shows_the_labs_own_columns():
-    study = pw.RangeStudy({"x": (0, 1)}, "y")
-    study.tell([{"x": 0.5, "y": 1, "run": "R1"}, {"x": 0.25, "y": 2}])
-    table = pw.RangeWidget(study).on_results()
-    assert (table["header"][-1], [row[-1] for row in table["rows"]]) == ("run", ["", "R1"])
+def test_an_output_over_several_decades_gets_a_logarithmic_slider(call):
+    study, a = pw.RangeStudy({"a": (0.0, 1.0)}, ["thick", "plain"]), np.linspace(0, 1, 15)
+    study.tell(pd.DataFrame({"a": a, "thick": 10 ** (4 * a), "plain": 1e-4 + a}))
+    thick, plain = (each["scale"] for each in call(pw.RangeWidget(study), "state")["outputs"])
+    assert thick == {"low": 0.5, "high": 20_000, "log": True}
+    assert (plain["low"], plain.get("log")) == (0, None)
+
+
+def test_choosing_among_the_hits_goes_on_where_it_stopped(call):
+    study = make(pw.Window({"u": (1.2, None)}, name="high"))
+    widget = pw.RangeWidget(study)
+    call(widget, "choose", target="high", k=4)
+    assert [*widget.choice.domain.rows.index] == sorted(study.portfolio(4).index)
+    widget.choice.tell(widget.choice.ask(), "left")
+    later = pw.RangeWidget(pw.load(study.path))
+    call(later, "choose", target="high", k=4)
+    assert len(later.choice.answers) == 1

@@ -1,0 +1,46 @@
+"""Regions as a map draws them: a numbered box around each one's limits on the two axes."""
+
+from collections.abc import Mapping
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prefwidgets.domain.features import Feature
+from prefwidgets.ranges import plotting as plot
+from prefwidgets.ranges.plotting import Trace
+from prefwidgets.ranges.regions import Region
+
+BADGE = {"showarrow": False, "bgcolor": plot.RUST, "font": {"color": "#ffffff"}}
+
+
+def outlines(
+    regions: Mapping[int, Region], features: list[Feature], held: Mapping[str, Any] | None
+) -> tuple[list[Trace], list[dict[str, Any]]]:
+    """Their traces, the first in bold, and annotations. A slice at `held` has those it cuts."""
+    traces: list[Trace] = []
+    numbers = []
+    others = {k: v for k, v in (held or {}).items() if k not in [each.name for each in features]}
+    for number, region in regions.items():
+        if others and not np.all(region.contains(pd.DataFrame([{**region.test, **others}]))):
+            continue
+        boxes = [*product(*(_spans(each, region.limits.get(each.name)) for each in features))]
+        x = np.ravel([[left, right, right, left, left, np.nan] for (left, right), _ in boxes])
+        y = np.ravel([[low, low, high, high, low, np.nan] for _, (low, high) in boxes])
+        style = {"width": 1, "dash": "dash", "showlegend": False} if traces else {"width": 2.5}
+        traces.append(plot.line("region", x, y, plot.ORANGE, **style))
+        across, up = (np.log10(s) if f.log else s for f, s in zip(features, boxes[0], strict=True))
+        along = float(across[0] + (across[1] - across[0]) * number / (max(regions) + 1))
+        numbers.append(BADGE | {"text": str(number), "x": along, "y": float(up[1])})
+    return traces, numbers
+
+
+def _spans(feature: Feature, limit: Any) -> list[tuple[float, float]]:
+    """The stretches of an axis that a pair of ends, a list of values or no limit takes in."""
+    margin = 0.0 if feature.kind in ("number", "date") else 0.45
+    codes = [feature.low, feature.high] if limit is None else feature.codes(pd.Series([*limit]))
+    runs = [np.sort(codes)]
+    if margin and isinstance(limit, list):
+        runs = np.split(runs[0], np.flatnonzero(np.diff(runs[0]) > 1) + 1)
+    return [(run[0] - margin, run[-1] + margin) for run in runs]

@@ -1,0 +1,60 @@
+// The views that say where the hits lie, why, and how far the model can be believed.
+
+import { button, fill, h, menu, refill, table } from "../shared/dom.js";
+import { latestOnly } from "../shared/kernel.js";
+import { onlyIfNew } from "./figures.js";
+import { Plot } from "./plot.js";
+
+/** `showOnMap(number, inputs)` opens the map over a region's own inputs. */
+export function regionsView({ kernel, target }, showOnMap) {
+  const list = h("div.pw-regions.pw-scroll");
+  const item = ({ says, test, inputs }, k) =>
+    h(
+      "div.pw-region",
+      {},
+      h("span.pw-badge", {}, k + 1),
+      h("div.pw-grow", {}, h("p", {}, says), h("p.pw-muted", {}, `To test it, run ${test}.`)),
+      button("Map", () => showOnMap(k + 1, inputs), { "aria-label": `Show region ${k + 1} on the map` }),
+    );
+  const show = latestOnly(async () => {
+    const found = await kernel.call("regions", { target: target.name }, "Finding regions…");
+    list.ariaBusy = target.unsaved;
+    if (!found) return;
+    const warnings = found.warnings.map((text) => h("p.pw-message.pw-notice", {}, text));
+    refill(list, warnings, found.regions.length ? found.regions.map(item) : h("p", {}, found.none));
+  });
+  return { element: h("div", {}, list), show, move: () => (list.ariaBusy = true) };
+}
+
+export function effectsView({ kernel }) {
+  const element = h("div.pw-effects");
+  const bar = ([text, share]) => h("span", { style: `--share:${100 * share}%` }, text);
+  const show = latestOnly(async () => {
+    const effects = await kernel.call("effects", {}, "Finding effects…");
+    if (!effects) return;
+    const rows = effects.rows.map(([name, ...cells]) => [name, ...cells.map(bar)]);
+    refill(element, h("p.pw-muted", {}, effects.says), rows.length > 0 && table("Effects", effects.header, rows));
+  });
+  return { element, show, wide: true };
+}
+
+export function checkView(page) {
+  let output = null;
+  const plot = new Plot(page.kernel, () => ({ kind: "check", options: { output } }));
+  const menus = h("div.pw-range-menus");
+  const chances = h("div.pw-stack.pw-range-chances");
+  const compare = latestOnly(async () => {
+    const { says, header, rows } = (await page.kernel.call("chances", {}, null)) ?? {};
+    fill(chances, h("b", {}, "Did the chances come true?"), h("p", {}, says), rows?.length > 0 && table("Chances", header, rows));
+  });
+
+  function show() {
+    const { outputs, curves } = page.state;
+    const names = [...outputs.filter(({ single }) => single).map(({ name }) => name), ...curves];
+    const pick = (name) => ((output = name), plot.draw());
+    onlyIfNew(menus, names, () => names.length > 1 && menu("Output", names.map((name) => [name, name]), output, pick));
+    plot.draw();
+    compare();
+  }
+  return { element: h("div.pw-range-check", {}, h("div.pw-range-map", {}, plot.element, chances), menus), show, wide: true };
+}

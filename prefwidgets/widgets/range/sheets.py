@@ -1,0 +1,149 @@
+"""The widget's tables as plain values: what is pending, the results, and what telling changed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from prefwidgets.domain.base import Domain
+from prefwidgets.domain.values import plain
+from prefwidgets.ranges.findings import EFFECTS, doubt_in_words, effects_table
+from prefwidgets.ranges.marks import title
+from prefwidgets.ranges.results.told import Told
+from prefwidgets.ranges.study import RangeStudy
+from prefwidgets.ranges.wording import MOST_COLUMNS, label, number, percent, single_outputs
+from prefwidgets.tables import UnclearTable
+from prefwidgets.widgets.base import Json, in_words
+
+MOST_PENDING = 200  # in the table; the sheet has them all
+PAGE = 50  # results at a time
+
+
+def pending(study: RangeStudy) -> Json:
+    shown, outputs = study.pending.head(MOST_PENDING), single_outputs(study.outputs)
+    inputs, designs = _designs(study.domain, shown)
+    named, several = study.domain.finite, len(study.targets) > 1
+    rows = [
+        {
+            "proposal": int(row["proposal"]),
+            "design": [study.domain.label(study.domain.option(key)), *design] if named else design,
+            "chance": _unless_blank(percent, row["probability"])
+            + _unless_blank(" for {}".format, row["target"]) * several,
+            "predicted": [_unless_blank(_about, row[f"predicted_{name}"]) for name in outputs],
+        }
+        for key, row, design in zip(shown.index, shown.to_dict("records"), designs, strict=True)
+    ]
+    inputs = [{"label": "candidate"}] * named + inputs
+    return {"inputs": inputs, "outputs": _outputs(study), "rows": rows, "doubts": doubts(study)}
+
+
+def results(study: RangeStudy, page: int) -> Json:
+    """The newest first."""
+    data, ids = study.data, [*study.result_ids]
+    pages = max(-(-len(ids) // PAGE), 1)
+    page = min(page, pages - 1)
+    chosen = [*reversed(range(len(ids)))][page * PAGE :][:PAGE]
+    frame, written = data.frame.iloc[chosen], data.written[single_outputs(data.outputs)]
+    inputs, designs = _designs(study.domain, frame)
+    notes = frame.iloc[:, [*frame].index("failed") + 1 :].iloc[:, :MOST_COLUMNS]
+    met = {str(target.name): data.meeting(target) for target in study.targets}
+    rows = [
+        {
+            "id": ids[row],
+            "name": title(data, data.names[row], data.designs[row]),
+            "design": design,
+            "values": [*map(_cell, values)],
+            "failed": bool(data.failed[row]),
+            "meets": [name for name, hits in met.items() if hits[row]],
+            "notes": [_cell(cell)[:80] for cell in noted],
+        }
+        for row, design, values, noted in zip(
+            chosen, designs, written.to_numpy(object)[chosen], notes.to_numpy(object), strict=True
+        )
+    ]
+    columns = {"inputs": inputs, "outputs": _outputs(study), "notes": [*map(str, notes)]}
+    return columns | {"rows": rows, "page": page, "pages": pages, "doubts": doubts(study)}
+
+
+def doubts(study: RangeStudy) -> list[Json]:
+    return [
+        {
+            "id": doubt["result id"],
+            "name": doubt["result"],
+            "output": doubt["output"],
+            "value": _cell(doubt["value"]),
+            "says": doubt_in_words(doubt),
+        }
+        for _, doubt in study.outliers().iterrows()
+    ]
+
+
+def effects(study: RangeStudy) -> Json:
+    """Each cell as its text, and its share of the largest in its column."""
+    sizes = effects_table(study).dropna(axis=1)
+    shares = (sizes / sizes.max()).fillna(0)
+    rows = [
+        [str(name), *zip([number(size, 2) for size in row], shares.loc[name], strict=True)]
+        for name, row in sizes.iterrows()
+    ]
+    says = EFFECTS if sizes.size else "Effects are found once there are results."
+    return {"says": says, "header": ["input", *sizes], "rows": rows * bool(sizes.size)}
+
+
+def chances(bands: pd.DataFrame) -> Json:
+    rows = [
+        [count, percent(stated), f"{true:.0%}"] for _, count, stated, true in bands.itertuples()
+    ]
+    return {"header": [*bands], "rows": rows}
+
+
+def outcome(tell: Callable[[], Told]) -> Json:
+    """What a call changed; or else, with nothing changed, the question that it raises."""
+    try:
+        told = tell()
+    except UnclearTable as unclear:
+        if not unclear.options:
+            raise
+        return {"question": in_words(unclear), "options": unclear.options}
+    counts = repr(told).partition("\n")[0]
+    cells = {"changes": _cells(told.changes), "kept": _cells(told.kept)}
+    return cells | {"says": f"Results: {counts}.", "remarks": told.remarks}
+
+
+def _designs(domain: Domain, rows: pd.DataFrame) -> tuple[list[Json], list[list[str]]]:
+    """The inputs' headings, and each row's text. A pool's many descriptors would say nothing."""
+    features = [] if domain.finite and len(domain.features) > MOST_COLUMNS else domain.features
+    inputs = [
+        {"name": f.name, "label": label(f), "typed": f.kind == "number" and not domain.finite}
+        for f in features
+    ]
+    bare = [replace(feature, unit=None) for feature in features]
+    cells = rows[[feature.name for feature in features]].to_numpy(object)
+    return inputs, [[f.show(cell) for f, cell in zip(bare, row, strict=True)] for row in cells]
+
+
+def _outputs(study: RangeStudy) -> list[Json]:
+    units = study.units
+    return [
+        {"name": name, "label": f"{name} ({units[name]})" if units.get(name) else name}
+        for name in single_outputs(study.outputs)
+    ]
+
+
+def _cells(changes: pd.DataFrame) -> list[list[str]]:
+    return [[_cell(cell) or "blank" for cell in row] for row in changes.to_numpy(object)]
+
+
+def _cell(cell: Any) -> str:
+    if isinstance(cell := plain(cell), float):
+        return f"{cell:.6g}"
+    return "" if cell is None else str(cell).removesuffix("T00:00:00")
+
+
+def _about(value: float) -> str:
+    return f"≈ {number(value, 3)}"
+
+
+def _unless_blank(word: Callable[[Any], str], value: Any) -> str:
+    return "" if pd.isna(value) else word(value)

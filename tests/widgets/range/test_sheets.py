@@ -1,0 +1,105 @@
+"""Results as they go in and out of the range widget."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import prefwidgets as pw
+from prefwidgets.widgets.base import File, in_words
+from prefwidgets.widgets.range.sheets import PAGE
+
+
+@pytest.fixture
+def study():
+    study = pw.RangeStudy({"x": (0.0, 1.0)}, "y", pw.Window({"y": (20, 21)}, name="aim"), seed=0)
+    batch = study.ask(12)
+    study.tell(batch.assign(y=15 + 10 * batch["x"]))
+    return study
+
+
+def test_pending_chances_follow_the_target(call, study):
+    study.ask(1)
+    widget = pw.RangeWidget(study)
+    assert call(widget, "pending", target="aim")["rows"][0]["chance"] != "< 1%"
+    study.set_target(pw.Window({"y": (90, 91)}, name="aim"))
+    assert call(widget, "pending", target="aim")["rows"][0]["chance"] == "< 1%"
+
+
+def test_a_slip_is_doubted_by_its_proposal_until_it_is_corrected(call, study):
+    study.ask(3)
+    widget = pw.RangeWidget(study)
+    rows = [{"proposal": 15, "y": "2010", "failed": False}, {"proposal": 14, "failed": True}]
+    call(widget, "tell", rows=rows, answers={})
+    results = call(widget, "results", page=0)
+    assert [row["name"] for row in results["rows"] if row["failed"]] == ["proposal 14"]
+    [doubt] = results["doubts"]
+    assert call(widget, "finding", target="aim")["says"] == doubt["says"]
+    assert doubt["says"].startswith("Check proposal 15: its y of 2010 is")
+
+    told = call(widget, "correct", result=doubt["id"], cells={"y": "20.50"})
+    assert told["changes"] == [["proposal 15", "y", "2010", "20.5"]]
+    assert call(widget, "pending", target="aim")["doubts"] == []
+
+
+def test_a_value_that_is_vouched_for_is_no_longer_doubted(call, study):
+    widget = pw.RangeWidget(study)
+    call(
+        widget,
+        "tell",
+        rows=[{"proposal": int(study.ask()["proposal"].iloc[0]), "y": "900"}],
+        answers={},
+    )
+    [doubt] = call(widget, "results", page=0)["doubts"]
+    call(widget, "confirm", result=doubt["id"], output="y")
+    assert call(widget, "results", page=0)["doubts"] == []
+    assert "proposal 13" in call(widget, "remove", result=doubt["id"])
+    assert study.results["y"].max() < 900
+
+
+def test_a_doubt_is_a_question_and_each_of_its_answers_works():
+    first, edited = b"x,y\n0.1,1\n0.5,55\n0.9,9\n", b"x,y\n0.1,1\n0.5,5.5\n0.9,9\n"
+    counts = set()
+    for answer in range(2):
+        widget = pw.RangeWidget(pw.RangeStudy({"x": (0.0, 1.0)}, "y"))
+        widget.on_upload_results(File("a.csv", first), {})
+        asked = widget.on_upload_results(File("a.csv", edited), {})
+        assert "=" not in asked["question"]
+        assert len(widget.study.results) == 3
+        assert "says" in widget.on_upload_results(
+            File("a.csv", edited), asked["options"][answer][1]
+        )
+        counts.add(len(widget.study.results))
+    assert min(counts) == 3 < max(counts)
+
+
+def test_a_typing_mistake_is_named_by_its_proposal(study):
+    study.ask(2)
+    with pytest.raises(ValueError, match=r"14.*'l' is not a number") as raised:
+        pw.RangeWidget(study).on_tell([{"proposal": 13, "y": "1"}, {"proposal": 14, "y": "l"}], {})
+    assert "pass" not in in_words(raised.value)
+    assert len(study.results) == 12
+
+
+def test_every_result_is_on_some_page_with_its_limits_and_notes(call):
+    count = PAGE + 7
+    study, x = pw.RangeStudy({"x": (0.0, 1.0)}, "y"), np.linspace(0, 1, count)
+    study.tell(
+        pd.DataFrame({"x": x, "y": ["<0.02", *x[1:]], "run": [f"R{i}" for i in range(count)]})
+    )
+    widget = pw.RangeWidget(study)
+    rows = [row for page in (0, 5) for row in call(widget, "results", page=page)["rows"]]
+    assert [row["notes"] for row in rows] == [[f"R{i}"] for i in reversed(range(count))]
+    assert rows[-1]["values"] == ["<0.02"]
+
+
+def test_a_pools_result_is_named_by_its_proposal_and_its_candidate(call):
+    pool = pd.DataFrame({"dose": range(6), "salt": [*"aabbcc"]}, [f"lot {i}" for i in range(6)])
+    study = pw.RangeStudy(pool, "y", pw.Window({"y": (2, None)}, name="aim"), seed=0)
+    batch = study.ask(2)
+    study.tell(batch.assign(y=batch["dose"]))
+    with pytest.warns(UserWarning, match="pool has no row"):
+        study.tell({"dose": 2.5, "salt": "a", "y": 2.5}, outside=True)
+    widget = pw.RangeWidget(study)
+    names = [row["name"] for row in call(widget, "results", page=0)["rows"]]
+    assert names[1:] == [f"proposal {n}: {batch.index[n - 1]}" for n in (2, 1)]
+    assert call(widget, "figure", kind="map", options={})["data"]
