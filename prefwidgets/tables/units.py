@@ -37,7 +37,9 @@ _SPELLINGS = {
 }
 _SPELLINGS |= {"sec": "s", "seconds": "s", "minutes": "min", "hr": "h", "hours": "h", "d": "days"}
 _SPELLINGS |= {"grams": "g", "ug": "µg", "um": "µm", "uL": "µL", "uM": "µM", "percent": "%"}
-_IN_HEADER = re.compile(r"(?P<name>.+?)(?: [(\[]|\((?!s\))|\[|, | in | / )(?P<unit>[^()\[\],]+)[)\]]?")
+_IN_HEADER = re.compile(
+    r"(?P<name>.+?)(?: ?\[| \(|\((?!s\))|, | in | / )(?P<unit>[^()\[\],]+)[)\]]?"
+)
 
 
 def is_unit(text: str) -> bool:

@@ -1,4 +1,6 @@
+from jupyterlab_driver import PATIENCE
 from playwright.sync_api import expect
+from voila_driver import open_voila
 
 FLATS = b"Flat,Rent,Floor\nMill,650,1\nPark,820,5\nQuay,700,3\n"
 LOAVES = b"Loaf;Sugar;Oven;Rise\na;10 g;fan;4,5\nb;25 g;deck;6\nc;20 g;fan;5\nMean;18,3 g;;5,2\n"
@@ -66,3 +68,22 @@ def test_in_firefox_and_marimo(elsewhere):
     page.click("button", "Open the study")
     page.find(".pw-card, .pw-code")
     assert [path.name for path in folder.glob("mine/*.jsonl")] == ["world.jsonl"]
+
+
+def test_a_visitor_finds_their_own_study_again_and_nobody_elses(lab, tmp_path):
+    with open_voila(tmp_path) as voila, lab.browser.new_page() as page:
+        page.set_default_timeout(PATIENCE * 1000)
+        page.goto(f"{voila.address}/voila/render/start.ipynb")
+        upload(page, "flats.csv", FLATS)
+        press(page, "Open the study")
+        page.get_by_role("button", name="Choose").first.click()
+        for name in ("Export…", "Report (HTML)"):
+            press(page, name)
+        with page.expect_download() as report:
+            press(page, "Download")
+        assert "Rent" in report.value.path().read_text("utf-8")
+        page.reload()
+        expect(page.get_by_label("Studies")).to_contain_text("1 answer")
+        page.evaluate("localStorage.clear()")  # as another visitor
+        page.reload()
+        expect(page.get_by_text("Start from your own table")).to_be_visible()

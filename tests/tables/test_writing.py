@@ -20,7 +20,7 @@ def test_values_survive(kind, tmp_path):
     frame = pd.DataFrame(
         {
             "name": ['Café "Olé", ☕', "two\nlines;\tand more", "#N/A"],
-            "code": ["007", "012", None],
+            "code": ["007", "012", np.nan],
             "float": [0.1 + 0.2, 1e-300, np.nan],
             "thousandths": [1.234, -12.345, np.inf],
             "whole": [2**62, -1, 0],

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from hashlib import blake2s
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 import ipywidgets
@@ -23,20 +26,21 @@ from prefwidgets.widgets.start.shelf import AnyStudy, Shelf
 from prefwidgets.widgets.start.upload import Upload
 
 
-def start(folder: str | Path = ".") -> ipywidgets.VBox:
+def start(folder: str | Path = ".", *, visitors: bool = False) -> ipywidgets.VBox:
     """A widget that lists the studies in a folder, and makes new ones from uploaded tables.
 
-    Uploads and journals are kept in `folder`. The open study is the widget's `.study`.
+    Uploads and journals are kept in `folder`. The open study is the widget's `.study`. With
+    `visitors`, for a page that Voilà serves, each browser has a folder of its own in there.
     """
-    return Box(Path(folder).expanduser())
+    return Box(Path(folder).expanduser(), visitors)
 
 
 class Box(ipywidgets.VBox):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, visitors: bool) -> None:
         super().__init__()
         self.study: AnyStudy | None = None
         self.nests = True
-        self._starter = Starter(self, folder)
+        self._starter = Starter(self, folder, visitors)
 
     def _display_(self) -> "Starter":
         """marimo shows no widget inside another, so there the study gets a cell of its own."""
@@ -53,10 +57,18 @@ class Starter(Served):
 
     _esm, _css = bundle(__file__)
 
-    def __init__(self, box: Box, folder: Path) -> None:
+    def __init__(self, box: Box, folder: Path, visitors: bool) -> None:
         super().__init__()
-        self._box, self._shelf = box, Shelf(folder)
+        self._box, self._visitors = box, folder if visitors else None
+        self._shelf = Shelf(folder / token_hex(16) if visitors else folder)
         self.on_home()
+
+    def on_visit(self, token: str) -> None:
+        """The browser keeps a random token. The folder's name does not give it away."""
+        if self._visitors:
+            self._shelf = Shelf(
+                self._visitors / blake2s(token.encode(), digest_size=16).hexdigest()
+            )
 
     def on_home(self) -> None:
         self._upload: Upload | None = None
@@ -206,21 +218,17 @@ class Starter(Served):
     # What is on show.
 
     def _show(self, study: AnyStudy | None, lines: list[str] | None = None) -> None:
-        views: list[Served] = []
+        views = []
         if study and study.path:
-            if isinstance(study, RangeStudy):
-                views, last = [RangeWidget(study)], "pw.RangeWidget(study)"
-            elif len(study.raters) > 1:
-                views, last = [PanelWidget(Panel(study))], "pw.PanelWidget(pw.Panel(study))"
-            else:
-                views, last = [ChoiceWidget(study)], "pw.ChoiceWidget(study)"
+            view, last = _view_of(study)
+            views = [view()] if self._box.nests else []
             self._name = study.path.stem
             lines = lines or [f"study = pw.load({self._shelf.path(self._name).as_posix()!r})"]
             self._code = "\n".join(["import prefwidgets as pw", "", *lines, last])
         closing = self._box.children[1:]
         self._box.children, self._box.study = [self, *views], study
-        for view in closing:
-            view.close()
+        for each in closing:
+            each.close()
 
     def on_state(self) -> Json:
         return {"accept": ",".join([*SUFFIXES, ".jsonl"])} | self._step()
@@ -261,6 +269,15 @@ class Starter(Served):
                 holds = {"holds": study.log.state.summary(), "goal": goal_of(study)}
                 rows += [row | holds | {"roles": _has_roles(study)}] * wanted(study)
         return rows
+
+
+def _view_of(study: AnyStudy) -> tuple[Callable[[], Served], str]:
+    """What makes a study's widget, and the same as Python."""
+    if isinstance(study, RangeStudy):
+        return partial(RangeWidget, study), "pw.RangeWidget(study)"
+    if len(study.raters) > 1:
+        return partial(PanelWidget, Panel(study)), "pw.PanelWidget(pw.Panel(study))"
+    return partial(ChoiceWidget, study), "pw.ChoiceWidget(study)"
 
 
 def _has_roles(study: AnyStudy) -> bool:
