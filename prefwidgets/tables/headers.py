@@ -32,7 +32,8 @@ def find_header(rows: Rows, known: set[str]) -> int:
         raise UnclearTable(message, "header", [rival, first], **units)
     if _looks_like_data(top[first]):
         message = f"Row {first} looks like data, not like a header. Add a row of column names."
-        raise UnclearTable(message, "header", [first])
+        distinct = len({*top[first]}) == len(top[first])
+        raise UnclearTable(message, "header", [0, first] if distinct else [0])
     return first
 
 

@@ -31,6 +31,8 @@ def find_table(
         raise ValueError("There is no table in it: every cell is empty.")
     if header is None:
         header = find_header(rows, known)
+    elif header == 0:
+        rows[0] = [*map(letter, range(max(map(len, rows.values()))))]
     elif header not in rows:
         raise ValueError(f"Row {header} is empty, so it is not the header. Rows count from 1.")
     body = {number: cells for number, cells in rows.items() if number > header}
@@ -45,7 +47,8 @@ def find_table(
     )
     used = [i for i in range(width) if names[i] or (table[i] != "").any()]
     for i in [i for i in used if i in sheet.hidden and not hidden and fold(names[i]) not in known]:
-        warnings.warn(f"Column {letter(i)} is hidden, so it is left out.", stacklevel=3)
+        message = f"Column {letter(i)} is hidden, so it is left out. Unhide it to use it."
+        warnings.warn(message, stacklevel=3)
         used.remove(i)
     if used and not names[used[0]]:
         names[used[0]] = "index"  # pandas and R save their row labels without a header

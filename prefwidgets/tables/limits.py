@@ -35,7 +35,7 @@ def collect(records: Iterable[list[Cell]]) -> Rows:
     rows: Rows = {}
     width = 0
     for number, cells in enumerate(records, 1):
-        if number > SHEET_ROWS + 1:
+        if number > SHEET_ROWS:
             enforce("rows", number)
         while cells and cells[-1] == "":
             cells.pop()

@@ -64,7 +64,7 @@ def read_table(
     Units that are not in the headers go to `.attrs["units"]`. Rows count as in a spreadsheet.
 
     - `sheet`: a sheet's name, or its position from 0.
-    - `header`, `units`: the row of column names, and a row of units under it.
+    - `header`, `units`: the row of column names (0 for none), and a row of units under it.
     - `skip`: the rows to leave out, such as means. All others are then kept.
     - `hidden`: read hidden columns too. Those in `text` or `numeric` always are.
     - `text`: columns to keep exactly as written. Names that the file lacks are ignored.

@@ -6,7 +6,7 @@ from typing import Any
 
 _MEANINGS: dict[str, Callable[[Any], str]] = {
     "sheet": lambda name: f"Use the sheet {name}",
-    "header": lambda row: f"The column names are in row {row}",
+    "header": lambda row: f"The column names are in row {row}" if row else "There are no names",
     "units": lambda row: f"Row {row} holds units",
     "skip": lambda rows: f"Leave out row {', '.join(map(str, rows))}" if rows else "Keep every row",
     "decimal": lambda mark: f"The decimal mark is “{mark}”",

@@ -43,3 +43,14 @@ def test_expected_names_show_the_header():
 )
 def test_a_first_row_of_words_is_data(content, text):
     assert read_table(content.encode(), text=text)["name"].tolist() == ["a", "b"]
+
+
+def test_a_table_with_no_header_loses_no_row():
+    content = b"0.5,0.5,7\n0.2,0.8,9\n"
+    with pytest.raises(UnclearTable, match=r"Or pass header=0\.$"):
+        read_table(content)
+    assert read_table(content, header=0).to_dict("list") == {
+        "A": [0.5, 0.2],
+        "B": [0.5, 0.8],
+        "C": [7, 9],
+    }

@@ -7,6 +7,7 @@ from datetime import date
 import pandas as pd
 import pytest
 from openpyxl import Workbook
+from openpyxl.comments import Comment
 
 from prefwidgets.tables import read_table, write_table
 
@@ -34,6 +35,7 @@ def by_hand():
             page[f"{column}{page.max_row}"].number_format = style
     for area in ["A1:I1", "A2:A3", "D2:E2", "B4:B5"]:
         page.merge_cells(area)
+    page["A4"].comment = Comment("Ask about the starter", "baker")
     page.column_dimensions["C"].hidden = True
     book.create_sheet("Old").sheet_state = "hidden"
     for row in [["a", "b"], [1, 2]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import partial
 from io import BytesIO
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 from odfdo import Document
@@ -41,7 +41,7 @@ def _sheet(table: Any) -> Sheet:
 def _records(table: Any, sheet: Sheet) -> Iterator[list[Cell]]:
     """The rows, noting merges in `sheet`. A run of equal rows or cells is stored once, and a
     formatted sheet ends in a run of a million, so runs are spread only as far as needed."""
-    number = 1
+    number, blanks = 1, 0
     for row in table.get_elements(".//table:table-row"):
         cells: list[Cell] = []
         start = 0
@@ -57,12 +57,15 @@ def _records(table: Any, sheet: Sheet) -> Iterator[list[Cell]]:
                         (range(number, number + down), range(start, start + across))
                     )
             start += count
-        yield from map(list, repeat(cells, row.repeated or 1))
-        number += row.repeated or 1
+        count = row.repeated or 1
+        if cells:
+            yield from map(list, chain(repeat([], blanks), repeat(cells, count)))
+        number, blanks = number + count, 0 if cells else blanks + count
 
 
 def _cell(cell: Any) -> Cell:
-    shown, kind = tidy(cell.inner_text), cell.type
+    lines = cell.get_elements("text:p")  # and not a comment's
+    shown, kind = tidy("\n".join(line.inner_text.removesuffix("\n") for line in lines)), cell.type
     if fold(shown) in YES | NO:  # a true from another program is a number that shows as TRUE
         return shown
     if kind in ("float", "percentage", "currency") and not shown.startswith(("#", "Err:")):

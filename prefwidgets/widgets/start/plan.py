@@ -143,6 +143,8 @@ class Plan:
         if form.goal != "choose":
             if not form.having("output"):
                 raise ValueError(f"Mark at least one column as “{ROLES['output']}”.")
+            if not inputs:
+                raise ValueError("Mark at least one column as “Learn from it”.")
             fixed, prices = (
                 {name: each[name] for name in inputs if each.get(name) is not None} or None
                 for each in (form.fixed, form.prices)

@@ -2,7 +2,7 @@
 
 import { button, dialog, fill, focusIn, h, refill, table, uploadButton } from "../shared/dom.js";
 import { Kernel, latestOnly } from "../shared/kernel.js";
-import { endKernelOnLeaving, visitorToken } from "../shared/visitor.js";
+import { visitorToken } from "../shared/visitor.js";
 import { bareMenu, formView } from "./form.js";
 import "./widget.css";
 
@@ -118,7 +118,6 @@ export function render({ model, el }) {
     foot.hidden = !view.opens;
     if (moved && focused) (body.querySelector("select, button") ?? tools.querySelector("button")).focus({ preventScroll: true });
   });
-  endKernelOnLeaving();
   kernel.call("visit", { token: visitorToken() }).then(draw);
   return kernel.close;
 }
