@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.numerics import Floats
-from prefwidgets.tables import measured, refuse_slips, require_columns
+from prefwidgets.tables import measured, refuse_slips, require_columns, unit_of
 from prefwidgets.tables.units import SHARE, with_unit
 from prefwidgets.tables.values import type_of
 
@@ -192,7 +192,8 @@ def _kind(column: pd.Series, names_from: int) -> Kind:
     if content == "number" and _are_phone_numbers(values):
         return "name"
     if content != "text":
-        return "boolean" if set(values.unique()) <= {0, 1} else content
+        ticks = set(values.unique()) in ({0, 1}, {1}) and not unit_of(column)
+        return "boolean" if ticks else content
     text = values.astype(str)
     if text.str.fullmatch(_PICTURE).mean() > 0.5:
         return "picture"

@@ -64,3 +64,8 @@ def test_a_feature_converts_other_rows_to_its_own_unit():
 def test_a_column_that_was_kept_as_text_is_not_a_slip():
     rows = pw.read_table(b"rooms\n1\n2\n2\n3\nloft\n", text=["rooms"])
     assert infer_features(rows)[0].levels == ("1", "2", "3", "loft")
+
+
+def test_zeros_and_ones_are_yes_and_no_unless_they_are_amounts():
+    rows = pd.DataFrame({"decaf": [0, 1], "salt (g)": [0, 1], "unused": [0, 0]})
+    assert [feature.kind for feature in infer_features(rows)] == ["boolean", "number", "number"]
