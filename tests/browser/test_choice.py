@@ -79,6 +79,19 @@ def test_cards_and_the_whole_tree_fit_a_laptop_and_a_click_shows_what_is_behind_
     expect(canvas.locator(".leaf")).to_have_count(leaves)
 
 
+def test_nothing_on_a_full_card_is_cut_off(notebook):
+    widget = notebook.run(
+        f"{TABLE}options = pd.DataFrame({{f'c{{k}}': [k, k + 1] for k in range(30)}})\n"
+        "pw.ChoiceWidget(pw.PreferenceStudy(options.assign(text=['long story ' * 20, 'short'])))"
+    )
+    expect(widget.locator(".pw-canvas svg")).to_be_visible()
+    last, pick, foot = (
+        widget.locator(part).last.bounding_box()["y"]
+        for part in (".pw-fact", ".pw-pick", ".pw-journal")
+    )
+    assert last < pick < foot
+
+
 def test_a_half_typed_limit_survives_a_redraw_and_a_refusal_stays_until_mended(notebook):
     widget, keys = show(notebook), notebook.page.keyboard
     widget.get_by_role("tab", name="Settings").click()

@@ -231,7 +231,8 @@ class _Drawing:
             lines[1].append(Text("Purple: new, or moved, by the last change.", 10, CHANGED))
         lines = [line for line in lines if line]
         width, height = extent(lines)
-        box = Box(0, self.foot + 5 + height / 2, width, height)
+        beside_scale = width < self.zero - SCALE / 2
+        box = Box(0, self.foot + (5 if beside_scale else 30) + height / 2, width, height)
         self._shape("key", box, "key", label=label(lines, width), penwidth="0")
 
     def _x(self, utility: float) -> float:

@@ -67,7 +67,9 @@ export function askingView(kernel, answer, history, aside) {
     fill(reason, pair?.reason);
     fill(shared, pair?.shared.length > 0 && ["The same in both: ", pair.shared.map((fact) => fact.join(" ")).join(" · ")]);
     if (!pair) return;
-    deck.toggleAttribute("data-roomy", pair.cards.every((card) => card.rows.length <= 5 && !card.picture && !card.texts.length));
+    // Once full, always full, so that the layout does not swing to and fro.
+    if (pair.cards.some((card) => card.rows.length > 10 || card.texts.length)) deck.dataset.full = true;
+    deck.toggleAttribute("data-roomy", pair.cards.every((card) => card.rows.length <= 4 && !card.picture));
     pair.cards.forEach((card, k) => {
       const pick = k ? ["Choose ", h("kbd", {}, "→")] : [h("kbd", {}, "←"), " Choose"];
       fill(cards[k], face(kernel, card), h("span.pw-pick", { "aria-hidden": "true" }, pick));

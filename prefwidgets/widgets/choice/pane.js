@@ -80,7 +80,9 @@ export function findingsView(kernel) {
     verdict.toggleAttribute("data-settled", found.settled);
     fill(
       verdict,
-      h("p", {}, h("b", {}, found.favourite ? ["★ ", option(kernel, found.favourite)] : "No favourite yet"), " ", h("span.pw-muted.pw-sure", {}, found.sure)),
+      found.favourite
+        ? h("p", {}, "★ Favourite: ", h("b", {}, option(kernel, found.favourite)), " ", h("span.pw-muted.pw-sure", {}, found.sure))
+        : h("p", {}, h("b", {}, "No favourite yet")),
       h("p", {}, found.why),
     );
     fill(trust, found.trust);
