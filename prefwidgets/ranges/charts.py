@@ -64,7 +64,7 @@ def _curves(data: Measurements, target: Target, curve: pd.Series) -> Spec:
     names, x = [*curve.index], curve.to_numpy()
     columns = [*map(data.outputs.index, names)]
     for each in experiments(data, target):
-        if colour := {"measured": f"{plot.GREY}80", "hit": plot.ORANGE}.get(each.kind):
+        if colour := {"measured": plot.GREY_LINE, "hit": plot.ORANGE}.get(each.kind):
             values = each.values[-MOST_CURVES:, columns]
             broken = np.column_stack([values, np.full(len(values), np.nan)])  # one trace for all
             at = np.tile([*x, np.nan], len(values))
@@ -112,7 +112,7 @@ def trust_figure(study: RangeStudy, output: str | None = None) -> Spec:
         return plot.notice(check.says)
     x, y, low, high = check.held_out[["measured", "predicted", "low", "high"]].to_numpy()[rows].T
     ends = np.array([x.min(), x.max()])
-    bars = {"array": high - y, "arrayminus": y - low, "color": f"{plot.GREY}90", "width": 0}
+    bars = {"array": high - y, "arrayminus": y - low, "color": plot.GREY_LINE, "width": 0}
     hover = Marks.of_results("measured", study.data, rows).hover
     traces = [
         plot.line("perfect", ends, ends, plot.BLUE, dash="dash"),

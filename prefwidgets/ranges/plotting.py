@@ -27,7 +27,8 @@ Hover = Callable[[int], str]
 """Words one point of a trace. Thousands are drawn in each frame of a drag, and few are read."""
 
 BLUE, ORANGE, GREY, RUST = "#2f8fdd", "#f0641e", "#8a8f98", "#c2410c"
-BLUE_WASH, ORANGE_WASH, GREY_WASH = "#2f8fdd38", "#f0641e30", "#8a8f9840"
+BLUE_WASH, ORANGE_WASH = "rgba(47,143,221,0.22)", "rgba(240,100,30,0.19)"
+GREY_WASH, GREY_LINE = "rgba(138,143,152,0.25)", "rgba(138,143,152,0.55)"
 SERIES = ["#f0641e", "#2f8fdd", "#009e73", "#cc79a7", "#c9a100", "#56b4e9", "#8a8f98"]
 MARKERS: dict[str, Trace] = {  # told apart by shape as well as by colour
     "measured": {"symbol": "circle", "size": 6, "color": "#ffffff"},

@@ -88,7 +88,7 @@ def _draw(panel: Axes, trace: Any, shades: dict[str, Any]) -> None:
         panel.pcolormesh(trace.x, trace.y, chance, shading=shading, rasterized=True, **shades)
         return
     label = None if trace.showlegend is False else unescape(trace.name)
-    marker, colour = trace.marker, trace.fillcolor or trace.line.color
+    marker, colour = trace.marker, _colour(trace.fillcolor or trace.line.color)
     if trace.fill:
         panel.fill(trace.x, trace.y, color=colour, linewidth=0, label=label)
     elif trace.mode != "markers":
@@ -101,12 +101,24 @@ def _draw(panel: Axes, trace: Any, shades: dict[str, Any]) -> None:
     else:
         if (bars := trace.error_y).array is not None:
             panel.vlines(
-                trace.x, trace.y - bars.arrayminus, trace.y + bars.array, bars.color, lw=0.7
+                trace.x,
+                trace.y - bars.arrayminus,
+                trace.y + bars.array,
+                _colour(bars.color),
+                lw=0.7,
             )
         size = marker.size**2 * (0.35 if marker.symbol == "diamond" else 0.6)
         outline: dict[str, Any] = {"edgecolors": marker.line.color, "linewidths": 0.7, "zorder": 3}
         outline |= {"marker": SYMBOLS[marker.symbol], "clip_on": False}
         panel.scatter(trace.x, trace.y, size, marker.color, label=label, **outline)
+
+
+def _colour(css: str | None) -> Any:
+    """matplotlib cannot read "rgba(…)", and plotly 5 reads no other colour that is translucent."""
+    if not css or not css.startswith("rgba("):
+        return css
+    *channels, opacity = map(float, css[5:-1].split(","))
+    return *(channel / 255 for channel in channels), opacity
 
 
 def _label(panel: Axes, letter: str, axis: Any) -> None:
