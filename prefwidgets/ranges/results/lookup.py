@@ -1,7 +1,7 @@
 """Looking up a pool's rows by their names and by their conditions."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -11,7 +11,9 @@ import pandas as pd
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.features import to_codes
 from prefwidgets.domain.table import spelling
+from prefwidgets.domain.values import plain
 from prefwidgets.numerics import Floats
+from prefwidgets.ranges.results.ledger import rounded
 
 SLACK, TRACE = 1e-6, 0.01
 """Two copies of a number differ by less than these shares of the column's range and of itself."""
@@ -28,11 +30,13 @@ class Lookup:
         self.complete = len(self.features) == len(pool.features)
         others = [c for c in pool.columns if c.name in columns and not c.used]
         self.names = [column.name for column in others if column.kind == "name"]
-        plain = (self._rows[c.name] for c in others if c.kind in ("number", "category", "boolean"))
-        self.constants = {
-            each.name: spelling(each.iloc[0]) for each in plain if each.nunique() == 1
-        }
-        """Conditions that never vary in the pool, though they may in a sheet."""
+        simple = (self._rows[c.name] for c in others if c.kind in ("number", "category", "boolean"))
+        self._constants = {c.name: _form(c.dropna().iloc[0]) for c in simple if c.nunique() == 1}
+
+    def off_constants(self, cells: Mapping[Any, Any]) -> list[Any]:
+        """The conditions that never vary in the pool, but are otherwise in this row."""
+        given = ((name, own) for name, own in self._constants.items() if cells[name] is not None)
+        return [name for name, own in given if _form(cells[name]) != own]
 
     def points(self, rows: pd.DataFrame) -> Floats:
         return self._scaled(to_codes(self.features, rows))
@@ -83,6 +87,12 @@ class Lookup:
 
 lookup_for = lru_cache(maxsize=2)(Lookup)
 """So that a loop which tells a row at a time indexes the pool once."""
+
+
+def _form(cell: Any) -> str:
+    """The same for True, 1 and 1.0, and for a number that has lost its last digits."""
+    cell = plain(cell)
+    return spelling(rounded(float(cell)) if isinstance(cell, int | float) else cell)
 
 
 def _bare(name: Any) -> str:

@@ -121,12 +121,9 @@ class PoolFinder:
 
     def _deviations(self, i: int, key: Option) -> list[Any]:
         """The conditions that the row gives, and that differ from this key's."""
-        names = self._lookup.differing(self._points[i], key) + self._off_constants(i)
-        return [name for name in names if self._rows[i][name] is not None]
-
-    def _off_constants(self, i: int) -> list[Any]:
-        cells, constants = self._rows[i], self._lookup.constants.items()
-        return [c for c, own in constants if cells[c] is not None and spelling(cells[c]) != own]
+        cells = self._rows[i]
+        names = self._lookup.differing(self._points[i], key) + self._lookup.off_constants(cells)
+        return [name for name in names if cells[name] is not None]
 
     def _misnamed(self, i: int, key: Option) -> list[Any]:
         names = ((column, self._rows[i][column]) for column in self._lookup.names)
@@ -135,7 +132,7 @@ class PoolFinder:
         ]
 
     def _twins(self, i: int) -> list[Option]:
-        return [] if self._off_constants(i) else self._lookup.at(self._points[i])
+        return [] if self._lookup.off_constants(self._rows[i]) else self._lookup.at(self._points[i])
 
     @cached_property
     def _outsiders(self) -> set[str]:

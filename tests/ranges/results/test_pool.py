@@ -100,3 +100,11 @@ def test_a_key_of_two_parts_is_found_in_its_two_columns():
     study.correct(("a", 2), y=7)
     assert study.results[["x", "y"]].to_numpy().tolist() == [[3, 5], [2, 7]]
     assert study.tell(pw.write_table(study.results_sheet(), "results.xlsx")).known == 2
+
+
+@pytest.mark.parametrize(("same", "other"), [(1, 0), (True, False), (1 / 3, 0.5), ("air", "argon")])
+def test_a_condition_that_never_varies_in_the_pool_counts_only_where_it_differs(same, other):
+    pool = pd.DataFrame({"x": [1, 2, 3], "setting": same})
+    study = screen(pool)
+    study.tell(pw.write_table(pool.assign(y=1, setting=[same, same, other]), "old.xlsx"))
+    assert study.results.index.tolist() == [0, 1, "outside 2"]
