@@ -5,11 +5,12 @@ import os
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from prefwidgets.benchmarks import preference, ranges, run, triage
+from prefwidgets.benchmarks import labs, preference, ranges, run, surveys, triage
 
 
 def main() -> None:
-    benchmarks = {b.name: b for module in (preference, triage, ranges) for b in module.BENCHMARKS}
+    groups = preference, surveys, triage, ranges, labs
+    benchmarks = {b.name: b for module in groups for b in module.BENCHMARKS}
     parser = argparse.ArgumentParser(
         prog="python -m prefwidgets.benchmarks",
         description="Run a benchmark. Finished jobs are kept, so an interrupted run resumes.",

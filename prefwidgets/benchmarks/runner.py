@@ -1,11 +1,14 @@
 """Runs a benchmark's jobs, resumably, and writes its table, summary and plot."""
 
-from collections.abc import Callable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from contextlib import nullcontext
 from dataclasses import dataclass
+from hashlib import blake2b
 from itertools import product
 from pathlib import Path
+from shutil import rmtree
 from typing import Any
 
 import pandas as pd
@@ -16,6 +19,7 @@ from prefwidgets.files import replacing
 from prefwidgets.threads import one_thread
 
 Job = dict[str, Any]
+_VIEWS = ("widgets", "report", "lessons")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +34,8 @@ class Benchmark:
     """One job's rows. A module-level function, so that another process can run it."""
     summarise: Callable[[pd.DataFrame], pd.DataFrame]
     plot: Callable[[pd.DataFrame], Figure] | None = None
+    peers: Collection[str] = ()
+    """The values of a job's `method` that are other people's code. Their runs are always kept."""
 
 
 def grid(**axes: Sequence[Any]) -> list[Job]:
@@ -46,11 +52,18 @@ def run(
 ) -> pd.DataFrame:
     """Run the jobs that have no result in `folder` yet, and return the tidy table of all that do.
 
+    A run of ours is kept in a folder named for the code that made it, and goes when that changes.
     `only={"seed": ["0", "1"]}` limits the jobs that are run.
     """
     home = Path(folder, benchmark.name)
-    (home / "runs").mkdir(parents=True, exist_ok=True)
-    files = {home / "runs" / _file_name(job): job for job in benchmark.jobs}
+    ours = home / "runs" / f"code-{fingerprint()}"
+    for stale in {*ours.parent.glob("code-*/")} - {ours}:
+        rmtree(stale)
+    ours.mkdir(parents=True, exist_ok=True)
+    files = {
+        (ours.parent if job.get("method") in benchmark.peers else ours) / _file_name(job): job
+        for job in benchmark.jobs
+    }
     chosen = {path: job for path, job in files.items() if _matches(job, only or {})}
     if not chosen:
         raise ValueError(f"No job of {benchmark.name} matches {only}. One is {benchmark.jobs[0]}.")
@@ -77,6 +90,13 @@ def run(
     return table
 
 
+def fingerprint(package: Path = Path(__file__).parents[1]) -> str:
+    """Of all the source that could change a result, which leaves out what only draws one."""
+    paths = [path for path in package.rglob("*") if path.suffix in (".py", ".csv")]
+    kept = [path for path in paths if path.relative_to(package).parts[0] not in _VIEWS]
+    return blake2b(b"".join(map(Path.read_bytes, sorted(kept))), digest_size=6).hexdigest()
+
+
 def _file_name(job: Job) -> str:
     return "_".join(str(value).replace(" ", "-") for value in job.values()) + ".csv"
 
@@ -86,5 +106,6 @@ def _matches(job: Job, only: Mapping[str, Sequence[str]]) -> bool:
 
 
 def _measure(measure: Callable[..., list[dict[str, Any]]], job: Job) -> pd.DataFrame:
-    with one_thread():  # idle threads spin, which would count as CPU time
+    # Idle threads spin, which would count as CPU time. A study's remarks are for people.
+    with one_thread(), warnings.catch_warnings(action="ignore", category=UserWarning):
         return pd.DataFrame([job | row for row in measure(**job)])

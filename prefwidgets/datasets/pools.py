@@ -10,15 +10,24 @@ import pandas as pd
 from prefwidgets.datasets.sources import DataUnavailable, Folder, Source, github
 
 _HASHES = files(__package__).joinpath("pools.sha256").read_text(encoding="ascii").splitlines()
+_REPOSITORY = "webbtheosim/target-range-optimization"
 SOURCE = Source(
     "range-pools",
-    github(
-        "webbtheosim/target-range-optimization",
-        "edcc51b255f65eb6e840e6c4d90c0236be0b82ac",
-        "bo_target/data",
-    ),
+    github(_REPOSITORY, "edcc51b255f65eb6e840e6c4d90c0236be0b82ac", "bo_target/data"),
     {file: sha256 for sha256, file in map(str.split, _HASHES)},
 )
+THREE_BANDS = Source(
+    "range-pools",
+    github(_REPOSITORY, "83185641d44f4adcc62c9645c794cc7f525bd217", "bo_target/data"),
+    {
+        "clean/tddft_labels_gaussian_ev_k3.npy": (
+            "b1ff9630945b9b99e78a9f9200e9754fd191443cbc673ec6ece41cb2b92ba379"
+        ),
+        "tddft_k3_config.json": "93d20113a95a79e241b7f8e07a5adda1a588e8e79d9201f8c8ce8e3a18a1edb2",
+    },
+    {"tddft_k3_config.json": "config/tddft_config.json"},
+)
+"""The earlier form of tddft, which the published scores are for."""
 _BANDS = [f"{what} {band}" for band in range(1, 6) for what in ("height", "centre")]
 POOLS = {
     "nanoparticle": ("scaled", ["radius", "polydispersity"]),
@@ -85,6 +94,15 @@ def load_targets(task: str, folder: Folder = None) -> Targets:
     centres = config["target"]
     outputs = POOLS[task][1] if task in POOLS else _numbered("y", len(centres[0]))
     return Targets(pd.DataFrame(centres, columns=outputs), config["epsilon"])
+
+
+def load_three_bands(folder: Folder = None) -> tuple[Pool, Targets]:
+    """tddft as the paper scored it: each spectrum is described by three bands, not five."""
+    labels, config = (THREE_BANDS.fetch(file, folder) for file in THREE_BANDS.sha256)
+    pool, outputs, task = load_pool("tddft", folder), _BANDS[1:6], json.loads(config.read_bytes())
+    truth = pd.DataFrame(np.load(labels)[:, 1:], pool.features.index, outputs, dtype=float)
+    centres = pd.DataFrame(task["target"], columns=outputs)
+    return replace(pool, outputs=truth), Targets(centres, task["epsilon"])
 
 
 def load_published_scores(folder: Folder = None) -> pd.DataFrame:

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import differential_evolution
 
-from prefwidgets.benchmarks import Benchmark, run
+from prefwidgets.benchmarks import Benchmark, run, runner
 from prefwidgets.benchmarks.preference.interviews import PEER, against_peer, interview
 from prefwidgets.benchmarks.runner import grid
 from prefwidgets.datasets.landscapes import LANDSCAPES
@@ -34,6 +35,26 @@ def test_an_interrupted_run_resumes_with_what_is_left():
     assert Path("results/s/table.csv").read_text().split() == ["n,square", "1,1", "2,4"]
 
 
+def test_our_runs_go_when_the_code_changes_and_a_peers_stay(monkeypatch):
+    measured = []
+    both = Benchmark(
+        name="b",
+        about="",
+        jobs=grid(method=["ours", "theirs"]),
+        measure=lambda method: measured.append(method) or [{"score": 1}],
+        summarise=lambda table: table,
+        peers=["theirs"],
+    )
+    package = Path("package")
+    package.mkdir()
+    monkeypatch.setattr(runner, "fingerprint", partial(runner.fingerprint, package))
+    for source in ("x = 1", "x = 1", "x = 2"):
+        (package / "model.py").write_text(source)
+        run(both)
+    assert measured == ["ours", "theirs", "ours"]
+    assert len([*Path("results/b/runs").rglob("*.csv")]) == 2
+
+
 @pytest.mark.parametrize(
     ("name", "theirs"),
     [
@@ -47,6 +68,7 @@ def test_an_interrupted_run_resumes_with_what_is_left():
     ],
 )
 def test_landscapes_match_botorch(name, theirs):
+    pytest.importorskip("botorch")
     import torch
     from botorch import test_functions
 

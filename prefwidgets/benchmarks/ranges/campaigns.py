@@ -1,12 +1,13 @@
 """Whole campaigns on the published protocol, through `RangeStudy`."""
 
+from dataclasses import replace
 from time import process_time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from prefwidgets.benchmarks.ranges.tasks import ROUNDS, TOLERANCE, balls, load_task
+from prefwidgets.benchmarks.ranges.tasks import ROUNDS, TOLERANCE, Pool, balls, load_task
 from prefwidgets.datasets import load_pool, load_slump
 from prefwidgets.ranges import target_fidelity
 from prefwidgets.ranges.study import RangeStudy
@@ -31,16 +32,19 @@ def campaign(
 def scores(
     task: str, acquisition: str, seed: int, tolerance: float = TOLERANCE, rounds: int = ROUNDS
 ) -> list[dict[str, Any]]:
-    """The mean score over the targets, the off-target rate, and the CPU seconds."""
+    """The mean and the lowest score over the targets, the off-target rate, and the CPU seconds."""
     problem, start = load_task(task), process_time()
     study = campaign(task, acquisition, seed, tolerance, rounds)
     cpu = process_time() - start
-    score = [problem.score(study.results, target, rounds) for target in balls(task, tolerance)]
+    if acquisition == "random" and isinstance(problem, Pool):  # theirs seeks no starting hits
+        problem = replace(problem, credit_starting_hits=False)
+    score = problem.scores(study.results, balls(task, tolerance), rounds)
     fidelity = [
         target_fidelity(study.hits(target.name)["proposed_for"].dropna(), target.name)
         for target in study.targets
     ]
-    return [{"score": np.nanmean(score), "off_target": 1 - pd.Series(fidelity).mean(), "cpu": cpu}]
+    off_target = 1 - pd.Series(fidelity).mean()
+    return [{"score": np.mean(score), "hardest": min(score), "off_target": off_target, "cpu": cpu}]
 
 
 def chances(task: str, seed: int, rounds: int = ROUNDS) -> list[dict[str, Any]]:

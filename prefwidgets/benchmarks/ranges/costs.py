@@ -5,6 +5,8 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import process_time
 from typing import Any
 
@@ -69,7 +71,7 @@ def campaign_cost(task: str, method: str, seed: int, rounds: int = ROUNDS) -> li
         points = peer.ask(results[columns].to_numpy(), results[["y"]].to_numpy(), targets)
         results = pd.concat([results, surface.measure(pd.DataFrame(points, columns=columns))])
     cpu, results = process_time() - start, results.reset_index(drop=True)
-    return [{"score": np.mean([surface.score(results, t, rounds) for t in targets]), "cpu": cpu}]
+    return [{"score": np.mean(surface.scores(results, targets, rounds)), "cpu": cpu}]
 
 
 def ask_cost(results: int, pool: int, outputs: int, method: str) -> list[dict[str, Any]]:
@@ -77,6 +79,20 @@ def ask_cost(results: int, pool: int, outputs: int, method: str) -> list[dict[st
     # A spawned process would inherit its parent's peak memory; a forked one starts its own.
     with ProcessPoolExecutor(1, mp_context=get_context("forkserver")) as executor:
         return [executor.submit(_ask_once, results, pool, outputs, method).result()]
+
+
+def telling_cost(results: int) -> list[dict[str, Any]]:
+    """CPU seconds to tell made-up results one at a time to a saved study, and to reopen it."""
+    rows = pd.DataFrame(np.random.default_rng(0).random((results, 5)), columns=[*"abcyz"])
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "study.jsonl")
+        study = RangeStudy(dict.fromkeys("abc", (0.0, 1.0)), ["y", "z"], path=path, seed=0)
+        start = process_time()
+        for row in rows.to_dict("records"):
+            study.tell(row)
+        told = process_time()
+        RangeStudy.load(path)
+        return [{"tell": told - start, "reopen": process_time() - told}]
 
 
 def _ask_once(results: int, pool: int, outputs: int, method: str) -> dict[str, Any]:

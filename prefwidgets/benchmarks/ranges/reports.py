@@ -37,6 +37,7 @@ def score_summary(table: pd.DataFrame) -> pd.DataFrame:
         seeds=("score", "size"),
         score=("score", "mean"),
         standard_error=("score", "sem"),
+        hardest=("hardest", "mean"),
         off_target=("off_target", "mean"),
         cpu=("cpu", "mean"),
     )
@@ -46,7 +47,8 @@ def score_summary(table: pd.DataFrame) -> pd.DataFrame:
     rows["over_best_published"] = rows["score"] / best.to_numpy()
     ratios = dict.fromkeys(["over_its_published", "over_best_published"], gmean)
     overall = rows.groupby("acquisition", sort=False).agg(
-        {"seeds": "min", "score": "mean", "off_target": "mean", "cpu": "mean"} | ratios
+        {"seeds": "min", "score": "mean", "hardest": "mean", "off_target": "mean", "cpu": "mean"}
+        | ratios
     )
     return pd.concat([rows, overall.assign(task="all").set_index("task", append=True)])
 
@@ -76,6 +78,11 @@ def calibration_summary(table: pd.DataFrame) -> pd.DataFrame:
     counts = zip(rows["proposals"], rows["hit"], strict=True)
     rows[["low_95", "high_95"]] = [binomtest(round(n * p), n).proportion_ci() for n, p in counts]
     return rows
+
+
+def calibration_by_screen(table: pd.DataFrame) -> pd.DataFrame:
+    parts = {name: calibration_summary(rows) for name, rows in table.groupby("screen", sort=False)}
+    return pd.concat(parts, names=["screen"])
 
 
 def calibration_plot(table: pd.DataFrame) -> Figure:

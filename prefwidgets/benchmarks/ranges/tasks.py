@@ -1,4 +1,4 @@
-"""The range paper's ten tasks, and how a campaign on each is scored."""
+"""Ten of the range paper's 14 tasks, and how a campaign on each is scored."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +10,7 @@ from numpy import cos, exp, pi, sin, sqrt
 from scipy.stats import qmc
 
 from prefwidgets.datasets.landscapes import LANDSCAPES, Landscape
-from prefwidgets.datasets.pools import POOLS, load_pool, load_targets
+from prefwidgets.datasets.pools import POOLS, load_pool, load_targets, load_three_bands
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges import diversity_score
 from prefwidgets.ranges.targets import Ball
@@ -56,11 +56,11 @@ class Surface:
     def measure(self, batch: pd.DataFrame) -> pd.DataFrame:
         return batch.assign(y=self.landscape.value(batch[[*self.options]].to_numpy()))
 
-    def score(self, results: pd.DataFrame, target: Ball, rounds: int) -> float:
+    def scores(self, results: pd.DataFrame, targets: list[Ball], rounds: int) -> list[float]:
         first = self.first_counted or self.starts
         counted = results.iloc[first : first + len(results) - self.starts]
-        hits = counted.loc[target.contains(counted), [*self.options]]
-        return diversity_score(hits, rounds, reach=self.reach)
+        hits = (counted.loc[target.contains(counted), [*self.options]] for target in targets)
+        return [diversity_score(each, rounds, reach=self.reach) for each in hits]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +70,7 @@ class Pool:
     options: pd.DataFrame
     truth: pd.DataFrame
     allow_for_rarity: bool = True
+    credit_starting_hits: bool = True
     starts = 50
 
     @property
@@ -82,10 +83,16 @@ class Pool:
     def measure(self, batch: pd.DataFrame) -> pd.DataFrame:
         return batch.join(self.truth)
 
-    def score(self, results: pd.DataFrame, target: Ball, rounds: int) -> float:
-        valid = target.contains(self.truth).sum() if self.allow_for_rarity else rounds
-        found = target.contains(results.iloc[self.starts :]).sum()
-        return found / min(rounds, valid) if valid else np.nan
+    def scores(self, results: pd.DataFrame, targets: list[Ball], rounds: int) -> list[float]:
+        """The authors' loop picks each starting hit again, for a turn, and counts it.
+
+        So ours is credited with those too, and gives up as many of its last proposals.
+        """
+        met = np.array([target.contains(results) for target in targets])
+        again = met[:, : self.starts] * self.credit_starting_hits
+        found = again.sum(1) + met[:, self.starts : len(results) - again.any(0).sum()].sum(1)
+        valid = [each.contains(self.truth).sum() for each in targets]
+        return [*found / (np.minimum(valid, rounds) if self.allow_for_rarity else rounds)]
 
 
 SURFACES = {
@@ -102,13 +109,12 @@ TASKS = [*SURFACES, *POOLS]
 def load_task(name: str) -> Surface | Pool:
     if name in SURFACES:
         return SURFACES[name]
-    pool = load_pool(name)
+    pool = load_three_bands()[0] if name == "tddft" else load_pool(name)
     return Pool(pool.features, pool.outputs, allow_for_rarity=name != "tddft")
 
 
 def balls(name: str, tolerance: float = TOLERANCE) -> list[Ball]:
-    """The task's five targets. tddft's are twice as wide: only then does random search expect
-    its published score."""
-    published = load_targets(name)
-    epsilon = published.epsilon * tolerance * (2 if name == "tddft" else 1)
+    """The task's five targets. tddft is published only at 0.6, which stands in for our 0.4."""
+    published = load_three_bands()[1] if name == "tddft" else load_targets(name)
+    epsilon = published.epsilon * tolerance * (1.5 if name == "tddft" else 1)
     return [Ball(row, epsilon, name=f"target {k + 1}") for k, row in published.centres.iterrows()]

@@ -93,7 +93,8 @@ class _KernelColumns(InputTransform):
         self._kernel = kernel
 
     def transform(self, X: Tensor) -> Tensor:
-        return torch.cat([X, self._kernel.scaled(X, torch)], dim=-1)
+        used = X * torch.as_tensor(self._kernel.inputs.used)
+        return torch.cat([used, self._kernel.scaled(used, torch)], dim=-1)
 
 
 def _covariance(kernel: Kernel) -> AdditiveKernel:
@@ -105,17 +106,24 @@ def _covariance(kernel: Kernel) -> AdditiveKernel:
         scaled.base_kernel.lengthscale = torch.tensor(lengthscale)
         return scaled
 
+    def constant(variance: float) -> ConstantKernel:
+        term = ConstantKernel().double()
+        term.constant = torch.tensor(np.float64(variance))
+        return term
+
     def main_effects(variance: float) -> AdditiveKernel:
         share = np.float64(variance / inputs.count)
         terms: list[Any] = [matern(share, kernel.main_lengthscale, [j]) for j in inputs.numbers]
+        terms += [constant(share)] * inputs.ignored_categories
         if inputs.one_hot.any():
             terms.append(LinearKernel(active_dims=np.flatnonzero(inputs.one_hot).tolist()).double())
             terms[-1].variance = torch.tensor(2 * share)
         return AdditiveKernel(*terms)
 
-    level = ConstantKernel().double()
-    level.constant = torch.tensor(np.float64(kernel.level))
-    terms = [level, matern(kernel.signal, np.sqrt(5), width + np.arange(len(inputs.groups)))]
+    terms = [
+        constant(kernel.level),
+        matern(kernel.signal, np.sqrt(5), width + np.arange(len(inputs.groups))),
+    ]
     if kernel.main_effects:
         terms += [main_effects(kernel.main_effects), main_effects(kernel.pairs) * main_effects(1.0)]
     return reduce(add, terms)

@@ -12,16 +12,16 @@ from typing import Any
 import numpy as np
 from scipy.special import log_ndtr, logsumexp, ndtri, ndtri_exp
 
-from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.chisquare import in_ball, log_between, log_in_ball
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.scales import Scale
 
-ROUGH_DRAWS, LEADERS = 4, 100
-"""Every design gets a rough estimate. For ranking, only the leaders' are then refined."""
-DRAWS, MOST_DRAWS = 48, 512
-"""For each output after the first, and in all."""
+ROUGH_DRAWS, FAIR_DRAWS, LEADERS = 4, 32, 100
+"""For ranking, every design gets a rough estimate, and the leaders a fair one."""
+DRAWS, MOST_DRAWS = 64, 256
+"""For a chance that is stated: for each output after the first, and in all."""
 NEGLIGIBLE = 1e-3
 _MISSED = -30.0  # the log chance that a placeholder outside the target is a hit; finite, to rank
 
@@ -29,13 +29,13 @@ _MISSED = -30.0  # the log chance that a placeholder outside the target is a hit
 def log_box(forecast: Forecast, columns: list[int], low: Floats, high: Floats) -> Floats:
     """For ranking: finite however far away the box is, and blind to correlation."""
     if forecast.placeholders.keys() & columns:
-        return _Sequential(forecast, columns, low, high, ball=False).log_chance(exact=False)
+        return _Sequential(forecast, columns, low, high, ball=False).log_chance()
     return _log_marginals(forecast, columns, low, high).sum(1)
 
 
 def box(forecast: Forecast, columns: list[int], low: Floats, high: Floats) -> Floats:
     if forecast.placeholders.keys() & columns:
-        return np.exp(_Sequential(forecast, columns, low, high, ball=False).log_chance(exact=True))
+        return _Sequential(forecast, columns, low, high, ball=False).chance()
     marginals = np.exp(_log_marginals(forecast, columns, low, high))
     chance, own = marginals.prod(1), forecast.latent.of(columns)
     if not own.correlated:
@@ -61,14 +61,14 @@ def log_ball(forecast: Forecast, columns: list[int], centre: Floats, radii: Floa
         unit = forecast.latent.of(columns).standardised(centre, radii)
         return log_in_ball(*unit.principal_terms())
     sequential = _Sequential(forecast, columns, centre - radii, centre + radii, ball=True)
-    return sequential.log_chance(exact=False)
+    return sequential.log_chance()
 
 
 def ball(forecast: Forecast, columns: list[int], centre: Floats, radii: Floats) -> Floats:
     if forecast.is_gaussian(columns):
         return in_ball(*forecast.latent.of(columns).standardised(centre, radii).principal_terms())
     sequential = _Sequential(forecast, columns, centre - radii, centre + radii, ball=True)
-    return np.exp(sequential.log_chance(exact=True))
+    return sequential.chance()
 
 
 def _log_marginals(forecast: Forecast, columns: list[int], low: Floats, high: Floats) -> Floats:
@@ -100,24 +100,19 @@ class _Sequential:
         for j in sorted(columns, key=lambda j: not np.isfinite(forecast.scales[j].floor)):
             self._enter(j)
 
-    def log_chance(self, *, exact: bool) -> Floats:
-        chance = self._estimate(np.arange(len(self._forecast)), ROUGH_DRAWS)
-        if len(self._order) > 1:
-            draws = min(DRAWS * (len(self._order) - 1), MOST_DRAWS)
-            rows = np.argsort(-chance)[:LEADERS]
-            if exact:
-                rows = np.flatnonzero(self._might_matter())
-            for part in np.array_split(rows, 1 + len(rows) * draws // 2**15):
-                chance[part] = self._estimate(part, draws)
-        return chance
+    def log_chance(self) -> Floats:
+        found = self._estimate(np.arange(len(self._forecast)), ROUGH_DRAWS)
+        leaders = np.argsort(-found)[:LEADERS]
+        found[leaders] = self._estimate(leaders, FAIR_DRAWS)
+        return found
 
-    def _might_matter(self) -> Bools:
-        """No design's chance exceeds that of any one output."""
-        columns = [j for j in self._ends if j not in self._forecast.placeholders]
-        if not columns:
-            return np.ones(len(self._forecast), dtype=bool)
-        low, high = np.transpose([self._ends[j] for j in columns])
-        return _log_marginals(self._forecast, columns, low, high).min(1) > np.log(NEGLIGIBLE)
+    def chance(self) -> Floats:
+        found = self._estimate(np.arange(len(self._forecast)), FAIR_DRAWS // 2)
+        rows = np.flatnonzero(found > np.log(NEGLIGIBLE))
+        draws = np.clip(DRAWS * (len(self._order) - 1), 1, MOST_DRAWS)
+        for part in np.array_split(rows, 1 + len(rows) * draws // 2**15):
+            found[part] = self._estimate(part, draws)
+        return np.exp(found)
 
     def _enter(self, j: int) -> None:
         """A placeholder's owner is drawn before it, even if the target does not name it."""
@@ -128,7 +123,7 @@ class _Sequential:
 
     def _estimate(self, rows: Ints, draws: int) -> Floats:
         forecast, latent = self._forecast, self._forecast.latent[rows].of(self._order)
-        lower: Floats = np.linalg.cholesky(latent.covariance())[..., None]
+        lower = np.linalg.cholesky(latent.covariance()).astype(float)[..., None]
         total, room = np.zeros((len(rows), 1)), np.ones((1, 1))
         scores: list[Floats] = []
         values: dict[int, Any] = {}

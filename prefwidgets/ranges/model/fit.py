@@ -12,7 +12,7 @@ from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.curves import spread
 from prefwidgets.ranges.model.gp import GaussianProcess, factor
 from prefwidgets.ranges.model.inputs import Inputs
-from prefwidgets.ranges.model.kernel import Kernel, KernelFamily
+from prefwidgets.ranges.model.kernel import TREND, Kernel, KernelFamily
 from prefwidgets.ranges.model.scales import LINEAR, MOST_BEND, Scale, evening_bend
 
 FEWEST_TO_JUDGE = 8
@@ -68,23 +68,27 @@ class Fit:
     def without_outliers(self, readings: Readings) -> tuple[GaussianProcess, Bools]:
         """The process for the readings that can be believed, and which those are.
 
-        The least believable goes first, since it makes its neighbours look wrong too.
+        The worst miss goes first, since it makes its neighbours look wrong too. Outliers must stand
+        clear of the next worst, or else they are merely the long tail of a rough output.
         """
         process, doubtable = self.process(readings), readings.doubtable
         mean, variance = process.held_out()
         kept = np.ones(len(doubtable), dtype=bool)
-        if not (doubtable * _surprise(process.y - mean, variance)).any():
+        if not (doubtable & ((process.y - mean) ** 2 > priors.OUTLIER_SDS**2 * variance)).any():
             return process, kept
-        precision = process.precision()
-        for _ in range(_most_outliers(doubtable)):
-            variance = 1 / np.where(kept, precision.diagonal(), 1)
-            surprise = (doubtable & kept) * _surprise(precision @ process.y * variance, variance)
-            if not surprise.any():
+        precision, last_sds = process.precision(), 0.0
+        worst: list[int] = []
+        for _ in range(_most_outliers(doubtable) + 1):
+            variance = 1 / np.maximum(precision.diagonal(), 1e-12)
+            miss = np.abs(precision @ process.y) * variance
+            sds = doubtable * miss / np.sqrt(variance)
+            row = int(sds.argmax())
+            kept[worst] &= last_sds < priors.OUTLIER_GAP * sds[row]
+            if sds[row] < priors.OUTLIER_SDS or miss[row] < 1:  # 1 is the output's own sd
                 break
-            worst = surprise.argmax()
-            kept[worst] = False
-            precision -= np.outer(precision[worst], precision[worst] * variance[worst])
-        return self.process(readings[kept]), kept
+            worst, last_sds, doubtable[row] = [*worst, row], sds[row], False
+            precision -= np.outer(precision[row], precision[row] * variance[row])
+        return process if kept.all() else self.process(readings[kept]), kept
 
 
 def fit_output(inputs: Inputs, readings: Readings) -> Fit:
@@ -137,7 +141,8 @@ class Posterior:
         )
         self._offset, self._noise = process.y - self._latent(start)[0], process.extra_noise
         options: Any = {"maxfun": 40, "ftol": 1e-4 if len(readings.y) > 100 else 1e-3}
-        bounds = [(-6, 6)] * len(start)
+        # With every setting bounded, L-BFGS-B would take its first step as far as the bounds.
+        bounds = [(None, None) if k == TREND else (-6, 6) for k in range(len(start))]
         return minimize(
             self.cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
         ).x
@@ -177,12 +182,6 @@ def _fit_at(family: KernelFamily, z: Floats, scale: Scale, y: Floats) -> Fit:
 def _output_bend(z: float) -> float:
     """Its prior has long tails, since an output may span many decades."""
     return float(np.clip(priors.OUTPUT_BEND_SD * np.sinh(z), -MOST_BEND, MOST_BEND))
-
-
-def _surprise(miss: Floats, variance: Floats) -> Floats:
-    """A miss in sds, where it marks an outlier, and else 0. It must exceed the output's own sd."""
-    sds = np.abs(miss) / np.sqrt(variance)
-    return np.where((sds > priors.OUTLIER_SDS) & (np.abs(miss) > 1), sds, 0)
 
 
 def _most_outliers(doubtable: Bools) -> int:

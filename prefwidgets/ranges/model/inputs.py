@@ -1,7 +1,7 @@
 """How the model sees the columns of the unit cube: which belong together, and which may bend."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,11 +10,14 @@ import pandas as pd
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.ranges.model import priors
+from prefwidgets.ranges.model.limits import first_copies
 from prefwidgets.ranges.model.scales import evening_bend
 from prefwidgets.tables import require_columns
 
 FEW_DESCRIPTORS = 6
 """Up to this many descriptors of a category have a lengthscale each. More share one."""
+FEWEST_COPIED = 5
+"""So many different readings must each recur exactly before an input is known to do nothing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,9 @@ class Inputs:
     bend_sd: Floats
     """The prior of the bend of each column that is not one-hot."""
     trend: Floats
-    """For each lengthscale, the centred log rank of its input's range; 0 where inputs are few."""
+    """For each lengthscale, the centred log rank of its input's spread; 0 where inputs are few."""
+    used: Bools
+    """Which columns of the unit cube count. The others are taken to be 0."""
 
     @classmethod
     def of(
@@ -49,6 +54,7 @@ class Inputs:
         shared: list[int] = []
         for j, feature in enumerate(features):
             category, size = feature.kind == "category", feature.width - feature.has_blanks
+            codes = None if pool is None else pool[:, j]
             if feature.name in descriptors:
                 table = _scaled_descriptors(feature, descriptors[feature.name])
                 described.append(
@@ -57,11 +63,10 @@ class Inputs:
                 count = table.shape[1]
                 shared += [1] * count if count <= FEW_DESCRIPTORS else [count]
             sizes += [size] + [1] * feature.has_blanks
-            ranges += [feature.high - feature.low] * (1 + feature.has_blanks)
+            spread = feature.high - feature.low if codes is None else np.nanstd(codes)
+            ranges += [spread] * (1 + feature.has_blanks)
             one_hot += [category] * size + [False] * feature.has_blanks
-            bends += (
-                [] if category else [_bend_prior(feature, None if pool is None else pool[:, j])]
-            )
+            bends += [] if category else [_bend_prior(feature, codes)]
             bends += [(0.0, 0.0)] * feature.has_blanks
         ranks = np.log(pd.Series(ranges).rank(ascending=False).to_numpy())
         trend = (ranks - ranks.mean()) * (len(features) > priors.FEW_INPUTS)
@@ -73,12 +78,34 @@ class Inputs:
             bend_centre=centre,
             bend_sd=sd,
             trend=np.pad(trend, (0, len(shared))),
+            used=np.ones(width, dtype=bool),
         )
+
+    def heeded_by(self, x: Floats, y: Floats) -> Self:
+        """Without any input along which these readings are plainly copies of each other.
+
+        A mix's slump, written again for each age at which its strength was tested, is one
+        measurement. Taken for several, it would pass for proof that there is no noise.
+        """
+        used, groups = self.used.copy(), self.groups[: len(self.used)]
+        distinct = len(np.unique(y))
+        for group in range(self.count) if len(y) - distinct >= FEWEST_COPIED else ():
+            others = x[:, used & (groups != group)]
+            designs = first_copies(others)
+            copies = np.setdiff1d(first_copies(x[:, used]), designs)
+            agree = len(first_copies(others, y)) == len(designs)
+            if agree and len(np.unique(y[copies])) >= FEWEST_COPIED:
+                used &= groups != group
+        return replace(self, used=used)
 
     @property
     def numbers(self) -> Ints:
         """The positions of the columns that are not one-hot."""
         return np.flatnonzero(~self.one_hot)
+
+    @property
+    def ignored_categories(self) -> int:
+        return len({*self.groups[np.flatnonzero(self.one_hot & ~self.used)]})
 
     @property
     def count(self) -> int:
@@ -91,10 +118,10 @@ def _bend_prior(feature: Feature, codes: Floats | None) -> tuple[float, float]:
     if feature.kind == "boolean":
         return 0.0, 0.0
     if codes is not None:
-        half = evening_bend(feature.to_unit(codes)) / 2
-        return half, float(np.hypot(priors.INPUT_BEND_SD, half))
-    decades = np.log(feature.high / feature.low) if feature.low > 0 and not feature.log else 0
-    return 0.0, float(np.hypot(priors.INPUT_BEND_SD, decades / 2))
+        lean = priors.BEND_SHARE * evening_bend(feature.to_unit(codes))
+        return lean, float(np.hypot(priors.INPUT_BEND_SD, lean))
+    logarithm = np.log(feature.high / feature.low) if feature.low > 0 and not feature.log else 0
+    return 0.0, float(np.hypot(priors.INPUT_BEND_SD, priors.BEND_SHARE * logarithm))
 
 
 def _scaled_descriptors(feature: Feature, table: pd.DataFrame) -> Floats:

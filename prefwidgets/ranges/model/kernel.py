@@ -13,6 +13,8 @@ from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.inputs import Inputs
 from prefwidgets.ranges.model.scales import MOST_BEND, bend
 
+TREND = 6
+"""The position in z of the trend. Shared settings come before it, and each input's own after."""
 _ROOT5 = np.sqrt(5)
 _STEP = 1e-6
 
@@ -39,6 +41,7 @@ class Kernel:
     def __call__(self, a: Floats, b: Floats) -> Floats:
         # The quick distances are too rough to keep near-duplicates' matrix positive definite.
         measure = cdist if a is b else distances
+        a, b = a * self.inputs.used, b * self.inputs.used
         covariance = _matern(measure(self.scaled(a), self.scaled(b)))
         covariance *= self.signal
         if self.main_effects:
@@ -74,6 +77,7 @@ class KernelFamily:
     """
 
     def __init__(self, inputs: Inputs, x: Floats) -> None:
+        x = x * inputs.used
         self._inputs, self._x, self._numbers = inputs, x, x[:, inputs.numbers]
         shared = [priors.LENGTHSCALE, priors.SIGNAL, priors.NOISE]
         shared += [priors.MAIN_EFFECTS, priors.MAIN_LENGTHSCALE, priors.PAIRS]
@@ -91,11 +95,11 @@ class KernelFamily:
 
     def at(self, z: Floats) -> Kernel:
         inputs, settings = self._inputs, z * self._sd
-        common, signal, noise, main_effects, width, pairs = self._median * np.exp(settings[:6])
-        own, bends = settings[7 : 7 + len(inputs.trend)], settings[7 + len(inputs.trend) :]
+        common, signal, noise, main_effects, width, pairs = self._median * np.exp(settings[:TREND])
+        own, bends = np.split(settings[TREND + 1 :], [len(inputs.trend)])
         return Kernel(
             inputs,
-            lengthscales=common * np.exp(settings[6] * inputs.trend + own)[inputs.groups],
+            lengthscales=common * np.exp(settings[TREND] * inputs.trend + own)[inputs.groups],
             bends=np.clip(inputs.bend_centre + bends, -MOST_BEND, MOST_BEND),
             signal=signal,
             noise=noise + priors.LEAST_NOISE,
@@ -148,7 +152,7 @@ class KernelFamily:
 
 def _same_levels(inputs: Inputs, a: Floats, b: Floats) -> Floats:
     """In how many categories each two designs agree. A one-hot column holds 1/√2."""
-    return 2 * a[:, inputs.one_hot] @ b[:, inputs.one_hot].T
+    return 2 * a[:, inputs.one_hot] @ b[:, inputs.one_hot].T + inputs.ignored_categories
 
 
 def _matern(r: Floats) -> Floats:

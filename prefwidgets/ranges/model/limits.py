@@ -33,12 +33,13 @@ class Limits:
     placeholders: dict[int, Placeholder]
 
     @classmethod
-    def find(cls, y: Floats, censored: Ints, columns: Ints) -> Self:
+    def find(cls, x: Floats, y: Floats, censored: Ints, columns: Ints) -> Self:
         """In these `columns`. A reading that is `censored` below and blank was not detected."""
         y, side = y.copy(), np.zeros_like(censored)
         floors, ceilings = np.full((2, y.shape[1]), [[-np.inf], [np.inf]])
         for j in columns:
-            floors[j], ceilings[j] = _piles(y[~np.isnan(y[:, j]) & (censored[:, j] == 0), j])
+            exact = ~np.isnan(y[:, j]) & (censored[:, j] == 0)
+            floors[j], ceilings[j] = _piles(y[exact, j][first_copies(x[exact], y[exact, j])])
             side[:, j] = (y[:, j] >= ceilings[j]).astype(int) - (y[:, j] <= floors[j])
             side[:, j] = np.where(censored[:, j], censored[:, j], side[:, j])
             if (censored[:, j] < 0).any():
@@ -51,6 +52,17 @@ class Limits:
         for j, (owner, _) in placeholders.items():
             y[at_floor[:, owner], j] = np.nan
         return cls(y, side, floors, ceilings, placeholders)
+
+
+def originals(*columns: Floats | Ints) -> Ints:
+    """For each row of these columns, side by side, the first row that is exactly the same."""
+    first: dict[bytes, int] = {}
+    rows = enumerate(np.column_stack(columns) + 0.0)
+    return np.array([first.setdefault(cells.tobytes(), row) for row, cells in rows], dtype=np.intp)
+
+
+def first_copies(*columns: Floats | Ints) -> Ints:
+    return np.unique(originals(*columns))
 
 
 def _piles(values: Floats) -> tuple[float, float]:

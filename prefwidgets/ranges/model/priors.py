@@ -34,18 +34,22 @@ FEW_INPUTS = 16
 OWN_LENGTHSCALE_SD = 0.7
 """Of each input's log lengthscale about the common one. It shrinks where inputs are many."""
 TREND_SD = 0.5
-"""Of the power by which many inputs' lengthscales follow their ranges, as those of principal
+"""Of the power by which many inputs' lengthscales follow their spreads, as those of principal
 components do."""
 
 INPUT_BEND_SD = 0.6
 OUTPUT_BEND_SD = 0.3
 """A bend of 0 is a linear scale, and one of 2.3 is the logarithm over one decade."""
+BEND_SHARE = 0.5
+"""The prior allows an input this share of the bend that would space its values evenly."""
 
-CAUTION = 15.0
+CAUTION = 25.0
 """With this many readings, the fitted variances are doubled. With more, they widen less."""
 
 OUTLIER_SDS = 5.0
 """A reading is set aside only if the others miss it by this many standard deviations."""
+OUTLIER_GAP = 2.0
+"""And by this many times their worst miss among the readings that stay."""
 OUTLIER_COST = 8.0
 """Minus the log chance that a given reading is a slip. It is high, since a surprise may be real."""
 BEYOND_A_FLOOR = 1e-3

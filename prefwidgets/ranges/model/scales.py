@@ -81,12 +81,15 @@ class Scale:
             return values
         distance = self.sign * (values - self.origin)
         inside = np.clip(distance, self.near, self.far)
-        return self.sign * (np.log(inside) + distance / inside - 1)
+        stretch = np.where(distance < self.near, self.near, self._outer_stretch)
+        return self.sign * (np.log(inside) + (distance - inside) / stretch)
 
     def from_latent(self, latent: Any, xp: Any = np) -> Any:
         if self.sign:
             inside = (self.sign * latent).clip(np.log(self.near), np.log(self.far))
-            latent = self.origin + self.sign * xp.exp(inside) * (1 + self.sign * latent - inside)
+            beyond = self.sign * latent - inside
+            straight = self.near * beyond.clip(max=0) + self._outer_stretch * beyond.clip(min=0)
+            latent = self.origin + self.sign * (xp.exp(inside) + straight)
         return latent.clip(self.floor, self.ceiling)
 
     def moments(self, mean: Any, sd: Any, xp: Any = np) -> tuple[Any, Any]:
@@ -99,6 +102,12 @@ class Scale:
     def log_slope(self, values: Floats) -> Floats:
         """log d latent / d value, which turns a latent density into one in the user's units."""
         return -np.log(np.clip(self.sign * (values - self.origin), self.near, self.far))
+
+    @property
+    def _outer_stretch(self) -> float:
+        """Units per latent unit beyond `far`: the mean of those inside. The far end's own would
+        turn a little doubt into absurd values."""
+        return float((self.far - self.near) / np.log(self.far / self.near))
 
     def latent_bounds(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
         """The latent values that are read as between `low` and `high`."""

@@ -14,12 +14,13 @@ from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.gaussian import Gaussian
 from prefwidgets.ranges.model.gp import GaussianProcess
 from prefwidgets.ranges.model.inputs import Inputs
-from prefwidgets.ranges.model.limits import Limits
+from prefwidgets.ranges.model.limits import Limits, first_copies, originals
 from prefwidgets.ranges.model.scales import LINEAR
 from prefwidgets.threads import one_thread
 
 Progress = Callable[[int, int], None]
 """Called with the number of processes fitted so far, and the number in all."""
+Method = Callable[[Inputs, Readings], Fit]
 
 ALWAYS_REFIT_UP_TO, GROWTH, MOST_ROWS_FITTED = 50, 1.25, 400
 
@@ -135,14 +136,14 @@ class Surrogate:
 
     def _fit(self, progress: Progress) -> None:
         alone, together = group_outputs(self._y, self.outputs)
-        limits = Limits.find(self._y, self._censored, alone)
+        limits = Limits.find(self._x, self._y, self._censored, alone)
         self.placeholders = limits.placeholders
         total = len(alone) + sum(parts.scores.shape[1] for _, _, parts in together)
         for j in alone:
             progress(len(self.factors), total)
             self._fit_alone(j, limits)
         if self._correlated and len(alone) > 1:
-            self._correlate(alone)
+            self._correlate(alone, limits.side)
         for rows, columns, parts in together:
             self._fit_together(rows, columns, parts, lambda: progress(len(self.factors), total))
         self._success = self._fit_success() if self._failed.any() else None
@@ -151,8 +152,12 @@ class Surrogate:
     def _fit_alone(self, j: int, limits: Limits) -> None:
         rows, none = np.flatnonzero(~np.isnan(limits.y[:, j])), np.zeros(len(self._x))
         readings = Readings(self._x, limits.y[:, j], none, limits.side[:, j], self._confirmed[:, j])
-        fit = self._fitted(fit_output, readings[rows])
-        process, kept = fit.without_outliers(readings[rows])
+        readings = readings[rows]
+        fit = self._fitted(fit_output, readings, self.inputs.heeded_by(readings.x, readings.y))
+        original = originals(readings.x * fit.kernel.inputs.used, readings.y)
+        copies = np.bincount(original)[original] - 1  # together, they weigh as one reading
+        noise = copies * fit.kernel.noise * fit.unit**2
+        process, kept = fit.without_outliers(replace(readings, noise=noise))
         self.outliers[rows, j], self.centre[j] = ~kept, fit.centre
         self.output_scales[j] = replace(
             fit.scale, floor=limits.floors[j], ceiling=limits.ceilings[j]
@@ -170,7 +175,7 @@ class Surrogate:
         for k, scores in enumerate(parts.scores.T):
             report()
             readings = Readings.exact(x[settled], old.scores[:, k], old.score_noise[:, k])
-            kernel = self._kept_fit(fit_kernel, readings).cautious(len(x)).kernel
+            kernel = self._kept_fit(fit_kernel, readings, self.inputs).cautious(len(x)).kernel
             process = GaussianProcess(kernel, x, scores, parts.score_noise[:, k])
             self.factors.append(Factor(process, rows, parts.loadings[:, k] @ self._only(columns)))
 
@@ -178,10 +183,10 @@ class Surrogate:
         """A run works where a latent value is above 0, which makes this probit classification."""
         none = np.zeros(len(self._x))
         readings = replace(Readings.exact(self._x, none, none), side=np.where(self._failed, -1, 1))
-        process = self._fitted(fit_kernel, readings).process(readings)
+        process = self._fitted(fit_kernel, readings, self.inputs).process(readings)
         return Factor(process, np.arange(len(none)), np.zeros(len(self.outputs)))
 
-    def _correlate(self, alone: Ints) -> None:
+    def _correlate(self, alone: Ints, sides: Ints) -> None:
         """Refit as a triangular linear model of coregionalisation.
 
         Each latent output is a weighted sum of the better-measured ones plus a process of its
@@ -190,7 +195,7 @@ class Surrogate:
         known, doubt = np.empty((2, len(self._x), len(alone)))
         for k, factor in enumerate(self.factors):
             known[:, k], doubt[:, k] = factor.process.predict(self._x)
-            exact = factor.process.extra_noise == 0
+            exact = sides[factor.rows, alone[k]] == 0
             known[factor.rows[exact], k], doubt[factor.rows[exact], k] = factor.process.y[exact], 0
         units = np.array([factor.loadings.sum() for factor in self.factors])
         mixing, centres = np.eye(len(alone)), np.zeros(len(alone))
@@ -200,7 +205,7 @@ class Surrogate:
             slopes = old.slopes(known[rows][:, before])
             noise = old.extra_noise + doubt[rows][:, before] @ slopes**2
             readings = Readings.exact(old.x, old.y - known[rows][:, before] @ slopes, noise)
-            fit = self._fitted(fit_kernel, readings)
+            fit = self._fitted(fit_kernel, readings, self.inputs)
             self.factors[k] = replace(self.factors[k], process=fit.process(readings))
             mixing[k] = fit.unit * mixing[k] + slopes @ mixing[before]
             centres[k] = fit.centre + slopes @ centres[before]
@@ -211,19 +216,18 @@ class Surrogate:
     def _only(self, columns: int | Ints) -> Floats:
         return (np.asarray(columns)[..., None] == np.arange(len(self.outputs))).astype(float)
 
-    def _fitted(self, method: Callable[[Inputs, Readings], Fit], readings: Readings) -> Fit:
-        ends = [
-            each(array) for array in (readings.y, readings.side) for each in (np.argmin, np.argmax)
-        ]
+    def _fitted(self, method: Method, readings: Readings, inputs: Inputs) -> Fit:
+        """To the settled results and the extremes, without copies."""
+        ends = [end(a) for a in (readings.y, readings.side) for end in (np.argmin, np.argmax)]
         settled = readings[_settled_rows(readings.x, np.array(ends))]
-        return self._kept_fit(method, settled).cautious(len(readings.y))
+        settled = settled[first_copies(settled.x * inputs.used, settled.y, settled.side)]
+        count = len(first_copies(readings.x * inputs.used, readings.y))
+        return self._kept_fit(method, settled, inputs).cautious(count)
 
-    def _kept_fit(self, method: Callable[[Inputs, Readings], Fit], readings: Readings) -> Fit:
-        arrays = [*vars(self.inputs).values(), *vars(readings).values()]
+    def _kept_fit(self, method: Method, readings: Readings, inputs: Inputs) -> Fit:
+        arrays = [*vars(inputs).values(), *vars(readings).values()]
         key = blake2b(method.__name__.encode() + b"".join(a.tobytes() for a in arrays)).digest()
-        self._fits[key] = (
-            self._fits.get(key) or self._lent.get(key) or method(self.inputs, readings)
-        )
+        self._fits[key] = self._fits.get(key) or self._lent.get(key) or method(inputs, readings)
         return self._fits[key]
 
 
@@ -238,7 +242,6 @@ def _settled_rows(x: Floats, also: Ints) -> Ints:
         count = int(count * GROWTH)
     count = min(count, len(x))
     early = np.linspace(0, count - 1, min(count, MOST_ROWS_FITTED)).round().astype(np.intp)
-    designs = [row.tobytes() for row in x]
-    _, design, repeats = np.unique(designs, return_inverse=True, return_counts=True)
-    replicates = np.flatnonzero(repeats[design] > 1)[: MOST_ROWS_FITTED // 4]
+    design = originals(x)
+    replicates = np.flatnonzero(np.bincount(design)[design] > 1)[: MOST_ROWS_FITTED // 4]
     return np.unique(np.concatenate([early, replicates, also]))

@@ -44,9 +44,8 @@ def adaptive(objective: Objective) -> Target:
     if len(objective.hits) or not len(objective.values):
         return objective.target
     misses = objective.target.miss(objective.values, objective.spread)
-    return objective.target.widened(
-        max(misses.min() - tuning.WIDENING * misses.std(), 0), objective.spread
-    )
+    reach = max(misses.min() - tuning.WIDENING * misses.std(), 0)
+    return objective.target.widened(reach, objective.spread)
 
 
 def tolerance_ball(objective: Objective, forecast: Forecast) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from prefwidgets.numerics import Ints
+from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.diversity import nearest
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.search import tuning
@@ -70,26 +70,19 @@ def _search(
     def everyone() -> Ints:
         return np.arange(len(candidates.points))
 
-    def leaders(each: int) -> Ints:
-        return np.array([pick.candidate for pick in worth.pick(turns * each, everyone())])
+    def leaders() -> Floats:
+        picks = worth.pick(turns * (tuning.PARENTS if len(turns) < 50 else 1), everyone())
+        return candidates.points[[pick.candidate for pick in picks]]
 
     hits = np.vstack([objective.hits for objective in observed.objectives])
-    parents = tuning.PARENTS if len(turns) < 50 else 1
-    for _ in candidates.explore(
-        lambda: candidates.points[leaders(parents)], hits, observed.measured
-    ):
+    for _ in candidates.explore(leaders, hits, observed.measured):
         worth.update()
     size = tuning.SHORTLIST * len(turns)
-    if not worth.diverse or not 0 < size <= MOST_COMPARED:
+    if not (worth.diverse and candidates.discrete and 0 < size <= MOST_COMPARED):
         return worth.pick(turns, everyone(), final=True)
 
     ranked = np.argsort(-worth.alone(), kind="stable")
-    # Bred candidates crowd together, so in a space the best alone would all be one design.
-    best = (
-        ranked[:, : max(size // len(ranked) * 2, len(turns))]
-        if candidates.listed
-        else leaders(tuning.SHORTLIST // 4)
-    )
+    best = ranked[:, : max(size // len(ranked) * 2, len(turns))]
     untried = Levels(candidates.features, candidates.points, observed.tried).untried_in_each() > 0
     trials = [order[untried[order]][: 4 * len(turns)] for order in ranked]
     shortlist = np.unique(np.concatenate([best.ravel(), *trials]))

@@ -30,6 +30,8 @@ class Candidates(ABC):
     rng: np.random.Generator
     listed: bool
     """Whether they are the rows of a pool."""
+    discrete: bool
+    """Whether they are separate designs, and not points that can be moved ever so slightly."""
 
     @abstractmethod
     def design(self, position: int) -> Any: ...
@@ -45,7 +47,7 @@ class Candidates(ABC):
 class PoolCandidates(Candidates):
     """The pool's free rows; or, of very many, a random share and then neighbours of the best."""
 
-    listed = True
+    listed = discrete = True
 
     def __init__(self, table: Table, taken: Collection[Option], rng: np.random.Generator) -> None:
         free = table.allowed.copy()
@@ -87,8 +89,8 @@ class SpaceCandidates(Candidates):
         self._codes = np.empty((0, len(space.features)))
         self.points = encode(space.features, self._codes)
         grid = space.listed(FEW)
-        self._whole = grid is not None and len(grid) > 0
-        if grid is not None and self._whole:
+        self.discrete = grid is not None and len(grid) > 0
+        if grid is not None and self.discrete:
             self._add(rng.permutation(grid))
             return
         self._add(space.sample(tuning.SAMPLES + 10 * needed, rng))
@@ -103,7 +105,7 @@ class SpaceCandidates(Candidates):
         return self._space.frame(self._codes[positions])
 
     def explore(self, best: Callable[[], Floats], hits: Floats, measured: Floats) -> Iterator[None]:
-        if self._whole:
+        if self.discrete:
             return
         if len(hits):
             parents = hits[self.rng.integers(len(hits), size=tuning.SIBLINGS)]

@@ -51,6 +51,8 @@ class Worth:
         self._candidates, self._surrogate, self._observed = candidates, surrogate, observed
         self._acquisition, self.diverse = ACQUISITIONS[acquisition], acquisition == "diverse"
         self._least_novelty = tuning.LEAST_NOVELTY_OF_A_ROW if candidates.listed else 1e-9
+        faded = 0.5 ** (len(observed.measured) / tuning.HALF_LIFE)
+        self._curiosity = self.diverse * tuning.CURIOSITY * faded
         self._reach = max(tuning.REACH * typical_distance(candidates.points), 1e-9)
         self._scores, self._doubt, self._room = np.empty((3, len(observed.objectives), 0))
         self._costs = np.empty(0)
@@ -108,6 +110,7 @@ class Worth:
             # In the tail, a log chance is inversely proportional to the variance that is left.
             worth = self._worth(scores[rivals] / left, doubt[rivals] * left, room[rivals]) - costs
             worth -= tuning.NEED * np.log(hits[rivals, None] + tuning.HEAD_START)
+            worth[rivals == turn] += np.log(tuning.OWN_TURN)
             total = np.logaddexp.reduce(worth)
             if (
                 final
@@ -118,19 +121,20 @@ class Worth:
                 total = np.where(fresh | ~fresh.any(), total, -np.inf)
             best = int(total.argmax())
             picks.append(Pick(int(among[best]), int(rivals[worth[:, best].argmax()])))
+            miss = -np.expm1(scores[picks[-1].objective, best]) if self.diverse else 0
             hits[met] += np.exp(scores[met, best])
             scores[:, best] = -np.inf
             levels.mark_tried(best)
             room = np.minimum(room, self._apart(points, points[[best]]))
-            if overlap is not None:
-                left = (left * (1 - overlap[best, : len(among)])).clip(1e-3)
+            if overlap is not None:  # its like are a poor second choice only if it misses
+                left = (left * (1 - miss * overlap[best, : len(among)])).clip(1e-3)
         return picks
 
     def _worth(self, scores: Floats, doubt: Floats, room: Floats) -> Floats:
         """A hit at a distance from the others adds that much to the area under N(δ)."""
         least = self._least_novelty
         novelty = least + (1 - least) * np.minimum(room / self._reach, 1)
-        curiosity = self.diverse * tuning.CURIOSITY * np.log(doubt + tuning.FAMILIAR**2) / 2
+        curiosity = self._curiosity * np.log(doubt + tuning.FAMILIAR**2) / 2
         return scores + np.log(novelty) + curiosity
 
     def _log_costs(self) -> Floats:

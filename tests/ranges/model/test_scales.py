@@ -123,3 +123,21 @@ def test_descriptors_predict_levels_that_were_never_tried(lab):
         study.tell(rows.assign(y=y).head(32))
         errors.append((study.predict(rows)[0]["y"] - y).tail(16).abs().mean())
     assert errors[1] < errors[0] / 3
+
+
+def test_a_reading_copied_to_every_age_counts_as_one(lab):
+    mixes, ages = lab.designs(25), pd.DataFrame({"age": [1, 7, 28]})
+    mixes["y"] = mixes["a"] + np.random.default_rng(1).normal(0, 0.2, 25)
+    study, new = RangeStudy(lab.space | {"age": [1, 7, 28]}, "y"), lab.designs(50, seed=3)
+    study.tell(mixes.merge(ages, how="cross"))
+    mean, sd = study.predict(new.assign(age=7))
+    once = told(lab, mixes["y"]).predict(new)
+    assert (mean - once[0]).abs().max().item() < 0.1
+    assert sd.mean().item() == pytest.approx(once[1].mean().item(), rel=0.15)
+
+
+def test_a_confirmed_reading_is_never_set_aside(lab):
+    study = told(lab, lab.designs(20).sum(axis=1).mask(lambda y: y.index == 4, 9))
+    assert study.surrogate.outliers.sum() == 1
+    study.confirm(4, "y")
+    assert not study.surrogate.outliers.any()

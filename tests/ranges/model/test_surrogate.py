@@ -97,7 +97,12 @@ def test_a_curve_with_blanks_or_few_results_still_predicts(lab):
 
 
 @pytest.mark.parametrize(
-    "names", [[a + b for a in "pqrstu" for b in "vwxyz"], [f"y{k}" for k in range(14)]]
+    "names",
+    [
+        [a + b for a in "pqrstu" for b in "vwxyz"],
+        [f"y{k}" for k in range(14)],
+        [f"y{k}" for k in range(30)],
+    ],
 )
 def test_many_outputs_in_different_units_are_each_predicted(lab, names):
     units = np.geomspace(1e-3, 1e3, len(names))
