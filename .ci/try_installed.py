@@ -17,7 +17,9 @@ tutorials = [
     *source.glob("[!.]*/*.ipynb"),
     *source.glob("apps/*.json"),
 ]
-assert {path.name for path in Path("copied").rglob("*.*")} == {path.name for path in tutorials}
+assert {path.name for path in Path("copied").rglob("*") if path.is_file()} == {
+    path.name for path in tutorials
+}
 assert not [file for file in files("prefwidgets") if file.suffix == ".jsonl"]
 
 choices = pw.PreferenceStudy(pw.datasets.load_gapminder(), path="choices.jsonl", seed=0)
