@@ -1,6 +1,7 @@
 """Replaying the diners of a sushi survey, real or made up, as respondents."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -12,6 +13,36 @@ from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
 
 ATTRIBUTES = ["gender", "age", "side"]
+IN_ENGLISH = {
+    "anago": "sea eel",
+    "ebi": "shrimp",
+    "ika": "squid",
+    "ikura": "salmon roe",
+    "kappa_maki": "cucumber roll",
+    "maguro": "tuna",
+    "tamago": "egg",
+    "tekka_maki": "tuna roll",
+    "toro": "fatty tuna",
+    "uni": "sea urchin",
+}
+
+
+def readable(sushi: Sushi) -> Sushi:
+    """For cards: set A has English names, and figures are rounded, with their scales named."""
+    names = {name: IN_ENGLISH.get(name, name.replace("_", " ")) for name in sushi.items.index}
+    scales = {
+        "oiliness": "oiliness (0 to 4)",
+        "how often eaten": "how often eaten (0 to 3)",
+        "price": "relative price",
+        "how often sold": "how often sold (0 to 1)",
+    }
+    return replace(
+        sushi,
+        items=sushi.items.round(1).rename(index=names, columns=scales),
+        orders_a=sushi.orders_a.map(names.get),
+        orders_b=sushi.orders_b.map(names.get),
+        scores_b=sushi.scores_b.rename(columns=names),
+    )
 
 
 def set_a(sushi: Sushi) -> pd.DataFrame:
@@ -128,14 +159,18 @@ def panel_of(sushi: Sushi, diners: Sequence[int] | pd.Index) -> Panel:
 
 
 def tastes_by(panel: Panel, attribute: str) -> pd.DataFrame:
-    """For each group of diners: their number, their tree's first question, and its extremes."""
+    """For each group of diners: their number, the ends of their ranking, and their first split."""
     assert panel.attributes is not None
     rows = {}
     for group, people in panel.attributes.loc[panel.raters].groupby(attribute, observed=True):
-        tree = panel.of(*people.index).tree
-        top, bottom = (
-            tree.leaves["rule"][leaf] for leaf in (tree.mean.argmax(), tree.mean.argmin())
+        study = panel.of(*people.index)
+        first, second, *_, last = study.ranking().index
+        rows[group] = (
+            len(people),
+            first,
+            second,
+            last,
+            next(iter(study.tree.splits["question"]), ""),
         )
-        rows[group] = len(people), tree.splits["question"].iloc[0], top, bottom
-    columns = ["diners", "first question", "liked most", "liked least"]
+    columns = ["diners", "favourite", "second", "liked least", "first question"]
     return pd.DataFrame(rows.values(), pd.Index(rows, name=attribute), columns)

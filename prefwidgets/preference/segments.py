@@ -30,9 +30,9 @@ class Segment:
 
     @cached_property
     def analysis(self) -> Analysis:
-        # Not knowing who is a member loses information (Louis 1982). In the direction that parts
-        # two segments, about this much is left.
-        left = (self._weights @ self._weights / self._weights.sum()) ** 4
+        # Not knowing who is a member loses information (Louis 1982). On simulated panels, keeping
+        # this much of it makes the intervals hold.
+        left = max((self._weights @ self._weights / self._weights.sum()) ** 3, 0.5)
         weights, everyone = self._weights * left, self._everyone
         answers = {
             number: answer._replace(rater=who, times=answer.times * weight)

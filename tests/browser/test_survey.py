@@ -44,4 +44,4 @@ def test_visitors_are_led_from_start_to_end_and_take_their_kernels_with_them(lab
             page.goto("about:blank")
             page.close()
         wait_for(lambda: not voila.kernels, "the kernels to end")
-        assert "Culling" not in (tmp_path / "log").read_text()  # that is the slow way
+        assert "inactivity" not in (tmp_path / "log").read_text()  # that is the slow way

@@ -47,7 +47,7 @@ def experimenting():
     [
         (choosing, f"The favourite is {HOSTILE}.", "svg"),
         (choosing_in_a_space, f"The favourite is {HOSTILE} {HOSTILE}.", "svg"),
-        (experimenting, f"1 of 3 results meet {HOSTILE}", "img"),
+        (experimenting, f"1 hit in 3 results. The target is “{HOSTILE}”", "img"),
     ],
 )
 def test_a_report_stands_alone_and_every_table_survives_a_sheet(make, conclusion, picture):
@@ -80,4 +80,4 @@ def test_a_report_leaves_out_what_a_shared_journal_does():
     pool.ask(1)
     texts = [Page(pw.write_report(s, "report.html", include=["name"])).text for s in (choice, pool)]
     assert all("Quay" in text and "secret" not in text for text in texts)
-    assert "y ≥ 1.5." in texts[1]
+    assert "(y at least 1.5)." in texts[1]

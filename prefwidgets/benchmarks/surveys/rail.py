@@ -134,5 +134,6 @@ BENCHMARK = Benchmark(
     + grid(task=["last three"], method=[*METHODS])
     + grid(task=["guilders an hour"], method=["ranking", "logit"]),
     measure=measure,
+    peers=["logit", "three_classes"],
     summarise=lambda table: table.set_index(["task", "method"]),
 )

@@ -111,5 +111,6 @@ BENCHMARK = Benchmark(
     jobs=grid(data=["llmfao", "200", "2000"], method=[*METHODS])
     + grid(data=["20000", "200000"], method=["ours", "evalica_elo"]),
     measure=measure,
+    peers=[name for name in METHODS if name != "ours"],
     summarise=lambda table: table.set_index(["data", "method"]),
 )

@@ -11,6 +11,7 @@ from prefwidgets.preference.crowd.classes import ClassFitter
 from prefwidgets.preference.crowd.model import LOGITS, Crowd
 from prefwidgets.preference.crowd.priors import KIND_EVIDENCE, OWN, OWN_QUIRKS, VARIANCES
 from prefwidgets.preference.crowd.quirks import Answered, Population, learn, tastes
+from prefwidgets.preference.models.basis import RIPPLE
 from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.threads import one_thread
 
@@ -29,7 +30,8 @@ class Directions:
         self.crowd, self.pairs, self.incidence = crowd, pairs, pairs.incidence(len(rows.ids))
         seen = pairs.weights @ abs(self.incidence)
         self._anchors = np.argsort(-seen, kind="stable")[: min(ANCHORS, np.count_nonzero(seen))]
-        self.kinds = np.append(crowd.basis.kind, np.full(len(self._anchors), OWN))
+        self._smooth = crowd.kinds < RIPPLE  # ripples and products are left to the whole crowd
+        self.kinds = np.append(crowd.kinds[self._smooth], np.full(len(self._anchors), OWN))
         self.common, self.compared = crowd.log_odds(rows), self.columns(rows)
         laplacian = self.incidence.T @ (self.incidence * pairs.weights[:, None])
         overlap = self.compared.T @ (laplacian @ self.compared) / pairs.weights.sum()
@@ -42,7 +44,9 @@ class Directions:
         self._order, self._counts = np.argsort(pairs.rater, kind="stable"), np.bincount(pairs.rater)
 
     def columns(self, rows: Rows) -> Floats:
-        return np.hstack([self.crowd.columns(rows), rows.ids[:, None] == self._anchors])
+        return np.hstack(
+            [self.crowd.columns(rows)[:, self._smooth], rows.ids[:, None] == self._anchors]
+        )
 
     def answered(self, raters: Ints, weights: Floats, quirks: int, most: int | None) -> Answered:
         """These raters' pairs, for kinds whose `weights` say how they differ from the crowd."""

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from prefwidgets.numerics import Floats, Ints
+from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.crowd.priors import OWN, PRIOR_STRENGTH, TELLING_TIES, VARIANCES
 from prefwidgets.preference.crowd.sparse import Precision
 from prefwidgets.preference.models.basis import Basis
@@ -25,7 +25,9 @@ MANY = 400
 """The blend solves a dense system of the options or of the pairs, whichever are fewer."""
 LOGITS = 1.702
 """Log-odds in one unit of the blend, where a lead d wins with probability Φ(d)."""
-MOST_STEPS, LONGEST_STEP, SETTLED = 30, 4.0, 0.005
+MOST_STEPS, LONGEST_STEP, SETTLED, STALE = 30, 4.0, 0.005, 0.4
+MOST_COLUMNS, MOST_CELLS = 350, 3_000_000
+"""Where Φ would be larger, it goes without the products of features."""
 
 
 def suits_a_crowd(pairs: Pairs, warm: bool = False) -> bool:
@@ -54,55 +56,79 @@ class Crowd:
     @one_thread()
     def __init__(self, basis: Basis, rows: Rows, pairs: Pairs) -> None:
         self.basis, self.pairs = basis, _with_ties_discounted(pairs.judged)
-        self._scale = np.sqrt(basis.usual)
+        self._products = len(basis.kind) <= min(MOST_COLUMNS, MOST_CELLS // max(len(rows.ids), 1))
+        width = len(basis.kind if self._products else basis.feature)
+        self.kinds, self._scale = basis.kind[:width], np.sqrt(basis.usual[:width])
         self._columns = self.columns(rows)
         self._incidence = self.pairs.incidence(len(rows.ids))
         self.variances = VARIANCES
-        self.weights, self.own = np.zeros(len(basis.kind)), np.zeros(len(rows.ids))
+        self.weights, self.own = np.zeros(width), np.zeros(len(rows.ids))
         self._absorbed = np.zeros_like(self._columns)
         """Q⁻¹LΦ: how far each option's own appeal gives way when a weight rises."""
         self._doubt = np.zeros(len(self.pairs))
         """The variance of each lead that is due to e."""
-        self._held = np.zeros(len(basis.kind), dtype=bool)
+        self._held = np.zeros(width, dtype=bool)
         """The weights that are kept at zero, since they went against a known direction."""
-        for _ in range(MOST_STEPS):
-            moved = self._newton_step()
-            against = (basis.lean > 0) & (self.weights < 0) & ~self._held
-            self._held |= against & (moved < 0.2)
-            if moved < SETTLED and not against.any():
-                break
+        self._climb(basis.lean[:width] > 0)
 
     def columns(self, rows: Rows) -> Floats:
         """Φ, scaled so that all weights of one kind have the same prior."""
-        return self.basis(rows.codes) * self._scale
+        return (self.basis if self._products else self.basis.main)(rows.codes) * self._scale
 
-    def _newton_step(self) -> float:
-        """Step towards the mode with e eliminated, learn the variances, and say how far it went."""
-        pairs, columns, kinds = self.pairs, self._columns, self.basis.kind
-        self._leads = self._incidence @ (columns @ self.weights + self.own)
+    def _climb(self, leaning: Bools) -> None:
+        """Eliminating e is most of the work, so it is done again only once much has changed."""
+        drift = np.inf
+        for _ in range(MOST_STEPS):
+            self._linearise()
+            if drift > STALE:
+                self._eliminate()
+                drift = 0
+            before, moved = self.variances[OWN], self._step()
+            drift += moved + abs(np.log(self.variances[OWN] / before))
+            against = leaning & (self.weights < 0) & ~self._held
+            self._held |= against & (moved < 0.2)
+            if moved < SETTLED and not against.any():
+                break
+        self._linearise()
+        self._eliminate()
+
+    def _linearise(self) -> None:
+        pairs = self.pairs
+        self._leads = self._incidence @ (self._columns @ self.weights + self.own)
         softening = 1 / np.sqrt(1 + np.pi * self._doubt / 8)  # MacKay 1992
-        chance, variance = scipy.special.expit(softening * self._leads), self.variances[OWN]
+        chance = scipy.special.expit(softening * self._leads)
         self._residual = pairs.weights * (pairs.outcome - chance)
         self._information = pairs.weights * softening * chance * (1 - chance)
-        self._prior = prior = np.where(self._held, 1e-9, self.variances[kinds])
-        self._precision = precision = Precision(self._incidence, self._information, variance)
-        gradient, coupling = self._incidence.T @ self._residual, precision.laplacian @ columns
-        self._absorbed = absorbed = precision.solve(coupling, self._absorbed)
-        own = precision.solve((gradient - self.own / variance)[:, None])[:, 0]
-        # Schur's complement. As a sum of squares it stays positive, however roughly Q was solved.
-        seen = columns - absorbed
-        self._fisher = seen.T @ (precision.laplacian @ seen) + absorbed.T @ absorbed / variance
-        self._covariance = np.linalg.inv(self._fisher + np.diag(1 / prior))
-        weights = self._covariance @ (gradient @ columns - self.weights / prior - own @ coupling)
-        own -= absorbed @ weights
+        self._prior = np.where(self._held, 1e-9, self.variances[self.kinds])
+        self._precision = Precision(self._incidence, self._information, self.variances[OWN])
+
+    def _eliminate(self) -> None:
+        """Find the information on w when e is free to give way: Schur's complement."""
+        laplacian = self._precision.laplacian
+        self._absorbed = self._precision.solve(laplacian @ self._columns, self._absorbed)
+        # As a sum of squares it stays positive, however roughly Q was solved.
+        seen, absorbed = self._columns - self._absorbed, self._absorbed
+        self._fisher = seen.T @ (laplacian @ seen) + absorbed.T @ absorbed / self.variances[OWN]
+
+    @property
+    def _covariance(self) -> Floats:
+        return np.linalg.inv(self._fisher + np.diag(1 / self._prior))
+
+    def _step(self) -> float:
+        """Take Newton's step, learn the variances, and say how far the leads moved."""
+        columns, prior, variance = self._columns, self._prior, self.variances[OWN]
+        gradient, covariance = self._incidence.T @ self._residual, self._covariance
+        pull = gradient - self.own / variance
+        weights = covariance @ (gradient @ columns - self.weights / prior - pull @ self._absorbed)
+        own = self._precision.solve(pull[:, None])[:, 0] - self._absorbed @ weights
         moved = np.abs(self._incidence @ (columns @ weights + own))
         step = LONGEST_STEP / moved.max(initial=LONGEST_STEP)
         self.weights, self.own = self.weights + step * weights, self.own + step * own
-        unknown = precision.variances()
-        self._doubt = unknown[pairs.shown].sum(1)
-        undetermined = self._covariance.diagonal() / prior, unknown / variance
+        unknown = self._precision.variances()
+        self._doubt = unknown[self.pairs.shown].sum(1)
+        undetermined = covariance.diagonal() / prior, unknown / variance
         self.variances = learned_variances(
-            np.append(kinds, np.full(len(own), OWN)),
+            np.append(self.kinds, np.full(len(own), OWN)),
             np.append(self.weights, self.own),
             1 - np.concatenate(undetermined),
         )
@@ -137,7 +163,9 @@ class Crowd:
         noise = fisher + self._excess + 1e-6 * np.eye(len(fisher))
         discount = np.linalg.solve(noise, fisher).T
         pull = discount @ (fisher @ self.weights + self.weights / self._prior)
-        return Likelihood(discount @ fisher * np.outer(unit, unit), pull * unit)
+        unused = 0, len(self.basis.kind) - len(unit)
+        precision = discount @ fisher * np.outer(unit, unit)
+        return Likelihood(np.pad(precision, unused), np.pad(pull * unit, unused))
 
     def _known(self, rows: Rows) -> Ints:
         return np.flatnonzero((rows.ids >= 0) & (rows.ids < len(self.own)))

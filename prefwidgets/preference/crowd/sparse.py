@@ -7,7 +7,7 @@ from prefwidgets.numerics import Floats
 
 DENSE = 500
 """Up to this many options, a Cholesky factor is exact and quicker than iterating."""
-DRAWS, TOLERANCE, MOST_STEPS = 48, 1e-3, 200
+DRAWS, BLOCK, TOLERANCE, MOST_STEPS = 48, 16, 1e-3, 200
 
 
 class Precision:
@@ -28,11 +28,18 @@ class Precision:
             self._factor = scipy.linalg.cho_factor(dense)
 
     def solve(self, right: Floats, start: Floats | None = None) -> Floats:
-        """Q⁻¹ `right`, by conjugate gradients on all columns at once, preconditioned by diag Q."""
+        """Q⁻¹ `right`. A few columns at a time stay in the cache."""
         if self._factor:
             return scipy.linalg.cho_solve(self._factor, right)
+        solution = right / self.diagonal[:, None] if start is None else start.copy()
+        for first in range(0, right.shape[1], BLOCK):
+            block = np.s_[:, first : first + BLOCK]
+            solution[block] = self._improved(right[block].copy(), solution[block].copy())
+        return solution
+
+    def _improved(self, right: Floats, solution: Floats) -> Floats:
+        """By conjugate gradients, preconditioned by the diagonal."""
         diagonal = self.diagonal[:, None]
-        solution = right / diagonal if start is None else start.copy()
         residual = right - self._times(solution)
         direction = residual / diagonal
         size, enough = _dots(residual, direction), TOLERANCE**2 * _dots(right, right / diagonal)

@@ -30,7 +30,7 @@ def test_it_is_close_to_the_exact_posterior_found_by_importance_sampling():
     study, _ = made_up(8, 60)
     crowd, rows = crowd_of(study), study.analysis.rows
     columns = crowd.columns(rows)
-    prior = columns * crowd.variances[crowd.basis.kind] @ columns.T + crowd.variances[OWN] * np.eye(
+    prior = columns * crowd.variances[crowd.kinds] @ columns.T + crowd.variances[OWN] * np.eye(
         8
     )
     mean, variance, covariance = crowd.moments(rows, rows)
