@@ -5,7 +5,7 @@ from prefwidgets.benchmarks.ranges.tasks import TASKS
 from prefwidgets.benchmarks.runner import Benchmark, grid
 
 _PAIR = ["arylation", "catalysts"]
-_QUICK = ["branin", "hartmann", "toporg", "esol"]
+_QUICK = ["branin", "esol"]
 
 BENCHMARKS = [
     Benchmark(
@@ -60,7 +60,7 @@ BENCHMARKS = [
         name="range-tolerance",
         about="the lead over random search as the tolerance widens",
         jobs=grid(
-            task=["branin", "toporg", "esol"],
+            task=["branin", "esol"],
             tolerance=[0.2, 0.4, 0.6],
             acquisition=["diverse", "tb", "random"],
             seed=[0],

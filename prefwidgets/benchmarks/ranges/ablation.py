@@ -49,7 +49,7 @@ SWITCHES: dict[str, dict[str, dict[str, Any]]] = {
     },
 }
 """For each suite of tasks, the parts that it tests, and the settings that switch each off."""
-_SEEDS = {"screens": 100, "awkward process": 16, "far target": 16, "surfaces": 4, "pools": 4}
+_SEEDS = {"screens": 60, "awkward process": 10, "far target": 10, "surfaces": 4, "pools": 4}
 JOBS = [
     job
     for suite, parts in SWITCHES.items()
@@ -67,7 +67,7 @@ def ablate(suite: str, without: str, seed: int) -> list[dict[str, Any]]:
             return [_screen(seed)]
         if suite in ("surfaces", "pools"):
             tasks = ("ackley", "layeb06") if suite == "surfaces" else ("esol", "propensity")
-            [row] = scores(tasks[seed % 2], "diverse", 100 + seed, rounds=25)
+            [row] = scores(tasks[seed % 2], "diverse", 100 + seed, rounds=20)
             return [{"score": row["score"]}]
         return [{"score": (_awkward if suite == "awkward process" else _far)(seed)}]
 

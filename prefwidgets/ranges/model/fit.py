@@ -63,7 +63,8 @@ class Fit:
 
     def cautious(self, count: int) -> Self:
         """With wider variances, since settings tuned to `count` readings flatter those."""
-        return replace(self, kernel=self.kernel.widened(1 + priors.CAUTION / count))
+        widening = 1 + priors.CAUTION / max(count, FEWEST_TO_JUDGE)  # fewer hardly move the prior
+        return replace(self, kernel=self.kernel.widened(widening))
 
     def without_outliers(self, readings: Readings) -> tuple[GaussianProcess, Bools]:
         """The process for the readings that can be believed, and which those are.
@@ -136,9 +137,8 @@ class Posterior:
     def maximum(self, start: Floats) -> Floats:
         """Censored readings' stand-ins are held still, which leaves the gradient right."""
         readings, size = self._readings, self._family.size
-        process = _fit_at(self._family, start[:size], self._scale(start), readings.y).process(
-            readings
-        )
+        fit = _fit_at(self._family, start[:size], self._scale(start), readings.y)
+        process = fit.process(readings)
         self._offset, self._noise = process.y - self._latent(start)[0], process.extra_noise
         options: Any = {"maxfun": 40, "ftol": 1e-4 if len(readings.y) > 100 else 1e-3}
         # With every setting bounded, L-BFGS-B would take its first step as far as the bounds.
@@ -168,9 +168,8 @@ class Posterior:
         latent = scale.to_latent(y)
         latent = latent - latent.mean()
         unit = np.sqrt(latent @ latent / len(y)) or 1.0
-        slopes = scale.log_slope(y[self._exact]) - np.log(
-            unit / (self._ends[1] - self._ends[0] or 1)
-        )
+        span = np.ptp(y) or 1.0  # so that the cost is the same in any units
+        slopes = scale.log_slope(y[self._exact]) - np.log(unit / span)
         return latent / unit, slopes.sum()
 
 

@@ -34,7 +34,7 @@ class Limits:
 
     @classmethod
     def find(cls, x: Floats, y: Floats, censored: Ints, columns: Ints) -> Self:
-        """In these `columns`. A reading that is `censored` below and blank was not detected."""
+        """In these `columns`."""
         y, side = y.copy(), np.zeros_like(censored)
         floors, ceilings = np.full((2, y.shape[1]), [[-np.inf], [np.inf]])
         for j in columns:
@@ -42,16 +42,19 @@ class Limits:
             floors[j], ceilings[j] = _piles(y[exact, j][first_copies(x[exact], y[exact, j])])
             side[:, j] = (y[:, j] >= ceilings[j]).astype(int) - (y[:, j] <= floors[j])
             side[:, j] = np.where(censored[:, j], censored[:, j], side[:, j])
-            if (censored[:, j] < 0).any():
-                lowest = np.nanmin(y[:, j])
-                y[np.isnan(y[:, j]) & (censored[:, j] < 0), j] = lowest
-                if lowest >= 0:  # what has a detection limit is an amount
-                    floors[j] = max(floors[j], 0)
+            if (censored[:, j] < 0).any() and np.nanmin(y[:, j]) >= 0:
+                floors[j] = max(floors[j], 0)  # what has a detection limit is an amount
         at_floor = y == floors
         placeholders = _placeholders(y, at_floor, columns)
         for j, (owner, _) in placeholders.items():
             y[at_floor[:, owner], j] = np.nan
         return cls(y, side, floors, ceilings, placeholders)
+
+
+def with_detection_limits(y: Floats, censored: Ints) -> Floats:
+    """A blank that is censored was not detected, so it lies below the least that was, or at 0."""
+    least = np.fmin.reduce(y, axis=0, initial=np.inf)
+    return np.where(np.isnan(y) & (censored < 0), np.where(np.isinf(least), 0, least), y)
 
 
 def originals(*columns: Floats | Ints) -> Ints:

@@ -14,7 +14,7 @@ from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.gaussian import Gaussian
 from prefwidgets.ranges.model.gp import GaussianProcess
 from prefwidgets.ranges.model.inputs import Inputs
-from prefwidgets.ranges.model.limits import Limits, first_copies, originals
+from prefwidgets.ranges.model.limits import Limits, first_copies, originals, with_detection_limits
 from prefwidgets.ranges.model.scales import LINEAR
 from prefwidgets.threads import one_thread
 
@@ -55,9 +55,10 @@ class Surrogate:
         earlier: "Surrogate | None" = None,
         progress: Progress | None = None,
     ) -> None:
-        self.inputs, self.outputs, self._x, self._y = inputs, outputs, x, y
+        self.inputs, self.outputs, self._x = inputs, outputs, x
         self._failed = np.zeros(len(x), dtype=bool) if failed is None else failed
         self._censored = np.zeros(y.shape, dtype=np.intp) if censored is None else censored
+        self._y = with_detection_limits(y, self._censored)
         self._confirmed = np.zeros(y.shape, dtype=bool) if confirmed is None else confirmed
         self._correlated = correlated
         self._fits: dict[bytes, Fit] = {}

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.diversity import nearest
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.search import tuning
@@ -67,19 +66,13 @@ def _search(
     surrogate: Surrogate,
     worth: Worth,
 ) -> list[Pick]:
-    def everyone() -> Ints:
-        return np.arange(len(candidates.points))
-
-    def leaders() -> Floats:
-        picks = worth.pick(turns * (tuning.PARENTS if len(turns) < 50 else 1), everyone())
-        return candidates.points[[pick.candidate for pick in picks]]
-
     hits = np.vstack([objective.hits for objective in observed.objectives])
-    for _ in candidates.explore(leaders, hits, observed.measured):
+    parents = turns * (tuning.PARENTS if len(turns) < 50 else 1)
+    for _ in candidates.explore(lambda: worth.leaders(parents), hits, observed.measured):
         worth.update()
     size = tuning.SHORTLIST * len(turns)
     if not (worth.diverse and candidates.discrete and 0 < size <= MOST_COMPARED):
-        return worth.pick(turns, everyone(), final=True)
+        return worth.pick(turns, np.arange(len(candidates.points)))
 
     ranked = np.argsort(-worth.alone(), kind="stable")
     best = ranked[:, : max(size // len(ranked) * 2, len(turns))]
@@ -88,4 +81,4 @@ def _search(
     shortlist = np.unique(np.concatenate([best.ravel(), *trials]))
     pending = observed.pending[-MOST_PENDING_COMPARED:]
     overlap = surrogate.overlap(np.vstack([candidates.points[shortlist], pending]))
-    return worth.pick(turns, shortlist, overlap, final=True)
+    return worth.pick(turns, shortlist, overlap[:, : len(shortlist)])

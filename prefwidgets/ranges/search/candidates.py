@@ -20,6 +20,9 @@ FEW, MOST_LISTED = 3000, 1_000_000
 MOST_PAIRS = 10_000_000
 """Pool rows scored, times results: the cost of a batch follows that product."""
 
+Leaders = Callable[[], list[int]]
+"""Gives the positions of the best candidates so far."""
+
 
 class Candidates(ABC):
     """They come shuffled, so that ties fall by lot, and later ones are added at the end."""
@@ -40,7 +43,7 @@ class Candidates(ABC):
     def frame(self, positions: Ints) -> pd.DataFrame: ...
 
     @abstractmethod
-    def explore(self, best: Callable[[], Floats], hits: Floats, measured: Floats) -> Iterator[None]:
+    def explore(self, best: Leaders, hits: Floats, measured: Floats) -> Iterator[None]:
         """Add candidates near the hits and near those that are `best` so far, step by step."""
 
 
@@ -65,10 +68,10 @@ class PoolCandidates(Candidates):
     def frame(self, positions: Ints) -> pd.DataFrame:
         return self._table.rows.iloc[self._rows[positions]]
 
-    def explore(self, best: Callable[[], Floats], hits: Floats, measured: Floats) -> Iterator[None]:
+    def explore(self, best: Leaders, hits: Floats, measured: Floats) -> Iterator[None]:
         for known in (hits, hits[:0]) if len(self._unseen) else ():
             points = self._encode(self._unseen)
-            order = np.argsort(nearest(points, np.vstack([best(), known])))
+            order = np.argsort(nearest(points, np.vstack([self.points[best()], known])))
             near, far = np.split(order, [self._affordable // 4])
             self._rows, self._unseen = np.r_[self._rows, self._unseen[near]], self._unseen[far]
             self.points = np.vstack([self.points, points[near]])
@@ -104,7 +107,7 @@ class SpaceCandidates(Candidates):
     def frame(self, positions: Ints) -> pd.DataFrame:
         return self._space.frame(self._codes[positions])
 
-    def explore(self, best: Callable[[], Floats], hits: Floats, measured: Floats) -> Iterator[None]:
+    def explore(self, best: Leaders, hits: Floats, measured: Floats) -> Iterator[None]:
         if self.discrete:
             return
         if len(hits):
@@ -112,7 +115,7 @@ class SpaceCandidates(Candidates):
             self._breed(parents, tuning.SIBLING_STEP, measured)
             yield
         for step in tuning.STEPS:
-            self._breed(best().repeat(tuning.CHILDREN, axis=0), step, measured)
+            self._breed(self.points[best()].repeat(tuning.CHILDREN, axis=0), step, measured)
             yield
 
     def _breed(self, parents: Floats, step: float, donors: Floats) -> None:

@@ -13,9 +13,8 @@ FAMILIAR = 0.1
 """In sds of the output. Uncertainty well below this makes no difference."""
 WIDENING = 0.5
 """Until its first hit, a target reaches to this many sds of the misses from the closest result."""
-NEED = 1.0
-"""In a pool, a hit is worth 1 / (the target's hits + HEAD_START) to this power."""
 HEAD_START = 5
+"""In a pool, a hit is worth 1 / (the target's hits + this)."""
 OWN_TURN = 2.0
 """And this many times more on the target's own turn, lest one that is underrated never get one."""
 SHORTLIST = 16

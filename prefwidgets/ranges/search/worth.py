@@ -83,51 +83,50 @@ class Worth:
         """The worth of each, were it the only one picked."""
         return self._worth(self._scores, self._doubt, self._room) - self._log_costs()
 
-    def pick(
-        self,
-        turns: Sequence[int],
-        among: Ints,
-        overlap: Floats | None = None,
-        *,
-        final: bool = False,
-    ) -> list[Pick]:
+    def leaders(self, turns: Sequence[int]) -> list[int]:
+        """The worthiest for each turn, kept apart: the parents of further candidates."""
+        worth, room, chosen = self._scores - self._log_costs(), self._room, []
+        points = self._candidates.points
+        for turn in turns[: len(points)]:
+            best = int(self._worth(worth[turn], self._doubt[turn], room[turn]).argmax())
+            worth[:, best], room = -np.inf, np.minimum(room, self._apart(points, points[[best]]))
+            chosen.append(best)
+        return chosen
+
+    def pick(self, turns: Sequence[int], among: Ints, overlap: Floats | None = None) -> list[Pick]:
         """The worthiest for each turn, each marked down for its likeness to those before it.
 
-        `overlap` is that of `among` and then of what is pending. Only a `final` pick shares the
-        turns by need and gives trials to untried levels.
+        `overlap` has a column for each of `among`, and a row for those and then each pending one.
         """
         observed, points = self._observed, self._candidates.points[among]
         scores, doubt, room = (each[:, among] for each in (self._scores, self._doubt, self._room))
-        costs, left = self._log_costs()[among], np.ones(len(among))
-        if overlap is not None:
-            left = (1 - overlap[len(among) :, : len(among)]).prod(0).clip(1e-3)
+        costs, levels = (
+            self._log_costs()[among],
+            Levels(self._candidates.features, points, observed.tried),
+        )
+        left = np.ones(len(among)) if overlap is None else (1 - overlap[len(among) :]).prod(0)
         hits = np.array([len(each.hits) for each in observed.objectives], dtype=float)
-        met = np.flatnonzero(hits * (final and self.diverse and self._candidates.listed))
-        levels = Levels(self._candidates.features, points, observed.tried)
-        picks = []
-        for place, turn in enumerate(turns[: len(among)]):
-            rivals = met if turn in met else np.array([turn])
+        met, picks = hits > 0, []
+        sharing = np.flatnonzero(met & self.diverse & self._candidates.listed)
+        for count, turn in enumerate(turns, len(observed.tried)):
+            rivals, left = sharing if turn in sharing else np.array([turn]), left.clip(1e-3)
             # In the tail, a log chance is inversely proportional to the variance that is left.
             worth = self._worth(scores[rivals] / left, doubt[rivals] * left, room[rivals]) - costs
-            worth -= tuning.NEED * np.log(hits[rivals, None] + tuning.HEAD_START)
-            worth[rivals == turn] += np.log(tuning.OWN_TURN)
+            need = np.where(rivals == turn, tuning.OWN_TURN, 1) / (hits[rivals] + tuning.HEAD_START)
+            worth += np.log(need)[:, None]
             total = np.logaddexp.reduce(worth)
-            if (
-                final
-                and self.diverse
-                and _is_trial(len(observed.tried) + place, turn in hits.nonzero()[0])
-            ):
+            if self.diverse and _is_trial(count, bool(met[turn])):
                 fresh = (levels.untried_in_each() > 0) & (total > -np.inf)
-                total = np.where(fresh | ~fresh.any(), total, -np.inf)
+                total[fresh.any() & ~fresh] = -np.inf
             best = int(total.argmax())
-            picks.append(Pick(int(among[best]), int(rivals[worth[:, best].argmax()])))
-            miss = -np.expm1(scores[picks[-1].objective, best]) if self.diverse else 0
-            hits[met] += np.exp(scores[met, best])
-            scores[:, best] = -np.inf
-            levels.mark_tried(best)
-            room = np.minimum(room, self._apart(points, points[[best]]))
+            served = int(rivals[worth[:, best].argmax()])
+            picks.append(Pick(int(among[best]), served))
+
             if overlap is not None:  # its like are a poor second choice only if it misses
-                left = (left * (1 - miss * overlap[best, : len(among)])).clip(1e-3)
+                left *= 1 + np.expm1(scores[served, best]) * overlap[best]
+            hits[sharing] += np.exp(scores[sharing, best])
+            scores[:, best], room = -np.inf, np.minimum(room, self._apart(points, points[[best]]))
+            levels.mark_tried(best)
         return picks
 
     def _worth(self, scores: Floats, doubt: Floats, room: Floats) -> Floats:
