@@ -30,7 +30,8 @@ $(INSTALLS): .venv/lab  # other ways to install, each described in .ci/installs
 	PYTHON=$(PYTHON) .ci/installs $@
 
 chromium: .venv/installed
-	command -v chromium || $(BIN)/playwright install chromium
+	command -v chromium || $(BIN)/playwright install chromium \
+		|| (apt-get update && apt-get install --yes chromium)
 
 # BoTorch comes only where torch can be had, and as a CPU build: Linux's default one is gigabytes.
 .venv/lab: pyproject.toml

@@ -5,7 +5,6 @@ channels:
 dependencies:
   - python=3.12
   - pytorch-cpu
-  - jupyterlab>=4.7
   - numpy>=2.1
   - scipy>=1.16
   - pandas>=2.2.3
