@@ -30,6 +30,8 @@ from prefwidgets.preference.pairs import Pairs
 from prefwidgets.preference.tree.model import PreferenceTree
 
 TYPICAL = 200
+TOO_EARLY = 6
+"""With fewer answers than this, any two features may have moved together by chance."""
 _BASES: WeakKeyDictionary[Domain, dict[tuple[int, ...], Basis]] = WeakKeyDictionary()
 """A basis does not depend on the answers, so it is kept for as long as its options are."""
 
@@ -146,7 +148,7 @@ class Analysis:
     @property
     def confounded(self) -> list[tuple[int, int]]:
         """Pairs of features that the answers cannot yet tell apart."""
-        return self.effects.confounded if self.comparisons.counts.sum() >= 6 else []
+        return self.effects.confounded if self.comparisons.counts.sum() >= TOO_EARLY else []
 
     @cached_property
     def _own_blend(self) -> Blend | Crowd:
@@ -238,7 +240,8 @@ class Analysis:
         """
         tree = self.tree
         if len(tree.paths) == 1:
-            return tree.noise / max(1.0, tree.noise * float(self.mean.std()) if self.options else 1)
+            spread = float(self.mean.std()) if self.options else 0.0  # against the prior's sd of 1
+            return tree.noise / max(tree.noise * spread, 1)
         leaves = tree.option_leaves
         averages = np.bincount(leaves, self.mean) / np.bincount(leaves).clip(1)
         apart = max(float(averages[leaves].std()), 1e-9)

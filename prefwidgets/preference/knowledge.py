@@ -84,7 +84,8 @@ class Requirement:
         if self.levels:
             return rng.choice(self.levels, count)
         ends = np.clip([self.low, self.high], self.feature.low, self.feature.high)
-        return self.feature.from_unit(rng.uniform(*self.feature.to_unit(ends), count))
+        low, high = self.feature.to_unit(ends)
+        return self.feature.from_unit(rng.uniform(low, high, count))
 
     def stored(self) -> Any:
         values = [plain(self.feature.value(code)) for code in self.levels]

@@ -6,6 +6,7 @@ import scipy
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.candidates import Candidates, Pick
+from prefwidgets.preference.models import priors
 
 POOL, SIDE, WIDE_POOL = 100, 22, 300
 """How many options are weighed: for the ranking, on each side for the reasons, and to part two."""
@@ -41,10 +42,8 @@ def about_the_reasons(analysis: Analysis, candidates: Candidates) -> Pick:
     first, second = pool[:SIDE], pool[-SIDE:]
     effects = analysis.effects
     mean, variance = effects.leads(candidates.rows(first).codes, candidates.rows(second).codes)
-    wins, weights = (
-        0.02 + 0.96 * scipy.special.ndtr(mean / np.sqrt(1 + variance)),
-        effects.hypotheses.weights,
-    )
+    slips, weights = priors.SLIPS[0], effects.hypotheses.weights
+    wins = slips + (1 - 2 * slips) * scipy.special.ndtr(mean / np.sqrt(1 + variance))
     information = _entropy(wins.T @ weights) - _entropy(wins).T @ weights
     pair = candidates.best_new_pair(first, second, information.T)
     return pair and (*pair, "The pair that should say most about which features matter.")

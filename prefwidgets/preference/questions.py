@@ -22,6 +22,7 @@ from prefwidgets.threads import one_thread
 EXPLORATION = 1.5
 """The uncertainty of an option counts this much more until it has been shown."""
 LEADERS = 4
+"""In a table, a challenge includes one of this many highest ranked options."""
 OPENING = 10
 """So many answers go to learning the taste, before every other one goes to the favourite."""
 ROUND = 4
@@ -40,12 +41,11 @@ def next_question(analysis: Analysis, *, at_random: bool = False) -> Question:
     """It depends only on the seed and the answers in force. Which side is which is random."""
     settings = analysis.settings
     rng = np.random.default_rng([settings["seed"], len(analysis.answers)])
-    at_random = at_random or settings["strategy"] == "random"
     informed = analysis.comparisons or analysis.warm or any(analysis.directions)
-    if informed and not at_random:
+    if by_model := informed and not at_random and settings["strategy"] != "random":
         analysis = _economical(analysis)
     candidates = candidates_for(analysis, rng)
-    pick = _by_strategy(analysis, candidates) if informed and not at_random else None
+    pick = _by_strategy(analysis, candidates) if by_model else None
     if pick is None:
         pair = candidates.any_new_pair(candidates.spread())
         if pair is None:
@@ -112,7 +112,7 @@ def _in_turn(analysis: Analysis, candidates: Candidates) -> Pick:
     # In a long table, learning the taste is as good a way to the favourite as any. Elsewhere it
     # gets its turn only when no challenge promises much.
     pick = None
-    if turn % 2 == 0 or short or not domain.finite:
+    if turn % 2 == 0 or short or analysis.warm or not domain.finite:
         pick = _challenge(analysis, candidates, candidates.promising(), PROMISE * (turn % 2))
     learn = about_the_reasons if turn % ROUND == 1 else about_the_ranking
     return pick or learn(analysis, candidates)
@@ -154,7 +154,7 @@ def _inside_best_leaf(analysis: Analysis, candidates: Candidates) -> Pick:
     if not analysis.domain.finite:
         return None
     leaves = analysis.tree.option_leaves[analysis.order]
-    inside = analysis.order[leaves == leaves[0]]
+    inside = analysis.order[leaves == leaves[:1]]
     inside = inside[candidates.rest[inside] == candidates.rest.min()]
     met = np.isin(inside, analysis.shown[np.isin(analysis.shown, inside).all(1)])
     pair = (

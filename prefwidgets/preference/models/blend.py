@@ -42,7 +42,7 @@ class Blend:
     ) -> None:
         compared, pairs = comparisons.compact()
         self._basis, self._compared, self._warm = basis, rows.take(compared), None
-        alike = basis.likeness(self._compared, self._compared) + 1e-6 * np.eye(len(compared))
+        alike = _definite(basis.likeness(self._compared, self._compared))
         self._whiten = np.linalg.inv(np.linalg.cholesky(alike)).T
         """Turns likeness to the compared options into columns with independent weights."""
         variances, own = basis.usual, basis.usual_own
@@ -50,7 +50,7 @@ class Blend:
             by_part, doubt = hypotheses.consensus(), basis.priors.doubt
             variances, own = by_part[basis.part] + doubt * variances, by_part[-1] + doubt * own
         if warm:
-            among = basis.covariance(warm.options, warm.options)
+            among = _definite(basis.covariance(warm.options, warm.options))
             self._warm = warm.options, np.linalg.solve(among, warm.utilities)
             variances, own = variances * priors.WARM_SHARE, own * priors.WARM_SHARE
         components = warm.utilities.shape[1] - 1 if warm else 0
@@ -105,3 +105,8 @@ class Blend:
             utilities = self._basis.covariance(rows, anchors) @ weights
         own = self._basis.likeness(rows, self._compared) @ self._whiten
         return utilities[:, 0], np.hstack([self._basis.at(rows), utilities[:, 1:], own])
+
+
+def _definite(covariance: Floats) -> Floats:
+    """Two points of a space can be so close that it could not be inverted."""
+    return covariance + 1e-6 * np.eye(len(covariance))

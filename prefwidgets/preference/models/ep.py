@@ -122,12 +122,8 @@ def _sites(
     """The sites that match each answer's effect on a lead with this mean and variance."""
     scale = np.sqrt(1 + spread)
     z = lead / scale
-    slope = (
-        (1 - 2 * slips)
-        * np.exp(log_density(z))
-        / (slips + (1 - 2 * slips) * scipy.special.ndtr(z))
-        / scale
-    )
+    chance = slips + (1 - 2 * slips) * scipy.special.ndtr(z)
+    slope = (1 - 2 * slips) * np.exp(log_density(z)) / chance / scale
     bend = slope * (slope + z / scale)
     precision = np.maximum(bend / (1 - spread * bend), 1e-6)  # a likely slip would widen the belief
     pull = slope + precision * (lead + spread * slope)

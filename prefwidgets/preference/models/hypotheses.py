@@ -49,7 +49,8 @@ class Hypotheses:
     @property
     def on(self) -> Bools:
         """Hypothesis by feature."""
-        return self.states[:, :-4] != OFF
+        varies = np.bincount(self.basis.feature, minlength=len(self.basis.shapes)) > 0
+        return (self.states[:, :-4] != OFF) & varies
 
     @cached_property
     def chances(self) -> Floats:

@@ -117,7 +117,7 @@ class PreferenceTree:
             return Leaf(path, len(self.paths) - 1)
         yes = split.says_yes(self._compared[:, split.column])
         winner, loser = yes[pairs.winners], yes[pairs.losers]
-        for_yes, for_no = (pairs.counts @ side for side in (winner & ~loser, loser & ~winner))
+        for_yes, for_no = (pairs.counts[side].sum() for side in (winner > loser, winner < loser))
         contradicted, agreeing = sorted([round(for_yes), round(for_no)])
         yes_branch, no_branch = (
             self._grow(
