@@ -46,6 +46,7 @@ CHANGES = {
     "any number of reasons": ("few reasons", patch.object(priors, "COUNT_DECAY", 1)),
     "one strength": ("few reasons", patch.object(priors, "STRENGTHS", (20, 20, 20))),
     "no curves": ("few reasons", _table(curved=NEVER)),
+    "features are written off": ("few reasons", _table(doubt=0)),
     "one leader": ("own appeal", patch.object(questions, "LEADERS", 1)),
     "no exploration": ("own appeal", patch.object(questions, "EXPLORATION", 1)),
     "no own appeal": ("own appeal", patch.object(priors, "OWN_SHARES", (0.004,) * 3)),
@@ -57,7 +58,7 @@ CHANGES = {
     "no slips": ("slips", patch.object(priors, "SLIPS", (NEVER, NEVER))),
     "no learning after the opening": ("space", patch.object(questions, "PROMISE", 0)),
     "no moderation": ("landscapes", _space(moderation=0)),
-    "no doubt": ("landscapes", _space(doubt=0)),
+    "dimensions are written off": ("landscapes", _space(doubt=0)),
     "no ripples": ("landscapes", _space(harmonics=4)),
     "no neighbourhood": ("landscapes", patch.object(priors, "NEIGHBOURHOOD", 0.001)),
 }
@@ -83,7 +84,7 @@ def measure(task: str, change: str, seed: int) -> list[dict[str, Any]]:
 
 def _jobs(task: str) -> list[dict[str, Any]]:
     changes = ["none", *(name for name, (its, _) in CHANGES.items() if its == task)]
-    return grid(task=[task], change=changes, seed=range(16 if task == "landscapes" else 40))
+    return grid(task=[task], change=changes, seed=range(12 if task == "landscapes" else 30))
 
 
 def _summary(runs: pd.DataFrame) -> pd.DataFrame:

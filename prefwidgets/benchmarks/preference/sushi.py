@@ -1,4 +1,4 @@
-"""The first 1,000 real respondents of the sushi survey, who answer by their own order of set A."""
+"""The first 400 real respondents of the sushi survey, who answer by their own order of set A."""
 
 from functools import cache
 from typing import Any
@@ -11,15 +11,17 @@ from prefwidgets.datasets import load_sushi
 from prefwidgets.datasets.diners import find_favourites, panel_of, predict_unseen
 from prefwidgets.preference.panel import Panel
 
-REPORTED, BLOCK = 1000, 50
-"""Settings were tuned on the other respondents. A job is a block; the slow peer runs the first."""
+REPORTED, BLOCK = 400, 50
+"""A job is a block of respondents. The slow peer runs only the first few blocks."""
+PANEL = slice(1000, None)
+"""The respondents of the warm start and of popularity. Settings were tuned on some of these."""
 
 _survey = cache(load_sushi)
 
 
 @cache
 def _others() -> Panel:
-    return panel_of(_survey(), _survey().respondents.index[REPORTED:])
+    return panel_of(_survey(), _survey().respondents.index[PANEL])
 
 
 def _block(number: int) -> range:
@@ -35,7 +37,7 @@ def favourites(method: str, flips: float, block: int) -> list[dict[str, Any]]:
 
 def unseen(block: int, peer: bool) -> list[dict[str, Any]]:
     strategies = ["blend", "tree", "gp"] if peer else ["blend", "tree"]
-    accuracy = predict_unseen(_survey(), _block(block), strategies, others=slice(REPORTED, None))
+    accuracy = predict_unseen(_survey(), _block(block), strategies, others=PANEL)
     return [{"method": method, "accuracy": share} for method, share in accuracy.items()]
 
 
@@ -52,9 +54,8 @@ BENCHMARKS = [
     Benchmark(
         name="sushi",
         about="how often a real respondent's favourite is found; gp is the peer, PairwiseGP",
-        jobs=grid(method=["blend", "tree", "winner stays on"], flips=[0], block=_ALL)
-        + grid(method=["blend", "tree", "winner stays on"], flips=[0.1], block=_ALL[:8])
-        + grid(method=["warm", "warm with attributes"], flips=[0], block=_ALL[:8])
+        jobs=grid(method=["blend", "tree", "winner stays on"], flips=[0, 0.1], block=_ALL)
+        + grid(method=["warm", "warm with attributes"], flips=[0], block=_ALL)
         + grid(method=["gp"], flips=[0, 0.1], block=[0]),
         measure=favourites,
         summarise=_shares,

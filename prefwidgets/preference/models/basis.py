@@ -68,7 +68,7 @@ class Shape:
         if self.direction or not len(self._centre):  # a product could turn the direction round
             return np.zeros(0, dtype=np.intp)
         if self.feature.kind == "category":
-            return np.arange(min(len(self._levels), count + 2))
+            return np.arange(min(len(self._levels), count + 4))
         return np.append(0, np.flatnonzero(self.kinds == BEND)[: count - 1])
 
     def _parts(self, codes: Floats) -> list[Floats]:

@@ -18,7 +18,7 @@ from prefwidgets.preference.tree.rules import caveat, question, rule, variance_t
 from prefwidgets.preference.tree.splits import Split, SplitFinder
 from prefwidgets.tables import require_columns
 
-EARNED, FIRM = 0.6, 0.85
+EARNED, FIRM = 0.6, 0.88
 """The chance of mattering above which a feature may be split on, and its splits can be firm."""
 FIRM_LEAD = 2
 """A firm split also has this many more answers for it than against it."""
