@@ -36,7 +36,7 @@ def urgency(method: str, features: pd.DataFrame, known: pd.Series) -> pd.Series:
         study = PreferenceStudy(features.loc[known.index], goal="rank", seed=0)
         study.add_comparisons(pairs)
         if method.endswith("directions"):
-            study.assume({name: way for name, way in DIRECTIONS.items() if name in features})
+            study.assume(DIRECTIONS)
         return study.tree.predict(features) if "tree" in method else study.score(features)["mean"]
     if method == "PairwiseGP":
         from prefwidgets.preference.models.pairwise_gp import GaussianProcess
@@ -172,6 +172,7 @@ BENCHMARKS = [
         ],
         measure=measure,
         summarise=_by_method,
+        peers=["PairwiseGP"],
         plot=lambda table: plot_accuracy(_by_method(table)),
     ),
     Benchmark(

@@ -21,13 +21,20 @@ SIGNS = {"more": 1, "less": -1}
 _WORDS = {"boolean": ("yes", "no"), "date": ("later", "earlier")}
 
 
-def column_of(features: Sequence[Feature], name: Any) -> int:
-    """The position of a feature, or an error that names the nearest."""
-    names = [str(feature.name) for feature in features]
-    if not names:
-        raise ValueError(f"There is no feature {name!r}: these options have none.")
+def column_of(domain: Domain, name: Any) -> int:
+    """The position of a feature, or an error that says why there is none."""
+    names = [str(feature.name) for feature in domain.features]
+    if _is_idle(domain, name):
+        raise ValueError(
+            f"The column {name!r} is not learned from. If it varies between the options, list it "
+            "in features= when you make the study."
+        )
     require_columns([str(name)], names)
     return names.index(str(name))
+
+
+def _is_idle(domain: Domain, name: Any) -> bool:
+    return any(str(column.name) == str(name) and not column.used for column in domain.columns)
 
 
 def better(feature: Feature, sign: float) -> str:
@@ -39,7 +46,9 @@ def checked_directions(domain: Domain, given: Mapping[Any, Any]) -> dict[str, st
     """The `assume` setting for what a user wrote."""
     directions = {}
     for name, word in _entries(given, '{"rent": "less"}'):
-        feature = domain.features[column_of(domain.features, name)]
+        if _is_idle(domain, name):
+            continue  # it has no effect, so it has none in the wrong direction
+        feature = domain.features[column_of(domain, name)]
         if feature.kind == "category":
             raise ValueError(
                 f"{name!r} has no order, so it has no direction. To rule some of its values out, "
@@ -129,7 +138,7 @@ class Requirements:
 def checked_requirements(domain: Domain, given: Mapping[Any, Any]) -> dict[str, Any]:
     """The `require` setting for what a user wrote. It must leave something to choose between."""
     entries = _entries(given, '{"rent": (None, 1500), "balcony": True}')
-    read = (_read(domain.features, column_of(domain.features, name), x) for name, x in entries)
+    read = (_read(domain.features, column_of(domain, name), x) for name, x in entries)
     wanted = Requirements(tuple(r for r in read if r.levels or np.isfinite([r.low, r.high]).any()))
     if isinstance(domain, Space):
         met = len(np.unique(wanted.sample(domain, 64, np.random.default_rng(0)), axis=0))

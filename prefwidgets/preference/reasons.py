@@ -40,7 +40,7 @@ def effect(analysis: Analysis, name: Any) -> pd.DataFrame:
 
     It is in the unit of the leaves, and zero for the average option.
     """
-    column = column_of(analysis.domain.features, name)
+    column = column_of(analysis.domain, name)
     codes = _grid(analysis, column)
     draws = analysis.effects.of(column, codes) * analysis.scale
     mean, (low, high) = draws.mean(0), np.quantile(draws, INTERVAL, axis=0)
@@ -70,7 +70,7 @@ class TradeOff:
 def trade_off(analysis: Analysis, of: Any, per: Any) -> TradeOff:
     """The ratio of two features' average slopes over the options."""
     features = analysis.domain.features
-    a, b = column_of(features, of), column_of(features, per)
+    a, b = column_of(analysis.domain, of), column_of(analysis.domain, per)
     if a == b:
         raise ValueError(f"A trade-off is between two features, and {of!r} is given twice.")
     gain, price = slopes(analysis, a), np.abs(slopes(analysis, b))

@@ -36,6 +36,22 @@ def test_an_assumption_is_never_reversed_and_answers_against_it_are_pointed_out(
     ]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_no_step_in_an_assumed_direction_leads_to_a_worse_leaf(seed):
+    study = pw.PreferenceStudy(FLATS, seed=seed, strategy="random")
+    study.assume({"area": "more", "commute": "less", "balcony": True})
+    taste = FLATS["area"] / 30 - FLATS["commute"] / 30 + FLATS["balcony"] + FLATS["floor"] / 4
+    pw.Respondent(taste, noise=0.7, seed=seed).answer(study, 80)
+    predict = study.tree.predict
+    for step in (
+        {"area": FLATS["area"] + 20},
+        {"commute": FLATS["commute"] - 15},
+        {"balcony": True},
+    ):
+        assert (predict(FLATS.assign(**step)) >= predict(FLATS)).all()
+    assert study.tree.mean.sum() == pytest.approx(0, abs=1e-8)
+
+
 @pytest.mark.parametrize("strategy", ["blend", "tree", "random"])
 def test_only_options_that_meet_the_requirements_are_shown_or_ranked(flats, tenant, strategy):
     study = pw.PreferenceStudy(flats, seed=0, strategy=strategy)
@@ -60,6 +76,14 @@ def test_a_requirement_in_mid_study_changes_the_favourite_and_keeps_the_answers(
     drinker.answer(study, 3)
     assert study.best()["temp"] <= 85.01
     assert len(study.answers) == 15
+
+
+def test_a_column_that_never_varies_takes_an_assumption_and_says_why_it_has_no_effect():
+    study = pw.PreferenceStudy(FLATS.assign(lift=True))
+    study.assume({"lift": "more", "rent": "less"})
+    assert study.settings["assume"] == {"rent": "less"}
+    with pytest.raises(ValueError, match="not learned from"):
+        study.effect("lift")
 
 
 def test_both_are_saved_shown_and_undone():

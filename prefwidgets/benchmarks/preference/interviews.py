@@ -150,6 +150,7 @@ def _interviews(name: str, about: str, jobs: list[Any], given: int, asked: int) 
         measure=measure,
         summarise=against_peer,
         plot=regret_curves,
+        peers=[PEER],
     )
 
 

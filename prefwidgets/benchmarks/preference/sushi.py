@@ -58,6 +58,7 @@ BENCHMARKS = [
         + grid(method=["warm", "warm with attributes"], flips=[0], block=_ALL)
         + grid(method=["gp"], flips=[0, 0.1], block=[0]),
         measure=favourites,
+        peers=["gp"],
         summarise=_shares,
     ),
     Benchmark(

@@ -13,6 +13,7 @@ from prefwidgets.preference.comparisons import Comparisons
 from prefwidgets.preference.tree.diagram import draw
 from prefwidgets.preference.tree.dot import Diagram
 from prefwidgets.preference.tree.laplace import leaf_posterior
+from prefwidgets.preference.tree.monotone import monotone_means
 from prefwidgets.preference.tree.nodes import Fork, Leaf, Path, reaching
 from prefwidgets.preference.tree.rules import caveat, question, rule, variance_text
 from prefwidgets.preference.tree.splits import Split, SplitFinder
@@ -105,6 +106,9 @@ class PreferenceTree:
         self.mean, self.covariance = leaf_posterior(
             self._between, len(self.paths), self.noise_ratio
         )
+        if any(directions):
+            fitted = self.mean, self.covariance, self.paths
+            self.mean = monotone_means(*fitted, self._compared, directions)
         self.option_leaves = self.route(codes)
         """The leaf of each option that the tree was given, compared or not."""
         return self
