@@ -51,7 +51,7 @@ def findings(study: RangeStudy, target: Ball | Window) -> Iterator[Finding]:
     if target in study.targets and (stalled := study.stalled(target.name)):
         yield Finding("experiments", stalled)
     for region in study.regions(target)[:1]:
-        yield Finding("regions", f"The best region is {region.says}.", warns=False)
+        yield Finding("regions", f"Best region: {region.says}.", warns=False)
     if sentence := untried(study):
         yield Finding("experiments", sentence, warns=False)
 

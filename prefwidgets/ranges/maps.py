@@ -45,7 +45,7 @@ def _colours(stops: Sequence[float], ticks: list[float]) -> dict[str, Any]:
 # Both run from 0 to 1 whatever is drawn, so that maps can be compared. In a pool hits may be rare,
 # and a candidate with 3% is then well worth telling from one with 0.1%.
 SPACE_COLOURS = _colours([(i / 9) ** 1.5 for i in range(10)], [0, 0.1, 0.5, 1])
-POOL_COLOURS = _colours([0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 1], [0, 0.01, 0.1, 1])
+POOL_COLOURS = _colours([0, 0.001, 0.005, 0.015, 0.05, 0.12, 0.25, 0.45, 0.7, 1], [0, 0.01, 0.1, 1])
 
 
 @lru_cache(maxsize=8)
@@ -174,7 +174,7 @@ class _Map:
         if count > 1:
             caption += f" Each spot shows the best of {count} settings of the other inputs."
         if grid.allowed.any() and not grid.allowed.any(0).all():
-            caption += " The constraints rule out the blank parts."
+            caption += " The constraints rule out the parts with no colour."
         hover = self.hover(grid.codes, rows, chance)
         if len(self.axes) == 1:
             return self._profile(grid, rows, chance, hover, caption)

@@ -5,6 +5,7 @@ A forecast does not depend on the target, so it is kept: moving a target calls n
 
 from dataclasses import dataclass
 from functools import lru_cache
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,19 +97,25 @@ def take_slice(
 
     The coarser the grid, the more of the settings there is time for; they are taken in order.
     """
-    others = np.array(settings)
-    others[:, axes] = 0
-    others = others[np.sort(np.unique(others, axis=0, return_index=True)[1])]
+    # Settings are alike if they differ only on the axes, or in what a mixture's total settles.
+    probes = _grid(space, axes, np.array(settings), [_ticks(space, j, 5) for j in axes])
+    traits = np.where(space.allows(probes)[:, None], probes, 0).reshape(len(settings), -1)
+    others = np.array(settings)[np.sort(np.unique(traits.round(9), axis=0, return_index=True)[1])]
+
     designs = min(MOST_DESIGNS, MOST_NUMBERS // len(surrogate.outputs))
     count = min(MOST_TICKS, int((designs / min(len(others), FEWEST_SETTINGS)) ** (1 / len(axes))))
     ticks = [_ticks(space, position, count) for position in axes]
-    cells = np.column_stack([grid.ravel() for grid in np.meshgrid(*ticks)])
-    others = others[: max(designs // len(cells), 1)]
-    codes = others.repeat(len(cells), axis=0)
-    codes[:, axes] = np.tile(cells, (len(others), 1))
-    codes = space.snap(codes, keep=axes)
+    others = others[: max(designs // prod(map(len, ticks)), 1)]
+    codes = _grid(space, axes, others, ticks)
     forecast = surrogate.forecast(encode(space.features, codes))
     return Slice(ticks, codes, forecast, space.allows(codes).reshape(len(others), -1))
+
+
+def _grid(space: Space, axes: tuple[int, ...], settings: Floats, ticks: list[Floats]) -> Floats:
+    cells = np.column_stack([each.ravel() for each in np.meshgrid(*ticks)])
+    codes = settings.repeat(len(cells), axis=0)
+    codes[:, axes] = np.tile(cells, (len(settings), 1))
+    return space.snap(codes, keep=axes)
 
 
 def _ticks(space: Space, position: int, count: int) -> Floats:

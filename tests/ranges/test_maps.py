@@ -76,6 +76,11 @@ def test_a_mixture_fills_its_triangle_and_leaves_the_rest_blank():
         assert "constraints" in caption(figure)
 
 
+def test_a_part_that_the_total_settles_is_not_searched_over():
+    study = told(dict.fromkeys("abc", (0.0, 1.0)), constraints=[pw.Mixture([*"abc"])])
+    assert "settings" not in caption(probability_map(study, regions=[]))
+
+
 def test_one_input_gives_a_curve_with_its_band(mixed):
     traces = probability_map(mixed, axes=["a"], held={"b": 0.5, "c": "p"}).data
     band = next(trace for trace in traces if trace.name == "9 runs in 10")

@@ -108,7 +108,8 @@ def outcome(tell: Callable[[], Told]) -> Json:
         return {"question": in_words(unclear), "options": unclear.options}
     counts = repr(told).partition("\n")[0]
     cells = {"changes": _cells(told.changes), "kept": _cells(told.kept)}
-    return cells | {"says": f"Results: {counts}.", "remarks": told.remarks}
+    remarks = [each for each in told.remarks if "far from every other" not in each]  # see `doubts`
+    return cells | {"says": f"Results: {counts}.", "remarks": remarks}
 
 
 def _designs(domain: Domain, rows: pd.DataFrame) -> tuple[list[Json], list[list[str]]]:

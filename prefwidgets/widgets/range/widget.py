@@ -12,7 +12,7 @@ from prefwidgets.ranges.plotting import Spec
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
 from prefwidgets.tables import table_bytes
-from prefwidgets.widgets.base import File, Json, Served, StudyView
+from prefwidgets.widgets.base import File, Json, StudyView
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.range import inputs, sheets
 from prefwidgets.widgets.range.figures import describe, packed
@@ -21,10 +21,7 @@ from prefwidgets.words import counted
 
 
 class RangeWidget(StudyView[RangeStudy]):
-    """Set a `RangeStudy`'s targets by hand, see where hits are likely, and run its batches.
-
-    Once the person has gone on to choose among the hits, `choice` is that `PreferenceStudy`.
-    """
+    """Set a `RangeStudy`'s targets by hand, see where hits are likely, and run its batches."""
 
     _esm, _css = bundle(__file__)
 
@@ -32,8 +29,7 @@ class RangeWidget(StudyView[RangeStudy]):
         if not isinstance(study, RangeStudy):
             raise ValueError(f"RangeWidget shows a pw.RangeStudy, not a {type(study).__name__}.")
         super().__init__(study)
-        self.choice: Any = None
-        self._chooser: Served | None = None
+        self._chooser: Any = None
         self._drawn: tuple[Any, Spec] | None = None
         """The last figure and what it was made from, since each hover asks about it."""
 
@@ -200,22 +196,19 @@ class RangeWidget(StudyView[RangeStudy]):
 
     # Choosing among the hits.
 
-    def on_choose(self, target: str, k: int) -> bool:
-        """The answers go in a journal beside the study's, so that they are there the next time."""
-        from prefwidgets.preference.study import PreferenceStudy  # late: most sittings never choose
-        from prefwidgets.widgets.choice.widget import ChoiceWidget
+    @property
+    def choice(self) -> Any:
+        """The `PreferenceStudy` of the hits, once the person has gone on to choose among them."""
+        return self._chooser and self._chooser.study
 
-        path = (own := self.study.ensure_saved()).with_stem(f"{own.stem}-choice")
-        self.choice = PreferenceStudy.from_hits(self.study, k, target=target, path=path)
-        if self._chooser:
-            self._chooser.close()
-        self._chooser = ChoiceWidget(self.choice, question="Which would you rather make?")
-        self._chooser.send = lambda message, buffers: self._say({"choice": message}, buffers)
+    def on_choose(self, target: str | None, k: int) -> bool:
+        from prefwidgets.widgets.range.choosing import Chooser  # late: most sittings never choose
+
+        self._chooser = Chooser(self.study, k, target, self._say)
         return True
 
     def _handle(self, message: Json, buffers: list[bytes]) -> None:
-        """The choice widget's messages travel in this one's, so it shows wherever this one does."""
-        if "choice" not in message:
+        if "choice" in message:
+            self._chooser.hear(message, buffers)
+        else:
             super()._handle(message, buffers)
-        elif self._chooser:
-            self._chooser._handle(message["choice"], buffers)

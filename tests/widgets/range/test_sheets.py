@@ -29,7 +29,7 @@ def test_a_slip_is_doubted_by_its_proposal_until_it_is_corrected(call, study):
     study.ask(3)
     widget = pw.RangeWidget(study)
     rows = [{"proposal": 15, "y": "2010", "failed": False}, {"proposal": 14, "failed": True}]
-    call(widget, "tell", rows=rows, answers={})
+    assert call(widget, "tell", rows=rows, answers={})["remarks"] == []  # it is said once, below
     results = call(widget, "results", page=0)
     assert [row["name"] for row in results["rows"] if row["failed"]] == ["proposal 14"]
     [doubt] = results["doubts"]
