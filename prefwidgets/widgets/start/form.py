@@ -48,15 +48,11 @@ class Form:
 
     def __init__(self, table: pd.DataFrame, study: AnyStudy | None = None) -> None:
         self.table = table
-        worded = [
-            name for name in table if table[name].dtype == object and holds_results(table[name])
-        ]
-        found = {column.name: column for column in infer_features(table.drop(columns=worded))}
+        mixed = [name for name in table if table[name].dtype == object]
+        self._worded = [name for name in mixed if holds_results(table[name])]
+        """Numbers with words such as "failed" among them, which only an output can have."""
+        found = {c.name: c for c in infer_features(table.drop(columns=self._worded))}
         self.columns = {name: found.get(name, Feature(name, "text", used=False)) for name in table}
-        self._measurable = {
-            *worded,
-            *(n for n, c in found.items() if c.kind in ("number", "boolean")),
-        }
         self._roles = {name: self._guess(column) for name, column in self.columns.items()}
         names = [name for name, c in found.items() if c.kind == "name" and self._unique(name)]
         if names:  # a name in words makes a better title than an id
@@ -65,6 +61,8 @@ class Form:
         """Those that the user or the study has set: an `Interval`'s fields, or a list."""
         self.fixed: dict[Any, Any] = {}
         self.prices: dict[Any, Any] = {}
+        self.learned_cost: Any = None
+        """A study's cost column that is learned from too, and so has no role of its own."""
         self._own: dict[Any, str] = {}
         self.rater = next(iter(headed(table, RATER)), None)
         survey = layouts(table)
@@ -74,9 +72,7 @@ class Form:
 
     def _guess(self, column: Feature) -> str:
         if not column.used:
-            return (
-                "output" if column.name in self._measurable and column.kind == "text" else "shown"
-            )
+            return "output" if column.name in self._worded else "shown"
         return "category" if column.levels else column.kind
 
     def _recall(self, study: AnyStudy) -> None:
@@ -90,20 +86,17 @@ class Form:
                 self.dimensions[name] = asdict(each) if isinstance(each, Interval) else each
         if isinstance(study, RangeStudy):
             own |= dict.fromkeys(study.outputs, "output")
-            own |= (
-                {study.cost: "cost"}
-                if isinstance(study.cost, str) and own[study.cost] == "shown"
-                else {}
-            )
-            self.fixed, self.prices = (
-                study.fixed,
-                study.cost if isinstance(study.cost, dict) else {},
-            )
+            self.fixed, cost = study.fixed, study.cost
+            if isinstance(cost, dict):
+                self.prices = cost
+            elif own.get(cost) == "shown":
+                own[cost] = "cost"
+            else:
+                self.learned_cost = cost
         self._own = {name: role for name, role in own.items() if name in self.columns}
-        for name, role in self._roles.items():  # a new column must not make it another study
-            if (role != "key" and self.goal != "choose") or (
-                role == "key" and "key" in own.values()
-            ):
+        for name, role in self._roles.items():
+            # A new column must not become a second key, nor an input that makes it another study.
+            if "key" in own.values() if role == "key" else self.goal != "choose":
                 self._roles[name] = "shown"
         self._roles |= self._own
 
@@ -120,7 +113,8 @@ class Form:
             "category": kind != "date",
             "key": self._unique(name),
             "shown": True,
-            "output": self.goal != "choose" and (numeric or name in self._measurable),
+            "output": self.goal != "choose"
+            and (kind == "number" or numeric or name in self._worded),
             "cost": self.goal == "pool" and numeric,
         }
         if self.table.empty and name in self._own:  # a study that has no results yet

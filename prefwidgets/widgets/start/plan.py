@@ -150,7 +150,7 @@ class Plan:
                 for each in (form.fixed, form.prices)
             )
             arguments |= {"outputs": form.having("output"), "fixed": fixed}
-            arguments["cost"] = form.one("cost") or prices
+            arguments["cost"] = form.one("cost") or prices or form.learned_cost
         return _given(arguments)
 
     def _telling(self) -> dict[str, Any]:

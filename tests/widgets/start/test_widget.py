@@ -261,3 +261,13 @@ def test_a_survey_is_added_to_the_study_of_its_options(flats):
     person.widget.on_rater(0)
     study = person.open()
     assert (len(study.answers), study.raters) == (4, ["p", "q"])
+
+
+@pytest.mark.parametrize("features", [["Water"], ["Water", "Line"]])
+def test_a_pools_cost_column_outlives_a_change_of_roles(features):
+    table = pw.read_table(MIXES)
+    pw.RangeStudy(table, "Slump", path="lab.jsonl", label="Mix", features=features, cost="Line")
+    person = Person()
+    person.widget.on_roles("lab")
+    study = person.say(No="number").open()
+    assert (study.path.stem, study.cost, study.features.at["No", "used"]) == ("lab", "Line", True)
