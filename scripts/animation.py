@@ -53,7 +53,7 @@ def choosing(notebook: Notebook) -> Iterator[Image.Image]:
 def experimenting(notebook: Notebook) -> Iterator[Image.Image]:
     notebook.clear()
     widget = notebook.run(EXPERIMENTING)
-    for share in (0.56, 0.62, 0.68, 0.74):
+    for share in (0.7, 0.73, 0.76, 0.79):
         drag(widget.get_by_role("slider", name="extraction target"), share)
         notebook.page.wait_for_timeout(1000)
         expect(widget.locator(".pw-plot")).to_have_attribute("aria-busy", "false")

@@ -29,16 +29,19 @@ def faults(page, selector):
 
 def test_axe_finds_nothing_serious_in_either_theme_and_a_small_window_fits(notebook):
     widgets, page = notebook.run(SETUP).locator(".pw"), notebook.page
-    expect(widgets.locator(".pw-canvas svg")).to_have_count(3)
+    expect(widgets.locator(".pw-canvas svg")).to_have_count(2)
+    expect(widgets.locator(".pw-crowd").get_by_role("tabpanel")).not_to_be_empty()
     expect(widgets.locator(".pw-plot")).to_have_attribute("aria-busy", "false")
     expect(widgets.get_by_label("Columns")).to_be_visible()
+    found = []
     for theme in ("Dark", "Light"):
         notebook.theme(theme)
-        assert faults(page, ".pw") == []
+        found += faults(page, ".pw")
     for tab in ("Reasons", "Ranking", "Answers", "Settings"):
         widgets.first.get_by_role("tab", name=tab).click()
         expect(widgets.first.get_by_role("tabpanel")).not_to_be_empty()
-        assert faults(page, ".pw-found") == []
+        found += faults(page, ".pw-found")
+    assert found == []
     page.set_viewport_size({"width": 420, "height": 800})  # a phone
     page.wait_for_function(
         "[...document.querySelectorAll('.pw')].every((pw) => pw.scrollWidth <= pw.clientWidth)"

@@ -1,10 +1,10 @@
 """A tree as a Graphviz diagram: the questions on the left, and the leaves along one scale."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2s
-from typing import Any
 
 import numpy as np
 
@@ -74,14 +74,14 @@ class _Drawing:
         self.tree, self.marks, self.reach = tree, marks, marks.reach or leaf_reach(tree)
         self.compact = len(tree.paths) > ROOMY
         nodes, before = [*tree.nodes()], marks.before or tree
-        known = {_identity(node) for node in before.nodes()}
-        self.new = {node for node in nodes if _identity(node) not in known}
+        self.names, known = _names(tree), {name: node for node, name in _names(before).items()}
+        self.new = {node for node in nodes if self.names[node] not in known}
         self.guesses = {node for node in nodes if isinstance(node, Fork) and not tree.is_firm(node)}
         self.earlier = {
-            leaf: mean
-            for leaf, path in enumerate(tree.paths)
-            for old, mean in zip(before.paths, before.mean, strict=True)
-            if path == old and abs(mean - tree.mean[leaf]) >= MOVED
+            leaf.id: before.mean[old.id]
+            for leaf, name in self.names.items()
+            if isinstance(leaf, Leaf) and isinstance(old := known.get(name), Leaf)
+            if abs(before.mean[old.id] - tree.mean[leaf.id]) >= MOVED
         }
         texts = {n: self._question(n) if isinstance(n, Fork) else self._summary(n) for n in nodes}
         sizes = {
@@ -159,7 +159,7 @@ class _Drawing:
         box, new, guess = self.boxes[node], node in self.new, node in self.guesses
         kind = "split" if isinstance(node, Fork) else "leaf"
         self._shape(
-            _name(node),
+            self.names[node],
             box,
             f"{kind}{' new' * new}{' guess' * guess} number-{number}",
             label=label(lines, box.width - 14),
@@ -175,8 +175,8 @@ class _Drawing:
         ):
             points = layout.branch(self.boxes[fork], self.boxes[child])
             self.diagram.edge(
-                _name(fork),
-                _name(child),
+                self.names[fork],
+                self.names[child],
                 word,
                 _attributes={"class": "key"},
                 pos=" ".join(_point(*point) for point in points),
@@ -187,7 +187,7 @@ class _Drawing:
 
     def _interval(self, leaf: Leaf) -> None:
         """The leaf's mean ± sd on the scale, and under it the cards that it holds."""
-        name, y = _name(leaf), self.boxes[leaf].middle
+        name, y = self.names[leaf], self.boxes[leaf].middle
         mean, sd = self.tree.mean[leaf.id], math.sqrt(self.tree.variance[leaf.id])
         if len(self.tree.paths) > 1:
             bar = Box(self._x(mean - sd), y, self._x(sd) - self._x(-sd), 6)
@@ -257,15 +257,15 @@ class _Drawing:
         )
 
 
-def _identity(node: Fork | Leaf) -> tuple[Any, ...]:
-    """A fork is unchanged if it asks the same in the same place; a leaf, if its rule is."""
-    if isinstance(node, Fork):
-        return tuple(answer for _, answer in node.path), node.split
-    return node.path
-
-
-def _name(node: Fork | Leaf) -> str:
-    return "n" + blake2s(repr(_identity(node)).encode(), digest_size=5).hexdigest()
+def _names(tree: Tree) -> dict[Fork | Leaf, str]:
+    """Each node's name, which follows from its question or its rule, wherever in a tree it is."""
+    names, seen = {}, Counter[str]()
+    for node in tree.nodes():
+        steps = tuple(sorted(node.path, key=lambda step: step[0].column))
+        meaning = liked_question(node) if isinstance(node, Fork) else rule(steps)
+        seen[meaning] += 1
+        names[node] = f"n{blake2s(meaning.encode(), digest_size=5).hexdigest()}-{seen[meaning]}"
+    return names
 
 
 def _point(x: float, y: float) -> str:

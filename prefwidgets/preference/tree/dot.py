@@ -99,4 +99,4 @@ def xml_text(text: str) -> str:
 def _ems(letter: str) -> float:
     if letter in "mwMW%@…★✦▲▼" or east_asian_width(letter) in "WF":
         return 1.0
-    return 0.28 if letter in " .,:;·'!|()fijlrtI" else 0.7 if letter.isupper() else 0.54
+    return 0.28 if letter in " .,:;·'!|()fijlrtI" else 0.7 if letter.isupper() else 0.555

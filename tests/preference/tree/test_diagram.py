@@ -83,6 +83,17 @@ def test_no_two_boxes_overlap_and_the_dots_and_bars_are_to_scale(answers):
     assert bars == pytest.approx(2 * slope * np.sqrt(variance), abs=0.3)
 
 
+def test_a_split_that_only_moved_is_not_new():
+    rows = pd.DataFrame({"a": [True, True, False, False], "b": [True, False, True, False]})
+    studies = [pw.PreferenceStudy(rows, strategy="tree") for _ in "ab"]
+    for study, (second, third) in zip(studies, ((1, 2), (2, 1)), strict=True):
+        for pair in [(0, third), (second, 3)] * 3 + [(0, second), (third, 3)]:
+            study.add(*pair)
+    assert [study.tree.root.split.feature.name for study in studies] == ["a", "b"]
+    svg = studies[1].diagram(before=studies[0].tree).svg()
+    assert (len(parts(svg, "leaf")), [text[:2] for text, _ in parts(svg, "new")]) == (4, ["a?"])
+
+
 def test_guesses_are_dashed_and_the_key_says_so():
     study = interviewed(40, strategy="random")
     firm = [study.tree.is_firm(node) for node in study.tree.nodes() if isinstance(node, Fork)]
