@@ -47,7 +47,7 @@ class Answer(NamedTuple):
     def about(self, other: Callable[[Option], Option]) -> Self:
         """The same answer, with `other(option)` for each option."""
         ranking = self.ranking and tuple(tuple(map(other, place)) for place in self.ranking)
-        return self._make((other(self.left), other(self.right), *self[2:5], ranking, *self[6:]))
+        return self._replace(left=other(self.left), right=other(self.right), ranking=ranking)
 
     def in_order(self, name: Callable[[Option], Any]) -> str:
         """Its ranking, as "Oak > Elm = Ash"."""
@@ -57,4 +57,4 @@ class Answer(NamedTuple):
 def check_choice(choice: Any) -> Choice:
     if not isinstance(choice, str) or choice not in CHOICES:
         raise ValueError(f"An answer is one of {CHOICES}, not {choice!r}.")
-    return choice  # type: ignore[return-value]
+    return choice

@@ -64,8 +64,10 @@ def rows_of(analysis: Analysis, options: pd.DataFrame | Sequence[Any]) -> tuple[
     ids = -1 - np.arange(len(codes))
     for k, (key, row) in enumerate(zip(options.index, codes + 0.0, strict=True)):
         own = analysis.numbers.get(plain(key))
-        same = own is not None and np.array_equal(ours.codes[own], row, equal_nan=True)
-        ids[k] = own if same else by_content.get(row.tobytes(), ids[k]) if len(row) else ids[k]
+        if own is not None and np.array_equal(ours.codes[own], row, equal_nan=True):
+            ids[k] = own
+        elif len(row):
+            ids[k] = by_content.get(row.tobytes(), -1 - k)
     return Rows(codes, ids), options.index
 
 

@@ -74,7 +74,7 @@ class Journals:
         """Where copies differ about an answer, the latest stands."""
         first, members = self._largest
         logs = {name: self.studies[name].log for name in members}
-        people = _people(members, {name: log.header["id"] for name, log in logs.items()})
+        people = _people(members, {name: str(log.header["id"]) for name, log in logs.items()})
         latest: dict[str, Answer | None] = {a.id: None for each in members.values() for a in each}
         for name in sorted(members, key=lambda name: logs[name].time):
             latest.update(dict.fromkeys(logs[name].state.retracted))
@@ -106,11 +106,13 @@ def _people(
     A rater is one person throughout the copies of one study, and wherever one of their answers
     turns up. Namesakes in different studies are different people.
     """
-    families = defaultdict(list)
+    families = defaultdict[str, list[Answer]](list)
     for name, answers in members.items():
         families[origins[name]] += answers
     late = {origin: only_name(answers) for origin, answers in families.items()}
-    same, giver, claims, nodes = scipy.cluster.hierarchy.DisjointSet(), {}, {}, defaultdict(list)
+    same, nodes = scipy.cluster.hierarchy.DisjointSet(), defaultdict(list)
+    giver: dict[str, tuple[str, Any]] = {}
+    claims: dict[tuple[str, Any], tuple[int, Any]] = {}
     for name, answers in members.items():
         for answer in answers:
             rater = with_late_name(answer, late[origins[name]])

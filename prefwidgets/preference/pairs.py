@@ -15,6 +15,9 @@ from prefwidgets.preference.comparisons import Comparisons
 
 GAPS = 20
 """A long ranking is summed over about this many gaps between places, and not over all."""
+NEIGHBOURS = 2
+"""The weight of neighbours in one person's ranking that nothing contradicts, so that it is not
+reordered merely because their features suggest another order."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Pairs:
 
     @classmethod
     def of(cls, answers: Mapping[int, Answer], numbers: Mapping[Option, int]) -> Self:
-        given = answers.values()
+        given = [*answers.values()]
         raters = [each for each in dict.fromkeys(a.rater for a in given) if each is not None]
         position = {rater: k for k, rater in enumerate(raters)}
         rankings = {k: _broken(a, numbers) for k, a in enumerate(given) if a.ranking}
@@ -56,6 +59,11 @@ class Pairs:
         for k, (pairs, ties, shares) in rankings.items():
             rows = slice(ends[k] - sizes[k], ends[k])
             shown[rows], tied[rows], weights[rows] = pairs, ties, weights[rows] * shares
+        if rankings and len(raters) < 2 and _agree(shown[~tied & (choice != "skip")], len(numbers)):
+            for k in rankings:  # its neighbours come first
+                weights[ends[k] - sizes[k] :][: len(given[k].options) - 1] = (
+                    NEIGHBOURS * given[k].times
+                )
         rater = column([position.get(a.rater, -1) for a in given], np.intp)
         number = column([*answers], np.intp)
         return cls(shown, tied, choice == "skip", weights, number, rater, raters)
@@ -78,7 +86,8 @@ class Pairs:
 
     def comparisons(self) -> Comparisons:
         judged = self.judged
-        return Comparisons.tally(*judged.shown.T, judged.tied, judged.weights)
+        winners, losers = judged.shown.T
+        return Comparisons.tally(winners, losers, judged.tied, judged.weights)
 
     def incidence(self, options: int) -> "scipy.sparse.csr_array":
         """The matrix that turns utilities into leads: +1 at each winner and −1 at each loser."""
@@ -91,6 +100,12 @@ class Pairs:
         return scipy.sparse.csr_array(
             (values[named], (self.rater[named], named)), (len(self.raters), len(self))
         )
+
+
+def _agree(wins: Ints, options: int) -> bool:
+    """Whether one order of the options has every winner above its loser."""
+    beats = scipy.sparse.csr_array((np.ones(len(wins)), wins.T), (options, options))
+    return scipy.sparse.csgraph.connected_components(beats, connection="strong")[0] == options
 
 
 def _broken(answer: Answer, numbers: Mapping[Option, int]) -> tuple[Ints, Bools, Floats]:

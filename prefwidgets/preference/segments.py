@@ -12,6 +12,7 @@ from prefwidgets.numerics import Floats
 from prefwidgets.preference import frames, reasons
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.answers import Answer
+from prefwidgets.preference.reasons import TradeOff
 from prefwidgets.preference.tree.model import EARNED, PreferenceTree
 
 ByRater = Mapping[Any, Mapping[int, Answer]]
@@ -51,7 +52,7 @@ class Segment:
     def effect(self, feature: Any) -> pd.DataFrame:
         return reasons.effect(self.analysis, feature)
 
-    def trade_off(self, feature: Any, per: Any) -> "reasons.TradeOff":
+    def trade_off(self, feature: Any, per: Any) -> TradeOff:
         return reasons.trade_off(self.analysis, feature, per)
 
     def ranking(self) -> pd.DataFrame:

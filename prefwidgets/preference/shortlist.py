@@ -28,7 +28,9 @@ def shortlist(
     earlier: Study[Any] | None,
 ) -> Table:
     """The hits, with designs and any cost as features. An `earlier` choice is kept up to date."""
-    hits = study.portfolio(None, target=target).drop(columns=["proposal", "proposed_for", "failed"])
+    hits = study.portfolio(None, target=target).drop(columns=["proposed_for", "failed"])
+    if hits["proposal"].isna().all():  # otherwise it is the number that the lab knows a run by
+        hits = hits.drop(columns="proposal")
     hits = hits if any(hits.index.names) else hits.rename_axis("result")
     chosen = hits.index.isin(study.portfolio(k, target=target).index)
     design = [feature.name for feature in study.domain.features]

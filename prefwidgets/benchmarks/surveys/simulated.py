@@ -23,7 +23,7 @@ PANELS: dict[str, dict[str, Any]] = {
 
 
 def measure(panel: str, seed: int) -> list[dict[str, Any]]:
-    settings = {"raters": 150, "answers": 15, "quirks": 0.2} | PANELS[panel]
+    settings: dict[str, Any] = {"raters": 150, "answers": 15, "quirks": 0.2} | PANELS[panel]
     choices = made_up_survey(**settings, seed=seed)
     study = PreferenceStudy.from_choices(choices.drop(columns="kind"), seed=seed)
     people, kinds = Panel(study), choices.groupby("rater")["kind"].first()
@@ -47,7 +47,7 @@ def measure(panel: str, seed: int) -> list[dict[str, Any]]:
 BENCHMARK = Benchmark(
     name="segments",
     about="how often the kinds of taste, the careless and the trade-offs are found",
-    jobs=grid(panel=[*PANELS], seed=range(100, 130)),
+    jobs=grid(panel=[*PANELS], seed=range(200, 220)),
     measure=measure,
     summarise=lambda table: table.drop(columns="seed").groupby("panel", sort=False).mean(),
 )

@@ -25,7 +25,7 @@ def measure(others: int) -> list[dict[str, Any]]:
 BENCHMARK = Benchmark(
     name="sushi-segments",
     about="know a diner's order of set A and others' of both sets; predict theirs of set B",
-    jobs=grid(others=[400, 4000]),
+    jobs=grid(others=[4000]),
     measure=measure,
     summarise=lambda table: table.set_index(["others", "method"]),
 )

@@ -22,13 +22,14 @@ class Classes(NamedTuple):
 
 
 class ClassFitter:
-    """A class's utilities are the `common` ones plus `columns` times its own weights."""
+    """A class's leads are the `common` ones, plus those of `columns` times its own weights."""
 
     def __init__(self, common: Floats, columns: Floats, kinds: Ints, pairs: Pairs) -> None:
-        self._common, self._columns, self._kinds = common[:, None], columns, kinds
+        self._columns, self._kinds = columns, kinds
         packed = pairs.shown @ [len(columns), 1]
         _, first, same = np.unique(packed, return_index=True, return_inverse=True)
         self._incidence = pairs[first].incidence(len(columns))
+        self._common = (np.bincount(same, common) / np.bincount(same))[:, None]
         shape = len(pairs.raters), len(first)
         self._met = scipy.sparse.csr_array((pairs.weights, (pairs.rater, same)), shape)
         self._lost = scipy.sparse.csr_array(
@@ -46,7 +47,7 @@ class ClassFitter:
         for _ in range(3):
             left, _ = self._curvature(point, prior)
             variances = learned_variances(
-                np.repeat(self._kinds, k), point[:-1].ravel(), 1 - left.ravel()
+                np.repeat(self._kinds, k), point[:-1].ravel() ** 2, 1 - left.ravel()
             )
             prior = variances[self._kinds]
             point = self._climb(point, prior, STEPS)
@@ -60,7 +61,7 @@ class ClassFitter:
 
     def _memberships(self, point: Floats) -> tuple[Floats, Floats, float]:
         """The leads by class, each rater's chance of being in each, and the log likelihood."""
-        leads = self._incidence @ (self._common + self._columns @ point[:-1])
+        leads = self._common + self._incidence @ (self._columns @ point[:-1])
         joint = (
             self._met @ scipy.special.log_expit(leads)
             - self._lost @ leads
@@ -121,9 +122,8 @@ class ClassFitter:
     def _curvature(self, point: Floats, prior: Floats) -> tuple[Floats, float]:
         """The share of each weight's prior variance that is left, and log |prior / posterior|."""
         scaled = self._hessians(point, prior) * prior
-        return np.linalg.inv(scaled).diagonal(axis1=1, axis2=2).T, np.linalg.slogdet(scaled)[
-            1
-        ].sum()
+        left: Floats = np.linalg.inv(scaled).diagonal(0, 1, 2).T.astype(float)
+        return left, np.linalg.slogdet(scaled)[1].sum()
 
 
 def _start(k: int, prior: Floats, rng: np.random.Generator) -> Floats:

@@ -32,7 +32,7 @@ class Directions:
         self._anchors = np.argsort(-seen, kind="stable")[: min(ANCHORS, np.count_nonzero(seen))]
         self._smooth = crowd.kinds < RIPPLE  # ripples and products are left to the whole crowd
         self.kinds = np.append(crowd.kinds[self._smooth], np.full(len(self._anchors), OWN))
-        self.common, self.compared = crowd.log_odds(rows), self.columns(rows)
+        self.leads, self.compared = crowd.leads_by_others(), self.columns(rows)
         laplacian = self.incidence.T @ (self.incidence * pairs.weights[:, None])
         overlap = self.compared.T @ (laplacian @ self.compared) / pairs.weights.sum()
         by_features = overlap.diagonal() @ np.append(VARIANCES[:OWN], 0)[self.kinds]
@@ -40,7 +40,6 @@ class Directions:
         sizes, axes = np.linalg.eigh(overlap * np.outer(sd, sd))
         self.axes = sd[:, None] * axes[:, ::-1] / np.sqrt(sizes[-QUIRKS:].sum())
         """Column by quirk, the greatest first. Quirks of variance 1 make a lead vary by about 1."""
-        self._leads = crowd.leads_without_themselves()
         self._order, self._counts = np.argsort(pairs.rater, kind="stable"), np.bincount(pairs.rater)
 
     def columns(self, rows: Rows) -> Floats:
@@ -60,7 +59,7 @@ class Directions:
         winners, losers = np.moveaxis(index.reshape(*at.shape, 2), 2, 0)
         by_kind, by_quirk = np.split(utilities[winners] - utilities[losers], [weights.shape[1]], 2)
         design = [
-            np.dstack([self._leads[at] + each, by_quirk]) for each in np.moveaxis(by_kind, 2, 0)
+            np.dstack([self.leads[at] + each, by_quirk]) for each in np.moveaxis(by_kind, 2, 0)
         ]
         return Answered(
             np.array(design), self.pairs.outcome[at], self.pairs.weights[at] * (place < counts)
@@ -175,7 +174,7 @@ class Mixtures:
     def __init__(self, directions: Directions) -> None:
         self._directions, self._fitted = directions, dict[int, Mixture]()
         self._fitter = ClassFitter(
-            directions.common, directions.compared, directions.kinds, directions.pairs
+            directions.leads, directions.compared, directions.kinds, directions.pairs
         )
 
     def of(self, k: int) -> Mixture:

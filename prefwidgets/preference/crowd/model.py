@@ -1,9 +1,9 @@
 """One taste for a crowd: Bradley and Terry's model, with features, at a cost linear in the answers.
 
 An option's utility is u = Φw + e: its row of the `Basis` times the weights, plus its own appeal. A
-lead d wins with probability 1 / (1 + exp(−d)), and a tie is half a win. The posterior is Gaussian,
-and found by Newton's method on the likelihood averaged over the doubt about e. Without that average
-it would be Laplace's, which understates leads where options have few answers each.
+lead d wins with probability 1 / (1 + exp(−d)), and a tie is half a win. The posterior is Gaussian.
+Each answer's pull is averaged over the doubt about e that other answers leave, as in expectation
+propagation. Laplace's method would understate leads where options have few answers each.
 """
 
 from dataclasses import replace
@@ -37,10 +37,10 @@ def suits_a_crowd(pairs: Pairs, warm: bool = False) -> bool:
     return (several and not warm) or min(len(np.unique(judged.shown)), len(judged)) > MANY
 
 
-def learned_variances(kinds: Ints, weights: Floats, determined: Floats) -> Floats:
+def learned_variances(kinds: Ints, squares: Floats, determined: Floats) -> Floats:
     """MacKay's update: each kind's squared weights over how many of them the data determine."""
-    squares, count = (np.bincount(kinds, each, OWN + 1) for each in (weights**2, determined))
-    return (squares + PRIOR_STRENGTH * VARIANCES) / (count + PRIOR_STRENGTH)
+    total, count = (np.bincount(kinds, each, OWN + 1) for each in (squares, determined))
+    return (total.clip(0) + PRIOR_STRENGTH * VARIANCES) / (count + PRIOR_STRENGTH)
 
 
 def _with_ties_discounted(pairs: Pairs) -> Pairs:
@@ -66,7 +66,7 @@ class Crowd:
         self._absorbed = np.zeros_like(self._columns)
         """Q⁻¹LΦ: how far each option's own appeal gives way when a weight rises."""
         self._doubt = np.zeros(len(self.pairs))
-        """The variance of each lead that is due to e."""
+        """The variance of each lead that is due to e, without the answer itself."""
         self._held = np.zeros(width, dtype=bool)
         """The weights that are kept at zero, since they went against a known direction."""
         self._climb(basis.lean[:width] > 0)
@@ -94,11 +94,14 @@ class Crowd:
 
     def _linearise(self) -> None:
         pairs = self.pairs
-        self._leads = self._incidence @ (self._columns @ self.weights + self.own)
-        softening = 1 / np.sqrt(1 + np.pi * self._doubt / 8)  # MacKay 1992
-        chance = scipy.special.expit(softening * self._leads)
-        self._residual = pairs.weights * (pairs.outcome - chance)
-        self._information = pairs.weights * softening * chance * (1 - chance)
+        leads, doubt = self._incidence @ (self._columns @ self.weights + self.own), self._doubt
+        softening, pull = 1 / np.sqrt(1 + np.pi * doubt / 8), np.zeros(len(pairs))  # MacKay 1992
+        for _ in range(4):  # the pull is felt at the lead as it would be without that pull
+            chance = scipy.special.expit(softening * (leads - doubt * pull))
+            slope = softening**2 * chance * (1 - chance)
+            pull += (softening * (pairs.outcome - chance) - pull) / (1 - doubt * slope)
+        self._leads, self._residual = leads, pairs.weights * pull
+        self._information = pairs.weights * slope / (1 - doubt * slope)
         self._prior = np.where(self._held, 1e-9, self.variances[self.kinds])
         self._precision = Precision(self._incidence, self._information, self.variances[OWN])
 
@@ -125,28 +128,31 @@ class Crowd:
         step = LONGEST_STEP / moved.max(initial=LONGEST_STEP)
         self.weights, self.own = self.weights + step * weights, self.own + step * own
         unknown = self._precision.variances()
-        self._doubt = unknown[self.pairs.shown].sum(1)
+        one = (self._information / self.pairs.weights.clip(1))[:, None]
+        self._doubt = (1 / np.maximum(1 / unknown[self.pairs.shown] - one, 1 / variance)).sum(1)
         undetermined = covariance.diagonal() / prior, unknown / variance
         self.variances = learned_variances(
             np.append(self.kinds, np.full(len(own), OWN)),
-            np.append(self.weights, self.own),
+            np.append(self.weights**2, self.own**2 - self._insistence()),
             1 - np.concatenate(undetermined),
         )
         return np.sqrt(moved @ moved / max(len(moved), 1))
 
-    def log_odds(self, rows: Rows) -> Floats:
-        known, mean = self._known(rows), self.columns(rows) @ self.weights
-        mean[known] += self.own[rows.ids[known]]
-        return mean
-
-    def leads_without_themselves(self) -> Floats:
-        """Each pair's lead, less what the pair itself added to its two options' own appeal."""
-        return self._leads - self._residual * self._doubt
+    def leads_by_others(self) -> Floats:
+        """Each pair's lead, less what its rater added to the two options' own appeal."""
+        (pulls, held), pairs = self._by_rater(), self.pairs
+        added = [
+            pulls[pairs.rater, side] / (self._precision.diagonal[side] - held[pairs.rater, side])
+            for side in pairs.shown.T
+        ]
+        return self._leads - added[0] + added[1]
 
     # As a `Posterior`, in the blend's unit.
 
     def mean(self, rows: Rows) -> Floats:
-        return self.log_odds(rows) / LOGITS
+        known, mean = self._known(rows), self.columns(rows) @ self.weights
+        mean[known] += self.own[rows.ids[known]]
+        return mean / LOGITS
 
     @one_thread()
     def moments(self, rows: Rows, others: Rows) -> Moments:
@@ -184,18 +190,26 @@ class Crowd:
     # excess is added: the sandwich of Liang and Zeger (1986), with each rater's pull scaled up as
     # if they had been left out of the fit (Mancl and DeRouen 2001).
 
-    @cached_property
     def _by_rater(self) -> "tuple[scipy.sparse.csr_array, scipy.sparse.csr_array]":
         """Rater by option: the pull of their answers on it, and the information that they hold."""
         pulls = self.pairs.by_rater(self._residual) @ self._incidence
         return pulls, self.pairs.by_rater(self._information) @ abs(self._incidence)
+
+    def _insistence(self) -> Floats | float:
+        """How much of each e² is only some rater agreeing with themselves."""
+        if len(self.pairs.raters) < 2:
+            return 0.0
+        pulls, held = self._by_rater()
+        squares = ((pulls + held * self.own) ** 2).sum(0)
+        expected = held.sum(0) + (held**2).sum(0) * self.variances[OWN]
+        return (squares - expected) / self._precision.diagonal**2
 
     @cached_property
     def _excess(self) -> Floats:
         """Of the variance of the pull on the weights."""
         if len(self.pairs.raters) < 2:
             return np.zeros_like(self._fisher)
-        root, (pulls, held) = np.linalg.cholesky(self._covariance), self._by_rater
+        root, (pulls, held) = np.linalg.cholesky(self._covariance), self._by_rater()
         whitened = (self._columns - self._absorbed) @ root
         share = held.sum(1) / self._precision.diagonal.sum()
         pull = (pulls @ whitened) / (1 - share[:, None])
@@ -208,14 +222,14 @@ class Crowd:
     @cached_property
     def _weights_root(self) -> Floats:
         covariance = self._covariance
-        return np.linalg.cholesky(covariance + covariance @ self._excess @ covariance)
+        return scipy.linalg.cholesky(covariance + covariance @ self._excess @ covariance, True)
 
     @cached_property
     def _own_spread(self) -> tuple[Floats, Floats]:
         root, variance = self._precision.inverse()
         if len(self.pairs.raters) < 2:
             return root, variance
-        (pulls, held), precision = self._by_rater, self._precision.diagonal
+        (pulls, held), precision = self._by_rater(), self._precision.diagonal
         left_out = held @ scipy.sparse.diags_array(1 / precision)
         left_out.data = 1 / (1 - left_out.data)
         excess = ((pulls * left_out) ** 2).sum(0) - held.sum(0)

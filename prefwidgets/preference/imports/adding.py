@@ -61,7 +61,7 @@ def table_record(
 ) -> tuple[Record | None, Added]:
     """The fields of a "table" record, or None if the study has it all; and what it does."""
     if votes.answers.empty:
-        return None, Added(0, f"{votes.source} has no answers.")
+        return None, Added(0, "There were no answers to add.")
     with errors_naming(votes.source):
         domain, options = _resolved(state.domain, votes, new_options)
         _refuse_repeats(votes, options)
@@ -152,7 +152,7 @@ def _refuse_repeats(votes: Votes, options: list[Option]) -> None:
 def _held_by_version_1(state: PreferenceState, votes: Votes, options: list[Option]) -> Bools:
     """Such a journal knows nothing of tables, and has each pair of a ranking as an answer."""
     old = (a for a in state.entries.values() if isinstance(a.imported, str))
-    pairs = Counter((a.left, a.right, a.imported, a.rater) for a in old)
+    pairs = Counter[tuple[Any, ...]]((a.left, a.right, a.imported, a.rater) for a in old)
     held, raters = np.zeros(len(votes.answers), dtype=bool), {pair[-1] for pair in pairs}
     answers = (
         votes.answers if votes.numbering is None else votes.answers.assign(rater=votes.numbering)
@@ -160,7 +160,9 @@ def _held_by_version_1(state: PreferenceState, votes: Votes, options: list[Optio
     for k, row in enumerate(answers.to_dict("records") if pairs else ()):
         answer = Answer(**row).about(options.__getitem__)
         rater = answer.rater if answer.rater in raters or None not in raters else None
-        own = Counter((*pair, answer.choice, rater) for pair in combinations(answer.options, 2))
+        own = Counter[tuple[Any, ...]](
+            (*pair, answer.choice, rater) for pair in combinations(answer.options, 2)
+        )
         if all(pairs[pair] > 0 for pair in own):
             held[k] = True
             pairs.subtract(own)

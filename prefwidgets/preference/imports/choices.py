@@ -98,7 +98,7 @@ def _sides_and_shares(table: pd.DataFrame, layout: Layout) -> tuple[Sides, Share
     sides, ties = _sides(table, layout), headed(table, TIE)
     exported = {"left", "right", "choice"} <= {*map(words, table)} and "loser" not in layout
     if not exported and "choice" not in layout and (pair := winner_and_loser(table, layout)):
-        tied = sum(_counts(table[header]) for header in ties)
+        tied = sum(_counts(table[header].fillna(0)) for header in ties)
         shares: Shares = {"left": 1 - np.sign(tied), "tie": np.sign(tied)}
         return Sides(("winner", "loser"), {"": pair}), shares, ties
     if sides is None:
@@ -116,7 +116,7 @@ def _sides_and_shares(table: pd.DataFrame, layout: Layout) -> tuple[Sides, Share
     choice = column_for(table, "choice", layout.get("choice"), OUTCOME)
     if choice is None and len(tallies) == 1 and sides.columns:
         left, right = (_counts(table[header]) for header in tallied.headers)
-        tied = sum(_counts(table[header]) for header in ties)
+        tied = sum(_counts(table[header].fillna(0)) for header in ties)
         sides = sides.only(headed(sides.columns, NAMES)[:1] or [*sides.columns])
         return sides, {"left": left, "right": right, "tie": tied}, [*tallied.headers, *ties]
     if choice is None or not sides.columns:
@@ -194,7 +194,7 @@ def _guesses(values: list[Any]) -> list[dict[Any, Choice]]:
 def _counts(column: pd.Series) -> pd.Series:
     counts = column.astype(float) if column.dtype == bool else numbers(column)
     refuse_rows(~(counts >= 0), f"column {column.name!r} needs a count of 0 or more. Correct it.")
-    return counts
+    return pd.to_numeric(counts, downcast="integer").astype(object).infer_objects()
 
 
 def _options(table: pd.DataFrame, sides: Sides, named: bool) -> tuple[pd.DataFrame, Ints, Ints]:

@@ -34,7 +34,7 @@ def identify(
 ) -> Identity:
     """`earlier` has the `cells` and `rows` of each table so far."""
     rows, cells = _hashed(votes)
-    has_ids, replaced = bool(headed(votes.unused, IDENTIFIER)), []
+    has_ids, replaced = bool(headed(votes.unused, IDENTIFIER)), list[int]()
     for _, old in earlier:
         if np.array_equal(np.sort(old["content"]), np.sort(rows["content"])):
             return Identity(rows.assign(number=_numbers_in(old, rows)), cells, [])
@@ -46,7 +46,7 @@ def identify(
         gained, lost = new[numbers == 0], old[~old["number"].isin(numbers)]
         changed = gained[gained["subject"].isin(lost["subject"])]
         reread = old_cells == cells
-        if not (reread or _alike(old, new, np.count_nonzero(numbers), has_ids, not changed.empty)):
+        if not (reread or _alike(old, new, len(new) - len(gained), has_ids, not changed.empty)):
             continue
         if (reread or not changed.empty) and not replace:
             differing = votes.answers.index[(gained if reread else changed).index].unique()

@@ -1,7 +1,7 @@
 """Tables with a ranking on each row, as forms export them.
 
 Either each option has a column, which holds its rank; or each place has a column, which names an
-option; or one cell lists the options in order.
+option; or one cell lists the options in order. A row for each rater and option works too.
 """
 
 import re
@@ -21,6 +21,7 @@ from prefwidgets.preference.imports.votes import (
     column_for,
     headed,
     raters_in,
+    refuse_rows,
 )
 from prefwidgets.tables import UnclearTable
 
@@ -40,12 +41,25 @@ def read(
 ) -> Votes:
     """`knows` says whether a cell or a header names one of the study's options, if it has any."""
     rater = column_for(table, "rater", rater, RATER)
+    if rater is not None and headed(table, "rank|place|position") and table.shape[1] == 3:
+        table = _widened(table, rater)
     rest = table.drop(columns=[h for h in table if h == rater or headed([h], IDENTIFIER)])
     used, rankings = _rankings(rest, cells, knows)
     votes = as_votes(table, pd.Series(rankings, table.index, dtype=object), [*used, rater])
     if rater is not None:
         votes.answers["rater"] = raters_in(table[rater])
     return votes
+
+
+def _widened(table: pd.DataFrame, rater: Any) -> pd.DataFrame:
+    """From a row for each rater, option and rank, to a row for each rater where they first come."""
+    rank, *_ = headed(table, "rank|place|position")
+    [option] = table.columns.drop([rater, rank])
+    refuse_rows(table.duplicated([rater, option]), "its rater has ranked this option already.")
+    wide = table.pivot(index=rater, columns=option, values=rank)
+    return (
+        table[[rater]].drop_duplicates().join(wide.add_prefix("rank [").add_suffix("]"), on=rater)
+    )
 
 
 def as_votes(table: pd.DataFrame, rankings: pd.Series, used: list[Any]) -> Votes:
@@ -120,8 +134,8 @@ def looks_ranked(table: pd.DataFrame) -> bool:
     """Whether nearly every row is an order of the same few things, as no table of options is."""
     if ranks := rank_columns(table):
         given = table[ranks].map(_rank).to_numpy().tolist()
-        orders = [sorted(filter(None, row)) for row in given]
-        return sum(row == [*range(1, len(row) + 1)] for row in orders) >= 0.8 * len(table)
+        rows = [sorted(filter(None, row)) for row in given]
+        return sum(row == [*range(1, len(row) + 1)] for row in rows) >= 0.8 * len(table)
     places = table[place_columns(table, None)].select_dtypes(exclude=["number", "bool"])
     if places.shape[1] > 2:
         return bool((places.nunique(axis=1) == places.count(axis=1)).mean() >= 0.8)

@@ -37,6 +37,11 @@ def test_forms_are_read_as_ranks_whatever_their_layout(text):
     assert layouts(pw.read_table("form.csv")) == ["rankings"]
 
 
+def test_a_row_for_each_rater_and_option():
+    rows = "rater,tea,rank|p,Mint,2|p,Chai,1|p,Jasmine,3|q,Jasmine,1|q,Chai,2|q,Mint,3"
+    assert pw.PreferenceStudy.from_rankings(written(rows)).answers["ranking"].tolist() == ORDERS
+
+
 def test_equal_ranks_tie_and_blanks_are_left_out():
     study = pw.PreferenceStudy(TEAS)
     study.add_rankings(written("Mint,Chai,Jasmine|1,1,3|2,,1|,1,"))
