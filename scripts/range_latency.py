@@ -58,7 +58,7 @@ COUNT = """plot => {
 }"""
 # From the last click or key to the first of several frames with nothing on its way.
 QUIET = """root => {
-    const busy = () => root.querySelector(".pw-progress:not(:empty), .pw-plot[aria-busy=true]");
+    const busy = () => root.querySelector(".pw-progress:not(:empty), .pw-range-view [aria-busy=true]");
     async function delay({ timeStamp }) {
         let since = null;
         for (let calm = 0; calm < 5; calm = since ? calm + 1 : 0) {

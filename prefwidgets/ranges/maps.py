@@ -205,7 +205,7 @@ class _Map:
             require_columns(held, space.dimensions)
             any_value = {each.name: each.value(each.low) for each in self.features}
             designs = (tuple(space.point({**held, **data.fixed, **any_value})),)
-        return take_slice(space, self.study.surrogate, self.axes, designs)
+        return take_slice(space, self.study.surrogate, self.axes, designs, len(data.codes))
 
     def _profile(self, grid: Slice, rows: Any, chance: Floats, hover: Hover, caption: str) -> Spec:
         """Over one input: the chance, and above it the first outputs with their bands."""

@@ -23,7 +23,8 @@ Designs = tuple[tuple[float, ...], ...]
 
 # What can be scored between two frames of a drag: so many designs, or so many predicted values.
 MOST_DESIGNS, MOST_NUMBERS = 40_000, 400_000
-MOST_TICKS, FEWEST_SETTINGS = 81, 48
+MOST_PAIRS = 6_000_000  # of a design and a result, which is what a forecast's time goes by
+MOST_TICKS, SETTINGS_PER_TICK = 81, 1.7
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def spread_designs(space: Space) -> Designs:
 
 @lru_cache(maxsize=4)
 def take_slice(
-    space: Space, surrogate: Surrogate, axes: tuple[int, ...], settings: Designs
+    space: Space, surrogate: Surrogate, axes: tuple[int, ...], settings: Designs, results: int
 ) -> Slice:
     """Vary the inputs at the positions `axes`, while the others are as in each of `settings`.
 
@@ -102,8 +103,9 @@ def take_slice(
     traits = np.where(space.allows(probes)[:, None], probes, 0).reshape(len(settings), -1)
     others = np.array(settings)[np.sort(np.unique(traits.round(9), axis=0, return_index=True)[1])]
 
-    designs = min(MOST_DESIGNS, MOST_NUMBERS // len(surrogate.outputs))
-    count = min(MOST_TICKS, int((designs / min(len(others), FEWEST_SETTINGS)) ** (1 / len(axes))))
+    designs = min(MOST_DESIGNS, MOST_NUMBERS // len(surrogate.outputs), MOST_PAIRS // results)
+    wanted = min(len(others), SETTINGS_PER_TICK * (designs / SETTINGS_PER_TICK) ** (1 / 3))
+    count = min(MOST_TICKS, int((designs / wanted) ** (1 / len(axes))))
     ticks = [_ticks(space, position, count) for position in axes]
     others = others[: max(designs // prod(map(len, ticks)), 1)]
     codes = _grid(space, axes, others, ticks)

@@ -6,7 +6,8 @@ import { onlyIfNew } from "./figures.js";
 import { Plot } from "./plot.js";
 
 /** `showOnMap(number, inputs)` opens the map over a region's own inputs. */
-export function regionsView({ kernel, target }, showOnMap) {
+export function regionsView(page, showOnMap) {
+  const { kernel, target } = page;
   const list = h("div.pw-regions.pw-scroll");
   const item = ({ says, test, inputs }, k) =>
     h(
@@ -17,13 +18,14 @@ export function regionsView({ kernel, target }, showOnMap) {
       button("Map", () => showOnMap(k + 1, inputs), { "aria-label": `Show region ${k + 1} on the map` }),
     );
   const show = latestOnly(async () => {
-    const found = await kernel.call("regions", { target: target.name }, "Finding regions…");
-    list.ariaBusy = target.unsaved;
+    list.ariaBusy = !page.resting;
+    if (!page.resting) return list.hasChildNodes() || fill(list, "Finding regions…");
+    const found = await kernel.call("regions", { target: target.name });
     if (!found) return;
     const warnings = found.warnings.map((text) => h("p.pw-message.pw-notice", {}, text));
     refill(list, warnings, found.regions.length ? found.regions.map(item) : h("p", {}, found.none));
   });
-  return { element: h("div", {}, list), show, move: () => (list.ariaBusy = true) };
+  return { element: h("div", {}, list), show, move: show, rest: show };
 }
 
 export function effectsView({ kernel }) {
@@ -53,8 +55,11 @@ export function checkView(page) {
     const names = [...outputs.filter(({ single }) => single).map(({ name }) => name), ...curves];
     const pick = (name) => ((output = name), plot.draw());
     onlyIfNew(menus, names, () => names.length > 1 && menu("Output", names.map((name) => [name, name]), output, pick));
-    plot.draw();
     compare();
+    // The check is being worked out for the findings, and asking now would do it twice.
+    if (page.resting) plot.draw();
+    else plot.element.ariaBusy = true;
   }
-  return { element: h("div.pw-range-check", {}, h("div.pw-range-map", {}, plot.element, chances), menus), show, wide: true };
+  const element = h("div.pw-range-check", {}, h("div.pw-range-map", {}, plot.element, chances), menus);
+  return { element, show, rest: show, wide: true };
 }

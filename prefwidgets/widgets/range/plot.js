@@ -30,7 +30,7 @@ export class Plot {
   #box = h("div.pw-box", { hidden: true });
   #reset = button("Reset zoom", () => this.#zoomTo(null), { hidden: true });
   #frame = h("div.pw-frame", {}, this.#canvas, this.#texts, this.#box, this.#tip, this.#reset);
-  #caption = h("p.pw-caption");
+  #caption = h("p.pw-caption", {}, "Working this out…");
   element = h("div.pw-plot", { "aria-busy": true }, this.#key, this.#frame, this.#caption);
   #filled = new Map(); // what each element shows, so that a frame of a drag changes no markup
   #hidden = new Set();

@@ -2,7 +2,7 @@
 
 import { button, fill, h, refill, tabs } from "../shared/dom.js";
 import { journalBar } from "../shared/journal.js";
-import { Kernel, latestOnly } from "../shared/kernel.js";
+import { Kernel } from "../shared/kernel.js";
 import { experimentsView, proposer } from "./batch.js";
 import { checkView, effectsView, regionsView } from "./explanations.js";
 import { mapView, outputsView } from "./figures.js";
@@ -21,7 +21,8 @@ const TITLES = {
   effects: "Effects",
   check: "Model check",
 };
-const REST_MS = 400; // findings keep the kernel busy, so they wait to see if the hand goes on
+const REST_MS = 250; // findings take time, so they wait to see if the hand goes on
+const POLL_MS = 60;
 
 export function render({ model, el }) {
   const kernel = new Kernel(model, el);
@@ -62,9 +63,9 @@ export function render({ model, el }) {
     view.show();
   }
 
-  let waiting;
+  let waiting; // the timer of the next look at the findings; any change starts it again
   function unsettle() {
-    clearTimeout(waiting);
+    waiting = clearTimeout(waiting);
     [page.resting, finding.ariaBusy] = [false, true];
   }
 
@@ -76,19 +77,22 @@ export function render({ model, el }) {
   /** After a change of the study, or of which target is shown. */
   function refresh() {
     unsettle();
-    fill(tally, `${page.state.tallies[page.state.targets.findIndex(({ name }) => name === target.name)] ?? ""}.`);
+    const shown = page.state.targets.findIndex(({ name }) => name === target.name);
+    if (shown >= 0) fill(tally, `${page.state.tallies[shown]}.`);
     showView();
-    waiting = setTimeout(() => target.unsaved || settle(waiting), REST_MS);
+    if (!target.unsaved) waiting = setTimeout(settle, REST_MS);
   }
 
-  const settle = latestOnly(async (turn) => {
+  async function settle() {
+    const turn = waiting;
     const found = await kernel.call("finding", { target: target.name }, null);
-    if (turn !== waiting || target.unsaved) return;
+    if (turn !== waiting || kernel.signal.aborted) return;
+    if (found?.later) return (waiting = setTimeout(settle, POLL_MS));
     const onclick = (event) => (event.preventDefault(), page.open(found.about));
     refill(finding, found && h("a", { href: "#", title: found.says, onclick }, found.says));
     [page.resting, finding.ariaBusy, finding.dataset.warns] = [true, false, found?.warns];
     views[bar.chosen].rest?.();
-  });
+  }
 
   const redraw = kernel.follow((state) => {
     [page.state, whole.hidden] = [state, false];

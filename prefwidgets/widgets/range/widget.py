@@ -16,6 +16,7 @@ from prefwidgets.widgets.base import File, Json, StudyView
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.range import inputs, sheets
 from prefwidgets.widgets.range.figures import describe, packed
+from prefwidgets.widgets.range.groundwork import Groundwork
 from prefwidgets.widgets.range.targets import new_target, reach, with_output
 from prefwidgets.words import counted
 
@@ -29,6 +30,7 @@ class RangeWidget(StudyView[RangeStudy]):
         if not isinstance(study, RangeStudy):
             raise ValueError(f"RangeWidget shows a pw.RangeStudy, not a {type(study).__name__}.")
         super().__init__(study)
+        self._groundwork = Groundwork()
         self._chooser: Any = None
         self._drawn: tuple[Any, Spec] | None = None
         """The last figure and what it was made from, since each hover asks about it."""
@@ -74,7 +76,10 @@ class RangeWidget(StudyView[RangeStudy]):
         return self._drawn[1]
 
     def on_finding(self, target: str) -> Json | None:
-        first = next(findings.findings(self._fitted(), self._target(target)), None)
+        study, chosen = self._fitted(), self._target(target)
+        if not self._groundwork.is_done(study, chosen):
+            return {"later": True}
+        first = next(findings.findings(study, chosen), None)
         return first and first._asdict()
 
     def on_regions(self, target: str) -> Json:

@@ -1,6 +1,7 @@
 """The kernel's half of the range widget. tests/browser has the other half."""
 
 from base64 import b64decode
+from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 
 import prefwidgets as pw
 from prefwidgets.ranges.maps import probability_map
+from prefwidgets.widgets.range import groundwork
 
 
 def make(targets=None, size=1.0, count=12):
@@ -137,6 +139,16 @@ def test_the_browser_gets_the_maps_own_numbers(call):
     sent = call(pw.RangeWidget(study), "figure", kind="map", options={})["data"][0]["z"]
     chances = np.frombuffer(b64decode(sent["bdata"]), sent["dtype"])
     np.testing.assert_array_equal(chances, probability_map(study).data[0].z.ravel())
+
+
+def test_the_map_is_served_while_the_findings_are_worked_out(call, monkeypatch):
+    free = Event()
+    monkeypatch.setattr(groundwork, "find_regions", lambda *_: free.wait())
+    widget = pw.RangeWidget(make(pw.Window({"u": (1.2, None)}, name="high"), count=20))
+    assert widget.on_finding("high") == {"later": True}
+    assert call(widget, "figure", kind="map", options={"regions": []})["data"]
+    free.set()
+    assert widget.study.regions()[0].says in call(widget, "finding", target="high")["says"]
 
 
 def test_fixing_an_input_takes_it_off_the_axes_and_is_one_step_to_undo(call):
