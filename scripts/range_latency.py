@@ -120,7 +120,7 @@ def controls(widget: Locator, turn: int) -> dict[str, Callable[[], object]]:
     across = widget.get_by_role("combobox", name="Across")
     tabs = ["Results", "Map", "Outputs", "Hits", "Regions", "Effects", "Model check"]
     return {
-        "type a target": lambda: enter(centre, 0.4 + turn / 20),
+        "type a target": lambda: enter(centre, 0.3 + turn / 20),
         "Undo": press("Undo"),
         "another axis": lambda: across.select_option(f"x{2 + turn}"),
         "Propose a batch": press("Propose a batch"),

@@ -83,9 +83,15 @@ def _annotate(panel: Axes, note: Any, layout: Any) -> None:
 
 def _draw(panel: Axes, trace: Any, shades: dict[str, Any]) -> None:
     if trace.type == "heatmap":
-        shading: Any = "gouraud" if trace.zsmooth else "nearest"
         chance = np.ma.masked_invalid(trace.z)
-        panel.pcolormesh(trace.x, trace.y, chance, shading=shading, rasterized=True, **shades)
+        if trace.zsmooth:  # its cells are evenly spaced
+            ends: Any = [
+                1.5 * at[i] - at[j] / 2 for at in (trace.x, trace.y) for i, j in ((0, 1), (-1, -2))
+            ]
+            smooth = {"origin": "lower", "aspect": "auto", "interpolation": "bilinear"}
+            panel.imshow(chance, extent=ends, **smooth, **shades)
+        else:
+            panel.pcolormesh(trace.x, trace.y, chance, rasterized=True, **shades)
         return
     label = None if trace.showlegend is False else unescape(trace.name)
     marker, colour = trace.marker, _colour(trace.fillcolor or trace.line.color)

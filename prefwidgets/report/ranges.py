@@ -49,7 +49,7 @@ def _model(study: RangeStudy) -> list[str]:
     return [
         "<h2>Effects</h2>",
         paragraph(EFFECTS),
-        table(effects_table(study).map(lambda size: number(size, 2))),
+        table(effects_table(study).rename_axis(None).map(lambda size: number(size, 2))),
         "<h2>Model check</h2>",
         *map(paragraph, [*check.table["says"], check.chances_say]),
     ]
