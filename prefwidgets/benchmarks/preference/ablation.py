@@ -84,7 +84,7 @@ def measure(task: str, change: str, seed: int) -> list[dict[str, Any]]:
 
 def _jobs(task: str) -> list[dict[str, Any]]:
     changes = ["none", *(name for name, (its, _) in CHANGES.items() if its == task)]
-    return grid(task=[task], change=changes, seed=range(12 if task == "landscapes" else 30))
+    return grid(task=[task], change=changes, seed=range(12 if task == "landscapes" else 24))
 
 
 def _summary(runs: pd.DataFrame) -> pd.DataFrame:

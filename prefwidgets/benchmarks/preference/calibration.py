@@ -14,7 +14,7 @@ from prefwidgets.preference.study import PreferenceStudy
 
 BINS = [0, 0.2, 0.4, 0.6, 0.8, 1]
 TASTES = ["linear", "ideal-point", "rules", "rugged"]
-PEOPLE, ANSWERS = 6, 40
+PEOPLE, ANSWERS = 4, 30
 RESPONDENTS = {
     "noise 0.05": {"noise": 0.05},
     "noise 0.2": {"noise": 0.2},

@@ -133,14 +133,14 @@ BENCHMARKS = [
     Benchmark(
         name="assumptions",
         about="what stating the directions beforehand saves",
-        jobs=grid(table=REPORTED, assumed=[False, True], seed=range(20)),
+        jobs=grid(table=REPORTED, assumed=[False, True], seed=range(15)),
         measure=assuming,
         summarise=lambda runs: runs.groupby(["assumed", "answers"])[MEASURES].apply(shares),
     ),
     Benchmark(
         name="trade-offs",
         about="the error of a trade-off after 40 answers, and how often intervals hold",
-        jobs=grid(table=["flats"], appeal=[0, 0.3], seed=range(50)),
+        jobs=grid(table=["flats"], appeal=[0, 0.3], seed=range(40)),
         measure=trade_offs,
         summarise=_trade_off_summary,
     ),

@@ -96,7 +96,7 @@ def interview(
         interviewer.tell(answer)
         pair = interviewer.ask()
         cpu = process_time() - start
-        looked = question % 10 == 0 or question == asked  # for a favourite is a fit of its own
+        looked = question % max(asked // 4, 1) == 0  # finding the favourite takes a fit of its own
         regret = landscape.regret(interviewer.best())[0] if looked else np.nan
         rows.append({"question": question, "regret": regret, "best_shown": min(shown), "cpu": cpu})
     return rows
@@ -121,16 +121,16 @@ def against_peer(table: pd.DataFrame) -> pd.DataFrame:
     return summary
 
 
-def regret_curves(table: pd.DataFrame, by: str = "method") -> Figure:
+def regret_curves(table: pd.DataFrame) -> Figure:
     """Mean regret, with a band of two standard errors."""
     count = table["function"].nunique()
     rows, columns = -(-count // 4), min(count, 4)
     figure = Figure((3.2 * columns, 2.7 * rows + 0.5), layout="constrained")
-    colours = {name: f"C{k}" for k, name in enumerate(sorted(table[by].unique()))}
+    colours = {name: f"C{k}" for k, name in enumerate(sorted(table["method"].unique()))}
     lines = {}
     for k, (function, runs) in enumerate(table.groupby("function", sort=False), 1):
         axes = figure.add_subplot(rows, columns, k, title=function, xlabel="questions")
-        for name, part in runs.groupby(by):
+        for name, part in runs.groupby("method"):
             curve = part.groupby("question")["regret"].agg(["mean", "sem"]).dropna(subset="mean")
             [lines[name]] = axes.plot(curve["mean"], color=colours[name])
             low, high = (curve["mean"] + sign * 2 * curve["sem"] for sign in (-1, 1))
@@ -154,25 +154,16 @@ def _interviews(name: str, about: str, jobs: list[Any], given: int, asked: int) 
     )
 
 
-def _sweep(setting: str, values: list[float]) -> Benchmark:
-    functions = ["holder", "de-jong", "rosenbrock", "hartmann"]
-    return Benchmark(
-        name=f"{setting.replace('_', '-')}-sweep",
-        about=f"the paper's tree in a long interview, as {setting} changes",
-        jobs=grid(function=functions, method=["tree"], seed=range(3), **{setting: values}),
-        measure=partial(interview, given=20, asked=200),
-        summarise=lambda t: t[t["question"] == 200].pivot_table(
-            ["regret", "best_shown"], "function", setting
-        ),
-        plot=partial(regret_curves, by=setting),
-    )
+def _by_noise(table: pd.DataFrame) -> pd.DataFrame:
+    final = table[table["question"] == table["question"].max()]
+    return final.groupby(["noise", "noise_ratio"])[["regret", "best_shown"]].agg(["mean", "sem"])
 
 
 BENCHMARKS = [
     _interviews(
         "short-interview",
         "eight functions, 10 answers given and 40 asked",
-        grid(function=[*EIGHT], method=["blend", "tree", "random", PEER], seed=range(10)),
+        grid(function=[*EIGHT], method=["blend", "tree", PEER], seed=range(10)),
         given=10,
         asked=40,
     ),
@@ -187,11 +178,22 @@ BENCHMARKS = [
         "long-interview",
         "the paper's protocol: 20 answers given and 200 asked",
         grid(function=[*EIGHT], method=["tree", DEEP, "random"], seed=range(5))
-        + grid(function=[*EIGHT], method=["blend"], seed=range(2))
+        + grid(function=[*EIGHT], method=["blend"], seed=[0])
         + grid(function=["hartmann", "holder"], method=[PEER], seed=range(2)),
         given=20,
         asked=200,
     ),
-    _sweep("noise", [0.0, 0.3, 1.0]),
-    _sweep("noise_ratio", [0.01, 0.25, 4.0]),
+    Benchmark(
+        name="noise-sweep",
+        about="the paper's tree in a long interview, as the noise and the noise ratio change",
+        jobs=[
+            job | {"noise": noise, "noise_ratio": ratio}
+            for noise, ratio in ((0.1, 0.25), (1.0, 0.25), (0.1, 0.01), (0.1, 4.0))
+            for job in grid(
+                function=["holder", "de-jong", "branin"], method=["tree"], seed=range(3)
+            )
+        ],
+        measure=partial(interview, given=20, asked=200),
+        summarise=_by_noise,
+    ),
 ]

@@ -47,7 +47,7 @@ def beside_the_peer() -> list[dict[str, Any]]:
     """In the middle of the short interview, on each of its functions in turn."""
     times: dict[str, list[float]] = {"tree": [], "blend": [], PEER: []}
     for function, method in product(EIGHT, times):
-        times[method] += [row["cpu"] for row in interview(function, method, 0, given=22, asked=16)]
+        times[method] += [row["cpu"] for row in interview(function, method, 0, given=24, asked=8)]
     return [
         {"case": f"tell and ask, {name}: {method}", "cpu_ms": 1000 * average(each)}
         for name, average in (("median", np.median), ("mean", np.mean))
