@@ -7,8 +7,8 @@ import numpy as np
 
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.knowledge import better
-from prefwidgets.preference.reasons import TradeOff, reasons, slopes, trade_off
-from prefwidgets.preference.tree.model import EARNED, FIRM
+from prefwidgets.preference.reasons import LIKELY, TradeOff, reasons, slopes, trade_off
+from prefwidgets.preference.tree.earned import FIRM
 
 STEADY = 0.95
 """A feature has a price once this share of draws agree on its direction."""
@@ -25,7 +25,7 @@ class Findings(NamedTuple):
 
 def findings(analysis: Analysis) -> Findings:
     table = reasons(analysis)
-    likely = table[table["chance"] > EARNED] if analysis.decided else table.iloc[:0]
+    likely = table[table["chance"] > LIKELY] if analysis.decided else table.iloc[:0]
     sentences = [
         f"{name} {'matters' if row.chance > FIRM else 'may matter'}: {row.says}."
         for name, row in likely.iterrows()
@@ -36,7 +36,7 @@ def findings(analysis: Analysis) -> Findings:
 def why(analysis: Analysis) -> str:
     """The weightiest reasons, in one short sentence."""
     table = reasons(analysis)
-    for least, start in ((FIRM, "What matters most"), (EARNED, "What may matter, as a guess")):
+    for least, start in ((FIRM, "What matters most"), (LIKELY, "What may matter, as a guess")):
         if len(top := table[table["chance"] > least].head(2)):
             briefly = top["says"].str.split(", depending on").str[0]
             named = (f"{name} ({says})" for name, says in briefly.items())

@@ -13,10 +13,10 @@ from prefwidgets.domain.base import Option
 from prefwidgets.preference import charts
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.findings import findings
-from prefwidgets.preference.reasons import effect, reasons
+from prefwidgets.preference.reasons import LIKELY, effect, reasons
 from prefwidgets.preference.tree.diagram import Marks, draw, leaf_reach
 from prefwidgets.preference.tree.dot import Diagram
-from prefwidgets.preference.tree.model import EARNED, PreferenceTree
+from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.tree.nodes import Tree
 
 MOST_EFFECTS = 6
@@ -62,7 +62,7 @@ def reach(analysis: Analysis) -> int:
 def reasons_in_pictures(analysis: Analysis) -> dict[str, Any]:
     """The features that probably matter, their trade-offs and the doubts, as words and SVG."""
     table, found = reasons(analysis), findings(analysis)
-    likely = table[(table["chance"] > EARNED) & analysis.decided].head(MOST_EFFECTS)
+    likely = table[(table["chance"] > LIKELY) & analysis.decided].head(MOST_EFFECTS)
     curves = {name: effect(analysis, name) for name in likely.index}
     height = max(
         (each[["low", "high"]].abs().max(axis=None) for each in curves.values()), default=1

@@ -23,11 +23,12 @@ EXPLORATION = 1.5
 """The uncertainty of an option counts this much more until it has been shown."""
 LEADERS = 4
 """In a table, a challenge includes one of this many highest ranked options."""
-OPENING = 10
-"""So many answers go to learning the taste, before every other one goes to the favourite."""
+OPENING, SPACE_OPENING = 15, 10
+"""So many answers go to learning the taste, before any goes to the favourite. A space leaves much
+more to do once the taste is roughly known."""
 ROUND = 4
 """The turns after that: the reasons, the favourite, the ranking, and the favourite again."""
-PROMISE = 0.3
+PROMISE = 0.5
 """The expected gain, over the noise in an answer, that makes a challenge worth an extra turn."""
 SHORT_TABLE = 16
 """With so few options, a feature can hardly be told from an option's own appeal."""
@@ -83,12 +84,13 @@ def _by_strategy(analysis: Analysis, candidates: Candidates) -> Pick:
 
 
 def _economical(analysis: Analysis) -> Analysis:
-    """Weighing the hypotheses is half of a question's cost, and after the opening they change
+    """Weighing the hypotheses is half of a question's cost, and after the first few they change
     slowly. So for choosing a question they are weighed once in each round of turns."""
-    count = len(analysis.answers)
-    if analysis.settings["strategy"] != "blend" or analysis.warm or not OPENING < count <= FEW:
+    count, by_blend = len(analysis.answers), analysis.settings["strategy"] == "blend"
+    if not by_blend or analysis.warm or not SPACE_OPENING < count <= FEW:
         return analysis
-    earlier = tuple(analysis.answers.items())[: count - min((count - 1) % ROUND, count - OPENING)]
+    last_round = max(count - (count - 1) % ROUND, SPACE_OPENING)
+    earlier = tuple(analysis.answers.items())[:last_round]
     assumed = tuple(analysis.settings.get("assume", {}).items())
     return replace(analysis, weighed=_weighed(analysis.domain, earlier, assumed))
 
@@ -103,17 +105,15 @@ def _weighed(
 def _in_turn(analysis: Analysis, candidates: Candidates) -> Pick:
     """The default. Questions about the favourite alone would say little of why it is liked."""
     turn, domain = len(analysis.answers), analysis.domain
+    opening = turn < (OPENING if domain.finite else SPACE_OPENING)
     short = domain.finite and analysis.allowed.sum() <= SHORT_TABLE
-    if analysis.settings["goal"] == "rank" or (turn < OPENING and not short and not analysis.warm):
+    if analysis.settings["goal"] == "rank" or (opening and not short and not analysis.warm):
         learn = about_the_reasons if turn % 3 == 1 else about_the_ranking
         return learn(analysis, candidates)
     if short and (pick := _challenge(analysis, candidates, _unbeaten(analysis, candidates))):
         return pick
-    # In a long table, learning the taste is as good a way to the favourite as any. Elsewhere it
-    # gets its turn only when no challenge promises much.
-    pick = None
-    if turn % 2 == 0 or short or analysis.warm or not domain.finite:
-        pick = _challenge(analysis, candidates, candidates.promising(), PROMISE * (turn % 2))
+    # The favourite has every other turn, and the rest too while a challenge promises enough.
+    pick = _challenge(analysis, candidates, candidates.promising(), PROMISE * (turn % 2))
     learn = about_the_reasons if turn % ROUND == 1 else about_the_ranking
     return pick or learn(analysis, candidates)
 

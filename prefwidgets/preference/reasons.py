@@ -10,10 +10,11 @@ from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.knowledge import better, column_of
-from prefwidgets.preference.tree.model import EARNED
 from prefwidgets.preference.tree.splits import roundest
 
 INTERVAL = (0.05, 0.95)
+LIKELY = 0.6
+"""The chance of mattering above which a feature is put into words as a reason."""
 POINTS = 33
 PEAKED = 0.3
 """A curve has a sweet spot if both its ends are below its top by this share of its height."""
@@ -137,7 +138,7 @@ def _says(analysis: Analysis, column: int) -> str:
     features, chance = analysis.domain.features, analysis.chances[column]
     if analysis.directions[column]:
         return better(features[column], analysis.directions[column])
-    if chance <= EARNED or not analysis.decided:
+    if chance <= LIKELY or not analysis.decided:
         return IRRELEVANT if chance < 0.2 and analysis.decided else UNCLEAR
     sizes = analysis.effects.sizes[column]
     partner = np.where(np.arange(len(sizes)) == column, -1, sizes).argmax()

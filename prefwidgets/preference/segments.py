@@ -12,8 +12,8 @@ from prefwidgets.numerics import Floats
 from prefwidgets.preference import frames, reasons
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.answers import Answer
-from prefwidgets.preference.reasons import TradeOff
-from prefwidgets.preference.tree.model import EARNED, PreferenceTree
+from prefwidgets.preference.reasons import LIKELY, TradeOff
+from prefwidgets.preference.tree.model import PreferenceTree
 
 ByRater = Mapping[Any, Mapping[int, Answer]]
 SLIGHT = 0.01
@@ -65,7 +65,7 @@ class Segment:
     def summary(self) -> str:
         """What weighs most with them and, where the options have names, what they like best."""
         found, analysis = self.reasons(), self.analysis
-        found = found[(found["chance"] > EARNED) & (found["weight"] >= 0.1)].head(3)
+        found = found[(found["chance"] > LIKELY) & (found["weight"] >= 0.1)].head(3)
         said = [f"{name} ({row.weight:.0%}): {row.says}" for name, row in found.iterrows()]
         best = (analysis.domain.label(analysis.options[k]) for k in analysis.order[:3])
         if not said or analysis.domain.keyed or analysis.domain.naming is not None:

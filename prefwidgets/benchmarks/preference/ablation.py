@@ -15,7 +15,7 @@ from prefwidgets.benchmarks.preference.tastes import person
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.preference import questions
 from prefwidgets.preference.models import priors
-from prefwidgets.preference.tree import model
+from prefwidgets.preference.tree import earned, model
 
 NEVER = 1e-9
 TASKS = {
@@ -41,12 +41,12 @@ def _space(**changes: Any) -> Any:
 
 
 CHANGES = {
-    "any feature may split": ("few reasons", patch.object(model, "EARNED", 0)),
+    "any feature may split": ("few reasons", patch.object(earned, "EARNED", 0)),
+    "no casting votes": ("few reasons", patch.object(earned, "CASTING_WEIGHT", 0)),
     "no opening": ("few reasons", patch.object(questions, "OPENING", 0)),
     "any number of reasons": ("few reasons", patch.object(priors, "COUNT_DECAY", 1)),
     "one strength": ("few reasons", patch.object(priors, "STRENGTHS", (20, 20, 20))),
     "no curves": ("few reasons", _table(curved=NEVER)),
-    "features are written off": ("few reasons", _table(doubt=0)),
     "one leader": ("own appeal", patch.object(questions, "LEADERS", 1)),
     "no exploration": ("own appeal", patch.object(questions, "EXPLORATION", 1)),
     "no own appeal": ("own appeal", patch.object(priors, "OWN_SHARES", (0.004,) * 3)),

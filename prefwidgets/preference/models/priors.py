@@ -40,14 +40,14 @@ class Priors(NamedTuple):
     everything: float
     """The chance that every feature matters, however many there are."""
     doubt: float
-    """The share of the usual variances that is kept whatever the answers say, so that a feature
-    which was written off too soon is still tried."""
+    """The share of the usual variances that is kept whatever the answers say, so that a dimension
+    which was written off too soon is still searched."""
     usual: tuple[float, float, float, float, float]
     """Where variances are learned, those that all the lines, bends, ripples and products start
     from, and then own appeal."""
 
 
-TABLE = Priors((0.45, 0.3, 0.25), 0.45, 0.0, 8, 0.2, 0.12, 0.03, (12, 6, 2, 4, 6))
+TABLE = Priors((0.55, 0.25, 0.2), 0.35, 0.0, 8, 0.2, 0.08, 0.0, (12, 6, 2, 4, 6))
 """A table holds whatever exists, so more of a good thing is often best, and its rows are real
 things with qualities that no column lists."""
 SPACE = Priors((0.5, 0.3, 0.2), 0.7, 1.2, 16, 0.3, 0.2, 0.08, (3, 24, 10, 10, 8))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from numbers import Integral, Real
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,33 +12,13 @@ from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.comparisons import Comparisons
 from prefwidgets.preference.tree.diagram import draw
 from prefwidgets.preference.tree.dot import Diagram
+from prefwidgets.preference.tree.earned import FIRM, FIRM_LEAD, EarnedSplits, Judge
 from prefwidgets.preference.tree.laplace import leaf_posterior
 from prefwidgets.preference.tree.monotone import monotone_means
-from prefwidgets.preference.tree.nodes import Fork, Leaf, Path, reaching
+from prefwidgets.preference.tree.nodes import Fork, Leaf, Path
 from prefwidgets.preference.tree.rules import caveat, question, rule, variance_text
 from prefwidgets.preference.tree.splits import Split, SplitFinder
 from prefwidgets.tables import require_columns
-
-EARNED, FIRM = 0.6, 0.88
-"""The chance of mattering above which a feature may be split on, and its splits can be firm."""
-FIRM_LEAD = 2
-"""A firm split also has this many more answers for it than against it."""
-
-
-class Judge(Protocol):
-    """A finer model of the same answers."""
-
-    @property
-    def chances(self) -> Floats:
-        """That each feature matters."""
-
-    @property
-    def directions(self) -> Sequence[int]:
-        """Of each feature: +1 or −1 if one is assumed, or else 0."""
-
-    @property
-    def own_mean(self) -> Floats:
-        """The utility of each option that the tree is given."""
 
 
 class PreferenceTree:
@@ -93,12 +73,12 @@ class PreferenceTree:
         A `judge` has a say in which splits are firm and, if `restricted`, in which are made.
         """
         self._leaves = self._splits = None
-        self._judge, self._limit = judge, judge if restricted else None
         self.features, self.codes, self.labels = features, codes, labels
         compared, self._comparisons = comparisons.decisive.compact()
         self._compared = codes[compared]
-        directions = self._limit.directions if self._limit else ()
-        self._finder = SplitFinder(features, self._compared, directions)
+        self._finder, self._judge = SplitFinder(features, self._compared), judge
+        limit = judge if restricted else None
+        self._earned = limit and EarnedSplits(features, codes, compared, limit)
         self.paths: list[Path] = []
         leaf_of = np.zeros(len(compared), dtype=np.intp)
         self._root = self._grow(self._comparisons, np.arange(len(compared)), (), leaf_of)
@@ -106,9 +86,9 @@ class PreferenceTree:
         self.mean, self.covariance = leaf_posterior(
             self._between, len(self.paths), self.noise_ratio
         )
-        if any(directions):
+        if limit and any(limit.directions):
             fitted = self.mean, self.covariance, self.paths
-            self.mean = monotone_means(*fitted, self._compared, directions)
+            self.mean = monotone_means(*fitted, codes, limit.directions)
         self.option_leaves = self.route(codes)
         """The leaf of each option that the tree was given, compared or not."""
         return self
@@ -137,22 +117,9 @@ class PreferenceTree:
 
     def _choose(self, pairs: Comparisons, options: Ints, path: Path) -> Split | None:
         """The most consistent split: on any feature, or on one that has earned it."""
-        if self._limit is None:
-            return self._finder.best(pairs, options, np.ones(len(self.features), dtype=bool))
-        chances, inside = self._limit.chances, reaching(path, self.codes)
-        utility, allowed = self._limit.own_mean[inside], chances > EARNED
-        net_wins = pairs.net_wins(len(self._compared))
-        while split := self._finder.best(pairs, options, allowed):
-            by_answers = net_wins @ split.says_yes(self._compared[:, split.column])
-            by_judge = (utility - utility.mean()) @ split.says_yes(self.codes[inside, split.column])
-            if by_answers * by_judge > 0:
-                return split
-            # Its few straddlers go against the rest of the answers, most likely for another reason.
-            allowed[split.column] = False
-        # So that a tree grows from the first answer, its root may be a guess.
-        likeliest = np.eye(len(chances), dtype=bool)[np.argsort(-chances, kind="stable")]
-        guesses = (self._finder.best(pairs, options, only) for only in likeliest)
-        return None if path else next(filter(None, guesses), None)
+        if self._earned:
+            return self._earned.best(pairs, options, path)
+        return self._finder.best(pairs, options, np.ones(len(self.features), dtype=bool))
 
     def is_firm(self, fork: Fork) -> bool:
         """False for a split that is only a guess so far."""

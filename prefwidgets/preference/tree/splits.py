@@ -50,7 +50,7 @@ class _Merit(NamedTuple):
 
 
 class SplitFinder:
-    """Finds splits among the options that were compared, given as rows of codes.
+    """Finds splits among options that are given as rows of codes.
 
     A feature whose direction is +1 or −1 is split only where its higher or lower side won.
     """
