@@ -12,6 +12,7 @@ from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.answers import Answer
 from prefwidgets.preference.candidates import Candidates, Pick, candidates_for, distinct
 from prefwidgets.preference.learning import about_the_ranking, about_the_reasons
+from prefwidgets.preference.models import priors
 from prefwidgets.preference.models.evidence import FEW
 from prefwidgets.preference.models.hypotheses import Hypotheses
 from prefwidgets.preference.models.posterior import Moments, PairwisePosterior
@@ -30,8 +31,6 @@ ROUND = 4
 """The turns after that: the reasons, the favourite, the ranking, and the favourite again."""
 PROMISE = 0.5
 """The expected gain, over the noise in an answer, that makes a challenge worth an extra turn."""
-SHORT_TABLE = 16
-"""With so few options, a feature can hardly be told from an option's own appeal."""
 
 
 class NothingToAsk(Exception):
@@ -106,7 +105,7 @@ def _in_turn(analysis: Analysis, candidates: Candidates) -> Pick:
     """The default. Questions about the favourite alone would say little of why it is liked."""
     turn, domain = len(analysis.answers), analysis.domain
     opening = turn < (OPENING if domain.finite else SPACE_OPENING)
-    short = domain.finite and analysis.allowed.sum() <= SHORT_TABLE
+    short = domain.finite and analysis.allowed.sum() <= priors.SHORT_TABLE
     if analysis.settings["goal"] == "rank" or (opening and not short and not analysis.warm):
         learn = about_the_reasons if turn % 3 == 1 else about_the_ranking
         return learn(analysis, candidates)

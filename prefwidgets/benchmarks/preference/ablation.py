@@ -26,7 +26,6 @@ TASKS = {
     "coin": ("tips", "coin", ANSWERS, 0),
     "ten options": ("ten laptops", "appeal", 9, 0),
     "slips": ("ten laptops", "appeal", 20, 0.1),
-    "space": ("small space", "few", ANSWERS, 0),
 }
 """The options, the taste, how many answers, and the share of those that are slips."""
 LANDSCAPES = ["hartmann", "schwefel", "rosenbrock-10", "ellipsoid-12"]
@@ -54,9 +53,9 @@ CHANGES = {
     "never every feature": ("every feature", _table(everything=NEVER)),
     "firm at any chance": ("coin", patch.object(model, "FIRM", 0)),
     "always some reason": ("coin", patch.object(priors, "NO_REASON", NEVER)),
-    "no knockout": ("ten options", patch.object(questions, "SHORT_TABLE", 0)),
+    "no table is short": ("ten options", patch.object(priors, "SHORT_TABLE", 0)),
     "no slips": ("slips", patch.object(priors, "SLIPS", (NEVER, NEVER))),
-    "no learning after the opening": ("space", patch.object(questions, "PROMISE", 0)),
+    "no learning after the opening": ("few reasons", patch.object(questions, "PROMISE", 0)),
     "no moderation": ("landscapes", _space(moderation=0)),
     "dimensions are written off": ("landscapes", _space(doubt=0)),
     "no ripples": ("landscapes", _space(harmonics=4)),

@@ -38,10 +38,10 @@ def _laptops() -> pd.DataFrame:
     return pd.DataFrame(columns | {name: rng.random(count) < p for name, p in flags.items()})
 
 
-def _plotly(name: str) -> pd.DataFrame:
+def _tips() -> pd.DataFrame:
     from plotly import data
 
-    return getattr(data, name)()
+    return data.tips().iloc[:150]
 
 
 TABLES: dict[str, Callable[[], pd.DataFrame]] = {
@@ -50,14 +50,12 @@ TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "flats": made_up_flats,
     "40 features": lambda: _uniform(300, 40),
     "space": lambda: _uniform(400, 8),  # these points only score a study of the whole cube
-    # Settings were chosen on these.
+    # For the ablation.
     "laptops": _laptops,
-    "tips": lambda: _plotly("tips").iloc[:150],
-    "election": lambda: _plotly("election")[["Coderre", "Bergeron", "Joly", "winner", "result"]],
+    "tips": _tips,
     "ten laptops": lambda: _laptops().iloc[:10],
-    "small space": lambda: _uniform(300, 5),
 }
-REPORTED, TUNING = ["gapminder", "candy", "flats"], ["laptops", "tips", "election"]
+REPORTED = ["gapminder", "candy", "flats"]
 
 
 @cache
@@ -82,7 +80,7 @@ class Person:
     def meet(self, flips: float = 0) -> tuple[PreferenceStudy, Respondent]:
         """A new study for this person, and the person as its respondent."""
         manner: dict[str, Any] = {"noise": NOISE, "flips": flips, "seed": self.seed}
-        if self.table.endswith("space"):
+        if self.table == "space":
             study = PreferenceStudy(dict.fromkeys(self.options, (0, 1)), seed=self.seed)
             return study, Respondent(lambda x: float(self.utility(x)), **manner)
         utility = pd.Series(self.utility(self.options), self.options.index)

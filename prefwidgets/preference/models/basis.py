@@ -100,6 +100,8 @@ class Basis:
         self, features: Sequence[Feature], table: Floats | None, directions: Sequence[int] = ()
     ) -> None:
         self.priors = priors.SPACE if table is None else priors.TABLE
+        if table is not None and len(table) <= priors.SHORT_TABLE:
+            self.priors = self.priors._replace(own=priors.SHORT_TABLE_OWN)
         self._in_space = table is None
         count = len(features)
         plain = count > MOST_FEATURES

@@ -50,6 +50,9 @@ class Priors(NamedTuple):
 TABLE = Priors((0.55, 0.25, 0.2), 0.35, 0.0, 8, 0.2, 0.08, 0.0, (12, 6, 2, 4, 6))
 """A table holds whatever exists, so more of a good thing is often best, and its rows are real
 things with qualities that no column lists."""
+SHORT_TABLE, SHORT_TABLE_OWN = 16, (0.1, 0.2, 0.7)
+"""With so few rows, a feature can hardly be told from own appeal, and answers about the rows
+themselves should not be overruled by it."""
 SPACE = Priors((0.5, 0.3, 0.2), 0.7, 1.2, 16, 0.3, 0.2, 0.08, (3, 24, 10, 10, 8))
 """A space's dimensions were chosen because they may matter, its bounds are drawn around a best
 setting that lies somewhere inside, and its points are nothing but their features."""
