@@ -37,7 +37,8 @@ export function render({ model, el }) {
     const saving = kernel.act("answer", { pair: pair.id, choice });
     if (next) {
       asking.showPair(next.pair);
-      await Promise.race([saving, new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)))]);
+      // The cards get a frame to themselves, and the tree the one after it.
+      await Promise.race([saving, new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))]);
       if (next.found) findings.showAhead(next.found);
     } else redraw(); // now, so that the kernel need not wait for us in between
     const saved = await saving;
