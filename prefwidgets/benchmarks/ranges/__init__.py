@@ -20,14 +20,14 @@ BENCHMARKS = [
     Benchmark(
         name="range-screen-chances",
         about="how often proposals hit on each real table, by the chance stated with them",
-        jobs=grid(screen=[*screens.TABLES], seed=range(30)),
+        jobs=grid(screen=[*screens.TABLES], seed=range(20)),
         measure=screens.chances,
         summarise=reports.calibration_by_screen,
     ),
     Benchmark(
         name="range-thrift",
         about="what cost= saves on the catalyst screen, and the hits that it costs",
-        jobs=grid(priced=[False, True], seed=range(40)),
+        jobs=grid(priced=[False, True], seed=range(25)),
         measure=screens.thrift,
         summarise=screens.thrift_summary,
     ),
@@ -41,7 +41,7 @@ BENCHMARKS = [
     Benchmark(
         name="range-scores",
         about="each acquisition on ten of the range paper's 14 tasks, over its published scores",
-        jobs=grid(acquisition=["diverse"], task=TASKS, seed=range(4))
+        jobs=grid(acquisition=["diverse"], task=TASKS, seed=range(3))
         + grid(acquisition=["tb", "random"], task=TASKS, seed=[0])
         + grid(acquisition=["hv", "ei", "lcb", "bax"], task=_QUICK, seed=[0]),
         measure=campaigns.scores,

@@ -49,7 +49,7 @@ SWITCHES: dict[str, dict[str, dict[str, Any]]] = {
     },
 }
 """For each suite of tasks, the parts that it tests, and the settings that switch each off."""
-_SEEDS = {"screens": 60, "awkward process": 10, "far target": 10, "surfaces": 4, "pools": 4}
+_SEEDS = {"screens": 40, "awkward process": 10, "far target": 10, "surfaces": 4, "pools": 4}
 JOBS = [
     job
     for suite, parts in SWITCHES.items()

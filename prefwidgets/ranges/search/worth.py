@@ -71,7 +71,9 @@ class Worth:
             room = np.minimum(room, [nearest(points, each.hits) for each in observed.objectives])
         else:  # the paper's formulas know nothing of failures
             scores += forecast.log_success
-        doubt = [self._surrogate.doubt(forecast, o.target.outputs) for o in observed.objectives]
+        # Between two bounds, an uncertain design is mostly a wasted one.
+        targets = [each.target for each in observed.objectives]
+        doubt = [self._surrogate.doubt(forecast, t.outputs) * t.open_ended for t in targets]
         costs = observed.cost(new, forecast) if observed.cost else np.ones(len(new))
         self._scores, self._room = np.c_[self._scores, scores], np.c_[self._room, room]
         self._doubt, self._costs = np.c_[self._doubt, doubt], np.r_[self._costs, costs]
@@ -100,10 +102,8 @@ class Worth:
         """
         observed, points = self._observed, self._candidates.points[among]
         scores, doubt, room = (each[:, among] for each in (self._scores, self._doubt, self._room))
-        costs, levels = (
-            self._log_costs()[among],
-            Levels(self._candidates.features, points, observed.tried),
-        )
+        costs = self._log_costs()[among]
+        levels = Levels(self._candidates.features, points, observed.tried)
         left = np.ones(len(among)) if overlap is None else (1 - overlap[len(among) :]).prod(0)
         hits = np.array([len(each.hits) for each in observed.objectives], dtype=float)
         met, picks = hits > 0, []
@@ -133,7 +133,7 @@ class Worth:
         """A hit at a distance from the others adds that much to the area under N(δ)."""
         least = self._least_novelty
         novelty = least + (1 - least) * np.minimum(room / self._reach, 1)
-        curiosity = self._curiosity * np.log(doubt + tuning.FAMILIAR**2) / 2
+        curiosity = self._curiosity * np.log1p(doubt / tuning.FAMILIAR**2) / 2
         return scores + np.log(novelty) + curiosity
 
     def _log_costs(self) -> Floats:
