@@ -35,6 +35,7 @@ def test_the_studys_own_cost_is_the_default(lab):
     assert study.portfolio(2)["cost"].tolist() == [1.5, 2.5]
 
 
+@pytest.mark.filterwarnings("ignore:.*outside the bounds")
 def test_a_hit_that_cannot_be_made_is_no_candidate(lab):
     study = on_the_line(lab, [-0.2, 0.1, 0.5, 0.9], constraints=[pw.Linear({"a": 1}, at_most=0.8)])
     assert len(study.hits()) == 4
