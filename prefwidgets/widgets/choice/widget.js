@@ -37,8 +37,8 @@ export function render({ model, el }) {
     const saving = kernel.act("answer", { pair: pair.id, choice });
     if (next) {
       asking.showPair(next.pair);
-      // The cards get a frame to themselves, and the tree the one after it.
-      await Promise.race([saving, new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))]);
+      // The cards get a frame to themselves, and the tree is built in the pause after it.
+      await Promise.race([saving, new Promise((go) => requestAnimationFrame(() => setTimeout(go, 2)))]);
       if (next.found) findings.showAhead(next.found);
     } else redraw(); // now, so that the kernel need not wait for us in between
     const saved = await saving;
