@@ -7,13 +7,10 @@ same browser, for each other checkout of the project. Then it times every other 
 code, at the usual size and at ten times that, beside a bare round trip to the kernel.
 """
 
-import math
 import sys
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import pandas as pd
@@ -43,18 +40,25 @@ SIZES = {
     "50 of 2,000": DRAGGED["pool of 2,000"],
     "500 of 20,000": STUDY.format(pool=20_000, results=500, inputs=7),
 }
-# Count the browser's frames in which the plot was painted, on a canvas or by plotly.js.
-COUNT = """plot => {
-    let painted = false;
+# Swing the slider to and fro, a step in each of the browser's frames, as a mouse does. Count the
+# frames in which the plot was painted, on a canvas or by plotly.js. Playwright's own mouse waits
+# for the page after each step, and would be the limit.
+SWING = """async (root, seconds) => {
+    const plot = root.querySelector(".pw-plot");
+    const handle = root.querySelector("[type=range][aria-label='u target']");
     const pen = plot.querySelector(".pw-frame > canvas")?.getContext("2d");
+    let [painted, frames, spent] = [false, 0, 0];
     const clear = pen?.clearRect.bind(pen);
     if (pen) pen.clearRect = (...box) => ((painted = true), clear(...box));
     else plot.on("plotly_afterplot", () => (painted = true));
-    const tick = () => {
-        [plot.frames, painted] = [plot.frames + painted, false];
-        if (plot.isConnected) requestAnimationFrame(tick);
-    };
-    tick();
+    for (const start = performance.now(); spent < seconds;) {
+        handle.value = handle.max * (0.5 + 0.35 * Math.sin(3 * spent));
+        handle.dispatchEvent(new Event("input"));
+        await new Promise(requestAnimationFrame);
+        [frames, painted, spent] = [frames + painted, false, (performance.now() - start) / 1000];
+    }
+    handle.dispatchEvent(new Event("change"));
+    return frames / spent;
 }"""
 # From the last click or key to the first of several frames with nothing on its way.
 QUIET = """root => {
@@ -81,26 +85,18 @@ def shown(notebook: Notebook, code: str) -> Locator:
     return widget
 
 
-def frame_rate(notebook: Notebook, code: str) -> float:
-    """The median over some drags, in which the hand swings to and fro without a pause."""
-    widget = shown(notebook, code)
-    plot, mouse = widget.locator(".pw-plot"), notebook.page.mouse
-    plot.evaluate(COUNT)
-    track = widget.get_by_role("slider", name="u target").bounding_box()
-    assert track is not None
-    rates, middle = [], track["y"] + track["height"] / 2
-    for _ in range(DRAGS):
-        notebook.page.wait_for_timeout(1500)
-        mouse.move(track["x"] + track["width"] / 2, middle)
-        mouse.down()
-        plot.evaluate("plot => plot.frames = 0")
-        start = time.perf_counter()
-        while (spent := time.perf_counter() - start) < SECONDS:
-            mouse.move(track["x"] + track["width"] * (0.5 + 0.35 * math.sin(3 * spent)), middle)
-        rates.append(plot.evaluate("plot => plot.frames") / (time.perf_counter() - start))
-        mouse.up()
-    notebook.clear()
-    return median(rates)
+def frame_rates(notebooks: dict[str, Notebook], code: str) -> pd.Series:
+    """Each checkout's median over some drags, which they take in turn."""
+    roots = {name: shown(notebook, code).locator(".pw") for name, notebook in notebooks.items()}
+
+    def drag(root: Locator) -> float:
+        root.page.wait_for_timeout(1500)
+        return root.evaluate(SWING, SECONDS)
+
+    drags = [{name: drag(root) for name, root in roots.items()} for _ in range(DRAGS)]
+    for notebook in notebooks.values():
+        notebook.clear()
+    return pd.DataFrame(drags).median()
 
 
 def controls(widget: Locator, turn: int) -> dict[str, Callable[[], object]]:
@@ -158,10 +154,7 @@ def main(others: list[str]) -> None:
             notebook.run(f"import sys\nsys.path.insert(0, {str(checkout)!r})\nimport prefwidgets")
             if not Path(notebook.value("prefwidgets.__file__")).is_relative_to(checkout):
                 raise SystemExit(f"{checkout} is not a checkout of prefwidgets.")
-        rates = {
-            case: {name: frame_rate(notebook, code) for name, notebook in notebooks.items()}
-            for case, code in DRAGGED.items()
-        }
+        rates = {case: frame_rates(notebooks, code) for case, code in DRAGGED.items()}
         print("Frames a second during a drag", pd.DataFrame(rates).T.round(1), sep="\n", flush=True)
         times = {size: delays(notebooks[HERE.name], code) for size, code in SIZES.items()}
         print(

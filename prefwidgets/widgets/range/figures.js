@@ -69,7 +69,7 @@ export function mapView(page) {
   }
 
   const element = h("div", {}, h("div.pw-range-map", {}, plot.element, holding), menus);
-  return { element, show, move: () => ((regions = null), plot.draw()), rest: plot.draw, showRegion };
+  return { element, show, move: () => ((regions = null), plot.follow()), rest: plot.draw, showRegion };
 }
 
 export function outputsView(page) {
@@ -92,5 +92,5 @@ export function outputsView(page) {
     onlyIfNew(menus, axes(), () => axisMenus(pairs([...singles(), ...curves]), axes(), pick, pairs(up)));
     plot.draw();
   }
-  return { element: h("div", {}, plot.element, menus), show, move: plot.draw };
+  return { element: h("div", {}, plot.element, menus), show, move: plot.follow };
 }

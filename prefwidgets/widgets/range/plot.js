@@ -35,7 +35,7 @@ export class Plot {
   #filled = new Map(); // what each element shows, so that a frame of a drag changes no markup
   #hidden = new Set();
   #due = 0;
-  #size; #figure; #asked; #colours; #scales; #zoom; #corner; #pointed;
+  #size; #latest; #figure; #asked; #colours; #scales; #zoom; #corner; #pointed;
 
   /** `request()` gives the arguments of the kernel's `on_figure` as they are at that moment. */
   constructor(kernel, request) {
@@ -56,15 +56,19 @@ export class Plot {
     });
   }
 
-  draw = latestOnly(async () => {
+  draw = () => this.#fetch("Drawing…");
+  /** `draw`, for a frame of a drag, in which a progress bar would cost the browser time. */
+  follow = () => this.#fetch(null);
+
+  #fetch = latestOnly(async (doing) => {
     const asked = structuredClone(this.request());
     this.#expect(+1);
-    const figure = await this.kernel.call("figure", asked, "Drawing…");
+    const figure = await this.kernel.call("figure", asked, doing);
     if (!figure) return this.#expect(-1);
     // The next request leaves first, so the kernel works on it while the browser paints this one.
-    const latest = (this.latest = { figure, asked });
+    const latest = (this.#latest = { figure, asked });
     requestAnimationFrame(() => {
-      if (latest === this.latest) this.#show(unpack(figure), asked);
+      if (latest === this.#latest) this.#show(unpack(figure), asked);
       this.#expect(-1);
     });
   });

@@ -66,7 +66,8 @@ export function render({ model, el }) {
   let waiting; // the timer of the next look at the findings; any change starts it again
   function unsettle() {
     waiting = clearTimeout(waiting);
-    [page.resting, finding.ariaBusy] = [false, true];
+    page.resting = false;
+    if (finding.ariaBusy !== "true") finding.ariaBusy = true;
   }
 
   function moved() {
