@@ -62,12 +62,12 @@ SWING = """async (root, seconds) => {
 }"""
 # From the last click or key to the first of several frames with nothing on its way.
 QUIET = """root => {
-    const busy = () => root.querySelector(".pw-progress:not(:empty), .pw-range-view [aria-busy=true]");
+    const signs = ".pw-progress:not(:empty), .pw-range-view [aria-busy=true]";
     async function delay({ timeStamp }) {
         let since = null;
         for (let calm = 0; calm < 5; calm = since ? calm + 1 : 0) {
             await new Promise(requestAnimationFrame);
-            since = busy() ? null : (since ?? performance.now());
+            since = root.querySelector(signs) ? null : (since ?? performance.now());
         }
         return since - timeStamp;
     }

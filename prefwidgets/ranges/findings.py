@@ -83,7 +83,7 @@ def untried(study: RangeStudy) -> str:
     return f"Not tried yet: {'; '.join(parts)}." if parts else ""
 
 
-def test_of(study: RangeStudy, region: Region) -> str:
+def run_to_test(study: RangeStudy, region: Region) -> str:
     """The run that would best test a region."""
     return study.domain.label(study.domain.option(region.test))
 
@@ -91,7 +91,7 @@ def test_of(study: RangeStudy, region: Region) -> str:
 def regions_table(study: RangeStudy, target: Ball | Window) -> pd.DataFrame:
     """Numbered as on the map."""
     regions = study.regions(target) if study.informs(target) else []
-    rows = [(region.says, test_of(study, region)) for region in regions]
+    rows = [(region.says, run_to_test(study, region)) for region in regions]
     return pd.DataFrame(rows, range(1, len(rows) + 1), ["region", "to test it, run"])
 
 

@@ -1,6 +1,7 @@
 """Choosing among the hits, in a choice widget that is a guest of the range widget."""
 
 from collections.abc import Callable
+from hashlib import blake2s
 
 import anywidget
 
@@ -20,12 +21,14 @@ class _Unlinked(anywidget.AnyWidget):
 class Chooser(ChoiceWidget, _Unlinked):
     """Its messages travel inside its host's, so it shows wherever the host does.
 
-    The answers go in a journal beside the study's, so that they are there the next time.
+    Each set of hits has a journal beside the study's, so its answers are there the next time.
     """
 
     def __init__(self, study: RangeStudy, k: int, target: str | None, say: Say) -> None:
         own = study.ensure_saved()
-        path = own.with_stem(f"{own.stem}-choice")
+        designs = study.portfolio(k, target=target)[[f.name for f in study.domain.features]]
+        digest = blake2s(designs.sort_index().to_csv().encode(), digest_size=3).hexdigest()
+        path = own.with_stem(f"{own.stem}-choice-{digest}")
         choice = PreferenceStudy.from_hits(study, k, target=target, path=path)
         super().__init__(choice, question="Which would you rather make?")
         self._say_through = say

@@ -87,7 +87,7 @@ class RangeWidget(StudyView[RangeStudy]):
         regions = study.regions(chosen) if study.informs(chosen) else []
         return {
             "regions": [
-                {"says": r.says, "test": findings.test_of(study, r), "inputs": [*r.limits]}
+                {"says": r.says, "test": findings.run_to_test(study, r), "inputs": [*r.limits]}
                 for r in regions
             ],
             "none": findings.NO_REGION,

@@ -182,3 +182,6 @@ def test_choosing_among_the_hits_goes_on_where_it_stopped(call):
     later = pw.RangeWidget(pw.load(study.path))
     call(later, "choose", target="high", k=4)
     assert len(later.choice.answers) == 1
+    later.study.set_target(pw.Window({"u": (None, 1.3)}, name="high"))
+    call(later, "choose", target="high", k=4)
+    assert later.choice.answers.empty
