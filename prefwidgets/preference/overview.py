@@ -1,9 +1,8 @@
-"""What a panel shows, in words and pictures, for its widget and its report."""
+"""What a panel shows, in words, for its widget and its report."""
 
 import math
 from typing import Any
 
-from prefwidgets.preference import charts
 from prefwidgets.preference.findings import findings
 from prefwidgets.preference.panel import Panel
 from prefwidgets.preference.reasons import TradeOff
@@ -39,13 +38,10 @@ def segments(panel: Panel, k: int | None = None) -> dict[str, Any]:
     return {"verdict": verdict, "each": each}
 
 
-def _trade_offs(segment: Segment, usual: list[TradeOff]) -> list[dict[str, str]]:
+def _trade_offs(segment: Segment, usual: list[TradeOff]) -> list[str]:
     found = [segment.trade_off(each.of, each.per) for each in usual]
-    return [
-        {"says": str(each), "picture": charts.trade_off_svg(each.value, each.low, each.high)}
-        for each in found or findings(segment.analysis).trade_offs
-        if math.isfinite(each.low + each.high)
-    ]
+    found = found or findings(segment.analysis).trade_offs
+    return [str(each) for each in found if math.isfinite(each.low + each.high)]
 
 
 def careless(panel: Panel) -> str:

@@ -16,7 +16,7 @@ def findings(study: PreferenceStudy) -> list[str]:
     said = overview.segments(panel)
     parts = ["<h2>Segments</h2>", paragraph(f"{overview.size(panel)}. {said['verdict']}")]
     for segment, shown in zip(panel.segments(), said["each"], strict=True):
-        points = [*shown["says"], *(each["says"] for each in shown["tradeOffs"])]
+        points = [*shown["says"], *shown["tradeOffs"]]
         parts += [
             f"<h3>Segment {segment.name}: {segment.share:.0%} of raters</h3>",
             f"<ul>{''.join(f'<li>{escape(point)}</li>' for point in points)}</ul>",

@@ -1,6 +1,6 @@
 // The panel widget's own tabs.
 
-import { button, drawing, h, menu, table } from "../shared/dom.js";
+import { button, h, menu, table } from "../shared/dom.js";
 
 /** From `overview.segments`. `recount(k)` asks for another number, and `open(name, tab)` for details. */
 export function segmentsView({ verdict, each }, most, k, recount, open) {
@@ -13,7 +13,7 @@ export function segmentsView({ verdict, each }, most, k, recount, open) {
       h("div.pw-title", {}, `Segment ${name}: ${Math.round(100 * share)}%`),
       h("div.pw-share", { style: `--share: ${100 * share}%` }),
       h("div", {}, says.map((point) => h("p", {}, point))),
-      tradeOffs.map((tradeOff) => h("div.pw-worth", {}, h("p", {}, tradeOff.says), drawing(tradeOff.picture))),
+      tradeOffs.map((tradeOff) => h("p.pw-worth", {}, tradeOff)),
       h("p.pw-muted", {}, who && `Likely members: ${who}`),
       h("div.pw-row", {}, detail("tree", "Tree"), detail("reasons", "Reasons")),
     );
