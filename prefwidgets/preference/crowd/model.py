@@ -131,10 +131,12 @@ class Crowd:
         one = (self._information / self.pairs.weights.clip(1))[:, None]
         self._doubt = (1 / np.maximum(1 / unknown[self.pairs.shown] - one, 1 / variance)).sum(1)
         undetermined = covariance.diagonal() / prior, unknown / variance
+        determined = 1 - np.concatenate(undetermined)
+        self._determined = determined.sum()
         self.variances = learned_variances(
             np.append(self.kinds, np.full(len(own), OWN)),
             np.append(self.weights**2, self.own**2 - self._insistence()),
-            1 - np.concatenate(undetermined),
+            determined,
         )
         return np.sqrt(moved @ moved / max(len(moved), 1))
 
@@ -211,11 +213,18 @@ class Crowd:
             return np.zeros_like(self._fisher)
         root, (pulls, held) = np.linalg.cholesky(self._covariance), self._by_rater()
         whitened = (self._columns - self._absorbed) @ root
-        share = held.sum(1) / self._precision.diagonal.sum()
-        pull = (pulls @ whitened) / (1 - share[:, None])
+        # A rater's leverage: their share of the information, and more where the fit is so free
+        # that it follows their single answers.
+        share, met = held.sum(1) / self._precision.diagonal.sum(), (held > 0).sum()
+        leverage = np.maximum(share, min(2 * self._determined / max(met, 1), 0.5))
+        pull = (pulls @ whitened) / (1 - leverage[:, None])
         named = scipy.sparse.diags_array(self._information * (self.pairs.rater >= 0))
         expected = whitened.T @ (self._incidence.T @ named @ self._incidence @ whitened)
-        excess, directions = np.linalg.eigh(pull.T @ pull - expected)
+        # A few raters cannot show how every direction varies, so lean on the average over all.
+        found, dimensions = pull.T @ pull, max(np.trace(expected), 1e-9)
+        lean = 2 * dimensions / (2 * dimensions + len(pull))
+        found += lean * (np.trace(found) / dimensions * expected - found)
+        excess, directions = np.linalg.eigh(found - expected)
         directions = np.linalg.solve(root.T, directions)
         return (directions * excess.clip(0)) @ directions.T
 
