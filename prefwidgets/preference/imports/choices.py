@@ -5,6 +5,7 @@ their features (price1 and price2, time1 and time2).
 """
 
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
@@ -15,7 +16,7 @@ from prefwidgets.domain.table import spelling
 from prefwidgets.numerics import Ints
 from prefwidgets.preference.answers import CHOICES, Choice, check_choice
 from prefwidgets.preference.imports.rankings import with_rankings
-from prefwidgets.preference.imports.sides import Sides, find_sides, has_third_side
+from prefwidgets.preference.imports.sides import Sides, find_sides, has_third_side, unpaired
 from prefwidgets.preference.imports.votes import (
     RATER,
     Votes,
@@ -111,6 +112,8 @@ def _sides_and_shares(table: pd.DataFrame, layout: Layout) -> tuple[Sides, Share
             "Each row offers three options or more, and a choice here is between two. Give a row "
             "for the chosen option against each of the others."
         )
+    if lone := unpaired([*table], find_sides([*table], [sides.marks]) or sides):
+        warnings.warn(f"{lone} are not used, as no two match. Spell them alike.", stacklevel=2)
     tallies = headed(sides.columns, rf"({TALLY})( ({NAMES}))?")
     sides, tallied = sides.only([s for s in sides.columns if s not in tallies]), sides.only(tallies)
     choice = column_for(table, "choice", layout.get("choice"), OUTCOME)
@@ -121,6 +124,7 @@ def _sides_and_shares(table: pd.DataFrame, layout: Layout) -> tuple[Sides, Share
         return sides, {"left": left, "right": right, "tie": tied}, [*tallied.headers, *ties]
     if choice is None or not sides.columns:
         others = [header for header in table if header not in sides.headers]
+        others.sort(key=lambda header: table[header].astype(str).nunique() not in (2, 3))
         raise UnclearTable("No column clearly says which option was chosen.", "choice", others[:12])
     said = {*map(words, table[choice].dropna().unique())}
     # Where the choice is itself a header, as in model_a, the other twos are not about the options.
@@ -163,10 +167,8 @@ def _choices(
     unknown = min(readings, key=lambda reading: reading.isna().sum()).isna()
     odd = column[unknown].unique().tolist()
     if len(values) > 3 or not (unknown.all() or "0" in meanings):
-        fault = f"column {column.name!r} has {odd[0]!r}, which is neither of the row's options."
-        refuse_rows(
-            unknown, f"{fault} Correct it, or pass codes={{{odd[0]!r}: 'tie'}} or the like."
-        )
+        fault = f"column {column.name!r} has {odd[0]!r}, which is unlike its other cells."
+        refuse_rows(unknown, f"{fault} Give the row's winner or a side throughout, or pass codes=.")
     question = f"It is unclear which side {values} stand for in column {column.name!r}."
     raise UnclearTable(question, "codes", _guesses(values))
 

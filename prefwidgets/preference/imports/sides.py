@@ -40,6 +40,13 @@ def has_third_side(headers: Sequence[Any], sides: Sides) -> bool:
     return sides.columns.keys() <= _paired(headers, sides.marks[0], third).keys()
 
 
+def unpaired(headers: Sequence[Any], sides: Sides) -> list[Any]:
+    """Headers of both sides that found no partner, as when one is misspelt."""
+    rest = [header for header in headers if header not in sides.headers]
+    left, right = _marked(rest, *sides.marks), _marked(rest, *sides.marks[::-1])
+    return [header for _, header in left + right] if left and right else []
+
+
 def _paired(headers: Sequence[Any], left: str, right: str) -> dict[str, tuple[Any, Any]]:
     partners = {words(stem): header for stem, header in _marked(headers, right, left)}
     return {

@@ -173,3 +173,8 @@ def test_choices_in_a_space():
 def test_a_table_of_options_is_no_layout():
     flats = table("name,rooms,floor,line 1,line 2|a,1,2,x,y|b,2,1,z,w|c,2,2,u,v")
     assert layouts(flats) == layouts(pw.datasets.load_gapminder().reset_index()) == []
+
+
+def test_a_misspelt_partner_is_pointed_out():
+    with pytest.warns(UserWarning, match="'time_A', 'tme_B'"):
+        pw.PreferenceStudy.from_choices(table("price_A,price_B,time_A,tme_B,choice|1,2,3,4,A"))
