@@ -122,6 +122,10 @@ class Domain(ABC):
         """The options that a newer form still has by key or by name, edited or not."""
         return {}
 
+    def renamed(self, newer: "Domain", found: Mapping[Option, Option]) -> dict[Option, Option]:
+        """A guess for options not yet `found`: new names that have the same features."""
+        return {}
+
     def called(self, option: Option) -> Any:
         """What a user would write for it: its name if it has one, or else its key."""
         return self.public(option)

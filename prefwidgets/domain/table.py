@@ -256,6 +256,15 @@ class Table(Domain):
         keys = {name: key for key, name in now.dropna().items()}
         return {key: keys[name] for key, name in was.items() if name in keys}
 
+    def renamed(self, newer: Domain, found: Mapping[Option, Option]) -> dict[Option, Option]:
+        if not isinstance(newer, Table):
+            return {}
+        was, now = self._comparable, newer._comparable
+        lost = was.loc[[found.get(key) is None for key in self.keys]]
+        gained = now[~now.index.isin([*found.values()])]
+        keys = match_rows(lost, gained, [feature.name for feature in self.features], False, True)
+        return {key: new for key, new in (keys or {}).items() if new is not None}
+
     def with_rows(self, rows: pd.DataFrame) -> Domain:
         features = None if self.guessed else [feature.name for feature in self.features]
         table = Table.from_rows(rows, self.rows.index.name, features, (), self.folder)

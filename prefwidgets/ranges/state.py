@@ -81,6 +81,13 @@ class RangeState(State):
     def snapshot(self, include: Collection[Any]) -> list[Record]:
         return snapshot(replace(self.data, domain=self.domain), include)
 
+    def shared_settings(self) -> Mapping[str, Any]:
+        """Descriptors may be a lab's whole library, of which the study uses a few rows."""
+        tables = rules.descriptors_from_json(self.settings.get("descriptors"))
+        levels = {str(feature.name): feature.levels for feature in self.data.domain.features}
+        used = {name: rows[rows.index.isin(levels.get(name, ()))] for name, rows in tables.items()}
+        return {**self.settings, **rules.to_json({"descriptors": used} if used else {})}
+
     def other_text(self) -> dict[str, tuple[list[str], bool]]:
         notes = defaultdict(list)
         for result in self.ledger.results.values():

@@ -109,8 +109,9 @@ def _new_keys(
     if by_name or edited is True:
         keys, lost = keys | likely, lost - likely.keys()
     if doubtful := lost and lost & {*state.keys_in_use()}:
+        guessed = old.renamed(new, keys | likely) | likely
         guesses = {
-            old.called(key): new.called(likely[key]) if key in likely else None
+            old.called(key): new.called(guessed[key]) if key in guessed else None
             for key in old.positions
             if key in doubtful or (edited is True and key in likely)
         }

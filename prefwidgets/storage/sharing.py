@@ -16,7 +16,7 @@ def shared_log(log: Log[S], include: Collection[Any] = ()) -> Log[S]:
     log.refresh()
     state, chosen = log.state, _chosen(log.state, include)
     options = state.domain.shared(chosen).to_json()
-    header = log.header | {"settings": state.settings, "options": options}
+    header = log.header | {"settings": state.shared_settings(), "options": options}
     stamp = {"time": log.time, "final": True}
     records = [
         {**record, "id": f"{header['id']}-{k}", **stamp}

@@ -63,6 +63,10 @@ class State:
         """The fewest records that give this state, with no past and no notes but `include`."""
         raise NotImplementedError
 
+    def shared_settings(self) -> Mapping[str, Any]:
+        """The settings, without any part that the study makes no use of."""
+        return self.settings
+
     def other_text(self) -> dict[str, tuple[list[str], bool]]:
         """Text that records hold beside the options, by name: its values, and if it is shared."""
         return {}

@@ -37,7 +37,8 @@ def without_summaries(body: Rows) -> Rows:
     certain = sorted(number for number in found if found[number])
     if doubts := sorted(found.keys() - certain):
         rows = " and ".join(f"row {number} ({_label(body[number])!r})" for number in doubts[:10])
-        message = f"Is {rows} data, or only a summary or a note? Delete what is not data."
+        verb = "Are" if doubts[1:] else "Is"
+        message = f"{verb} {rows} data, or only a summary or a note? Delete what is not data."
         raise UnclearTable(message, "skip", [sorted(found), certain])
     for number in certain:
         warnings.warn(f"Row {number} is a note or a total, so it is left out.", stacklevel=4)

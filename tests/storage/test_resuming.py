@@ -29,7 +29,7 @@ def label(request):
 def test_a_renamed_row_is_asked_about_and_keeps_its_answers(label):
     renamed = FLATS.replace("Mill", "Mill Road")[::-1].reset_index(drop=True)
     before = Path("s.jsonl").read_bytes()
-    with pytest.raises(pw.JournalError, match=r"edited=\{'Mill': None\}"):
+    with pytest.raises(pw.JournalError, match=r"edited=\{'Mill': 'Mill Road'\}"):
         sitting(renamed, label)
     assert Path("s.jsonl").read_bytes() == before
     for _ in range(2):  # the argument may stay in the cell
@@ -60,3 +60,12 @@ def test_a_column_that_is_only_shown_may_change_freely():
     table = FLATS.assign(seen=["a", "a", "b", "b"])
     sitting(table, features=["rent"]).add(0, 1)
     assert winners(sitting(table.assign(seen="c"), features=["rent"])) == ["Mill"]
+
+
+def test_the_advice_for_a_renamed_row_keeps_its_answers(label):
+    twin = pd.DataFrame({"name": ["Yard"], "rent": [5]})  # alike, but there all along
+    sitting(table := pd.concat([FLATS, twin], ignore_index=True), label)
+    renamed = table.replace("Mill", "Mill Road")
+    with pytest.raises(pw.JournalError, match=r"edited=\{'Mill': 'Mill Road'\}") as asked:
+        sitting(renamed, label)
+    assert winners(sitting(renamed, label, edited=asked.value.edited)) == ["Mill Road", "Quay"]

@@ -88,3 +88,11 @@ def test_a_replaced_file_keeps_its_permissions():
     aside = study.restore(pw.PreferenceStudy(flats()).journal_bytes())
     pw.write_table(study.ranking(), sheet)
     assert {stat.S_IMODE(path.stat().st_mode) for path in (study.path, sheet, aside)} == {0o640}
+
+
+def test_descriptors_of_levels_that_the_study_lacks_stay_behind():
+    library = pd.DataFrame({"size": [1.5, 9.0, 2.5]}, ["small", SECRET, "large"])
+    study = pw.RangeStudy({"grain": ["small", "large"]}, "y", descriptors={"grain": library})
+    assert SECRET.encode() not in everything_shared(study)
+    pd.testing.assert_frame_equal(study.shared().descriptors["grain"], library.drop(SECRET))
+    assert SECRET in study.descriptors["grain"].index

@@ -20,7 +20,7 @@ RUNS = "run,heat,time,gain\nA,10,4,7\nB,20,6,1\nC,60,11,2\n"
 )
 def test_a_possible_summary_is_asked_about(ending, rows):
     content = (RUNS + ending).encode()
-    with pytest.raises(UnclearTable, match=f"Is row {rows[0]} ") as caught:
+    with pytest.raises(UnclearTable, match=f"(Is|Are) row {rows[0]} ") as caught:
         read_table(content)
     without, whole = (read_table(content, **answer) for _, answer in caught.value.options)
     assert without.equals(read_table(RUNS.encode()))

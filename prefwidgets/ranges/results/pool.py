@@ -93,8 +93,14 @@ class PoolFinder:
             return named[0]
         if lookup.complete and (outside or not twins):
             return None
-        fault = f"Its conditions are those of {twins[:5]}" if twins else "No row has its conditions"
-        problem = f"{fault}{', but its name is not' if twins and not named else ''}. {advice}"
+        if not twins:
+            lacking = [feature.name for feature in pool.features if feature not in lookup.features]
+            raise ValueError(
+                "No row has its conditions. If it was run outside the pool, add its "
+                f"{lacking[:10]}, or make the study with features= that leave those out."
+            )
+        fault = f"Its conditions are those of {twins[:5]}{'' if named else ', but its name is not'}"
+        problem = f"{fault}. {advice}"
         raise UnclearRows(problem, "outside", _APART) if lookup.complete else ValueError(problem)
 
     def _as_run(self, i: int, key: Option) -> Design:

@@ -23,8 +23,7 @@ class RowEdits:
         self._claim(match_rows(was, now, was.columns, False, True))  # only the roles changed
         self.doubts = [key for key in old.keys if self.keys[key] is None and key in in_use]
         unsure = self._unclaimed()
-        features = [feature.name for feature in old.features]
-        self._claim(match_rows(was, now, features, False, True))  # renamed
+        self._claim(old.renamed(new, self.keys))
         self._claim(old.namesakes(new))  # edited
         self._offered = unsure if len(unsure) <= MOST_OFFERED else self._unclaimed()[:MOST_OFFERED]
 

@@ -108,3 +108,12 @@ def test_a_condition_that_never_varies_in_the_pool_counts_only_where_it_differs(
     study = screen(pool)
     study.tell(pw.write_table(pool.assign(y=1, setting=[same, same, other]), "old.xlsx"))
     assert study.results.index.tolist() == [0, 1, "outside 2"]
+
+
+def test_an_outside_run_that_lacks_a_feature_is_told_which():
+    pool, run = POOL.assign(price=POOL["temp"] / 4), {"base": "KOH", "temp": 33, "dose": 1, "y": 3}
+    study = screen(pool, path="screen.jsonl")
+    with pytest.raises(ValueError, match=r"add its \['price'\], or make the study with features="):
+        study.tell(run)
+    assert screen(pool).tell(run | {"price": 8}) == 1
+    assert screen(pool, path="screen.jsonl", features=[*LEVELS]).tell(run) == 1
