@@ -57,6 +57,10 @@ class Domain(ABC):
 
     # What may be chosen.
 
+    def check_can_ask(self) -> None:
+        """Raise if it is not known which options are possible."""
+        return
+
     @abstractmethod
     def holding(self, fixed: Mapping[str, Any]) -> Self:
         """The same domain, which offers only the options that have these values."""

@@ -166,16 +166,18 @@ class Function(Rule, kind="function"):
     def names(self) -> Collection[str]:
         return ()
 
-    def holds(self, rows: pd.DataFrame) -> Bools:
+    def code(self) -> Callable[[pd.Series], bool]:
         if self.function is None:
             raise ValueError(
                 f"This study has a constraint written in Python ({self.name}), which a journal "
                 "cannot hold. To ask for more, resume it with the call that started it, "
                 "constraints= included."
             )
-        return np.array(
-            [bool(self.function(row)) for _, row in rows.astype(object).iterrows()], bool
-        )
+        return self.function
+
+    def holds(self, rows: pd.DataFrame) -> Bools:
+        function = self.code()
+        return np.array([bool(function(row)) for _, row in rows.astype(object).iterrows()], bool)
 
     def to_json(self) -> Any:
         return self.name

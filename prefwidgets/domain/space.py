@@ -52,6 +52,9 @@ class Space(Domain):
         self.features = [_feature(name, each) for name, each in self.dimensions.items()]
         self.columns, self.positions = self.features, {}
         self.constraints = as_rules(constraints, self.dimensions)
+        self._lost = [r for r in self.constraints if isinstance(r, Function) and not r.function]
+        """The functions of a reopened journal. It is read without them, and refuses to ask."""
+        self._rules = [rule for rule in self.constraints if rule not in self._lost]
         axes = {f.name: _axis(f, self.dimensions[f.name]) for f in self.features}
         self._whole = [axis.whole for axis in axes.values()]
         axes |= {name: Choices(np.array([code])) for name, code in self._codes(fixed or {}).items()}
@@ -66,6 +69,10 @@ class Space(Domain):
                 rule.holds(self.frame(self._polytope.low[None]))
 
     # What may be chosen.
+
+    def check_can_ask(self) -> None:
+        for rule in self._lost:
+            rule.code()
 
     def holding(self, fixed: Mapping[str, Any]) -> Self:
         if (key := tuple(self._codes(fixed).items())) and key not in self._held:
@@ -107,7 +114,7 @@ class Space(Domain):
     @property
     def slow(self) -> bool:
         """Whether each point must be put to a function of the user's."""
-        return any(isinstance(rule, Function) for rule in self.constraints)
+        return any(isinstance(rule, Function) for rule in self._rules)
 
     def listed(self, most: int) -> Floats | None:
         """Every allowed point, or None if the grid has more than `most`."""
@@ -127,15 +134,15 @@ class Space(Domain):
 
     def allows(self, points: Floats) -> Bools:
         """Which points meet every constraint."""
-        if not self.constraints:
+        if not self._rules:
             return np.ones(len(points), dtype=bool)
-        return meeting(self.constraints, self.frame(points))
+        return meeting(self._rules, self.frame(points))
 
     def offers(self, options: Sequence[Option]) -> Bools:
         points = self.codes_of(options)
         low, high = np.array([(axis.lo, axis.hi) for axis in self.axes]).T
         inside = np.isclose(points, points.clip(low, high), rtol=1e-9, atol=0).all(axis=1)
-        rules = [rule.as_made() for rule in self.constraints]
+        rules = [rule.as_made() for rule in self._rules]
         inside[inside] = meeting(rules, self.frame(points[inside]))
         return np.asarray(inside)
 

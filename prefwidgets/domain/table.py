@@ -33,6 +33,9 @@ from prefwidgets.numerics import Bools, Floats
 from prefwidgets.tables import match_columns, refuse_slips, require_columns
 from prefwidgets.tables.cells import fold
 
+LABELS = "option labels"
+"""In the rows' `attrs`: by key, what to call rows that the user knows by another number."""
+
 
 class Table(Domain):
     """Options in rows, each known by its key in the index.
@@ -84,7 +87,8 @@ class Table(Domain):
         """Each row's name as it was written, or else its key."""
         index = self.rows.index
         prefix = f"{index.name or 'Option'} " if pd.api.types.is_integer_dtype(index) else ""
-        labels = [f"{prefix}{key}" for key in index]
+        given = self.rows.attrs.get(LABELS, {})
+        labels = [given.get(key, f"{prefix}{key}") for key in index]
         for column in (each for each in self.columns if each.name == self.naming):
             names = zip(self.rows[column.name], labels, strict=True)
             return [label if pd.isna(name) else column.show(name) for name, label in names]
@@ -301,12 +305,14 @@ class Table(Domain):
         return self.rows.attrs.get("units", {})
 
     def to_json(self) -> dict[str, Any]:
-        limits = {
+        given = self.rows.attrs.get(LABELS, {})
+        optional = {
+            "labels": [(key, given[key]) for key in self.keys if key in given],
             "constraints": rules_to_json(self.constraints),
             "ruled_out": np.flatnonzero(~self.allowed).tolist(),
         }
         return {
-            **{name: limit for name, limit in limits.items() if limit},
+            **{name: part for name, part in optional.items() if part},
             "keys": column_to_json(self.rows.index.to_flat_index().to_series()),
             "table": [column_to_json(self.rows[name]) for name in self.rows.columns],
             "features": [plain(feature.name) for feature in self.features],
@@ -321,6 +327,8 @@ class Table(Domain):
         columns = {column.name: column for column in map(column_from_json, stored["table"])}
         rows = pd.DataFrame(columns, index=range(len(keys))).set_axis(keys)
         rows.attrs["units"] = {plain(name): str(unit) for name, unit in stored.get("units", ())}
+        if "labels" in stored:
+            rows.attrs[LABELS] = {plain(key): str(label) for key, label in stored["labels"]}
         table = cls(rows, [*map(plain, stored["features"])], folder, stored.get("origin"))
         table.guessed = not stored.get("chosen")
         table.constraints = rules_from_json(stored.get("constraints", ()))

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import pandas as pd
 
 from prefwidgets.domain.base import Domain
-from prefwidgets.domain.table import Table
+from prefwidgets.domain.table import LABELS, Table
 from prefwidgets.study import Study
 
 
@@ -29,8 +29,10 @@ def shortlist(
 ) -> Table:
     """The hits, with designs and any cost as features. An `earlier` choice is kept up to date."""
     hits = study.portfolio(None, target=target).drop(columns=["proposed_for", "failed"])
-    if hits["proposal"].isna().all():  # otherwise it is the number that the lab knows a run by
+    if (proposals := hits["proposal"].dropna()).empty:
         hits = hits.drop(columns="proposal")
+    elif not study.domain.finite:  # the lab knows a run by the number on its sheet
+        hits.attrs[LABELS] = {key: f"proposal {int(number)}" for key, number in proposals.items()}
     hits = hits if any(hits.index.names) else hits.rename_axis("result")
     chosen = hits.index.isin(study.portfolio(k, target=target).index)
     design = [feature.name for feature in study.domain.features]

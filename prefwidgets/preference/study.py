@@ -182,6 +182,7 @@ class PreferenceStudy(Study[PreferenceState]):
         `at_random` picks a new pair with no model, which is the way on if a fit has failed.
         """
         self.refresh()
+        self.domain.check_can_ask()
         question = self.log.state.question or next_question(self.analysis, at_random=at_random)
         self.log.amend(question=question)
         left, right, reason = question

@@ -112,6 +112,7 @@ class RangeStudy(Study[RangeState]):
     def ask(self, n: int | None = None) -> pd.DataFrame:
         """`n` new designs shared among the targets, by default one each. They become pending."""
         n = _count("n", max(len(self.targets), 1) if n is None else n)
+        self.domain.check_can_ask()
         if news := self._model.news(self.data):  # this fits it, before the journal is locked
             warnings.warn(news, stacklevel=2)
         with self.log.writing() as state, one_thread():

@@ -64,7 +64,8 @@ def report_html(study: Study[Any] | Panel, include: Collection[Any] = ()) -> str
         parts.append(paragraph(LEFT_OUT.format(left_out)))
     for name, get in tables_of(study).items():
         parts += [f"<h2>{name.capitalize()}</h2>", table(get())]
-    told = {name: str(value) for name, value in study.settings.items() if name != "targets"}
+    in_words = study.log.state.show_setting
+    told = {k: in_words(k, value) for k, value in study.settings.items() if k != "targets"}
     settings = pd.Series(told, name="value")
     libraries = ["prefwidgets", "numpy", "scipy", "pandas"]
     parts += ["<h2>Settings</h2>", table(settings.to_frame())]

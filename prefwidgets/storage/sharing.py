@@ -22,7 +22,10 @@ def shared_log(log: Log[S], include: Collection[Any] = ()) -> Log[S]:
         {**record, "id": f"{header['id']}-{k}", **stamp}
         for k, record in enumerate(state.snapshot(chosen))
     ]
-    return Log.read(type(state), b"".join(map(to_line, [as_stored(header), *records])))
+    shared = Log.read(type(state), b"".join(map(to_line, [as_stored(header), *records])))
+    if not state.domain.finite:
+        shared.amend(domain=state.domain)  # with its constraint functions, for a report's maps
+    return shared
 
 
 def disclosure(log: Log[S], include: Collection[Any] = ()) -> pd.DataFrame:

@@ -15,10 +15,14 @@ def require_columns(wanted: Iterable[Hashable], present: Iterable[Hashable]) -> 
     present = list(present)
     for name in wanted:
         if name not in present:
-            headers = {fold(column): column for column in present}
-            near = get_close_matches(fold(name), headers, n=1)
-            hint = f"Did you mean {headers[near[0]]!r}?" if near else f"Use one of {present[:30]}."
+            near = _nearest(name, present)
+            hint = f"Did you mean {near[0]!r}?" if near else f"Use one of {present[:30]}."
             raise ValueError(f"There is no column {name!r}. {hint}")
+
+
+def _nearest(name: Hashable, headers: Iterable[Hashable]) -> list[Hashable]:
+    folded = {fold(header): header for header in headers}
+    return [folded[near] for near in get_close_matches(fold(name), folded, n=1)]
 
 
 def match_columns(
@@ -43,7 +47,9 @@ def match_columns(
             renames[matches[0]] = name
             free.remove(matches[0])
         elif name in required:
-            require_columns([name], free or frame)
+            near, others = _nearest(name, free), (free or [*frame])[:30]
+            hint = f"Did you mean {near[0]!r}?" if near else f"Add it, or rename one of {others}."
+            raise ValueError(f"There is no column {name!r}. {hint}")
     matched = frame.rename(columns=renames)
     units = {name: unit_of(frame[header]) for header, name in renames.items()}
     if units := {k: unit for k, unit in units.items() if unit not in (None, split_header(k)[1])}:

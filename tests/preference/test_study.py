@@ -93,3 +93,21 @@ def test_a_known_option_scores_as_it_ranks_and_a_lookalike_by_its_features():
     ranked = study.ranking()["mean"]
     assert study.score(options)["mean"].to_dict() == pytest.approx(ranked.to_dict())
     assert ranked["a"] > study.score(options[:1].set_axis(["new"]))["mean"]["new"] > ranked["b"]
+
+
+def test_a_hit_is_called_by_the_number_on_its_sheet():
+    lab = pw.RangeStudy({"heat": (20, 90)}, "y", pw.Window({"y": (0, 10)}), seed=0)
+    lab.tell({"heat": 33, "y": 1})
+    lab.tell(lab.ask(3).assign(y=[1, 99, 3])[::-1])
+    study = pw.PreferenceStudy.from_hits(lab, path="s.jsonl")
+    study.add(1, 0)
+    for each in (study, pw.load("s.jsonl"), study.shared()):
+        assert each.domain.labels == ["result 0", "proposal 3", "proposal 1"]
+    again = pw.PreferenceStudy.from_hits(lab, path="s.jsonl")
+    assert again.undo() == "Took back answer 1 (proposal 3 over result 0)."
+
+
+def test_an_uploads_bytes_are_read_as_a_file():
+    study = pw.PreferenceStudy.from_choices(b"winner;loser\ntea;milk\n")
+    study.add_rankings(b"rater,tea,milk\nr1,2,1\n")
+    assert study.answers["winner"].tolist() == ["tea", "milk"]

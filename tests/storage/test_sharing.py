@@ -96,3 +96,35 @@ def test_descriptors_of_levels_that_the_study_lacks_stay_behind():
     assert SECRET.encode() not in everything_shared(study)
     pd.testing.assert_frame_equal(study.shared().descriptors["grain"], library.drop(SECRET))
     assert SECRET in study.descriptors["grain"].index
+
+
+def test_a_report_says_its_settings_in_words():
+    study = pw.PreferenceStudy(flats())
+    study.require({"rent": (None, 7)})
+    assert b"rent must be at most 7" in everything_shared(study).split(b"<h2>Settings")[1]
+
+
+def light(design):
+    return design["a"] + design["b"] < 1
+
+
+def test_a_choice_under_a_function_is_reported_and_can_be_read_again():
+    study = pw.PreferenceStudy({"a": (0, 1), "b": (0, 1)}, path="s.jsonl", constraints=[light])
+    for a in (0.3, 0.5, 0.7):
+        study.add({"a": a, "b": 0.1}, {"a": a - 0.25, "b": 0.1})
+    assert light(study.shared().ask().left)
+    for each in (study, pw.load("s.jsonl")):
+        assert b"<h2>Ranking" in everything_shared(each)
+        assert each.reasons().index[0] == "a"
+
+
+def test_a_search_under_a_function_is_reported_and_can_be_read_again():
+    target, space = pw.Window({"y": (0, 0.6)}), {"a": (0, 1), "b": (0, 1)}
+    study = pw.RangeStudy(space, "y", target, path="s.jsonl", seed=0, constraints=[light])
+    study.tell(study.ask(6).assign(y=lambda rows: rows["a"]))
+    assert b"<h2>Effects" in everything_shared(study)
+    assert study.shared().ask(4).apply(light, axis=1).all()
+    reopened = pw.load("s.jsonl")
+    assert reopened.portfolio(2).equals(study.portfolio(2))
+    with pytest.raises(ValueError, match="constraint written in Python"):
+        reopened.ask()

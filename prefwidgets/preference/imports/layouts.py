@@ -20,7 +20,7 @@ from prefwidgets.preference.imports.sides import find_sides
 from prefwidgets.preference.imports.votes import IDENTIFIER, RATER, Votes, headed
 from prefwidgets.tables import Reading, UnclearTable, errors_naming, read_table
 
-Comparisons: TypeAlias = pd.DataFrame | FilePath | Iterable[Sequence[Any]]
+Comparisons: TypeAlias = pd.DataFrame | FilePath | bytes | Iterable[Sequence[Any]]
 Rankings: TypeAlias = Comparisons | Mapping[Any, Sequence[Any]]
 
 _KEYS = ["winner", "loser", "left", "right", "choice", "model_a", "model_b", "chosen", "rejected"]
@@ -57,7 +57,7 @@ def read_comparisons(
 ) -> Votes:
     layout = cast(Layout, {k: v for k, v in arguments.items() if k in Layout.__annotations__})
     reading = cast(Reading, {k: v for k, v in arguments.items() if k not in layout})
-    if not isinstance(given, pd.DataFrame | str | PathLike):
+    if not isinstance(given, pd.DataFrame | str | PathLike | bytes):
         given = pd.DataFrame(given if isinstance(given, Mapping | np.ndarray) else [*given])
     if isinstance(given, pd.DataFrame):
         given = _as_winners_and_losers(given)
@@ -80,7 +80,7 @@ def _as_winners_and_losers(table: pd.DataFrame) -> pd.DataFrame:
 def read_rankings(
     given: Rankings, domain: Domain | None, rater: Any, cells: Cells | None, reading: Reading
 ) -> Votes:
-    if not isinstance(given, pd.DataFrame | str | PathLike):
+    if not isinstance(given, pd.DataFrame | str | PathLike | bytes):
         return _listed(given)
     table, source = _table(given, reading, [])
     with errors_naming(source):
@@ -112,7 +112,7 @@ def _listed(given: Mapping[Any, Sequence[Any]] | Iterable[Sequence[Any]]) -> Vot
 
 
 def _table(
-    given: pd.DataFrame | FilePath, reading: Reading, keys: list[str]
+    given: pd.DataFrame | FilePath | bytes, reading: Reading, keys: list[str]
 ) -> tuple[pd.DataFrame, str]:
     """The table under the row numbers that its author sees, and what to call it."""
     for name in reading.keys() - Reading.__annotations__.keys():
@@ -121,4 +121,6 @@ def _table(
         return given.set_axis(range(1, len(given) + 1)), "The table"
     text = reading.get("text", ())
     reading = reading | {"text": [*keys, *([text] if isinstance(text, str) else text)]}
+    if isinstance(given, bytes):
+        return read_table(given, numbered=True, **reading), reading.get("name") or "The file"
     return read_table(Path(given), numbered=True, **reading), Path(given).name

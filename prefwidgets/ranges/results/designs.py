@@ -10,7 +10,7 @@ from prefwidgets.ranges.results.doubts import UnclearRows
 from prefwidgets.ranges.results.ledger import Design
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.pool import PoolFinder
-from prefwidgets.tables import errors_naming, require_columns
+from prefwidgets.tables import errors_naming
 
 
 def designs_of(
@@ -26,8 +26,12 @@ def designs_of(
     """
     if data.domain.finite:
         return PoolFinder(data, cells, outside).designs(asked, labels)
-    if None in asked:
-        require_columns([feature.name for feature in data.domain.features], cells.columns)
+    lacking = [feature.name for feature in data.domain.features if feature.name not in cells]
+    if lacking and None in asked:
+        raise ValueError(
+            f"There is no column {lacking[0]!r}. Add it, spelt so, or give each row the number of "
+            "a 'proposal' that this study made."
+        )
     rows = zip(cells.index, cells.to_numpy(object).tolist(), asked, strict=True)
     designs = []
     for place, row, proposed in rows:

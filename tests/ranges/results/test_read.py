@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
+import prefwidgets as pw
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.tables import table_bytes, write_table
 
@@ -147,3 +148,10 @@ def test_more_results_than_the_limit_are_refused(lab, monkeypatch):
     with pytest.raises(ValueError, match="this would make 14"):
         (study := lab.study()).tell(lab.measure(lab.designs(2, seed=1)))
     assert len(study.results) == 12
+
+
+def test_a_sheet_that_lacks_an_output_is_told_to_add_it():
+    study, row = pw.RangeStudy({"a": (0, 1)}, ["yield", "purity"]), {"a": 0.3, "yield": 41}
+    with pytest.raises(ValueError, match=r"no column 'purity'\. Add it"):
+        study.tell(row)
+    assert study.tell(row | {"purity": None}) == 1
