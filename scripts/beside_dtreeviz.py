@@ -24,7 +24,10 @@ if __name__ == "__main__":
     peer = DecisionTreeRegressor(max_leaf_nodes=len(study.tree.leaves), random_state=0)
     names = {"feature_names": [*countries], "target_name": "utility"}
     theirs = dtreeviz.model(peer.fit(countries.to_numpy(), taste), countries, taste, **names)
-    drawings = {"prefwidgets": study.diagram(before=study.tree).svg(), "dtreeviz": theirs.view().svg()}
+    drawings = {
+        "prefwidgets": study.diagram(before=study.tree).svg(),
+        "dtreeviz": theirs.view().svg(),
+    }
     panels = (PANEL.format(k, data_uri("image/svg+xml", v.encode())) for k, v in drawings.items())
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -1,6 +1,5 @@
 """Pictures of the results: against the target, over time, against the model, and as a portfolio."""
 
-from collections.abc import Mapping
 from itertools import cycle
 from typing import Any
 
@@ -9,6 +8,7 @@ import pandas as pd
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.ranges import plotting as plot
+from prefwidgets.ranges.cost import Cost
 from prefwidgets.ranges.marks import Marks, experiments
 from prefwidgets.ranges.plotting import Spec, plotted
 from prefwidgets.ranges.results.measurements import Measurements
@@ -129,7 +129,7 @@ def portfolio_figure(
     k: int = 5,
     *,
     target: str | None = None,
-    cost: str | Mapping[str, float] | None = None,
+    cost: Cost | None = None,
 ) -> Spec:
     """`study.portfolio` in parallel coordinates. An axis spans the space, or else the results."""
     hits, results = study.portfolio(k, target=target, cost=cost), study.data.frame

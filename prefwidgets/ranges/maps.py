@@ -87,6 +87,7 @@ def probability_map(
         caption = "Too little to go on: the map needs two results. Proposals fill the space."
         spec = plot.figure(view.marks(), caption, **view.layout())
         return spec if spec["data"] else plot.notice(caption)
+    assert isinstance(domain, Table | Space)
     spec = view.of_pool(domain) if isinstance(domain, Table) else view.of_space(domain, held)
     if len(axes) == 2 and (regions is None or regions):
         found = dict(enumerate(study.regions(target), 1))
@@ -119,9 +120,10 @@ class _Map:
     def marks(self) -> list[Trace]:
         """The results and proposals, where there are two axes to place them by."""
         return [
-            plot.markers(each.kind, *places(self.inputs, each.codes, self.axes), each.hover)
+            plot.markers(each.kind, x, y, each.hover)
             for each in experiments(self.study.data, self.scorer.target)
             if len(self.axes) == 2
+            for x, y in [places(self.inputs, each.codes, self.axes)]
         ]
 
     def hover(self, codes: Floats, rows: Any, chance: Floats) -> Hover:

@@ -60,7 +60,7 @@ def experiments(data: Measurements, target: Target) -> Iterator[Marks]:
         "proposed",
         data,
         [title(data, f"proposal {number}", each.design) for number, each in pending.items()],
-        len(failed) + 1.0 + np.arange(len(pending)),
+        np.arange(len(pending), dtype=float) + len(failed) + 1,
         data.domain.codes_of([each.design for each in pending.values()]),
         np.array(predicted, dtype=float).reshape(-1, len(data.outputs)),
     )

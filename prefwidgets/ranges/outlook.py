@@ -99,7 +99,7 @@ def outliers(data: Measurements, ids: Sequence[str], surrogate: Surrogate | None
     found = {
         "result": [data.names[i] for i in rows],
         RESULT_ID: [ids[i] for i in rows],
-        "output": [data.outputs[j] for j in columns],
+        "output": [data.outputs[j] for j in columns.tolist()],
         "value": data.values[rows, columns],
         "expected": expected[rows, columns],
     }

@@ -88,7 +88,7 @@ def _draw(panel: Axes, trace: Any, shades: dict[str, Any]) -> None:
             ends: Any = [
                 1.5 * at[i] - at[j] / 2 for at in (trace.x, trace.y) for i, j in ((0, 1), (-1, -2))
             ]
-            smooth = {"origin": "lower", "aspect": "auto", "interpolation": "bilinear"}
+            smooth: Any = {"origin": "lower", "aspect": "auto", "interpolation": "bilinear"}
             panel.imshow(chance, extent=ends, **smooth, **shades)
         else:
             panel.pcolormesh(trace.x, trace.y, chance, rasterized=True, **shades)

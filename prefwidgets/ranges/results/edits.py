@@ -47,7 +47,7 @@ class ResultsSheet:
             called = [*zip(results, map(plain, index), strict=True), *self.ids.items()]
         else:
             called = [(n, result.proposal) for n, result in results.items() if result.proposal]
-        named = defaultdict(list)
+        named: dict[Any, list[int]] = defaultdict(list)
         for number, label in called:
             named[label] += [number] * (number in ledger.results)
         what = "result" if proposal is None else "result of the proposal"

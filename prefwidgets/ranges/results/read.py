@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any, TypeAlias, Unpack
+from typing import Any, TypeAlias, TypeGuard, Unpack
 
 import numpy as np
 import pandas as pd
@@ -75,7 +75,7 @@ def refuse_too_many(count: int) -> None:
         )
 
 
-def is_file(source: Rows | Source) -> bool:
+def is_file(source: Rows | Source) -> TypeGuard[Source]:
     if isinstance(source, pd.DataFrame | pd.Series | Mapping | list):
         return False
     if not (isinstance(source, _FILES) or hasattr(source, "read")):
@@ -161,7 +161,7 @@ class SheetReader:
 
     def _ids(self, frame: pd.DataFrame) -> tuple[list[Any], list[bool], list[tuple[int, ...]]]:
         """Each row's proposal, whether it is foreign, and its result's number and revision."""
-        proposals, foreign, ids = _proposal_numbers(frame), [], []
+        proposals, foreign, ids = _proposal_numbers(frame), [], list[tuple[int, ...]]()
         written = (frame.get(name, [None] * len(frame)) for name in (STUDY_ID, RESULT_ID))
         for i, (study, result) in enumerate(zip(*written, strict=True)):
             match = _ID.fullmatch(fold(result))

@@ -30,9 +30,7 @@ def test_it_is_close_to_the_exact_posterior_found_by_importance_sampling():
     study, _ = made_up(8, 60)
     crowd, rows = crowd_of(study), study.analysis.rows
     columns = crowd.columns(rows)
-    prior = columns * crowd.variances[crowd.kinds] @ columns.T + crowd.variances[OWN] * np.eye(
-        8
-    )
+    prior = columns * crowd.variances[crowd.kinds] @ columns.T + crowd.variances[OWN] * np.eye(8)
     mean, variance, covariance = crowd.moments(rows, rows)
     proposal = multivariate_normal(mean * LOGITS, 1.5 * covariance * LOGITS**2, seed=0)
     draws = proposal.rvs(40_000)
