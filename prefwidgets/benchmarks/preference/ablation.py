@@ -83,7 +83,7 @@ def measure(task: str, change: str, seed: int) -> list[dict[str, Any]]:
 
 def _jobs(task: str) -> list[dict[str, Any]]:
     changes = ["none", *(name for name, (its, _) in CHANGES.items() if its == task)]
-    return grid(task=[task], change=changes, seed=range(12 if task == "landscapes" else 24))
+    return grid(task=[task], change=changes, seed=range(8 if task == "landscapes" else 16))
 
 
 def _summary(runs: pd.DataFrame) -> pd.DataFrame:

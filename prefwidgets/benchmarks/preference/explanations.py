@@ -133,7 +133,7 @@ BENCHMARKS = [
     Benchmark(
         name="assumptions",
         about="what stating the directions beforehand saves",
-        jobs=grid(table=REPORTED, assumed=[False, True], seed=range(15)),
+        jobs=grid(table=REPORTED, assumed=[False, True], seed=range(10)),
         measure=assuming,
         summarise=lambda runs: runs.groupby(["assumed", "answers"])[MEASURES].apply(shares),
     ),

@@ -177,7 +177,7 @@ BENCHMARKS = [
     _interviews(
         "long-interview",
         "the paper's protocol: 20 answers given and 200 asked",
-        grid(function=[*EIGHT], method=["tree", DEEP, "random"], seed=range(5))
+        grid(function=[*EIGHT], method=["tree", DEEP, "random"], seed=range(3))
         + grid(function=[*EIGHT], method=["blend"], seed=[0])
         + grid(function=["hartmann", "holder"], method=[PEER], seed=range(2)),
         given=20,
