@@ -107,7 +107,7 @@ def _in_turn(analysis: Analysis, candidates: Candidates) -> Pick:
     opening = turn < (OPENING if domain.finite else SPACE_OPENING)
     short = domain.finite and analysis.allowed.sum() <= priors.SHORT_TABLE
     if analysis.settings["goal"] == "rank" or (opening and not short and not analysis.warm):
-        learn = about_the_reasons if turn % 3 == 1 else about_the_ranking
+        learn = about_the_reasons if turn % 3 == 1 and not short else about_the_ranking
         return learn(analysis, candidates)
     if short and (pick := _challenge(analysis, candidates, _unbeaten(analysis, candidates))):
         return pick

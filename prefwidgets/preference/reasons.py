@@ -82,7 +82,9 @@ def trade_off(analysis: Analysis, of: Any, per: Any) -> TradeOff:
     high = np.quantile(np.where(known | (gain < 0), ratios, np.inf), INTERVAL[1], method="higher")
     value = np.median(ratios[known]) if known.any() else np.nan
     numbers = float(value), float(low), float(high)
-    step = 10.0 ** np.floor(np.log10(analysis.basis.shapes[a].sample.std() or 1))
+    sample = analysis.basis.shapes[a].sample
+    step = 10.0 ** np.floor(np.log10(sample.std() or 1))
+    step = step if (sample % 1).any() else max(step, 1)
     sentence = _worth(features[a], step, features[b], *numbers)
     return TradeOff(features[a].name, features[b].name, *numbers, sentence)
 
@@ -96,7 +98,7 @@ def slopes(analysis: Analysis, column: int) -> Floats:
             f"use effect({shape.feature.name!r})."
         )
     centred = shape.sample - shape.sample.mean()
-    per_column = centred @ shape(shape.sample) / (centred @ centred or 1)
+    per_column = centred @ shape.at_sample / (centred @ centred or 1)
     return analysis.effects.weights_of(column) @ per_column
 
 

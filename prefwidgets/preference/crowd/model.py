@@ -21,7 +21,7 @@ from prefwidgets.preference.models.posterior import Moments, Rows
 from prefwidgets.preference.pairs import Pairs
 from prefwidgets.threads import one_thread
 
-MANY = 400
+MANY = 600
 """The blend solves a dense system of the options or of the pairs, whichever are fewer."""
 LOGITS = 1.702
 """Log-odds in one unit of the blend, where a lead d wins with probability Φ(d)."""

@@ -5,6 +5,7 @@ and scaled so that with weights of variance 1 it varies by 1.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import combinations, product
 from math import isqrt
 
@@ -63,6 +64,10 @@ class Shape:
             columns = np.where(blank, 0, np.hstack(self._parts(codes)) - self._centre) * self._scale
         return np.hstack([columns, blank - self._blanks]) if self.feature.has_blanks else columns
 
+    @cached_property
+    def at_sample(self) -> Floats:
+        return self(self.sample)
+
     def leading(self, count: int) -> Ints:
         """The columns that take part in products: the first line and bends, or common levels."""
         if self.direction or not len(self._centre):  # a product could turn the direction round
@@ -102,7 +107,7 @@ class Basis:
         self.priors = priors.SPACE if table is None else priors.TABLE
         if table is not None and len(table) <= priors.SHORT_TABLE:
             self.priors = self.priors._replace(own=priors.SHORT_TABLE_OWN)
-        self._in_space = table is None
+        self.in_space = table is None
         count = len(features)
         plain = count > MOST_FEATURES
         self.shapes = [
@@ -150,7 +155,7 @@ class Basis:
     def likeness(self, a: Rows, b: Rows) -> Floats:
         """The correlation of own appeal. A table's rows each have their own. In a space it is
         shared with points nearby, and stands for whatever the columns are too simple for."""
-        if not self._in_space:
+        if not self.in_space:
             return (a.ids[:, None] == b.ids).astype(float)
         first, second = (self._places(each.codes) for each in (a, b))
         squares = (first**2).sum(1)[:, None] + (second**2).sum(1) - 2 * first @ second.T
@@ -175,7 +180,7 @@ class Basis:
         leading = [shape.leading(depth) for shape in self.shapes]
         spreads = np.array(
             [
-                np.sqrt((shape(shape.sample)[:, columns] ** 2).sum() / max(len(shape.sample), 1))
+                np.sqrt((shape.at_sample[:, columns] ** 2).sum() / max(len(shape.sample), 1))
                 for shape, columns in zip(self.shapes, leading, strict=True)
             ]
         )

@@ -42,9 +42,11 @@ class Blend:
     ) -> None:
         compared, pairs = comparisons.compact()
         self._basis, self._compared, self._warm = basis, rows.take(compared), None
-        alike = _definite(basis.likeness(self._compared, self._compared))
-        self._whiten = np.linalg.inv(np.linalg.cholesky(alike)).T
+        self._whiten = None
         """Turns likeness to the compared options into columns with independent weights."""
+        if basis.in_space:
+            alike = _definite(basis.likeness(self._compared, self._compared))
+            self._whiten = np.linalg.inv(np.linalg.cholesky(alike)).T
         variances, own = basis.usual, basis.usual_own
         if hypotheses:
             by_part, doubt = hypotheses.consensus(), basis.priors.doubt
@@ -103,7 +105,8 @@ class Blend:
         if self._warm:
             anchors, weights = self._warm
             utilities = self._basis.covariance(rows, anchors) @ weights
-        own = self._basis.likeness(rows, self._compared) @ self._whiten
+        own = self._basis.likeness(rows, self._compared)
+        own = own if self._whiten is None else own @ self._whiten
         return utilities[:, 0], np.hstack([self._basis.at(rows), utilities[:, 1:], own])
 
 

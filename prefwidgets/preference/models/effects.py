@@ -79,7 +79,7 @@ class Effects:
         sizes = np.zeros((count, count))
         sizes[*basis.pairs.T] = squares / widths.clip(1) / 2
         main = [
-            np.mean((shape(shape.sample) @ mean[self._columns(j)]) ** 2)
+            np.mean((shape.at_sample @ mean[self._columns(j)]) ** 2)
             for j, shape in enumerate(basis.shapes)
         ]
         return sizes + sizes.T + np.diag(main)
