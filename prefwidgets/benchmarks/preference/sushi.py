@@ -1,4 +1,4 @@
-"""The first 300 real respondents of the sushi survey, who answer by their own order of set A."""
+"""The first 200 real respondents of the sushi survey, who answer by their own order of set A."""
 
 from functools import cache
 from typing import Any
@@ -11,7 +11,7 @@ from prefwidgets.datasets import load_sushi
 from prefwidgets.datasets.diners import find_favourites, panel_of, predict_unseen
 from prefwidgets.preference.panel import Panel
 
-REPORTED, BLOCK = 300, 50
+REPORTED, BLOCK = 200, 50
 """A job is a block of respondents. The slow peer runs only the first few blocks."""
 PANEL = slice(1000, None)
 """The respondents of the warm start and of popularity. Settings were tuned on some of these."""

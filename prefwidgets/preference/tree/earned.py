@@ -58,7 +58,7 @@ class EarnedSplits:
         net_wins, allowed = pairs.net_wins(len(self._codes))[inside], chances > EARNED
         while split := self._finder.best(both, voted_on, allowed):
             yes = split.says_yes(self._codes[inside, split.column])
-            if round(net_wins @ yes, 9) * ((utility - utility.mean()) @ yes) > 0:
+            if round(float(net_wins @ yes), 9) * ((utility - utility.mean()) @ yes) > 0:
                 return split
             # No answer backs it, or its few go against the rest, most likely for another reason.
             allowed[split.column] = False
