@@ -15,6 +15,8 @@ from prefwidgets.ranges.model.scales import MOST_BEND, bend
 
 TREND = 6
 """The position in z of the trend. Shared settings come before it, and each input's own after."""
+FARTHEST = 6.0
+"""In prior sds: no setting goes beyond this."""
 _ROOT5 = np.sqrt(5)
 _STEP = 1e-6
 
@@ -94,7 +96,7 @@ class KernelFamily:
             self._gaps = np.abs(self._numbers[first] - self._numbers[second]).T.copy()
 
     def at(self, z: Floats) -> Kernel:
-        inputs, settings = self._inputs, z * self._sd
+        inputs, settings = self._inputs, z.clip(-FARTHEST, FARTHEST) * self._sd
         common, signal, noise, main_effects, width, pairs = self._median * np.exp(settings[:TREND])
         own, bends = np.split(settings[TREND + 1 :], [len(inputs.trend)])
         return Kernel(
