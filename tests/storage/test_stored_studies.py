@@ -57,6 +57,25 @@ def test_experiments_in_a_pool():
     assert len(study.ask(5)) == 2
 
 
+@pytest.mark.parametrize("name", ["v2-choices-table", "v2-choices-shared"])
+def test_imports_undone_answers_and_requirements(name):
+    study = pw.load(STORED[name])
+    assert study.answers["choice"].to_dict() == {1: "tie", 3: "left", 4: "left"}
+    assert study.answers.loc[3, ["winner", "count"]].tolist() == ["寿司", 3]
+    assert study.answers.loc[4, ["rater", "ranking"]].tolist() == ["second", "soup > pie > stew"]
+    assert sorted(study.ranking().index) == ["pie", "soup", "stew"]
+    assert study.domain.features[0].unit == "€"
+
+
+def test_limits_corrections_and_fixed_inputs():
+    study = pw.load(STORED["v2-range-space"])
+    assert study.results["y"].tolist() == [1, 0.05, 3]
+    assert study.results["limit_y"].dropna().tolist() == ["<0.1"]
+    assert (study.hits().index.tolist(), study.pending["proposal"].tolist()) == ([2], [6])
+    assert (study.fixed, study.cost) == ({"age": 28}, {"a": 2})
+    assert (study.ask(3)[["a", "b"]].min(axis=1) == 0).all()
+
+
 JUNK = st.sampled_from([None, True, -1, 0.5, 10**30, "", "x", [], [[]], [None, 1], {}, {"x": None}])
 
 
