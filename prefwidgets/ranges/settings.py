@@ -83,6 +83,12 @@ def check_against(domain: Domain, settings: Settings) -> None:
     ours = {*RESERVED, *(f"{kind}_{name}" for name in outputs for kind in ("predicted", "limit"))}
     for name in ours.intersection([*outputs, *columns]):
         raise ValueError(f"A batch has a column {name!r} of its own. Rename yours.")
+    named = [n for key in OPTIONAL if isinstance(by := settings.get(key), Mapping) for n in by]
+    for header in (c for c in columns if not isinstance(c, str) and str(c) in named):
+        raise ValueError(
+            f"A setting names the column {header!r}, whose header is not text. Make the study "
+            "from pool.rename(columns=str)."
+        )
     Inputs.of(domain.features, None, descriptors_from_json(settings.get("descriptors")))
     domain.holding(settings.get("fixed") or {})
     if (cost := settings.get("cost")) is not None:

@@ -93,3 +93,11 @@ def test_pending_proposals_show_todays_chances(lab):
     assert (study.pending["probability"] < 0.01).all() and (batch["probability"] > 0.5).all()
     assert study.pending["target"].tolist() == ["far", "far"]
     pd.testing.assert_frame_equal(study.proposals, batch)
+
+
+@pytest.mark.parametrize("setting", [{"fixed": {1: 4}}, {"cost": {0: 0.5}}])
+def test_a_setting_on_a_numbered_column_says_how_to_name_it(setting):
+    pool = pd.DataFrame([[1, 4], [2, 4], [3, 9]])
+    with pytest.raises(ValueError, match=r"pool\.rename\(columns=str\)"):
+        pw.RangeStudy(pool, "y", **setting)
+    assert len(pw.RangeStudy(pool.rename(columns=str), "y", **setting).ask(2)) == 2
