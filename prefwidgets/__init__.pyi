@@ -7,10 +7,10 @@ from .domain.constraints import (
 )
 from .domain.space import Interval as Interval
 from .loading import load as load
-from .preference.panel import Panel as Panel
-from .preference.questions import NothingToAsk as NothingToAsk
+from .preference.panels.panel import Panel as Panel
+from .preference.panels.segments import Segment as Segment, Segments as Segments
+from .preference.questions.strategies import NothingToAsk as NothingToAsk
 from .preference.respondent import Respondent as Respondent
-from .preference.segments import Segment as Segment, Segments as Segments
 from .preference.study import PreferenceStudy as PreferenceStudy
 from .preference.tree.model import PreferenceTree as PreferenceTree
 from .ranges.results.doubts import UnclearRows as UnclearRows

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.datasets.sushi import Sushi
-from prefwidgets.preference.panel import Panel
+from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from prefwidgets.preference.questions import NothingToAsk
+from prefwidgets.preference.questions.strategies import NothingToAsk
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.widgets.explorer.widget import Control, Explorer, Scene
 

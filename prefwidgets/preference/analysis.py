@@ -11,8 +11,9 @@ import numpy as np
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.features import encode
 from prefwidgets.numerics import Bools, Floats, Ints
-from prefwidgets.preference.answers import Answer
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.answer import Answer
+from prefwidgets.preference.answers.comparisons import Comparisons
+from prefwidgets.preference.answers.pairs import Pairs
 from prefwidgets.preference.crowd.model import Crowd, suits_a_crowd
 from prefwidgets.preference.knowledge import Requirements, directions_of, requirements_of
 from prefwidgets.preference.models.basis import Basis
@@ -26,7 +27,6 @@ from prefwidgets.preference.models.posterior import (
     Posterior,
     Rows,
 )
-from prefwidgets.preference.pairs import Pairs
 from prefwidgets.preference.tree.model import PreferenceTree
 
 TYPICAL = 200

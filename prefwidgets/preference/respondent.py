@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from prefwidgets.preference.answers import Choice
-from prefwidgets.preference.questions import NothingToAsk
+from prefwidgets.preference.answers.answer import Choice
+from prefwidgets.preference.questions.strategies import NothingToAsk
 from prefwidgets.preference.study import PreferenceStudy
 
 

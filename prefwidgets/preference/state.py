@@ -14,9 +14,9 @@ import pandas as pd
 
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.given import domain_from_json
-from prefwidgets.preference.answers import Answer, check_choice
+from prefwidgets.preference.answers.answer import Answer, check_choice
+from prefwidgets.preference.answers.stored import answers_in, as_table, ids_in
 from prefwidgets.preference.knowledge import requirements_of
-from prefwidgets.preference.stored import answers_in, as_table, ids_in
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.storage.journal import Record
 from prefwidgets.storage.state import State

@@ -14,21 +14,22 @@ from prefwidgets.domain.constraints import Constraint
 from prefwidgets.domain.given import Options, as_domain
 from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
-from prefwidgets.preference import diagnostics, frames, knowledge, reasons
+from prefwidgets.preference import frames, knowledge
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.answers import Answer, Choice, check_choice
-from prefwidgets.preference.confidence import Confidence, confidence
+from prefwidgets.preference.answers.answer import Answer, Choice, check_choice
+from prefwidgets.preference.answers.stored import as_row, as_table
+from prefwidgets.preference.explanation import diagnostics, reasons
+from prefwidgets.preference.explanation.confidence import Confidence, confidence
+from prefwidgets.preference.explanation.pictures import tree_diagram
+from prefwidgets.preference.explanation.reasons import TradeOff
 from prefwidgets.preference.imports import layouts
 from prefwidgets.preference.imports.adding import Added, options_in, table_record
 from prefwidgets.preference.imports.rankings import Cells
 from prefwidgets.preference.imports.votes import Votes
 from prefwidgets.preference.models.posterior import Rows
-from prefwidgets.preference.pictures import tree_diagram
-from prefwidgets.preference.questions import next_question
-from prefwidgets.preference.reasons import TradeOff
+from prefwidgets.preference.questions.strategies import next_question
 from prefwidgets.preference.shortlist import HasHits, shortlist
 from prefwidgets.preference.state import PreferenceState
-from prefwidgets.preference.stored import as_row, as_table
 from prefwidgets.preference.tree.dot import Diagram
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.storage.journal import Journal, Record, as_stored

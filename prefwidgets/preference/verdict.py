@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.confidence import Confidence, confidence
-from prefwidgets.preference.findings import why
+from prefwidgets.preference.explanation.confidence import Confidence, confidence
+from prefwidgets.preference.explanation.findings import why
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.nodes import Fork
 

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.domain.features import Feature
-from prefwidgets.ranges import plotting as plot
 from prefwidgets.ranges.cost import Cost
-from prefwidgets.ranges.marks import Marks, experiments
-from prefwidgets.ranges.plotting import Spec, plotted
+from prefwidgets.ranges.figures import plotting as plot
+from prefwidgets.ranges.figures.marks import Marks, experiments
+from prefwidgets.ranges.figures.plotting import Spec, plotted
+from prefwidgets.ranges.figures.wording import MOST_COLUMNS, at_fixed, number, single_outputs
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Target
-from prefwidgets.ranges.wording import MOST_COLUMNS, at_fixed, number, single_outputs
 from prefwidgets.tables import numbers, require_columns
 from prefwidgets.words import counted
 

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from prefwidgets.ranges.regions import Region
+from prefwidgets.ranges.explanation.regions import Region
+from prefwidgets.ranges.figures.wording import at_fixed, number, single_outputs
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
-from prefwidgets.ranges.wording import at_fixed, number, single_outputs
 from prefwidgets.words import counted
 
 MOST_NAMED = 6  # of an input's untried choices

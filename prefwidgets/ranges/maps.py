@@ -12,14 +12,20 @@ from prefwidgets.domain.features import Feature, encode
 from prefwidgets.domain.space import Space
 from prefwidgets.domain.table import Table
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges import plotting as plot
-from prefwidgets.ranges.marks import experiments, places, settings
-from prefwidgets.ranges.outlines import outlines
-from prefwidgets.ranges.plotting import Hover, Spec, Trace, plotted
-from prefwidgets.ranges.slices import Scorer, Slice, pool_forecast, spread_designs, take_slice
+from prefwidgets.ranges.figures import plotting as plot
+from prefwidgets.ranges.figures.marks import experiments, places, settings
+from prefwidgets.ranges.figures.outlines import outlines
+from prefwidgets.ranges.figures.plotting import Hover, Spec, Trace, plotted
+from prefwidgets.ranges.figures.slices import (
+    Scorer,
+    Slice,
+    pool_forecast,
+    spread_designs,
+    take_slice,
+)
+from prefwidgets.ranges.figures.wording import at_fixed, percent, single_outputs
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Target
-from prefwidgets.ranges.wording import at_fixed, percent, single_outputs
 from prefwidgets.tables import require_columns
 
 LATEST = 20  # results whose settings of the other inputs are tried, besides random ones

@@ -98,7 +98,7 @@ def outliers(data: Measurements, ids: Sequence[str], surrogate: Surrogate | None
         expected = held_out(data, surrogate).quantile(0.5)
     found = {
         "result": [data.names[i] for i in rows],
-        RESULT_ID: [ids[i] for i in rows.tolist()],
+        RESULT_ID: [ids[int(i)] for i in rows],
         "output": [data.outputs[j] for j in columns.tolist()],
         "value": data.values[rows, columns],
         "expected": expected[rows, columns],

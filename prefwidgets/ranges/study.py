@@ -17,14 +17,14 @@ from prefwidgets.domain.given import Options, as_domain
 from prefwidgets.files import FilePath
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges import outlook, proposing, settings as rules
-from prefwidgets.ranges.check import ModelCheck
 from prefwidgets.ranges.cost import Cost
-from prefwidgets.ranges.effects import find_effects
+from prefwidgets.ranges.explanation.check import ModelCheck
+from prefwidgets.ranges.explanation.effects import find_effects
+from prefwidgets.ranges.explanation.regions import Region, find_regions
 from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
 from prefwidgets.ranges.portfolio import find_hits, pick_portfolio
-from prefwidgets.ranges.regions import Region, find_regions
 from prefwidgets.ranges.results.edits import ResultsSheet, failures, withdrawals
 from prefwidgets.ranges.results.ledger import ask_record, tell_record
 from prefwidgets.ranges.results.measurements import Measurements

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from prefwidgets.files import FilePath, replacing
-from prefwidgets.preference.panel import Panel
+from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.report import panel, preference, ranges

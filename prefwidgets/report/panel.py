@@ -2,9 +2,9 @@
 
 from html import escape
 
-from prefwidgets.preference import overview
-from prefwidgets.preference.panel import Panel
-from prefwidgets.preference.pictures import tree_diagram
+from prefwidgets.preference.explanation.pictures import tree_diagram
+from prefwidgets.preference.panels import overview
+from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.report.elements import paragraph, table
 

@@ -5,7 +5,7 @@ from html import escape
 
 import pandas as pd
 
-from prefwidgets.preference.pictures import reasons_in_pictures
+from prefwidgets.preference.explanation.pictures import reasons_in_pictures
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.verdict import verdict
 from prefwidgets.report.elements import paragraph

@@ -8,6 +8,7 @@ from io import BytesIO
 import pandas as pd
 
 from prefwidgets.files import data_uri
+from prefwidgets.ranges.figures.wording import number
 from prefwidgets.ranges.findings import (
     EFFECTS,
     NO_REGION,
@@ -19,7 +20,6 @@ from prefwidgets.ranges.findings import (
 from prefwidgets.ranges.settings import target_in_words
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
-from prefwidgets.ranges.wording import number
 from prefwidgets.report.elements import paragraph, table
 
 

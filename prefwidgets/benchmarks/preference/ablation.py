@@ -13,8 +13,8 @@ from prefwidgets.benchmarks.preference.explanations import ANSWERS, MEASURES, ju
 from prefwidgets.benchmarks.preference.interviews import interview
 from prefwidgets.benchmarks.preference.tastes import person
 from prefwidgets.benchmarks.runner import Benchmark, grid
-from prefwidgets.preference import questions
 from prefwidgets.preference.models import priors
+from prefwidgets.preference.questions import strategies as questions
 from prefwidgets.preference.tree import earned, model
 
 NEVER = 1e-9

@@ -14,7 +14,7 @@ from prefwidgets.benchmarks.preference.interviews import PEER, interview
 from prefwidgets.benchmarks.preference.tastes import person
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.datasets.landscapes import EIGHT
-from prefwidgets.preference.findings import findings
+from prefwidgets.preference.explanation.findings import findings
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree

@@ -9,7 +9,7 @@ import pandas as pd
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.datasets import load_sushi
 from prefwidgets.datasets.diners import find_favourites, panel_of, predict_unseen
-from prefwidgets.preference.panel import Panel
+from prefwidgets.preference.panels.panel import Panel
 
 REPORTED, BLOCK = 200, 50
 """A job is a block of respondents. The slow peer runs only the first few blocks."""

@@ -11,7 +11,7 @@ from scipy.special import log_expit, softmax
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.datasets.rail import load_rail
 from prefwidgets.numerics import Floats
-from prefwidgets.preference.panel import Panel
+from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.preference.study import PreferenceStudy
 
 FEATURES, FOLDS = ["price", "time", "change", "comfort"], 5

@@ -7,7 +7,7 @@ import pandas as pd
 
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.datasets.made_up_survey import made_up_survey
-from prefwidgets.preference.panel import Panel
+from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.preference.study import PreferenceStudy
 
 ONE = [{"cost": -1.5, "size": 1.0, "colour": 0.0}]

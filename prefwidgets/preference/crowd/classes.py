@@ -6,9 +6,9 @@ import numpy as np
 import scipy
 
 from prefwidgets.numerics import Floats, Ints
+from prefwidgets.preference.answers.pairs import Pairs
 from prefwidgets.preference.crowd.model import learned_variances
 from prefwidgets.preference.crowd.priors import CARELESS, VARIANCES
-from prefwidgets.preference.pairs import Pairs
 
 STARTS, TRIAL_STEPS, STEPS = 4, 25, 80
 

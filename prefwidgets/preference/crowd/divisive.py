@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from prefwidgets.preference.answers import Answer
+from prefwidgets.preference.answers.answer import Answer
+from prefwidgets.preference.answers.pairs import Pairs
 from prefwidgets.preference.crowd.mixture import Mixtures
 from prefwidgets.preference.models.posterior import Rows
-from prefwidgets.preference.pairs import Pairs
 
 MINORITY = 0.1
 """A smaller side than this share could be nothing but slips."""

@@ -13,12 +13,12 @@ import numpy as np
 import scipy
 
 from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.preference.answers.pairs import Pairs
 from prefwidgets.preference.crowd.priors import OWN, PRIOR_STRENGTH, TELLING_TIES, VARIANCES
 from prefwidgets.preference.crowd.sparse import Precision
 from prefwidgets.preference.models.basis import Basis
 from prefwidgets.preference.models.ep import Likelihood
 from prefwidgets.preference.models.posterior import Moments, Rows
-from prefwidgets.preference.pairs import Pairs
 from prefwidgets.threads import one_thread
 
 MANY = 600

@@ -10,7 +10,7 @@ import pandas as pd
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.table import spelling
 from prefwidgets.numerics import Bools
-from prefwidgets.preference.answers import Answer
+from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.imports.identity import identify
 from prefwidgets.preference.imports.votes import Votes, refuse_rows, spelt
 from prefwidgets.preference.state import PreferenceState, grown

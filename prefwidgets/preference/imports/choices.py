@@ -14,7 +14,7 @@ import pandas as pd
 
 from prefwidgets.domain.table import spelling
 from prefwidgets.numerics import Ints
-from prefwidgets.preference.answers import CHOICES, Choice, check_choice
+from prefwidgets.preference.answers.answer import CHOICES, Choice, check_choice
 from prefwidgets.preference.imports.rankings import with_rankings
 from prefwidgets.preference.imports.sides import Sides, find_sides, has_third_side, unpaired
 from prefwidgets.preference.imports.votes import (

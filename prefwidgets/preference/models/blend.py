@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prefwidgets.numerics import Floats
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.models import priors
 from prefwidgets.preference.models.basis import Basis
 from prefwidgets.preference.models.ep import Likelihood, propagate

@@ -13,7 +13,7 @@ import numpy as np
 import scipy
 
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.models import priors
 from prefwidgets.preference.tree.laplace import log_density
 

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.models.basis import Basis
 from prefwidgets.preference.models.ep import Likelihood, slip_rate
 from prefwidgets.preference.models.posterior import Rows

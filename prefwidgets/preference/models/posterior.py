@@ -9,7 +9,7 @@ import numpy as np
 from prefwidgets.domain.features import Feature, encode
 from prefwidgets.extras import needing
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.tree.model import PreferenceTree
 
 

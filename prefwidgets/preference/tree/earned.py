@@ -8,7 +8,7 @@ import numpy as np
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.tree.nodes import Path, reaching
 from prefwidgets.preference.tree.splits import Split, SplitFinder
 

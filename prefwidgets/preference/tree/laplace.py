@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from prefwidgets.numerics import Floats
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.comparisons import Comparisons
 
 
 def log_density(z: Floats) -> Floats:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from prefwidgets.domain.features import Feature, as_frame, infer_features, to_codes
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.tree.diagram import draw
 from prefwidgets.preference.tree.dot import Diagram
 from prefwidgets.preference.tree.earned import FIRM, FIRM_LEAD, EarnedSplits, Judge

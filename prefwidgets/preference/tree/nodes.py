@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.tree.splits import Split
 
 Path = tuple[tuple[Split, bool], ...]

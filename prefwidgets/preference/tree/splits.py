@@ -14,7 +14,7 @@ import numpy as np
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Bools, Floats, Ints
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.comparisons import Comparisons
 
 
 @dataclass(frozen=True)

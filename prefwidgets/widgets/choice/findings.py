@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from prefwidgets.numerics import Ints
-from prefwidgets.preference import charts, diagnostics, pictures
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.answers import Answer
+from prefwidgets.preference.answers.answer import Answer
+from prefwidgets.preference.explanation import charts, diagnostics, pictures
 from prefwidgets.preference.tree.diagram import leaf_colour, liked_question
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.tree.nodes import Leaf

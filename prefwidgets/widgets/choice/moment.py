@@ -3,10 +3,10 @@
 from functools import cached_property
 from typing import Any
 
-from prefwidgets.preference import diagnostics
-from prefwidgets.preference.answers import Choice
-from prefwidgets.preference.pictures import tree_of
-from prefwidgets.preference.questions import NothingToAsk
+from prefwidgets.preference.answers.answer import Choice
+from prefwidgets.preference.explanation import diagnostics
+from prefwidgets.preference.explanation.pictures import tree_of
+from prefwidgets.preference.questions.strategies import NothingToAsk
 from prefwidgets.preference.study import Pair, PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.verdict import verdict

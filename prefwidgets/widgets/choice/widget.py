@@ -4,10 +4,10 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from prefwidgets.preference import diagnostics
-from prefwidgets.preference.answers import Choice
-from prefwidgets.preference.pictures import tree_of
-from prefwidgets.preference.questions import NothingToAsk
+from prefwidgets.preference.answers.answer import Choice
+from prefwidgets.preference.explanation import diagnostics
+from prefwidgets.preference.explanation.pictures import tree_of
+from prefwidgets.preference.questions.strategies import NothingToAsk
 from prefwidgets.preference.study import Pair, PreferenceStudy
 from prefwidgets.widgets.base import File, Json, StudyView, in_words
 from prefwidgets.widgets.bundling import bundle
@@ -188,7 +188,9 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
             return self._saved().add_comparisons(path, **reading).sentence
 
     def on_warm_start(self, file: File) -> str:
-        from prefwidgets.preference.panel import Panel  # late, as the first cards need not wait
+        from prefwidgets.preference.panels.panel import (
+            Panel,  # late, as the first cards need not wait
+        )
 
         panel = Panel.merge({file.name: file.content})
         self._saved().warm_start(panel)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from prefwidgets.files import FilePath, replacing
-from prefwidgets.preference import overview
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.merging import Journals
-from prefwidgets.preference.panel import Panel
-from prefwidgets.preference.pictures import reasons_in_pictures, tree_diagram
+from prefwidgets.preference.explanation.pictures import reasons_in_pictures, tree_diagram
+from prefwidgets.preference.panels import overview
+from prefwidgets.preference.panels.merging import Journals
+from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.storage.journal import JournalError
 from prefwidgets.widgets.base import File, Json, StudyView

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from prefwidgets.ranges import charts, maps
-from prefwidgets.ranges.plotting import Spec
+from prefwidgets.ranges.figures.plotting import Spec
 
 FIGURES = {
     "map": maps.probability_map,

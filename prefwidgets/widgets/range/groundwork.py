@@ -7,9 +7,9 @@ and of the regions, where the widget's own calls then find it.
 from contextlib import suppress
 from threading import Thread
 
-from prefwidgets.ranges.check import ModelCheck
+from prefwidgets.ranges.explanation.check import ModelCheck
+from prefwidgets.ranges.explanation.regions import find_regions
 from prefwidgets.ranges.model.surrogate import Surrogate
-from prefwidgets.ranges.regions import find_regions
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Target

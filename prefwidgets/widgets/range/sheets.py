@@ -8,11 +8,11 @@ import pandas as pd
 
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.values import plain
+from prefwidgets.ranges.figures.marks import title
+from prefwidgets.ranges.figures.wording import MOST_COLUMNS, label, number, percent, single_outputs
 from prefwidgets.ranges.findings import EFFECTS, doubt_in_words, effects_table
-from prefwidgets.ranges.marks import title
 from prefwidgets.ranges.results.told import Told
 from prefwidgets.ranges.study import RangeStudy
-from prefwidgets.ranges.wording import MOST_COLUMNS, label, number, percent, single_outputs
 from prefwidgets.tables import UnclearTable
 from prefwidgets.widgets.base import Json, in_words
 

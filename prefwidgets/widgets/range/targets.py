@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from prefwidgets.numerics import Floats
+from prefwidgets.ranges.figures.wording import single_outputs
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
-from prefwidgets.ranges.wording import single_outputs
 
 WIDE = 300
 """Results that differ by more than this factor get a logarithmic slider."""

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from prefwidgets.ranges import findings
+from prefwidgets.ranges.figures.plotting import Spec
 from prefwidgets.ranges.maps import default_axes
-from prefwidgets.ranges.plotting import Spec
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
 from prefwidgets.tables import table_bytes

@@ -10,7 +10,7 @@ from typing import Any
 
 import ipywidgets
 
-from prefwidgets.preference.panel import Panel
+from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.storage.journal import JournalError
 from prefwidgets.tables import SUFFIXES, Reading, UnclearTable

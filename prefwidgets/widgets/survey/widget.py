@@ -4,7 +4,7 @@ from hashlib import blake2s
 from pathlib import Path
 
 from prefwidgets.files import FilePath
-from prefwidgets.preference.answers import Choice
+from prefwidgets.preference.answers.answer import Choice
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.widgets.base import Json
 from prefwidgets.widgets.bundling import bundle

@@ -4,7 +4,7 @@ from scipy.stats import norm
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import prefwidgets as pw
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.models import blend
 from prefwidgets.preference.models.ep import propagate, slip_rate
 

@@ -6,7 +6,7 @@ from scipy.special import logsumexp, softmax
 from scipy.stats import multivariate_normal, norm
 
 from prefwidgets.domain.features import Feature
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.models import hypotheses
 from prefwidgets.preference.models.basis import PRODUCT, Basis
 from prefwidgets.preference.models.ep import Likelihood, slip_rate

@@ -7,7 +7,7 @@ from typing import Any
 
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.values import plain
-from prefwidgets.preference.answers import Answer, check_choice
+from prefwidgets.preference.answers.answer import Answer, check_choice
 from prefwidgets.storage.journal import Record
 
 

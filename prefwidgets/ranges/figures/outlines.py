@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.domain.features import Feature
-from prefwidgets.ranges import plotting as plot
-from prefwidgets.ranges.plotting import Trace
-from prefwidgets.ranges.regions import Region
+from prefwidgets.ranges.explanation.regions import Region
+from prefwidgets.ranges.figures import plotting as plot
+from prefwidgets.ranges.figures.plotting import Trace
 
 BADGE = {"showarrow": False, "bgcolor": plot.RUST, "font": {"color": "#ffffff"}}
 

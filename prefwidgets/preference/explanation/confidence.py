@@ -7,7 +7,7 @@ import scipy
 
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.candidates import candidates_for, distinct
+from prefwidgets.preference.questions.candidates import candidates_for, distinct
 from prefwidgets.threads import one_thread
 
 DRAWS, CONTENDERS = 1000, 150

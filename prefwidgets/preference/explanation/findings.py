@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.explanation.reasons import LIKELY, TradeOff, reasons, slopes, trade_off
 from prefwidgets.preference.knowledge import better
-from prefwidgets.preference.reasons import LIKELY, TradeOff, reasons, slopes, trade_off
 from prefwidgets.preference.tree.earned import FIRM
 
 STEADY = 0.95

@@ -5,8 +5,8 @@ import scipy
 
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.candidates import Candidates, Pick
 from prefwidgets.preference.models import priors
+from prefwidgets.preference.questions.candidates import Candidates, Pick
 
 POOL, SIDE, WIDE_POOL = 100, 22, 300
 """How many options are weighed: for the ranking, on each side for the reasons, and to part two."""

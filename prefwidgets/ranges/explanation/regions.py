@@ -17,7 +17,7 @@ from prefwidgets.domain.constraints import Fixed
 from prefwidgets.domain.features import Feature, as_frame, encode, to_codes
 from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Bools, Floats
-from prefwidgets.ranges.boxes import FEWEST_DESIGNS, BoxSearch, Cloud
+from prefwidgets.ranges.explanation.boxes import FEWEST_DESIGNS, BoxSearch, Cloud
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.results.measurements import Measurements

@@ -9,8 +9,8 @@ import scipy
 
 from prefwidgets.numerics import Bools
 from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.answers.pairs import Pairs
 from prefwidgets.preference.models.posterior import Rows
-from prefwidgets.preference.pairs import Pairs
 from prefwidgets.preference.tree.nodes import Fork, reaching
 from prefwidgets.preference.tree.rules import question, rule
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from prefwidgets.domain.base import Option
-from prefwidgets.preference import charts
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.findings import findings
-from prefwidgets.preference.reasons import LIKELY, effect, reasons
+from prefwidgets.preference.explanation import charts
+from prefwidgets.preference.explanation.findings import findings
+from prefwidgets.preference.explanation.reasons import LIKELY, effect, reasons
 from prefwidgets.preference.tree.diagram import Marks, draw, leaf_reach
 from prefwidgets.preference.tree.dot import Diagram
 from prefwidgets.preference.tree.model import PreferenceTree

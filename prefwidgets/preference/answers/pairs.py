@@ -10,8 +10,8 @@ import scipy
 
 from prefwidgets.domain.base import Option
 from prefwidgets.numerics import Bools, Floats, Ints
-from prefwidgets.preference.answers import Answer
-from prefwidgets.preference.comparisons import Comparisons
+from prefwidgets.preference.answers.answer import Answer
+from prefwidgets.preference.answers.comparisons import Comparisons
 
 GAPS = 20
 """A long ranking is summed over about this many gaps between places, and not over all."""

@@ -7,10 +7,10 @@ import numpy as np
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats
+from prefwidgets.ranges.figures.wording import MOST_COLUMNS, number, single_outputs
 from prefwidgets.ranges.results.ledger import Design, key_of
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.targets import Target
-from prefwidgets.ranges.wording import MOST_COLUMNS, number, single_outputs
 
 
 @dataclass(frozen=True)

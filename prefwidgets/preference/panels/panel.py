@@ -15,15 +15,15 @@ from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
 from prefwidgets.preference import frames
-from prefwidgets.preference.answers import Answer
+from prefwidgets.preference.answers.answer import Answer
+from prefwidgets.preference.answers.pairs import Pairs
 from prefwidgets.preference.crowd.divisive import split_votes
 from prefwidgets.preference.crowd.mixture import Directions, Mixtures
 from prefwidgets.preference.crowd.model import Crowd
 from prefwidgets.preference.crowd.newcomer import newcomer_prior
-from prefwidgets.preference.merging import Journals, counterparts, only_name, with_late_name
 from prefwidgets.preference.models.posterior import Rows
-from prefwidgets.preference.pairs import Pairs
-from prefwidgets.preference.segments import Segments
+from prefwidgets.preference.panels.merging import Journals, counterparts, only_name, with_late_name
+from prefwidgets.preference.panels.segments import Segments
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.preference import confidence
+from prefwidgets.preference.explanation import confidence
 from prefwidgets.preference.verdict import verdict
 
 

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.numerics import Floats
-from prefwidgets.preference import frames, reasons
+from prefwidgets.preference import frames
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.answers import Answer
-from prefwidgets.preference.reasons import LIKELY, TradeOff
+from prefwidgets.preference.answers.answer import Answer
+from prefwidgets.preference.explanation import reasons
+from prefwidgets.preference.explanation.reasons import LIKELY, TradeOff
 from prefwidgets.preference.tree.model import PreferenceTree
 
 ByRater = Mapping[Any, Mapping[int, Answer]]

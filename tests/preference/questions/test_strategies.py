@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.preference.questions import expected_maximum
+from prefwidgets.preference.questions.strategies import expected_maximum
 
 QUICK = ["blend", "tree", "random"]
 

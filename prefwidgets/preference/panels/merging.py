@@ -10,7 +10,7 @@ from typing import Any
 import scipy
 
 from prefwidgets.domain.base import Domain, Option
-from prefwidgets.preference.answers import Answer
+from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.study import PreferenceStudy
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.ranges.held_out import families
+from prefwidgets.ranges.explanation.held_out import families
 
 
 def checked(designs, y):

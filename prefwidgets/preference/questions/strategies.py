@@ -9,13 +9,13 @@ import scipy
 from prefwidgets.domain.base import Domain
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.answers import Answer
-from prefwidgets.preference.candidates import Candidates, Pick, candidates_for, distinct
-from prefwidgets.preference.learning import about_the_ranking, about_the_reasons
+from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.models import priors
 from prefwidgets.preference.models.evidence import FEW
 from prefwidgets.preference.models.hypotheses import Hypotheses
 from prefwidgets.preference.models.posterior import Moments, PairwisePosterior
+from prefwidgets.preference.questions.candidates import Candidates, Pick, candidates_for, distinct
+from prefwidgets.preference.questions.learning import about_the_ranking, about_the_reasons
 from prefwidgets.preference.state import Question
 from prefwidgets.preference.tree.laplace import log_density
 from prefwidgets.threads import one_thread

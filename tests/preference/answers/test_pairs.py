@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.preference.answers import Answer
-from prefwidgets.preference.pairs import Pairs
+from prefwidgets.preference.answers.answer import Answer
+from prefwidgets.preference.answers.pairs import Pairs
 
 
 def pairs_of(order):

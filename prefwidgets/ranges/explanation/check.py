@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.special import bdtr
 
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges.giveaways import giveaways
-from prefwidgets.ranges.held_out import BAR, FEWEST_FAMILIES, held_out
+from prefwidgets.ranges.explanation.giveaways import giveaways
+from prefwidgets.ranges.explanation.held_out import BAR, FEWEST_FAMILIES, held_out
 from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.results.measurements import Measurements

@@ -15,9 +15,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from prefwidgets.domain.features import Feature
+from prefwidgets.ranges.figures.wording import label
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Target, Window
-from prefwidgets.ranges.wording import label
 
 P = ParamSpec("P")
 Trace = dict[str, Any]

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.preference.findings import findings
+from prefwidgets.preference.explanation.findings import findings
 
 FLATS = pw.datasets.made_up_flats(120, seed=3)
 

@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from prefwidgets.preference.findings import findings
-from prefwidgets.preference.panel import Panel
-from prefwidgets.preference.reasons import TradeOff
-from prefwidgets.preference.segments import Segment
+from prefwidgets.preference.explanation.findings import findings
+from prefwidgets.preference.explanation.reasons import TradeOff
+from prefwidgets.preference.panels.panel import Panel
+from prefwidgets.preference.panels.segments import Segment
 from prefwidgets.words import counted
 
 NAMED = 12

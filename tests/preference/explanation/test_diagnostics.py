@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import prefwidgets as pw
-from prefwidgets.preference import diagnostics
+from prefwidgets.preference.explanation import diagnostics
 
 
 def test_explanations_contradictions_accuracy_and_new_options():

@@ -1,0 +1,1 @@
+"""What the answers show, and how far to believe it."""

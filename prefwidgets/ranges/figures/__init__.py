@@ -1,0 +1,1 @@
+"""The parts that the maps and the charts are made of."""
