@@ -1,5 +1,7 @@
 """One pass of the choice widget in Firefox, under JupyterLab and under marimo."""
 
+from firefox_driver import wait_for
+
 import prefwidgets as pw
 
 CELL = """
@@ -24,8 +26,14 @@ def test_answering_undoing_and_looking(elsewhere):
         page.press(key)
         page.find(".pw-count", count)
     page.find(".pw-note", "Took back answer 3")
-    page.click(".pw-canvas .split")
-    page.find(".pw-detail .pw-answer", " over ")
+
+    def answer_behind_the_split():  # which may still be gliding to its place, away from the click
+        page.click(".pw-canvas .split")
+        return page.find(
+            ".pw-pane", then="e => e.querySelector('.pw-detail .pw-answer')?.textContent"
+        )
+
+    assert " over " in wait_for(answer_behind_the_split, "the answers behind a split")
     page.click("[role=tab]", "Ranking")
     page.find(".pw-ranked em", "drawn")
     assert pw.load(folder / "colours.jsonl").answers["choice"].tolist() == ["left", "right"]
