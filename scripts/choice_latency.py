@@ -6,6 +6,7 @@ Each checkout of the project is timed in turn, so that two versions meet the sam
 """
 
 import argparse
+from compileall import compile_dir
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -102,6 +103,8 @@ def main() -> None:
     parser.add_argument("--checkout", nargs="+", type=Path, default=[Path(__file__).parents[1]])
     parser.add_argument("--controls", action="store_true", help="time the other controls too")
     given = parser.parse_args()
+    for checkout in given.checkout:  # as pip does on installing
+        compile_dir(checkout / "prefwidgets", quiet=1)
     with TemporaryDirectory() as scratch, open_lab(Path(scratch)) as lab, lab.notebook() as book:
         setups = {
             c: f"import sys; sys.path.insert(0, {str(c.resolve())!r})" for c in given.checkout

@@ -7,6 +7,7 @@ import { edges, paint, palette, scatter } from "./paint.js";
 import "./plot.css";
 
 const FONT = 13; // pixels, at which markers have their stated size
+const IN_FLIGHT = 4; // requests, since a reply can take that many of the screen's frames to come
 const NEAR = 10; // pixels from the pointer to what it points at
 
 /** Undo `packed` in figures.py. */
@@ -71,7 +72,7 @@ export class Plot {
       if (latest === this.#latest) this.#show(unpack(figure), asked);
       this.#expect(-1);
     });
-  });
+  }, IN_FLIGHT);
 
   #expect(change) {
     this.#due += change;

@@ -9,16 +9,16 @@ const MAX_UPLOAD_MB = 9; // Jupyter's server drops the connection at a message o
 const DISMISS = [["Dismiss"]];
 
 /**
- * Wrap `work` so that one call runs at a time, and of the calls made meanwhile only the last.
- * However fast a slider moves, the kernel then has no backlog.
+ * Wrap `work` so that only so many calls run at a time, and of the calls made meanwhile only the last.
+ * However fast a slider moves, the kernel then has no growing backlog.
  */
-export function latestOnly(work) {
-  let running = false;
+export function latestOnly(work, atOnce = 1) {
+  let running = 0;
   let waiting = null;
   return async (...args) => {
     waiting = args;
-    if (running) return;
-    running = true;
+    if (running === atOnce) return;
+    running++;
     try {
       while (waiting) {
         const next = waiting;
@@ -26,7 +26,7 @@ export function latestOnly(work) {
         await work(...next);
       }
     } finally {
-      running = false;
+      running--;
     }
   };
 }
