@@ -58,8 +58,8 @@ export class Plot {
   }
 
   draw = () => this.#fetch("Drawing…");
-  /** `draw`, for a frame of a drag, in which a progress bar would cost the browser time. */
-  follow = () => this.#fetch(null);
+  /** `draw`, at most once in each frame of a drag, and with no progress bar to cost the browser time. */
+  follow = latestOnly(() => (this.#fetch(null), new Promise(requestAnimationFrame)));
 
   #fetch = latestOnly(async (doing) => {
     const asked = structuredClone(this.request());
