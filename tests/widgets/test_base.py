@@ -27,7 +27,7 @@ class Tally(Served):
 
     def hear(self, number, word, oldest=0, view="v"):
         request = {"view": view, "number": number, "oldest": oldest}
-        self._receive(self, request | {"name": "add", "arguments": {"word": word}}, [])
+        self._handle(request | {"name": "add", "arguments": {"word": word}}, [])
 
 
 class Foot(StudyView):
@@ -54,7 +54,7 @@ def test_a_widget_is_freed_when_its_last_view_leaves_and_can_be_shown_again():
         for view in "vw":
             tally.hear(0, "a", view=view)
         for view, is_open in (("v", True), ("w", False)):
-            tally._receive(tally, {"view": view, "left": True}, [])
+            tally._handle({"view": view, "left": True}, [])
             assert (tally.comm is not None) == is_open
     gone = weakref.ref(tally)
     del tally
