@@ -12,6 +12,7 @@ from prefwidgets.domain.constraints import Constraint
 from prefwidgets.domain.space import Space
 from prefwidgets.domain.table import Table
 from prefwidgets.tables import Reading, errors_naming, read_table
+from prefwidgets.tables.reading import with_text
 
 Options: TypeAlias = pd.DataFrame | str | PathLike[str] | Mapping[str, Any]
 
@@ -42,9 +43,8 @@ def as_domain(
         raise ValueError(
             f"Give a DataFrame, a file's path or a dict, not {type(options).__name__}."
         )
-    text = reading.get("text", ())
     # Outputs are dropped, so it does not matter what stands among their numbers.
-    reading["text"] = [*outputs, *([text] if isinstance(text, str) else text)]
+    reading = with_text(reading, outputs)
     rows = read_table(path := Path(options), numbered=label is not None, **reading)
     with errors_naming(path.name):
         table = Table.from_rows(rows, label, features, outputs, path.resolve().parent)

@@ -38,6 +38,12 @@ class Reading(TypedDict, total=False):
     encoding: str | None
 
 
+def with_text(reading: Reading, columns: Collection[str]) -> Reading:
+    """The user's arguments, with these columns kept as written too."""
+    given = reading.get("text", ())
+    return reading | {"text": [*columns, *([given] if isinstance(given, str) else given)]}
+
+
 def read_table(
     source: Source,
     *,

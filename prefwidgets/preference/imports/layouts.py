@@ -19,6 +19,7 @@ from prefwidgets.preference.imports.rankings import Cells
 from prefwidgets.preference.imports.sides import find_sides
 from prefwidgets.preference.imports.votes import IDENTIFIER, RATER, Votes, headed
 from prefwidgets.tables import Reading, UnclearTable, errors_naming, read_table
+from prefwidgets.tables.reading import with_text
 
 Comparisons: TypeAlias = pd.DataFrame | FilePath | bytes | Iterable[Sequence[Any]]
 Rankings: TypeAlias = Comparisons | Mapping[Any, Sequence[Any]]
@@ -119,8 +120,7 @@ def _table(
         raise TypeError(f"There is no argument {name!r}.")
     if isinstance(given, pd.DataFrame):
         return given.set_axis(range(1, len(given) + 1)), "The table"
-    text = reading.get("text", ())
-    reading = reading | {"text": [*keys, *([text] if isinstance(text, str) else text)]}
+    reading = with_text(reading, keys)
     if isinstance(given, bytes):
         return read_table(given, numbered=True, **reading), reading.get("name") or "The file"
     return read_table(Path(given), numbered=True, **reading), Path(given).name

@@ -18,6 +18,7 @@ from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.quantities import FAILED, WORDS, Quantities, is_blank, says
 from prefwidgets.tables import Reading, Source, match_columns, numbers, read_table
 from prefwidgets.tables.cells import fold
+from prefwidgets.tables.reading import with_text
 from prefwidgets.tables.spellings import NO, YES
 
 Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | list[Mapping[str, Any]]
@@ -92,8 +93,7 @@ def load(
     if is_file(source):
         labels = [c.name for c in columns if c.kind in ("name", "text") or _has_words(c.levels)]
         text = [*key, *keys, *labels, "failed", "target", STUDY_ID, RESULT_ID]
-        given = reading.pop("text", ())
-        reading["text"] = [*text, *([given] if isinstance(given, str) else given)]
+        reading = with_text(reading, text)
         numeric = [*data.outputs, *(c.name for c in columns if c.kind == "number" and c.used)]
         return read_table(source, numeric=numeric, words=WORDS, numbered=True, **reading), None
     for name in reading.keys() - {"percent", "name"}:
