@@ -133,6 +133,7 @@ class Posterior:
         self._family, self._readings, self._given = family, readings, scale
         self._ends, self._exact = (readings.y.min(), readings.y.max()), readings.side == 0
         self._offset, self._noise = np.zeros((2, len(readings.y)))
+        self._sloped = _drawn_in(readings.y)[self._exact]
 
     def maximum(self, start: Floats) -> Floats:
         """Censored readings' stand-ins are held still, which leaves the gradient right."""
@@ -169,13 +170,22 @@ class Posterior:
         latent = latent - latent.mean()
         unit = np.sqrt(latent @ latent / len(y)) or 1.0
         span = np.ptp(y) or 1.0  # so that the cost is the same in any units
-        slopes = scale.log_slope(y[self._exact]) - np.log(unit / span)
+        slopes = scale.log_slope(self._sloped) - np.log(unit / span)
         return latent / unit, slopes.sum()
 
 
 def _fit_at(family: KernelFamily, z: Floats, scale: Scale, y: Floats) -> Fit:
     latent = scale.to_latent(y)
     return Fit(family.at(z), scale, latent.mean(), spread(latent[:, None]).item())
+
+
+def _drawn_in(y: Floats) -> Floats:
+    """With each extreme moved halfway to its neighbour, for taking a scale's slope there.
+
+    A logarithm that starts at the extreme itself is infinitely steep, and would win every fit.
+    """
+    distinct = np.unique(y)
+    return y.clip(distinct[:2].mean(), distinct[-2:].mean())
 
 
 def _output_bend(z: float) -> float:
@@ -192,6 +202,6 @@ def _log_predictive_density(fit: Fit, readings: Readings) -> float:
     process, kept = fit.without_outliers(readings)
     (mean, variance), believed = process.held_out(), readings[kept]
     density = -((process.y - mean) ** 2 / variance + np.log(2 * np.pi * variance)) / 2
-    density += fit.scale.log_slope(believed.y) - np.log(fit.unit)
+    density += fit.scale.log_slope(_drawn_in(believed.y)) - np.log(fit.unit)
     outliers = (~kept).sum() * (priors.OUTLIER_COST + np.log(np.ptp(readings.y)))
     return float(density[believed.side == 0].sum() - outliers)

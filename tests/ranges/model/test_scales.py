@@ -141,3 +141,13 @@ def test_a_confirmed_reading_is_never_set_aside(lab):
     assert study.surrogate.outliers.sum() == 1
     study.confirm(4, "y")
     assert not study.surrogate.outliers.any()
+
+
+def test_a_tie_at_the_top_does_not_make_a_higher_value_unthinkable():
+    rng = np.random.default_rng(3)
+    designs = pd.DataFrame(rng.random((40, 2)), columns=[*"ab"])
+    y = 10 - rng.exponential(2, 40).round(1)
+    y[:5], y[5:9] = y.max() + 0.1, 8  # as common as another value, and so no ceiling
+    study = RangeStudy(dict.fromkeys("ab", (0, 1)), "y", Window({"y": (y.max() + 0.05, None)}))
+    study.tell(designs.assign(y=y))
+    assert study.probability(0.9 * designs).mean().item() > 1e-3
