@@ -62,18 +62,27 @@ class Target(ABC):
     def _log_tb(self, forecast: Forecast) -> Floats:
         """By the paper's formula, which takes each output for an independent Gaussian."""
 
-    def probability(self, forecast: Forecast, method: str = "exact") -> Floats:
-        """Each design's chance of a hit; NaN while one of the outputs has never been measured."""
+    def probability(
+        self, forecast: Forecast, method: str = "exact", *, rough: bool = False
+    ) -> Floats:
+        """Each design's chance of a hit; NaN while one of the outputs has never been measured.
+
+        A `rough` one saves time where the chance is found by sampling.
+        """
         if method not in METHODS:
             raise ValueError(f"There is no method {method!r}. Use one of {METHODS}.")
         if not len(forecast) or np.isnan(self.select(forecast.latent.mean, forecast.outputs)).any():
             return np.full(len(forecast), np.nan)
         if method == "tb":
             return np.exp(self._log_tb(forecast))
-        return self._exact(forecast) * forecast.success
+        own = np.exp(self._log_exact(forecast)) if rough else self._exact(forecast)
+        return forecast.corrected(own, self.outputs, self.holds) * forecast.success
 
     def log_probability(self, forecast: Forecast, method: str = "exact") -> Floats:
-        """Near enough to rank designs by, and finite however far away they are."""
+        """Near enough to rank designs by, and finite however far away they are.
+
+        It leaves out the precedents, or a search would pick the designs that their luck favours.
+        """
         if method == "tb":
             return self._log_tb(forecast)
         return self._log_exact(forecast) + forecast.log_success

@@ -42,8 +42,11 @@ def test_a_held_map_is_the_studys_probability(mixed, method):
 
 def test_without_held_values_each_spot_shows_the_best(mixed):
     heatmap = probability_map(mixed).data[0]
-    each = [mixed.probability(cells(heatmap, "a", "b").assign(c=c))["target 1"] for c in "pqr"]
-    np.testing.assert_allclose(heatmap.z.ravel(), np.max(each, axis=0), atol=0.01)
+    each = [mixed.forecast(cells(heatmap, "a", "b").assign(c=c)) for c in "pqr"]
+    best = np.argmax([*map(mixed.targets[0].log_probability, each)], axis=0)
+    chances = np.choose(best, [*map(mixed.targets[0].probability, each)])
+    assert len({*best}) > 1
+    np.testing.assert_allclose(heatmap.z.ravel(), chances, atol=1e-3)
 
 
 def test_moving_the_target_calls_no_model(mixed, monkeypatch):

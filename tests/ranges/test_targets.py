@@ -126,7 +126,9 @@ def skewed(shared=0.0):
         mean, np.array([[1, 1, 1], [2, 1, 0.1], [0.1, 0.2, 2]]), loadings, np.zeros(3)
     )
     scales = [Scale(floor=0), Scale(), Scale(1, 0, 1e-3, 1e6)]
-    return Forecast(["h", "at", "v"], latent, scales, {1: Placeholder(0, 5.0)}, np.ones(3))
+    return Forecast(
+        ["h", "at", "v"], latent, scales, {1: Placeholder(0, 5.0)}, np.ones(3), np.ones(3, bool)
+    )
 
 
 @pytest.mark.parametrize("shared", [0, 0.4])

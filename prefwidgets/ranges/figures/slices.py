@@ -36,9 +36,7 @@ class Scorer:
     rough: bool = False
 
     def chance(self, forecast: Forecast) -> Floats:
-        if self._saves_time(forecast):
-            return np.exp(self.target.log_probability(forecast))
-        return self.target.probability(forecast, self.method)
+        return self.target.probability(forecast, self.method, rough=self._saves_time(forecast))
 
     def rank(self, forecast: Forecast) -> Floats:
         """Greater where a hit is likelier. The box around a ball has a closed form."""

@@ -10,7 +10,7 @@ from math import isqrt
 from typing import Any
 
 import numpy as np
-from scipy.special import log_ndtr, logsumexp, ndtri, ndtri_exp
+from scipy.special import log_ndtr, ndtri, ndtri_exp
 
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.model import priors
@@ -148,7 +148,7 @@ class _Sequential:
             total, values[j] = total + log_chance, value
             if in_ball:
                 room = np.maximum(room - ((value - centre) / radius) ** 2, 1e-12)
-        return np.minimum(logsumexp(total, axis=1) - np.log(total.shape[1]), 0)
+        return np.minimum(np.logaddexp.reduce(total, axis=1) - np.log(total.shape[1]), 0)
 
 
 def _draw_between(low: Floats, high: Floats, shares: Floats) -> Floats:

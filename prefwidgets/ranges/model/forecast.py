@@ -1,6 +1,6 @@
 """What a surrogate expects of new measurements."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -12,6 +12,7 @@ from scipy.special import ndtr, ndtri
 from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.ranges.model.gaussian import Gaussian
 from prefwidgets.ranges.model.limits import Placeholder
+from prefwidgets.ranges.model.precedents import Precedents
 from prefwidgets.ranges.model.scales import LINEAR, Scale
 from prefwidgets.tables import require_columns
 
@@ -30,11 +31,16 @@ class Forecast:
     placeholders: Mapping[int, Placeholder]
     success: Floats
     """The chance that a run does not fail."""
+    untried: Bools
+    """Which designs have no result."""
+    precedents: Precedents | None = None
+    """The results by which its chances are corrected."""
 
     @classmethod
     def gaussian(cls, outputs: list[str], latent: Gaussian) -> Self:
         """With linear scales, and no failures."""
-        return cls(outputs, latent, [LINEAR] * len(outputs), {}, np.ones(len(latent.mean)))
+        ones = np.ones(len(latent.mean))
+        return cls(outputs, latent, [LINEAR] * len(outputs), {}, ones, ones > 0)
 
     @classmethod
     def independent(cls, mean: pd.DataFrame, sd: pd.DataFrame) -> Self:
@@ -47,7 +53,9 @@ class Forecast:
         return len(self.success)
 
     def __getitem__(self, rows: Ints | Bools | slice) -> Self:
-        return replace(self, latent=self.latent[rows], success=self.success[rows])
+        return replace(
+            self, latent=self.latent[rows], success=self.success[rows], untried=self.untried[rows]
+        )
 
     @property
     def mean(self) -> Floats:
@@ -84,6 +92,20 @@ class Forecast:
     def columns(self, outputs: Sequence[str]) -> list[int]:
         require_columns(outputs, self.outputs)
         return [self.outputs.index(name) for name in outputs]
+
+    def corrected(
+        self, chance: Floats, outputs: Sequence[str], holds: Callable[[Floats], Bools]
+    ) -> Floats:
+        """Each design's chance of values that a target `holds`, in the light of the precedents.
+
+        They show how the model errs on new designs, so one that has a result is left alone.
+        """
+        if self.precedents is None:
+            return chance
+        columns = self.columns(outputs)
+        mean, variance = self.latent.mean[:, columns], self.latent.variance[:, columns]
+        revised = self.precedents.of(columns).corrected(chance, mean, variance, holds)
+        return np.where(self.untried, revised, chance)
 
     def is_gaussian(self, columns: Sequence[int]) -> bool:
         """Whether these outputs are their latent values."""

@@ -46,6 +46,11 @@ BEND_SHARE = 0.5
 CAUTION = 25.0
 """With this many readings, the fitted variances are doubled. With more, they widen less."""
 
+TRUST_IN_THE_MODEL = 3.0
+"""The model's own chance counts for this many precedents, where it predicts nothing."""
+WINNERS_CURSE = 0.3
+"""And there a sure hit, where no result is one, is marked down by this share."""
+
 OUTLIER_SDS = 5.0
 """A reading is set aside only if the others miss it by this many standard deviations."""
 OUTLIER_GAP = 2.0

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from hashlib import blake2b
 
 import numpy as np
@@ -15,7 +16,8 @@ from prefwidgets.ranges.model.gaussian import Gaussian
 from prefwidgets.ranges.model.gp import GaussianProcess
 from prefwidgets.ranges.model.inputs import Inputs
 from prefwidgets.ranges.model.limits import Limits, first_copies, originals, with_detection_limits
-from prefwidgets.ranges.model.scales import LINEAR
+from prefwidgets.ranges.model.precedents import Precedents
+from prefwidgets.ranges.model.scales import LINEAR, Scale
 from prefwidgets.threads import one_thread
 
 Progress = Callable[[int, int], None]
@@ -79,7 +81,10 @@ class Surrogate:
 
     def forecast(self, points: Floats) -> Forecast:
         """What a new measurement at each point of the unit cube would give."""
-        return self._combine(len(points), lambda factor: factor.process.predict(points))
+        forecast = self._combine(len(points), lambda factor: factor.process.predict(points))
+        mixing = np.random.default_rng(0).random(points.shape[1])  # one number for each design
+        tried = np.isin((points * mixing).sum(1), (self._x * mixing).sum(1))
+        return replace(forecast, untried=~tried, precedents=self._precedents)
 
     def held_out(self, groups: Ints | None = None) -> Forecast:
         """Each result as predicted without its group, or without itself, by the same kernels."""
@@ -122,6 +127,19 @@ class Surrogate:
             total += covariance**2 / np.outer(covariance.diagonal(), covariance.diagonal())
         return total / max(len(self.factors), 1)
 
+    @cached_property
+    def _precedents(self) -> Precedents:
+        expected, scales = self.held_out().latent, self.output_scales
+        values = np.where(self.outliers | self._failed[:, None], np.nan, self._y)
+        latent = np.column_stack([*map(Scale.to_latent, scales, values.T)])
+        # A reading beyond a limit lies as far beyond it as the other results say.
+        latent = np.where(self._sides * (expected.mean - latent) > 0, expected.mean, latent)
+        guessed = np.column_stack([*map(Scale.from_latent, scales, latent.T)])
+        for j, (owner, _) in self.placeholders.items():
+            latent[values[:, owner] == scales[owner].floor, j] = np.nan
+        values = np.where(self._censored, guessed, values)
+        return Precedents(values, latent, expected.mean, expected.variance)
+
     def _combine(self, count: int, predict: Callable[[Factor], tuple[Floats, Floats]]) -> Forecast:
         mean, variance = np.empty((2, count, len(self.factors)))
         success = np.ones(count)
@@ -133,18 +151,19 @@ class Surrogate:
                 success = ndtr(margin / np.sqrt(doubt))
         loadings = np.reshape([each.loadings for each in self.factors], (-1, len(self.outputs))).T
         latent = Gaussian(self.centre + mean @ loadings.T, variance, loadings, self.residual)
-        return Forecast(self.outputs, latent, self.output_scales, self.placeholders, success)
+        scales, untried = self.output_scales, np.ones(count, dtype=bool)
+        return Forecast(self.outputs, latent, scales, self.placeholders, success, untried)
 
     def _fit(self, progress: Progress) -> None:
         alone, together = group_outputs(self._y, self.outputs)
         limits = Limits.find(self._x, self._y, self._censored, alone)
-        self.placeholders = limits.placeholders
+        self.placeholders, self._sides = limits.placeholders, limits.side
         total = len(alone) + sum(parts.scores.shape[1] for _, _, parts in together)
         for j in alone:
             progress(len(self.factors), total)
             self._fit_alone(j, limits)
         if self._correlated and len(alone) > 1:
-            self._correlate(alone, limits.side)
+            self._correlate(alone)
         for rows, columns, parts in together:
             self._fit_together(rows, columns, parts, lambda: progress(len(self.factors), total))
         self._success = self._fit_success() if self._failed.any() else None
@@ -187,7 +206,7 @@ class Surrogate:
         process = self._fitted(fit_kernel, readings, self.inputs).process(readings)
         return Factor(process, np.arange(len(none)), np.zeros(len(self.outputs)))
 
-    def _correlate(self, alone: Ints, sides: Ints) -> None:
+    def _correlate(self, alone: Ints) -> None:
         """Refit as a triangular linear model of coregionalisation.
 
         Each latent output is a weighted sum of the better-measured ones plus a process of its
@@ -196,7 +215,7 @@ class Surrogate:
         known, doubt = np.empty((2, len(self._x), len(alone)))
         for k, factor in enumerate(self.factors):
             known[:, k], doubt[:, k] = factor.process.predict(self._x)
-            exact = sides[factor.rows, alone[k]] == 0
+            exact = self._sides[factor.rows, alone[k]] == 0
             known[factor.rows[exact], k], doubt[factor.rows[exact], k] = factor.process.y[exact], 0
         units = np.array([factor.loadings.sum() for factor in self.factors])
         mixing, centres = np.eye(len(alone)), np.zeros(len(alone))

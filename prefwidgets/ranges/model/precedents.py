@@ -1,0 +1,80 @@
+"""Correcting a chance by the results so far, as far as the model has been missing them.
+
+Real outputs are not Gaussian: yields crowd below a ceiling, and spectra come in a few patterns. The
+results show this. So each is weighed by how likely the model finds it as a new run's outcome, over
+how likely it finds it in general, and their weighted share of hits is a second opinion. The weights
+do not depend on the target's bounds, so a wider target never has a lower chance.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from prefwidgets.numerics import Bools, Floats
+from prefwidgets.ranges.diversity import chunks
+from prefwidgets.ranges.model import priors
+
+MOST_PRECEDENTS = 300
+"""Of more results, so many are taken at even intervals. It bounds the time of a slider's move."""
+
+
+@dataclass(frozen=True, eq=False)
+class Precedents:
+    """Each array is results × outputs. All but the first are on the model's own scales."""
+
+    values: Floats
+    """Blank where there is no reading to believe."""
+    latent: Floats
+    """Blank for a placeholder too."""
+    mean: Floats
+    variance: Floats
+    """As the other results predict it."""
+
+    def of(self, columns: list[int]) -> Self:
+        """Of these outputs, from the results that have them all."""
+        rows = np.flatnonzero(~np.isnan(self.values[:, columns]).any(1))
+        rows = rows[:: len(rows) // (MOST_PRECEDENTS + 1) + 1]
+        return type(self)(*(each[np.ix_(rows, columns)] for each in vars(self).values()))
+
+    def corrected(
+        self, chance: Floats, mean: Floats, variance: Floats, holds: Callable[[Floats], Bools]
+    ) -> Floats:
+        """Of the `chance` that designs with these moments give values that a target `holds`."""
+        latent = np.ma.masked_invalid(self.latent)
+        if len(latent) < 2 or not (spread := latent.std(0).filled(0)).any():
+            return chance
+        errors = np.sqrt(((latent - self.mean) ** 2).mean(0).filled(0))
+        miss, hit = min((errors[spread > 0] / spread[spread > 0]).max(), 1), holds(self.values)
+        share, count = self._share(hit, mean, variance)
+        weight = miss * count / (miss * count + priors.TRUST_IN_THE_MODEL)
+        chance = chance + weight * (share - chance)
+        # The designs that look best are also those that a rough model flatters most.
+        return chance * (1 - priors.WINNERS_CURSE * miss * (chance - hit.mean()).clip(0))
+
+    def _share(self, hit: Bools, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        """For each design: the weighted share of hits, and how many results it rests on."""
+        share, count = np.empty((2, len(mean)))
+        usual = np.logaddexp.reduce(self._log_densities(self.mean, self.variance))
+        for rows in chunks(len(mean), len(hit) // 16):
+            logs = self._log_densities(mean[rows], variance[rows]) - usual
+            top = logs.max(1)
+            weights = np.exp((logs - top[:, None]).clip(-40), dtype=np.float32)
+            total = weights.sum(1)
+            share[rows] = (weights @ hit / total).clip(max=1)
+            # The weights add up to about 1, unless a design promises something never yet seen.
+            familiar = np.exp((top + np.log(total)).clip(max=0))
+            count[rows] = familiar * total**2 / np.einsum("ij,ij->i", weights, weights)
+        return share, count
+
+    def _log_densities(self, mean: Floats, variance: Floats) -> Floats:
+        """Designs × results, up to a constant for each result.
+
+        They are flattened where outputs are many, or one result would take all the weight.
+        """
+        centre, known = self.mean.mean(0), ~np.isnan(self.latent)
+        values, mean = np.where(known, self.latent - centre, 0), mean - centre
+        by_result = np.hstack([values**2, -2 * values, known]) / (-2 * len(centre) ** 0.25)
+        by_design = [1 / variance, mean / variance, mean**2 / variance + np.log(variance)]
+        return np.hstack(by_design) @ by_result.T
