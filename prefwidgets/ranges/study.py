@@ -20,7 +20,7 @@ from prefwidgets.ranges import outlook, proposing, settings as rules
 from prefwidgets.ranges.cost import Cost
 from prefwidgets.ranges.explanation.check import ModelCheck
 from prefwidgets.ranges.explanation.effects import find_effects
-from prefwidgets.ranges.explanation.regions import Region, find_regions
+from prefwidgets.ranges.explanation.regions import USUAL_CHANCE, Region, find_regions
 from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
@@ -285,7 +285,9 @@ class RangeStudy(Study[RangeState]):
         count = None if k is None else _count("k", k)
         return pick_portfolio(self.data, self._chosen(target), count, cost)
 
-    def regions(self, target: str | Target | None = None, chance: float = 0.8) -> list[Region]:
+    def regions(
+        self, target: str | Target | None = None, chance: float = USUAL_CHANCE
+    ) -> list[Region]:
         """At most five ranges of the inputs in which a run is a hit with this chance, or better."""
         return find_regions(self.data, self.surrogate, self._chosen(target), chance)
 

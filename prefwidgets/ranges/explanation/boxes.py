@@ -32,15 +32,26 @@ class Cloud:
 
     codes: Floats
     chances: Floats
+    untried: Bools
+    """Which have no result."""
 
     def __len__(self) -> int:
         return len(self.chances)
 
     def __getitem__(self, rows: Bools | slice) -> Self:
-        return type(self)(self.codes[rows], self.chances[rows])
+        return type(self)(self.codes[rows], self.chances[rows], self.untried[rows])
 
     def within(self, box: Box) -> Self:
         return self[inside(box, self.codes)]
+
+    def reaches(self, chance: float, members: Bools | None = None) -> Bools:
+        """Whether the mean chance is so high, or that of each row of `members`.
+
+        It must be so among the untried designs too, or known hits would carry doubtful ones.
+        """
+        members = np.ones(len(self), dtype=bool) if members is None else members
+        surplus = self.chances - chance
+        return (members @ surplus >= 0) & (members @ (surplus * self.untried) >= 0)
 
 
 @dataclass(frozen=True)
@@ -57,7 +68,7 @@ class BoxSearch:
     def find(self, cloud: Cloud) -> tuple[Box, Cloud]:
         """The box round the likeliest new design, and a cloud of it. It may fall short."""
         box, cloud = self._peel({}, cloud)
-        if cloud.chances.mean() < self.wanted:
+        if not cloud.reaches(self.wanted):
             return box, cloud
         for edge in (self.wanted, POOREST_EDGE * self.wanted, POOREST_EDGE * self.wanted):
             for j in reversed([*box]):  # the last to be peeled is the likeliest to be in vain
@@ -67,7 +78,7 @@ class BoxSearch:
 
     def _peel(self, box: Box, cloud: Cloud) -> tuple[Box, Cloud]:
         share = 1.0
-        while cloud.chances.mean() < self.wanted:
+        while not cloud.reaches(self.wanted):
             best = int(np.argmax(cloud.chances * self.is_new(cloud.codes)))
             if share < (SMALLEST_IN_HOPE if cloud.chances[best] < self.wanted else SMALLEST):
                 break
@@ -122,7 +133,7 @@ class BoxSearch:
         limits, members, sides = _options(feature, wide, j, reach)
         new = np.where(self.is_new(wide.codes), 1, 0.1)
         counts, gains = members.sum(axis=1), members @ ((wide.chances - edge) * new)
-        possible = (counts >= FEWEST_DESIGNS) & (members @ wide.chances >= self.wanted * counts)
+        possible = (counts >= FEWEST_DESIGNS) & wide.reaches(self.wanted, members)
         if not possible.any():
             return box, cloud
         most = gains[possible].max()

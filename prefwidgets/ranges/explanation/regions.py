@@ -23,6 +23,7 @@ from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.targets import Target, target_from_json, targets_to_json
 
+USUAL_CHANCE = 0.8
 MOST_REGIONS, MOST_TRIES = 5, 7
 MOST_LISTED, SPREAD = 20_000, 4096
 """So many designs are all scored. Of more, so many are drawn."""
@@ -101,7 +102,11 @@ def _boxes(
     """Each with its designs and its share of the hits. The target comes as JSON, for the cache."""
     target, rng = target_from_json(json.loads(stored_target)), np.random.default_rng(0)
     codes, space = _spread(offer)
-    whole = Cloud(codes, target.probability(_forecast(offer, surrogate)))
+
+    def cloud_of(codes: Floats, forecast: Forecast) -> Cloud:
+        return Cloud(codes, target.probability(forecast), forecast.untried)
+
+    whole = cloud_of(codes, _forecast(offer, surrogate))
     enough = FEWEST_SEEN_SLOWLY if space and space.slow else FEWEST_SEEN
     tried: list[Box] = []
 
@@ -109,7 +114,7 @@ def _boxes(
         if len(seen := whole.within(box)) >= enough or not space:
             return seen
         drawn = space.sample_inside(box, known.codes, 3 * enough, rng)
-        return Cloud(drawn, target.probability(surrogate.forecast(encode(offer.features, drawn))))
+        return cloud_of(drawn, surrogate.forecast(encode(offer.features, drawn)))
 
     def is_new(designs: Floats) -> Bools:
         return ~np.any([np.zeros(len(designs), bool), *(inside(b, designs) for b in tried)], axis=0)
@@ -119,7 +124,7 @@ def _boxes(
         box, cloud = search.find(whole)
         new = cloud.chances[is_new(cloud.codes)].sum()
         is_range = len(np.unique(cloud.codes, axis=0)) >= FEWEST_DESIGNS
-        if is_range and cloud.chances.mean() >= chance and new >= LEAST_NEW * cloud.chances.sum():
+        if is_range and cloud.reaches(chance) and new >= LEAST_NEW * cloud.chances.sum():
             found.append((box, cloud))
         elif cloud.chances.max() < chance or not new:
             break
@@ -157,22 +162,20 @@ def _region(
         free = [rest if limits else "any design"]
     odds = "nearly all runs" if chance >= 0.95 else f"about {10 * chance:.0f} runs in 10"
     says = f"{', '.join(parts + free)}: {odds} meet {target!r}"
-    test = offer.series(offer.at(_best_test(data, surrogate, box, cloud)))
+    test = offer.series(offer.at(_best_test(offer, surrogate, box, cloud)))
     return Region(target, limits, chance, share, test, says, box, features, data.fixed)
 
 
-def _best_test(data: Measurements, surrogate: Surrogate, box: Box, cloud: Cloud) -> Floats:
+def _best_test(offer: Domain, surrogate: Surrogate, box: Box, cloud: Cloud) -> Floats:
     """The new design whose result would remove most of the doubt about the others in the box."""
     cloud = cloud[:: 1 + len(cloud) // FEWEST_SEEN]
-    offer, codes = data.offer, cloud.codes
+    codes = cloud.codes
     if isinstance(offer, Space):  # a close-up has more digits than a lab can set
         rounded = offer.snap(codes)
         codes = np.where((inside(box, rounded) & offer.allows(rounded))[:, None], rounded, codes)
     doubt = cloud.chances * (1 - cloud.chances)
     removed = surrogate.overlap(encode(offer.features, codes)) @ doubt
-    run = {row.tobytes() for row in data.codes}
-    repeat = np.array([row.tobytes() in run for row in codes])
-    return codes[np.lexsort((-removed, repeat))[0]]
+    return codes[np.lexsort((-removed, ~cloud.untried))[0]]
 
 
 def _values(feature: Feature, limit: Limit) -> tuple[Any, Any] | list[Any]:

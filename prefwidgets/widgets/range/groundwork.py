@@ -8,14 +8,13 @@ from contextlib import suppress
 from threading import Thread
 
 from prefwidgets.ranges.explanation.check import ModelCheck
-from prefwidgets.ranges.explanation.regions import find_regions
+from prefwidgets.ranges.explanation.regions import USUAL_CHANCE, find_regions
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Target
 
 PATIENCE = 0.03  # seconds: about a frame of a drag
-CHANCE = 0.8  # as in `study.regions()`
 
 
 class Groundwork:
@@ -35,5 +34,5 @@ class Groundwork:
 
 def _work(data: Measurements, surrogate: Surrogate, target: Target) -> None:
     with suppress(Exception):  # the widget's own call meets the same error, and shows it
-        find_regions(data, surrogate, [target], CHANCE)
+        find_regions(data, surrogate, [target], USUAL_CHANCE)
         ModelCheck(data, surrogate)[target.outputs[0]]

@@ -123,3 +123,16 @@ def test_effects_are_the_roots_of_sobols_total_effects():
 
 def test_effects_are_blank_before_there_are_results(lab):
     assert lab.study(told=0, options=lab.pool()).effects().isna().all(axis=None)
+
+
+def test_known_hits_do_not_carry_a_pools_doubtful_rows():
+    rng = np.random.default_rng(0)
+    pool = pd.DataFrame(product(range(8), range(8), range(4)), columns=[*"abc"])
+    truth = pd.Series(pool["a"] + pool["b"] - 9 + rng.normal(0, 1, len(pool)), name="y")
+    study = pw.RangeStudy(pool, "y", HIGH, seed=0)
+    for _ in range(6):
+        study.tell(study.ask(5).join(truth))
+    untried = pool.drop(study.results.index)
+    chances = study.probability(untried)["high"]
+    means = [chances[region.contains(untried)].mean() for region in study.regions(chance=0.9)]
+    assert np.nanmin(means) >= 0.9
