@@ -84,7 +84,8 @@ def propagate(
         return Approximation(variances, 0 * variances, comparisons, design, none, (counts, counts))
     slips = slip_rate(counts.sum(), options)
     expected = mean[comparisons.winners] - mean[comparisons.losers]
-    usual, prior = variances, (design * variances) @ design.T
+    climb = None if groups is None else _Climb(design, variances, groups)
+    prior = climb.prior() if climb else (design * variances) @ design.T
     # A site is one answer's Gaussian stand-in: exp(pull·d − precision·d²/2).
     spread = prior.diagonal() if by_leads else comparisons.lead_variances(prior)
     precision, pull = _sites(comparisons, slips, expected, spread)
@@ -103,17 +104,37 @@ def propagate(
         new_precision, new_pull = _sites(comparisons, slips, cavity_lead, cavity_spread)
         precision += DAMPING * (new_precision - precision)
         pull += DAMPING * (new_pull - pull)
-        if groups is not None and 1 <= sweep < sweeps - 1:
-            # MacKay's fixed point, at which each group's fit equals its degrees of freedom.
-            fit = np.bincount(groups, variances * (weights @ design) ** 2)[groups]
-            freedom = np.bincount(groups, variances * (inverse @ design * design).sum(0))[groups]
-            ratio = np.sqrt((variances + 1e-12) / (usual + 1e-12))
-            strength = priors.PRIOR_STRENGTH
-            variances = variances * (fit + strength / ratio) / (freedom + strength * ratio)
-            prior = (design * variances) @ design.T
+        if climb and 1 <= sweep < sweeps - 1:
+            variances, prior = climb.step(weights, inverse)
     sites = counts * precision, counts * pull
     shift = variances * (weights @ design)
     return Approximation(variances, shift, comparisons, design, inverse, sites)
+
+
+class _Climb:
+    """Towards MacKay's fixed point, at which each group's fit equals its degrees of freedom.
+
+    The last group is the options' own appeal. It has most of the columns, so it is summed once.
+    """
+
+    def __init__(self, design: Floats, usual: Floats, groups: Ints) -> None:
+        self._usual, self._groups, self._factors = usual, groups, np.ones(groups.max() + 1)
+        self._design, last = design * np.sqrt(usual), groups == groups[-1]
+        self._others, own = self._design[:, ~last], self._design[:, last]
+        self._their_groups, self._own = groups[~last], own @ own.T
+
+    def prior(self) -> Floats:
+        scaled = self._others * np.sqrt(self._factors[self._their_groups])
+        return scaled @ scaled.T + self._factors[self._groups[-1]] * self._own
+
+    def step(self, weights: Floats, inverse: Floats) -> tuple[Floats, Floats]:
+        """The weights' next variances, and the prior covariance that they give."""
+        factors, others, strength = self._factors, self._others, priors.PRIOR_STRENGTH
+        fit = factors * np.bincount(self._groups, (weights @ self._design) ** 2)
+        traces = np.append((inverse @ others * others).sum(0), np.vdot(inverse, self._own))
+        freedom = factors * np.bincount(np.append(self._their_groups, self._groups[-1]), traces)
+        factors *= (fit + strength / factors**0.5) / (freedom + strength * factors**0.5)
+        return self._usual * factors[self._groups], self.prior()
 
 
 def _sites(
