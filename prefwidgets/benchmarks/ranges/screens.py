@@ -61,7 +61,9 @@ class Hunt:
             for name, column in self.designs.items()
         ]
         campaign = baybe.Campaign(
-            baybe.searchspace.SearchSpace.from_dataframe(self.designs, parameters),
+            baybe.searchspace.SearchSpace.from_dataframe(
+                self.designs.rename_axis(None), parameters
+            ),
             baybe.targets.NumericalTarget(self.output.name, minimize=not self.maximise),
             allow_recommending_already_measured=False,
         )
