@@ -141,6 +141,10 @@ class Analysis:
     def chances(self) -> Floats:
         return self.hypotheses.chances
 
+    @property
+    def earned(self) -> Bools:
+        return self.chances > self.basis.priors.earned
+
     @cached_property
     def effects(self) -> Effects:
         return Effects(self.hypotheses, self._own_blend.likelihood)

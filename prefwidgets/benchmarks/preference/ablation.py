@@ -40,13 +40,12 @@ def _space(**changes: Any) -> Any:
 
 
 CHANGES = {
-    "any feature may split": ("few reasons", patch.object(earned, "EARNED", 0)),
+    "any feature may split": ("few reasons", _table(earned=0)),
     "no casting votes": ("few reasons", patch.object(earned, "CASTING_WEIGHT", 0)),
     "no opening": ("few reasons", patch.object(questions, "OPENING", 0)),
     "any number of reasons": ("few reasons", patch.object(priors, "COUNT_DECAY", 1)),
     "one strength": ("few reasons", patch.object(priors, "STRENGTHS", (20, 20, 20))),
     "no curves": ("few reasons", _table(curved=NEVER)),
-    "one leader": ("own appeal", patch.object(questions, "LEADERS", 1)),
     "no exploration": ("own appeal", patch.object(questions, "EXPLORATION", 1)),
     "no own appeal": ("own appeal", patch.object(priors, "OWN_SHARES", (0.004,) * 3)),
     "no interactions": ("interacting", patch.object(priors, "INTERACTION_SHARE", 0)),
@@ -55,9 +54,8 @@ CHANGES = {
     "always some reason": ("coin", patch.object(priors, "NO_REASON", NEVER)),
     "no table is short": ("ten options", patch.object(priors, "SHORT_TABLE", 0)),
     "no slips": ("slips", patch.object(priors, "SLIPS", (NEVER, NEVER))),
-    "no learning after the opening": ("few reasons", patch.object(questions, "PROMISE", 0)),
     "no moderation": ("landscapes", _space(moderation=0)),
-    "dimensions are written off": ("landscapes", _space(doubt=0)),
+    "dimensions are written off": ("landscapes", _space(openness=0.5)),
     "no ripples": ("landscapes", _space(harmonics=4)),
     "no neighbourhood": ("landscapes", patch.object(priors, "NEIGHBOURHOOD", 0.001)),
 }

@@ -20,7 +20,7 @@ CROWDING = 3
 """A space's odds are divided by this: points crowd round a favourite, which may lead by luck."""
 NOTICEABLE = 0.25
 """A gain, in standard deviations of the taste, that would be worth more questions."""
-RISK = 0.14
+RISK = 0.16
 """The chance of missing such a gain, below which the study says that one can stop."""
 
 
@@ -72,8 +72,7 @@ def confidence(analysis: Analysis) -> Confidence | None:
 def _draws(analysis: Analysis) -> tuple[Floats, int]:
     """Utilities of the favourite, its likeliest rivals, and then a space's untried points; and how
     many come before those."""
-    rng = np.random.default_rng(0)
-    candidates = candidates_for(analysis, rng)
+    candidates = candidates_for(analysis, np.random.default_rng(0))
     pool = distinct(analysis.order[:300], candidates.promising())  # the favourite is first
     known, untried = pool[pool < len(analysis.options)], pool[pool >= len(analysis.options)]
     if len(known) > CONTENDERS:
@@ -83,6 +82,4 @@ def _draws(analysis: Analysis) -> tuple[Floats, int]:
         threats = np.argsort((mean[0] - mean[1:]) / apart[1:])[: CONTENDERS - 1]
         known = np.append(known[0], known[1:][threats])
     rows = candidates.rows(np.append(known, untried))
-    mean, _, covariance = analysis.blend.moments(rows, rows)
-    root = np.linalg.cholesky(covariance + 1e-6 * np.eye(len(mean)))
-    return mean + rng.standard_normal((DRAWS, len(mean))) @ root.T, len(known)
+    return analysis.blend.moments(rows, rows).draws(DRAWS), len(known)

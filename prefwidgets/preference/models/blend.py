@@ -49,8 +49,8 @@ class Blend:
             self._whiten = np.linalg.inv(np.linalg.cholesky(alike)).T
         variances, own = basis.usual, basis.usual_own
         if hypotheses:
-            by_part, doubt = hypotheses.consensus(), basis.priors.doubt
-            variances, own = by_part[basis.part] + doubt * variances, by_part[-1] + doubt * own
+            by_part = hypotheses.consensus()
+            variances, own = by_part[basis.part], by_part[-1]
         if warm:
             among = _definite(basis.covariance(warm.options, warm.options))
             self._warm = warm.options, np.linalg.solve(among, warm.utilities)

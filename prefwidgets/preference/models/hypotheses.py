@@ -63,11 +63,9 @@ class Hypotheses:
         return _variances(self.basis, self.states)
 
     def consensus(self) -> Floats:
-        """One variance for each part, from the mean of their standard deviations.
-
-        The mean variance would let a feature that is seldom on count for much all the time.
-        """
-        return (self.weights @ np.sqrt(self.variances)) ** 2
+        """One variance for each part."""
+        power = self.basis.priors.openness
+        return (self.weights @ self.variances**power) ** (1 / power)
 
     def typical(self, count: int) -> Self:
         """At most so many that stand for them all, by systematic resampling."""

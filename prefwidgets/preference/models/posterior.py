@@ -39,6 +39,11 @@ class Moments(NamedTuple):
     covariance: Floats
     """With each of some other options."""
 
+    def draws(self, count: int) -> Floats:
+        """Draw by option, where the others are the same options. They are the same every time."""
+        root = np.linalg.cholesky(self.covariance + 1e-6 * np.eye(len(self.mean)))
+        return self.mean + np.random.default_rng(0).standard_normal((count, len(root))) @ root.T
+
 
 class Posterior(Protocol):
     def mean(self, rows: Rows) -> Floats: ...

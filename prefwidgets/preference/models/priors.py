@@ -39,27 +39,49 @@ class Priors(NamedTuple):
     """The chance that the features interact."""
     everything: float
     """The chance that every feature matters, however many there are."""
-    doubt: float
-    """The share of the usual variances that is kept whatever the answers say, so that a dimension
-    which was written off too soon is still searched."""
+    openness: float
+    """The power by which the hypotheses' variances are averaged. Near 1, a feature that seldom
+    matters still counts: that blurs the ranking, but keeps the search from writing it off."""
+    earned: float
+    """The chance of mattering above which the tree may split on a feature."""
     usual: tuple[float, float, float, float, float]
     """Where variances are learned, those that all the lines, bends, ripples and products start
     from, and then own appeal."""
 
 
-TABLE = Priors((0.55, 0.25, 0.2), 0.35, 0.0, 8, 0.2, 0.08, 0.0, (12, 6, 2, 4, 6))
+TABLE = Priors(
+    own=(0.4, 0.3, 0.3),
+    curved=0.35,
+    moderation=0.0,
+    harmonics=8,
+    interacting=0.2,
+    everything=0.08,
+    openness=0.75,
+    earned=0.5,
+    usual=(12, 6, 2, 4, 6),
+)
 """A table holds whatever exists, so more of a good thing is often best, and its rows are real
 things with qualities that no column lists."""
 SHORT_TABLE, SHORT_TABLE_OWN = 16, (0.1, 0.2, 0.7)
 """With so few rows, a feature can hardly be told from own appeal, and answers about the rows
 themselves should not be overruled by it."""
-SPACE = Priors((0.5, 0.3, 0.2), 0.7, 1.2, 16, 0.3, 0.2, 0.08, (3, 24, 10, 10, 8))
+SPACE = Priors(
+    own=(0.5, 0.3, 0.2),
+    curved=0.7,
+    moderation=1.2,
+    harmonics=16,
+    interacting=0.3,
+    everything=0.2,
+    openness=1.0,
+    earned=0.7,
+    usual=(3, 24, 10, 10, 8),
+)
 """A space's dimensions were chosen because they may matter, its bounds are drawn around a best
 setting that lies somewhere inside, and its points are nothing but their features."""
 
 PRIOR_STRENGTH = 0.6
 """Where variances are learned from many answers, their prior counts as this many answers."""
-WARM_SHARE = 0.15
+WARM_SHARE = 0.05
 """After a warm start, how much of the variance is left for tastes that nobody else has."""
 SLIPS = (0.02, 0.1)
 """The least and the most that `slip_rate` allows."""

@@ -1,4 +1,4 @@
-"""Questions that are asked to learn a taste, and not to find its favourite."""
+"""Questions that are asked for what the answer teaches, whichever option wins."""
 
 import numpy as np
 import scipy
@@ -6,29 +6,54 @@ import scipy
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.models import priors
-from prefwidgets.preference.questions.candidates import Candidates, Pick
+from prefwidgets.preference.models.posterior import Moments
+from prefwidgets.preference.questions.candidates import Candidates, Pick, distinct
 
 POOL, SIDE, WIDE_POOL = 100, 22, 300
 """How many options are weighed: for the ranking, on each side for the reasons, and to part two."""
+CONTENDERS, DRAWS = 40, 300
+"""So many leading options, and as many from anywhere, are weighed by so many draws of a taste."""
 
 
 def about_the_ranking(analysis: Analysis, candidates: Candidates) -> Pick:
     """The pair whose answer is expected to remove the most variance from the whole ranking."""
-    pool = candidates.spread()[:POOL]
+    if len(pool := candidates.spread()[:POOL]) < 2:
+        return None
+    rows = candidates.rows(pool)
+    moments = analysis.posterior.moments(rows, rows)
+    # Neither a shift nor a stretch of all the utilities would change their order.
+    mean, centred = (each - each.mean(0) for each in (moments.mean, moments.covariance))
+    centred -= np.outer(mean, mean @ centred) / (mean @ mean + 1e-9)
+    pair = candidates.best_new_pair(pool, pool, _variance_removed(moments, centred))
+    return pair and (*pair, "The pair whose order should say most about the whole ranking.")
+
+
+def about_the_contenders(analysis: Analysis, candidates: Candidates) -> Pick:
+    """The same, with each option counting by its chance of being the best.
+
+    Two poor options that differ plainly can settle what two close contenders cannot.
+    """
+    pool = distinct(candidates.promising()[:CONTENDERS], candidates.spread()[:CONTENDERS])
     if len(pool) < 2:
         return None
     rows = candidates.rows(pool)
-    mean, variance, covariance = analysis.posterior.moments(rows, rows)
-    # Neither a shift nor a stretch of all the utilities would change their order.
-    mean, centred = mean - mean.mean(), covariance - covariance.mean(0)
-    centred -= np.outer(mean, mean @ centred) / (mean @ mean + 1e-9)
-    overlap = centred.T @ centred
+    moments = analysis.posterior.moments(rows, rows)
+    chances = np.bincount(moments.draws(DRAWS).argmax(1), minlength=len(pool)) / DRAWS
+    if chances.max() == 1:
+        return None
+    centred = (moments.covariance - chances @ moments.covariance) * np.sqrt(chances)[:, None]
+    pair = candidates.best_new_pair(pool, pool, _variance_removed(moments, centred))
+    return pair and (*pair, "The pair that should say most about which option is your favourite.")
+
+
+def _variance_removed(moments: Moments, covariances: Floats) -> Floats:
+    """By an answer on each two options, from quantities with these covariances with the options."""
+    mean, variance, covariance = moments
+    overlap = covariances.T @ covariances
     reach = overlap.diagonal()[:, None] + overlap.diagonal() - 2 * overlap
     felt = variance[:, None] + variance - 2 * covariance + 1
     # A probit answer's Fisher information, φ² / Φ(1 − Φ), is close to this Gaussian in its lead.
-    information = np.exp(-0.4 * (mean[:, None] - mean) ** 2 / felt) / felt
-    pair = candidates.best_new_pair(pool, pool, reach * information)
-    return pair and (*pair, "The pair whose order should say most about the whole ranking.")
+    return reach * np.exp(-0.4 * (mean[:, None] - mean) ** 2 / felt) / felt
 
 
 def about_the_reasons(analysis: Analysis, candidates: Candidates) -> Pick:

@@ -1,5 +1,6 @@
 """Which pair to ask next, and why."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -15,22 +16,21 @@ from prefwidgets.preference.models.evidence import FEW
 from prefwidgets.preference.models.hypotheses import Hypotheses
 from prefwidgets.preference.models.posterior import Moments, PairwisePosterior
 from prefwidgets.preference.questions.candidates import Candidates, Pick, candidates_for, distinct
-from prefwidgets.preference.questions.learning import about_the_ranking, about_the_reasons
+from prefwidgets.preference.questions.learning import (
+    about_the_contenders,
+    about_the_ranking,
+    about_the_reasons,
+)
 from prefwidgets.preference.state import Question
 from prefwidgets.preference.tree.laplace import log_density
 from prefwidgets.threads import one_thread
 
 EXPLORATION = 1.5
 """The uncertainty of an option counts this much more until it has been shown."""
-LEADERS = 4
-"""In a table, a challenge includes one of this many highest ranked options."""
-OPENING, SPACE_OPENING = 15, 10
-"""So many answers go to learning the taste, before any goes to the favourite. A space leaves much
-more to do once the taste is roughly known."""
-ROUND = 4
-"""The turns after that: the reasons, the favourite, the ranking, and the favourite again."""
-PROMISE = 0.5
-"""The expected gain, over the noise in an answer, that makes a challenge worth an extra turn."""
+OPENING, OPENING_PER_DIMENSION = 12, 2
+"""So many answers go mostly to learning the taste. A space with few dimensions needs fewer."""
+ALWAYS_WEIGHED, WEIGHED_EVERY = 10, 3
+"""For a question, the hypotheses are weighed after each of so many answers, and then less often."""
 
 
 class NothingToAsk(Exception):
@@ -83,13 +83,11 @@ def _by_strategy(analysis: Analysis, candidates: Candidates) -> Pick:
 
 
 def _economical(analysis: Analysis) -> Analysis:
-    """Weighing the hypotheses is half of a question's cost, and after the first few they change
-    slowly. So for choosing a question they are weighed once in each round of turns."""
+    """Weighing the hypotheses is half of a question's cost, and they soon change only slowly."""
     count, by_blend = len(analysis.answers), analysis.settings["strategy"] == "blend"
-    if not by_blend or analysis.warm or not SPACE_OPENING < count <= FEW:
+    if not by_blend or analysis.warm or not ALWAYS_WEIGHED < count <= FEW:
         return analysis
-    last_round = max(count - (count - 1) % ROUND, SPACE_OPENING)
-    earlier = tuple(analysis.answers.items())[:last_round]
+    earlier = tuple(analysis.answers.items())[: count - (count - 1) % WEIGHED_EVERY]
     assumed = tuple(analysis.settings.get("assume", {}).items())
     return replace(analysis, weighed=_weighed(analysis.domain, earlier, assumed))
 
@@ -103,38 +101,48 @@ def _weighed(
 
 def _in_turn(analysis: Analysis, candidates: Candidates) -> Pick:
     """The default. Questions about the favourite alone would say little of why it is liked."""
-    turn, domain = len(analysis.answers), analysis.domain
-    opening = turn < (OPENING if domain.finite else SPACE_OPENING)
-    short = domain.finite and analysis.allowed.sum() <= priors.SHORT_TABLE
-    if analysis.settings["goal"] == "rank" or (opening and not short and not analysis.warm):
-        learn = about_the_reasons if turn % 3 == 1 and not short else about_the_ranking
-        return learn(analysis, candidates)
-    if short and (pick := _challenge(analysis, candidates, _unbeaten(analysis, candidates))):
-        return pick
-    # The favourite has every other turn, and the rest too while a challenge promises enough.
-    pick = _challenge(analysis, candidates, candidates.promising(), PROMISE * (turn % 2))
-    learn = about_the_reasons if turn % ROUND == 1 else about_the_ranking
-    return pick or learn(analysis, candidates)
+    turns = _round(analysis)
+    ask = turns[len(analysis.answers) % len(turns)]
+    return ask(analysis, candidates) or about_the_ranking(analysis, candidates)
 
 
-def _unbeaten(analysis: Analysis, candidates: Candidates) -> Ints:
-    """A knockout finds the best in the fewest answers that can be sure of it."""
+def _round(analysis: Analysis) -> Sequence[Callable[[Analysis, Candidates], Pick]]:
+    """The kinds of question that now take turns."""
+    ranking, reasons, contenders = about_the_ranking, about_the_reasons, about_the_contenders
+    table, dimensions = analysis.domain.finite, len(analysis.domain.features)
+    short = table and analysis.allowed.sum() <= priors.SHORT_TABLE
+    if analysis.settings["goal"] == "rank":
+        return [ranking] if short else [ranking, reasons, ranking]
+    if short:
+        return [_knockout]
+    opening = OPENING if table else min(OPENING, OPENING_PER_DIMENSION * dimensions)
+    if len(analysis.answers) < opening and not analysis.warm:
+        return [ranking, reasons, contenders if table else _duel]
+    if table:
+        return [_duel, reasons, contenders, _duel, ranking, contenders]
+    return [_duel, reasons, *[_duel] * 4]  # a space always has a slightly better point to find
+
+
+def _duel(analysis: Analysis, candidates: Candidates) -> Pick:
+    return _challenge(analysis, candidates, candidates.promising())
+
+
+def _knockout(analysis: Analysis, candidates: Candidates) -> Pick:
+    """Pairing the unbeaten finds the best in the fewest answers that can be sure of it."""
     pool, losses = candidates.promising(), analysis.comparisons.losses(len(analysis.options))
-    return pool[(losses[pool] == 0) & (candidates.rest[pool] == 0)]
+    unbeaten = pool[(losses[pool] == 0) & (candidates.rest[pool] == 0)]
+    return _challenge(analysis, candidates, unbeaten) or _challenge(analysis, candidates, pool)
 
 
-def _challenge(analysis: Analysis, candidates: Candidates, pool: Ints, least: float = 0) -> Pick:
-    """A leader against the option with the highest expected gain over it, if that is enough."""
+def _challenge(analysis: Analysis, candidates: Candidates, pool: Ints) -> Pick:
+    """The leader against the option with the highest expected gain over it."""
     if len(pool) < 2:
         return None
-    leaders = pool[: LEADERS if analysis.domain.finite else 1]
-    moments = analysis.posterior.moments(candidates.rows(pool), candidates.rows(leaders))
+    leader = pool[:1]
+    moments = analysis.posterior.moments(candidates.rows(pool), candidates.rows(leader))
     inflation = np.where(np.isin(pool, analysis.shown), 1.0, EXPLORATION)[:, None]
-    scores = _eubo(moments, inflation)
-    pair = candidates.best_new_pair(pool, leaders, scores)
-    if pair is None or (least and scores.max() - moments.mean.max() < least):
-        return None
-    return *pair, "Two of the likeliest candidates for your favourite."
+    pair = candidates.best_new_pair(pool, leader, _eubo(moments, inflation))
+    return pair and (*pair, "Two of the likeliest candidates for your favourite.")
 
 
 def _gaussian_pair(analysis: Analysis, candidates: Candidates) -> Pick:

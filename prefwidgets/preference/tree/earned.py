@@ -7,13 +7,13 @@ from typing import Protocol
 import numpy as np
 
 from prefwidgets.domain.features import Feature
-from prefwidgets.numerics import Floats, Ints
+from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.tree.nodes import Path, reaching
 from prefwidgets.preference.tree.splits import Split, SplitFinder
 
-EARNED, FIRM = 0.5, 0.87
-"""The chance of mattering above which a feature may be split on, and its splits can be firm."""
+FIRM = 0.87
+"""The chance of mattering above which a feature's splits can be firm."""
 FIRM_LEAD = 2
 """A firm split also has this many more answers for it than against it."""
 CASTING_VOTES, CASTING_WEIGHT = 50, 1e-4
@@ -26,6 +26,10 @@ class Judge(Protocol):
     @property
     def chances(self) -> Floats:
         """That each feature matters."""
+
+    @property
+    def earned(self) -> Bools:
+        """Which features may be split on."""
 
     @property
     def directions(self) -> Sequence[int]:
@@ -55,7 +59,7 @@ class EarnedSplits:
         utility, votes = self._judge.own_mean[inside], self._casting_votes(inside)
         both = Comparisons(*map(np.append, astuple(pairs), astuple(votes)))
         voted_on = np.concatenate([options, votes.winners, votes.losers])
-        net_wins, allowed = pairs.net_wins(len(self._codes))[inside], chances > EARNED
+        net_wins, allowed = pairs.net_wins(len(self._codes))[inside], self._judge.earned.copy()
         while split := self._finder.best(both, voted_on, allowed):
             yes = split.says_yes(self._codes[inside, split.column])
             if round(float(net_wins @ yes), 9) * ((utility - utility.mean()) @ yes) > 0:
