@@ -20,7 +20,7 @@ BENCHMARKS = [
     Benchmark(
         name="range-screen-chances",
         about="how often proposals hit on each real table, by the chance stated with them",
-        jobs=grid(screen=[*screens.TABLES], seed=range(20)),
+        jobs=grid(screen=[*screens.TABLES], seed=range(40)),
         measure=screens.chances,
         summarise=reports.calibration_by_screen,
     ),
@@ -90,7 +90,7 @@ BENCHMARKS = [
     Benchmark(
         name="range-scale",
         about="time and memory of asking for 5, as results and pools grow",
-        jobs=grid(results=[100, 300], pool=[0], outputs=[3], method=[costs.PEER])
+        jobs=grid(results=[100], pool=[0], outputs=[3], method=[costs.PEER])
         + grid(results=[100, 300, 1000], pool=[0, 100_000], outputs=[3], method=["diverse"])
         + grid(results=[300], pool=[0], outputs=[100], method=["diverse"]),
         measure=costs.ask_cost,

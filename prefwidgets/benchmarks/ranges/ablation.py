@@ -10,6 +10,7 @@ import pandas as pd
 
 from prefwidgets.benchmarks.ranges.campaigns import scores
 from prefwidgets.benchmarks.ranges.made_up import made_up_screen
+from prefwidgets.benchmarks.ranges.screens import load_hunt
 from prefwidgets.benchmarks.runner import grid
 from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.priors import LogNormal
@@ -26,7 +27,6 @@ SWITCHES: dict[str, dict[str, dict[str, Any]]] = {
         "trials of untried levels": {"TRIALS": (0, 0)},
         "a spread-out start": {"DRAWN": 1},
         "a lengthscale for each input": {"OWN_LENGTHSCALE_SD": 0},
-        "caution": {"CAUTION": 0},
     },
     "awkward process": {
         "input scales": {"INPUT_BEND_SD": 0, "BEND_SHARE": 0},
@@ -42,14 +42,16 @@ SWITCHES: dict[str, dict[str, dict[str, Any]]] = {
         "donated values": {"DONATED": 0},
         "steps from the best": {"STEPS": ()},
     },
-    "pools": {
-        "sharing by need": {"OWN_TURN": 1e9},
-        "own turns": {"OWN_TURN": 1},
-        "a trend in lengthscales": {"TREND_SD": 0},
+    "pools": {"sharing by need": {"HEAD_START": 1e9}},
+    "chances": {
+        "precedents": {"TRUST_IN_THE_MODEL": 1e9},
+        "the winner's curse": {"WINNERS_CURSE": 0},
+        "caution": {"CAUTION": 0},
     },
 }
 """For each suite of tasks, the parts that it tests, and the settings that switch each off."""
-_SEEDS = {"screens": 40, "awkward process": 10, "far target": 10, "surfaces": 4, "pools": 4}
+_SEEDS = {"screens": 80, "awkward process": 10, "far target": 20, "surfaces": 12, "pools": 8}
+_SEEDS["chances"] = 40
 JOBS = [
     job
     for suite, parts in SWITCHES.items()
@@ -63,12 +65,12 @@ def ablate(suite: str, without: str, seed: int) -> list[dict[str, Any]]:
             stack.enter_context(
                 patch.object(priors if name in vars(priors) else tuning, name, value)
             )
-        if suite == "screens":
-            return [_screen(seed)]
+        if suite in ("screens", "chances"):
+            return [{"score": (_screen if suite == "screens" else _chances)(seed)}]
         if suite in ("surfaces", "pools"):
             tasks = ("ackley", "layeb06") if suite == "surfaces" else ("esol", "propensity")
             [row] = scores(tasks[seed % 2], "diverse", 100 + seed, rounds=20)
-            return [{"score": row["score"]}]
+            return [{"score": row["score" if suite == "surfaces" else "hardest"]}]
         return [{"score": (_awkward if suite == "awkward process" else _far)(seed)}]
 
 
@@ -76,7 +78,6 @@ def summary(table: pd.DataFrame) -> pd.DataFrame:
     """The mean score, and its change from the whole method's on the same seeds."""
     whole = table[table["without"] == WHOLE].set_index(["suite", "seed"])["score"]
     table = table.join(whole.rename("whole"), on=["suite", "seed"])
-    table = table.reindex(columns=table.columns.union(["brier"]))
     groups = table.assign(change=table["score"] - table["whole"]).groupby(
         ["suite", "without"], sort=False
     )
@@ -84,19 +85,20 @@ def summary(table: pd.DataFrame) -> pd.DataFrame:
         score=("score", "mean"),
         change=("change", "mean"),
         standard_error=("change", "sem"),
-        brier=("brier", "mean"),
     )
 
 
-def _screen(seed: int) -> dict[str, float]:
-    """The share of a made-up screen's hits that is found, and the Brier score of the chances."""
+def _screen(seed: int) -> float:
+    """The share of a made-up screen's hits that is found."""
     hunt = made_up_screen(seed)
-    stated = hunt.by_study(seed)["probability"]
-    met = hunt.hits(stated.index)
-    return {
-        "score": met.sum() / hunt.hits(hunt.output.index).sum(),
-        "brier": ((stated - met) ** 2).mean(),
-    }
+    return float(hunt.hits(hunt.by_study(seed).index).sum() / hunt.hits(hunt.output.index).sum())
+
+
+def _chances(seed: int) -> float:
+    """The mean log chance that was given to what happened, on a real table."""
+    hunt = load_hunt(("lipid particles", "boxcrete")[seed % 2])
+    stated = hunt.by_study(100 + seed)["probability"].dropna().clip(1e-3, 1 - 1e-3)
+    return float(np.log(stated.where(hunt.hits(stated.index), 1 - stated)).mean())
 
 
 def _awkward(seed: int) -> float:

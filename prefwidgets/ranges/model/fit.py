@@ -12,7 +12,7 @@ from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.curves import spread
 from prefwidgets.ranges.model.gp import GaussianProcess, factor
 from prefwidgets.ranges.model.inputs import Inputs
-from prefwidgets.ranges.model.kernel import FARTHEST, TREND, Kernel, KernelFamily
+from prefwidgets.ranges.model.kernel import FARTHEST, Kernel, KernelFamily
 from prefwidgets.ranges.model.scales import LINEAR, MOST_BEND, Scale, evening_bend
 
 FEWEST_TO_JUDGE = 8
@@ -143,7 +143,7 @@ class Posterior:
         self._offset, self._noise = process.y - self._latent(start)[0], process.extra_noise
         options: Any = {"maxfun": 40, "ftol": 1e-4 if len(readings.y) > 100 else 1e-3}
         # With every setting bounded, L-BFGS-B would take its first step as far as the bounds.
-        bounds = [(None, None) if k == TREND else (-FARTHEST, FARTHEST) for k in range(len(start))]
+        bounds = [(None, None), *[(-FARTHEST, FARTHEST)] * (len(start) - 1)]
         return minimize(
             self.cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
         ).x

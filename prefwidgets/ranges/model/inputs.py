@@ -33,8 +33,6 @@ class Inputs:
     bend_centre: Floats
     bend_sd: Floats
     """The prior of the bend of each column that is not one-hot."""
-    trend: Floats
-    """For each lengthscale, the centred log rank of its input's spread; 0 where inputs are few."""
     used: Bools
     """Which columns of the unit cube count. The others are taken to be 0."""
 
@@ -49,7 +47,7 @@ class Inputs:
         descriptors = descriptors or {}
         require_columns(descriptors, [f.name for f in features if f.kind == "category"])
         width = sum(feature.width for feature in features)
-        sizes, ranges, bends, described = [], [], [], [np.empty((width, 0))]
+        sizes, bends, described = [], [], [np.empty((width, 0))]
         one_hot: list[bool] = []
         shared: list[int] = []
         for j, feature in enumerate(features):
@@ -63,13 +61,9 @@ class Inputs:
                 count = table.shape[1]
                 shared += [1] * count if count <= FEW_DESCRIPTORS else [count]
             sizes += [size] + [1] * feature.has_blanks
-            spread = feature.high - feature.low if codes is None else np.nanstd(codes)
-            ranges += [spread] * (1 + feature.has_blanks)
             one_hot += [category] * size + [False] * feature.has_blanks
             bends += [] if category else [_bend_prior(feature, codes)]
             bends += [(0.0, 0.0)] * feature.has_blanks
-        ranks = np.log(pd.Series(ranges).rank(ascending=False).to_numpy())
-        trend = (ranks - ranks.mean()) * (len(features) > priors.FEW_INPUTS)
         centre, sd = np.reshape(bends, (-1, 2)).T
         return cls(
             groups=np.repeat(np.arange(len(sizes + shared)), sizes + shared),
@@ -77,7 +71,6 @@ class Inputs:
             descriptors=np.hstack(described),
             bend_centre=centre,
             bend_sd=sd,
-            trend=np.pad(trend, (0, len(shared))),
             used=np.ones(width, dtype=bool),
         )
 

@@ -13,8 +13,8 @@ from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.inputs import Inputs
 from prefwidgets.ranges.model.scales import MOST_BEND, bend
 
-TREND = 6
-"""The position in z of the trend. Shared settings come before it, and each input's own after."""
+SHARED = 6
+"""So many settings in z are for all the inputs. Each input's own come after."""
 FARTHEST = 6.0
 """In prior sds: no setting goes beyond this."""
 _ROOT5 = np.sqrt(5)
@@ -86,9 +86,10 @@ class KernelFamily:
         self._median, shared_sd = np.transpose(shared)
         self._median[0] *= max(typical_distance(x), 0.2)
         self._additive = 1 < inputs.count <= priors.FEW_INPUTS
-        shrink = min(1, np.sqrt(13 / len(inputs.trend)))  # many free settings would overfit
-        own_sd = np.full(len(inputs.trend), priors.OWN_LENGTHSCALE_SD * shrink)
-        self._sd = np.r_[shared_sd, priors.TREND_SD, own_sd, inputs.bend_sd * shrink]
+        self._lengthscales = inputs.groups.max() + 1
+        shrink = min(1, np.sqrt(13 / self._lengthscales))  # many free settings would overfit
+        own_sd = np.full(self._lengthscales, priors.OWN_LENGTHSCALE_SD * shrink)
+        self._sd = np.r_[shared_sd, own_sd, inputs.bend_sd * shrink]
         self.size = len(self._sd)
         if self._additive:
             first, second = np.triu_indices(len(x), 1)
@@ -97,11 +98,11 @@ class KernelFamily:
 
     def at(self, z: Floats) -> Kernel:
         inputs, settings = self._inputs, z.clip(-FARTHEST, FARTHEST) * self._sd
-        common, signal, noise, main_effects, width, pairs = self._median * np.exp(settings[:TREND])
-        own, bends = np.split(settings[TREND + 1 :], [len(inputs.trend)])
+        common, signal, noise, main_effects, width, pairs = self._median * np.exp(settings[:SHARED])
+        own, bends = np.split(settings[SHARED:], [self._lengthscales])
         return Kernel(
             inputs,
-            lengthscales=common * np.exp(settings[TREND] * inputs.trend + own)[inputs.groups],
+            lengthscales=common * np.exp(own)[inputs.groups],
             bends=np.clip(inputs.bend_centre + bends, -MOST_BEND, MOST_BEND),
             signal=signal,
             noise=noise + priors.LEAST_NOISE,
@@ -145,7 +146,6 @@ class KernelFamily:
                 kernel.main_effects * (weights @ main + diagonal),
                 weights @ main_slope,
                 kernel.pairs * (weights @ main**2 + diagonal),
-                by_lengthscale @ inputs.trend,
             ]
             return np.concatenate([by_shared, by_lengthscale, by_bend]) * self._sd
 

@@ -33,9 +33,6 @@ FEW_INPUTS = 16
 """With more, main effects and pairs cost more time than they repay."""
 OWN_LENGTHSCALE_SD = 0.7
 """Of each input's log lengthscale about the common one. It shrinks where inputs are many."""
-TREND_SD = 0.5
-"""Of the power by which many inputs' lengthscales follow their spreads, as those of principal
-components do."""
 
 INPUT_BEND_SD = 0.6
 OUTPUT_BEND_SD = 0.3

@@ -6,7 +6,7 @@ DUPLICATE = 0.1
 """Of the reach: the paper's acquisitions keep a batch's designs this far apart where they can."""
 LEAST_NOVELTY_OF_A_ROW = 0.7
 """A pool's row is a thing of its own, so even a close neighbour of a hit is worth finding."""
-CURIOSITY, HALF_LIFE = 1.5, 20
+CURIOSITY, HALF_LIFE = 2.2, 15
 """The power of a design's uncertainty in its worth: a hit in new ground leads to more hits.
 It halves with each HALF_LIFE results, as less is left to learn."""
 FAMILIAR = 0.1
@@ -15,8 +15,6 @@ WIDENING = 0.5
 """Until its first hit, a target reaches to this many sds of the misses from the closest result."""
 HEAD_START = 5
 """In a pool, a hit is worth 1 / (the target's hits + this)."""
-OWN_TURN = 2.0
-"""And this many times more on the target's own turn, lest one that is underrated never get one."""
 SHORTLIST = 16
 """For each design of a batch, how many candidates are compared for what they would teach."""
 TRIALS = (0.4, 0.2)

@@ -112,8 +112,7 @@ class Worth:
             rivals, left = sharing if turn in sharing else np.array([turn]), left.clip(1e-3)
             # In the tail, a log chance is inversely proportional to the variance that is left.
             worth = self._worth(scores[rivals] / left, doubt[rivals] * left, room[rivals]) - costs
-            need = np.where(rivals == turn, tuning.OWN_TURN, 1) / (hits[rivals] + tuning.HEAD_START)
-            worth += np.log(need)[:, None]
+            worth -= np.log(hits[rivals] + tuning.HEAD_START)[:, None]
             total = np.logaddexp.reduce(worth)
             if self.diverse and _is_trial(count, bool(met[turn])):
                 fresh = (levels.untried_in_each() > 0) & (total > -np.inf)

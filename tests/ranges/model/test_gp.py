@@ -80,7 +80,7 @@ def test_censored_results_give_the_posterior_that_rejection_sampling_does():
     assert np.ravel(process.predict(x[5:])) == pytest.approx([kept.mean(), kept.var()], abs=0.05)
 
 
-def test_a_wild_step_in_the_trend_overflows_nothing():
+def test_a_wild_step_overflows_nothing():
     inputs, x = designs(10, 20)
     family = KernelFamily(inputs, x)
     assert np.isfinite(family.at(np.full(family.size, 1e4)).lengthscales).all()
