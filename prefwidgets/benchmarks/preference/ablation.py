@@ -9,26 +9,30 @@ from unittest.mock import patch
 
 import pandas as pd
 
-from prefwidgets.benchmarks.preference.explanations import ANSWERS, MEASURES, judged, shares
+from prefwidgets.benchmarks.preference.explanations import ANSWERS, judged
 from prefwidgets.benchmarks.preference.interviews import interview
+from prefwidgets.benchmarks.preference.stopping import seeking_a_colour
 from prefwidgets.benchmarks.preference.tastes import person
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.preference.models import priors
-from prefwidgets.preference.questions import strategies as questions
+from prefwidgets.preference.questions import strategies
 from prefwidgets.preference.tree import earned, model
 
-NEVER = 1e-9
-TASKS = {
+NEVER, WHOLE = 1e-9, "none"
+TASTES = {
     "few reasons": ("laptops", "few", ANSWERS, 0),
     "interacting": ("tips", "interact", ANSWERS, 0),
     "every feature": ("laptops", "every", ANSWERS, 0),
     "own appeal": ("laptops", "appeal", ANSWERS, 0),
     "coin": ("tips", "coin", ANSWERS, 0),
     "ten options": ("ten laptops", "appeal", 9, 0),
-    "slips": ("ten laptops", "appeal", 20, 0.1),
+    "slips": ("laptops", "few", ANSWERS, 0.1),
+    "space": ("space", "few", ANSWERS, 0),
 }
 """The options, the taste, how many answers, and the share of those that are slips."""
-LANDSCAPES = ["hartmann", "schwefel", "rosenbrock-10", "ellipsoid-12"]
+LANDSCAPES = ["hartmann", "schwefel", "holder", "ellipsoid-12"]
+PEOPLE = {"few reasons": 80, "slips": 80, "every feature": 60, "landscapes": 24, "space": 30}
+"""For each task, where it is not 40."""
 
 
 def _table(**changes: Any) -> Any:
@@ -39,61 +43,83 @@ def _space(**changes: Any) -> Any:
     return patch.object(priors, "SPACE", priors.SPACE._replace(**changes))
 
 
+def _set(module: Any, **change: Any) -> Any:
+    return patch.multiple(module, **change)
+
+
 CHANGES = {
-    "any feature may split": ("few reasons", _table(earned=0)),
-    "no casting votes": ("few reasons", patch.object(earned, "CASTING_WEIGHT", 0)),
-    "no opening": ("few reasons", patch.object(questions, "OPENING", 0)),
-    "any number of reasons": ("few reasons", patch.object(priors, "COUNT_DECAY", 1)),
-    "one strength": ("few reasons", patch.object(priors, "STRENGTHS", (20, 20, 20))),
-    "no curves": ("few reasons", _table(curved=NEVER)),
-    "no exploration": ("own appeal", patch.object(questions, "EXPLORATION", 1)),
-    "no own appeal": ("own appeal", patch.object(priors, "OWN_SHARES", (0.004,) * 3)),
-    "no interactions": ("interacting", patch.object(priors, "INTERACTION_SHARE", 0)),
-    "never every feature": ("every feature", _table(everything=NEVER)),
-    "firm at any chance": ("coin", patch.object(model, "FIRM", 0)),
-    "always some reason": ("coin", patch.object(priors, "NO_REASON", NEVER)),
-    "no table is short": ("ten options", patch.object(priors, "SHORT_TABLE", 0)),
-    "no slips": ("slips", patch.object(priors, "SLIPS", (NEVER, NEVER))),
-    "no moderation": ("landscapes", _space(moderation=0)),
-    "dimensions are written off": ("landscapes", _space(openness=0.5)),
-    "no ripples": ("landscapes", _space(harmonics=4)),
-    "no neighbourhood": ("landscapes", patch.object(priors, "NEIGHBOURHOOD", 0.001)),
+    "any feature may split": ("few reasons", "true_share", _table(earned=0)),
+    "no casting votes": ("few reasons", "tree_pairs", _set(earned, CASTING_WEIGHT=0)),
+    "no opening": ("few reasons", "tree_pairs", _set(strategies, OPENING=0)),
+    "any number of reasons": ("few reasons", "true_share", _set(priors, COUNT_DECAY=1)),
+    "no curves": ("few reasons", "ranking_pairs", _table(curved=NEVER)),
+    "duels for contenders": (
+        "few reasons",
+        "tree_pairs",
+        _set(strategies, about_the_contenders=strategies._duel),
+    ),
+    "no own appeal": ("own appeal", "regret", _set(priors, OWN_SHARES=(0.004,) * 3)),
+    "no interactions": ("interacting", "ranking_pairs", _set(priors, INTERACTION_SHARE=0)),
+    "never every feature": ("every feature", "ranking_pairs", _table(everything=NEVER)),
+    "unlikely reasons are written off": ("every feature", "ranking_pairs", _table(openness=0.1)),
+    "firm at any chance": ("coin", "any_firm", _set(model, FIRM=0)),
+    "always some reason": ("coin", "any_firm", _set(priors, NO_REASON=NEVER)),
+    "one strength": ("coin", "tree_pairs_stated", _set(priors, STRENGTHS=(20, 20, 20))),
+    "no table is short": ("ten options", "regret", _set(priors, SHORT_TABLE=0)),
+    "no slips": ("slips", "ranking_pairs", _set(priors, SLIPS=(NEVER, NEVER))),
+    "splits are earned as in a table": ("space", "true_share", _space(earned=0.5)),
+    "no moderation": ("landscapes", "regret", _space(moderation=0)),
+    "no ripples": ("landscapes", "regret", _space(harmonics=4)),
+    "no neighbourhood": ("landscapes", "regret", _set(priors, NEIGHBOURHOOD=0.001)),
+    "no exploration": ("colour", "distance", _set(strategies, EXPLORATION=1)),
+    "reasons never wait": ("colour", "distance", _set(strategies, DEFENCES=0)),
 }
+"""The task, the measure that the constant is meant to improve, and the change."""
 
 
 def measure(task: str, change: str, seed: int) -> list[dict[str, Any]]:
-    with CHANGES[change][1] if change in CHANGES else nullcontext():
+    strategies._weighed.cache_clear()
+    with CHANGES[change][2] if change in CHANGES else nullcontext():
         if task == "landscapes":
             function = LANDSCAPES[seed % len(LANDSCAPES)]
-            return [
-                {
-                    "regret": interview(function, "blend", 100 + seed, given=10, asked=40)[-1][
-                        "regret"
-                    ]
-                }
-            ]
-        table, taste, answers, flips = TASKS[task]
+            rows = interview(function, "blend", 100 + seed, given=10, asked=40)
+            return [{"regret": rows[-1]["regret"]}]
+        if task == "colour":
+            study, respondent, distance = seeking_a_colour(1000 + seed)
+            respondent.answer(study, ANSWERS)
+            return [{"distance": distance()}]
+        table, taste, answers, flips = TASTES[task]
         who = person(table, taste, seed)
         study, respondent = who.meet(flips)
         respondent.answer(study, answers)
-        return [judged(study, who)]
+        found = judged(study, who)
+        return [found | {"true_share": found["true"] / max(found["splits"], 1)}]
 
 
 def _jobs(task: str) -> list[dict[str, Any]]:
-    changes = ["none", *(name for name, (its, _) in CHANGES.items() if its == task)]
-    return grid(task=[task], change=changes, seed=range(8 if task == "landscapes" else 16))
+    changes = [WHOLE, *(name for name, (its, *_) in CHANGES.items() if its == task)]
+    return grid(task=[task], change=changes, seed=range(PEOPLE.get(task, 40)))
 
 
-def _summary(runs: pd.DataFrame) -> pd.DataFrame:
-    return runs.groupby(["task", "change"], sort=False)[MEASURES].apply(shares)
+def summary(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each change's measure beside the default's, on the same people."""
+    runs, rows = runs.set_index(["task", "change", "seed"]).sort_index(), {}
+    for change, (task, name, _) in CHANGES.items():
+        if (task, change) in runs.index:
+            default, changed = (
+                runs.loc[task, each][name].astype(float) for each in (WHOLE, change)
+            )
+            rows[change, task, name] = default.mean(), changed.mean(), (changed - default).sem()
+    table = pd.DataFrame(rows, ["default", "changed", "error_of_difference"]).T
+    return table.rename_axis(["change", "task", "measure"])
 
 
 BENCHMARKS = [
     Benchmark(
         name="ablation",
         about="what each tuned constant of the preference side is worth",
-        jobs=[job for task in [*TASKS, "landscapes"] for job in _jobs(task)],
+        jobs=[job for task in [*TASTES, "landscapes", "colour"] for job in _jobs(task)],
         measure=measure,
-        summarise=_summary,
+        summarise=summary,
     )
 ]

@@ -124,7 +124,7 @@ BENCHMARKS = [
     Benchmark(
         name="reasons",
         about="whether the tree's splits are real reasons, after 25 answers",
-        jobs=grid(table=REPORTED, taste=["few"], seed=range(50))
+        jobs=grid(table=REPORTED, taste=["few"], seed=range(100))
         + grid(table=REPORTED, taste=["every", "interact", "coin"], seed=range(30))
         + grid(table=["space", "40 features"], taste=["few"], seed=range(30)),
         measure=explanation,

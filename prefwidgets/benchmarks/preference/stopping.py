@@ -36,11 +36,8 @@ def _until_told(
     return [{"told": False, "answers": most, "far_off": far_off()}]
 
 
-def stop(task: str, seed: int) -> list[dict[str, Any]]:
-    if task != "colour":
-        who = person(task, "few", seed)
-        study, respondent = who.meet()
-        return _until_told(study, respondent, 40, lambda: who.regret(study) > 0.25)
+def seeking_a_colour(seed: int) -> tuple[PreferenceStudy, Respondent, Callable[[], float]]:
+    """A study, someone with a colour in mind, and how far their favourite is from that colour."""
     rng = np.random.default_rng(seed)
     wanted = _lab({"hue": rng.integers(360), "lightness": rng.integers(25, 80)})
 
@@ -49,7 +46,16 @@ def stop(task: str, seed: int) -> list[dict[str, Any]]:
 
     study = PreferenceStudy(COLOURS, seed=seed)
     respondent = Respondent(lambda option: -distance(option), noise=3, seed=seed)
-    return _until_told(study, respondent, 35, lambda: distance(study.best()) > 15)
+    return study, respondent, lambda: distance(study.best())
+
+
+def stop(task: str, seed: int) -> list[dict[str, Any]]:
+    if task == "colour":
+        study, respondent, distance = seeking_a_colour(seed)
+        return _until_told(study, respondent, 35, lambda: distance() > 15)
+    who = person(task, "few", seed)
+    study, respondent = who.meet()
+    return _until_told(study, respondent, 40, lambda: who.regret(study) > 0.25)
 
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
@@ -62,7 +68,7 @@ BENCHMARKS = [
     Benchmark(
         name="stopping",
         about="how many people are told that they can stop, and how many of those too soon",
-        jobs=grid(task=["colour", "flats"], seed=range(50)),
+        jobs=grid(task=["colour", "flats"], seed=range(100)),
         measure=stop,
         summarise=summary,
     )

@@ -20,8 +20,9 @@ CROWDING = 3
 """A space's odds are divided by this: points crowd round a favourite, which may lead by luck."""
 NOTICEABLE = 0.25
 """A gain, in standard deviations of the taste, that would be worth more questions."""
-RISK = 0.16
-"""The chance of missing such a gain, below which the study says that one can stop."""
+RISK, SPACE_RISK = 0.13, 0.24
+"""The chance of missing such a gain, below which the study says that one can stop. A space always
+has untried points, so its risk never gets as low."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def confidence(analysis: Analysis) -> Confidence | None:
         chance=float(
             scipy.special.expit(SHARPNESS * scipy.special.logit(share) - np.log(crowding))
         ),
-        settled=bool(risk < RISK),
+        settled=bool(risk < (RISK if analysis.domain.finite else SPACE_RISK)),
         tree_accuracy=float(right[np.triu_indices(len(right), 1)].mean()),
         tree_share=float(max(correlation, 0) ** 2),
         in_top_leaf=bool(leaves[favourite] >= leaves[analysis.order].max() - 1e-9),

@@ -159,7 +159,7 @@ class Basis:
             return (a.ids[:, None] == b.ids).astype(float)
         first, second = (self._places(each.codes) for each in (a, b))
         squares = (first**2).sum(1)[:, None] + (second**2).sum(1) - 2 * first @ second.T
-        broad = np.exp(-squares / (2 * priors.NEIGHBOURHOOD**2 * max(first.shape[1], 1)))
+        broad = np.exp(-squares / (2 * (priors.NEIGHBOURHOOD * max(first.shape[1], 1)) ** 2))
         return (broad + (broad * broad) ** 2) / 2  # and at half that distance
 
     def covariance(self, a: Rows, b: Rows) -> Floats:

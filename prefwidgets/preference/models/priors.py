@@ -12,12 +12,13 @@ OWN_SHARES = (0.004, 0.15, 1.0)
 """The variance of an option's own appeal, which no feature shows, over that of the taste."""
 INTERACTION_SHARE = 0.4
 """The same for all products of two features, in a taste that has them."""
-RIPPLE_SHARES = (0.05, 0.3)
+RIPPLE_SHARES = (0.08, 0.4)
 """Of a curved effect's variance, in a smooth taste and in a rugged one."""
 BEND_SHARE = 0.4
 """Of a curved effect's variance without its ripples. The rest is a straight line."""
-NEIGHBOURHOOD = 0.2
-"""How far own appeal reaches in a space, in ranges of a dimension, over √(number of those)."""
+NEIGHBOURHOOD = 0.08
+"""How far own appeal reaches in a space, in ranges of a dimension, for each dimension. The more
+there are, the farther apart the answers lie, and the broader a pattern must be to show."""
 NO_REASON = 0.2
 """The least chance that no feature matters."""
 COUNT_DECAY = 0.6
@@ -66,10 +67,10 @@ SHORT_TABLE, SHORT_TABLE_OWN = 16, (0.1, 0.2, 0.7)
 """With so few rows, a feature can hardly be told from own appeal, and answers about the rows
 themselves should not be overruled by it."""
 SPACE = Priors(
-    own=(0.5, 0.3, 0.2),
+    own=(0.4, 0.4, 0.2),
     curved=0.7,
     moderation=1.2,
-    harmonics=16,
+    harmonics=24,
     interacting=0.3,
     everything=0.2,
     openness=1.0,

@@ -29,6 +29,8 @@ EXPLORATION = 1.5
 """The uncertainty of an option counts this much more until it has been shown."""
 OPENING, OPENING_PER_DIMENSION = 12, 2
 """So many answers go mostly to learning the taste. A space with few dimensions needs fewer."""
+DEFENCES = 7
+"""After that a space asks only about the favourite, until it has won so many times."""
 ALWAYS_WEIGHED, WEIGHED_EVERY = 10, 3
 """For a question, the hypotheses are weighed after each of so many answers, and then less often."""
 
@@ -120,28 +122,31 @@ def _round(analysis: Analysis) -> Sequence[Callable[[Analysis, Candidates], Pick
         return [ranking, reasons, contenders if table else _duel]
     if table:
         return [_duel, reasons, contenders, _duel, ranking, contenders]
-    return [_duel, reasons, *[_duel] * 4]  # a space always has a slightly better point to find
+    held = (analysis.comparisons.winners == analysis.favourite).sum() >= DEFENCES
+    return [_duel, reasons, _duel] if held else [_duel]
 
 
 def _duel(analysis: Analysis, candidates: Candidates) -> Pick:
-    return _challenge(analysis, candidates, candidates.promising())
+    """The favourite against the option with the highest expected gain over it."""
+    pool = candidates.promising()
+    return _challenge(analysis, candidates, pool, pool[:1])
 
 
 def _knockout(analysis: Analysis, candidates: Candidates) -> Pick:
     """Pairing the unbeaten finds the best in the fewest answers that can be sure of it."""
     pool, losses = candidates.promising(), analysis.comparisons.losses(len(analysis.options))
     unbeaten = pool[(losses[pool] == 0) & (candidates.rest[pool] == 0)]
-    return _challenge(analysis, candidates, unbeaten) or _challenge(analysis, candidates, pool)
+    picks = (_challenge(analysis, candidates, each, each) for each in (unbeaten, pool))
+    return next(filter(None, picks), None)
 
 
-def _challenge(analysis: Analysis, candidates: Candidates, pool: Ints) -> Pick:
-    """The leader against the option with the highest expected gain over it."""
+def _challenge(analysis: Analysis, candidates: Candidates, pool: Ints, leaders: Ints) -> Pick:
+    """The pair with the highest EUBO. The `leaders` are the first of the pool."""
     if len(pool) < 2:
         return None
-    leader = pool[:1]
-    moments = analysis.posterior.moments(candidates.rows(pool), candidates.rows(leader))
+    moments = analysis.posterior.moments(candidates.rows(pool), candidates.rows(leaders))
     inflation = np.where(np.isin(pool, analysis.shown), 1.0, EXPLORATION)[:, None]
-    pair = candidates.best_new_pair(pool, leader, _eubo(moments, inflation))
+    pair = candidates.best_new_pair(pool, leaders, _eubo(moments, inflation))
     return pair and (*pair, "Two of the likeliest candidates for your favourite.")
 
 
