@@ -51,7 +51,8 @@ class Precedents:
         weight = miss * count / (miss * count + priors.TRUST_IN_THE_MODEL)
         chance = chance + weight * (share - chance)
         # The designs that look best are also those that a rough model flatters most.
-        return chance * (1 - priors.WINNERS_CURSE * miss * (chance - hit.mean()).clip(0))
+        curse = priors.WINNERS_CURSE * min(miss / priors.ROUGH, 1) * (1 - hit.mean())
+        return chance * (1 - curse * (chance - hit.mean()).clip(0))
 
     def _share(self, hit: Bools, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
         """For each design: the weighted share of hits, and how many results it rests on."""

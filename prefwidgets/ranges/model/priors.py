@@ -45,8 +45,9 @@ CAUTION = 25.0
 
 TRUST_IN_THE_MODEL = 3.0
 """The model's own chance counts for this many precedents, where it predicts nothing."""
-WINNERS_CURSE = 0.3
-"""And there a sure hit, where no result is one, is marked down by this share."""
+WINNERS_CURSE, ROUGH = 0.4, 0.5
+"""A sure hit, where no result is one, is marked down by this share if the model's typical miss is
+so many of the output's sds or more, and by less if it is less."""
 
 OUTLIER_SDS = 5.0
 """A reading is set aside only if the others miss it by this many standard deviations."""

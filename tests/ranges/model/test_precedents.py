@@ -29,7 +29,8 @@ def test_the_correction_is_its_formula():
     count = miss * min(weights.sum(), 1) * weights.sum() ** 2 / (weights**2).sum()
     trust = priors.TRUST_IN_THE_MODEL
     blend = (trust * 0.9 + count * np.average(hit, weights=weights)) / (trust + count)
-    expected = blend * (1 - priors.WINNERS_CURSE * miss * (blend - hit.mean()))
+    curse = priors.WINNERS_CURSE * min(miss / priors.ROUGH, 1) * np.mean(~hit)
+    expected = blend * (1 - curse * (blend - hit.mean()))
     found = Precedents(y, y, mean, variance).corrected(
         np.array([0.9]), at, np.full((1, 2), 0.3), lambda values: values[:, 0] > 0
     )
