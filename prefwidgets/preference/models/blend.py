@@ -53,6 +53,8 @@ class Blend:
             variances, own = by_part[basis.part], by_part[-1]
         if warm:
             among = _definite(basis.covariance(warm.options, warm.options))
+            if basis.in_space:  # a curve through every point's quirks would swing wildly between
+                among += basis.usual_own * np.eye(len(among))
             self._warm = warm.options, np.linalg.solve(among, warm.utilities)
             variances, own = variances * priors.WARM_SHARE, own * priors.WARM_SHARE
         components = warm.utilities.shape[1] - 1 if warm else 0

@@ -131,5 +131,7 @@ def test_a_warm_start_carries_over_in_a_space(coffee, drinker):
     study.warm_start(pw.Panel(earlier))
     cups = pd.DataFrame({"temp": [92, 85], "shots": 2, "milk": ["oat", "whole"]})
     assert np.diff(study.score(cups)["mean"]) < -0.5
+    line = study.score(pd.DataFrame({"temp": np.linspace(85, 96, 23), "shots": 2, "milk": "oat"}))
+    assert line["sd"].max() < 3 and line["mean"].diff().abs().max() < 0.5
     drinker.answer(study, 3)
     assert study.best()["milk"] == "oat"
