@@ -124,8 +124,8 @@ BENCHMARKS = [
     Benchmark(
         name="reasons",
         about="whether the tree's splits are real reasons, after 25 answers",
-        jobs=grid(table=REPORTED, taste=["few"], seed=range(100))
-        + grid(table=REPORTED, taste=["every", "interact", "coin"], seed=range(30))
+        jobs=grid(table=REPORTED, taste=["few", "coin"], seed=range(100))
+        + grid(table=REPORTED, taste=["every", "interact"], seed=range(30))
         + grid(table=["space", "40 features"], taste=["few"], seed=range(30)),
         measure=explanation,
         summarise=_by_table,

@@ -11,11 +11,6 @@ from prefwidgets.preference.questions.candidates import candidates_for, distinct
 from prefwidgets.threads import one_thread
 
 DRAWS, CONTENDERS = 1000, 150
-SHARPNESS = 1.3
-"""The power to which the draws' odds are raised, as found on simulated respondents.
-
-A Gaussian cannot say "above all that it beat", so it doubts a clear favourite too much.
-"""
 CROWDING = 3
 """A space's odds are divided by this: points crowd round a favourite, which may lead by luck."""
 NOTICEABLE = 0.25
@@ -60,9 +55,7 @@ def confidence(analysis: Analysis) -> Confidence | None:
     varies = min(np.ptp(leaves), np.ptp(analysis.mean)) > 1e-4
     correlation = np.corrcoef(leaves, analysis.mean)[0, 1] if varies else 0.0
     return Confidence(
-        chance=float(
-            scipy.special.expit(SHARPNESS * scipy.special.logit(share) - np.log(crowding))
-        ),
+        chance=float(share / (share + crowding * (1 - share))),
         settled=bool(risk < (RISK if analysis.domain.finite else SPACE_RISK)),
         tree_accuracy=float(right[np.triu_indices(len(right), 1)].mean()),
         tree_share=float(max(correlation, 0) ** 2),
