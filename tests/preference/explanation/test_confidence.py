@@ -16,7 +16,7 @@ def test_in_a_space_the_chance_counts_every_point_shown():
     mean, _, covariance = study.analysis.blend.moments(study.analysis.rows, study.analysis.rows)
     draws = np.random.default_rng(1).multivariate_normal(mean, covariance, 100_000)
     share = np.mean(draws.argmax(1) == study.analysis.favourite)
-    odds = (share / (1 - share)) ** confidence.SHARPNESS / confidence.CROWDING
+    odds = share / (1 - share) / confidence.CROWDING
     assert study.confidence().chance == pytest.approx(odds / (1 + odds), abs=0.05)
 
 
