@@ -36,7 +36,7 @@ class Precedents:
         """Of these outputs, from the results that have them all."""
         rows = np.flatnonzero(~np.isnan(self.values[:, columns]).any(1))
         rows = rows[:: len(rows) // (MOST_PRECEDENTS + 1) + 1]
-        return type(self)(*(each[np.ix_(rows, columns)] for each in vars(self).values()))
+        return type(self)(*(each[rows][:, columns] for each in vars(self).values()))
 
     def corrected(
         self, chance: Floats, mean: Floats, variance: Floats, holds: Callable[[Floats], Bools]

@@ -1,11 +1,14 @@
 import sys
-from itertools import combinations
+from itertools import combinations, starmap
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 import prefwidgets as pw
+from prefwidgets.preference.questions.candidates import candidates_for
+from prefwidgets.preference.questions.learning import about_the_contenders
 from prefwidgets.preference.questions.strategies import expected_maximum
 
 QUICK = ["blend", "tree", "random"]
@@ -174,3 +177,46 @@ def test_without_botorch_the_strategy_gives_the_install_line(monkeypatch):
     study.add({"x": 0}, {"x": 1})
     with pytest.raises(ImportError, match=r'pip install ".\[botorch\]"'):
         study.ask()
+
+
+def subjects(study, respondent, count):
+    """What each of the next questions says that it is about."""
+    words = {"whole ranking": "ranking", "which option": "contenders", "likeliest": "duel"}
+    found = []
+    for _ in range(count):
+        reason = study.ask().reason
+        found.append(next((kind for key, kind in words.items() if key in reason), "reasons"))
+        respondent.answer(study)
+    return found
+
+
+def test_a_long_table_is_asked_about_its_contenders_from_the_third_question():
+    flats = pw.datasets.made_up_flats()
+    study = pw.PreferenceStudy(flats, seed=0)
+    asked = subjects(study, pw.Respondent(12 * flats["area"] - flats["rent"]), 18)
+    assert asked[2:12] == ["contenders", *["ranking", "reasons", "contenders"] * 3]
+    assert asked[12:] == ["duel", "reasons", "contenders", "duel", "ranking", "contenders"]
+
+
+def test_a_space_returns_to_the_reasons_once_its_favourite_holds():
+    study = pw.PreferenceStudy({"x": (0, 1), "y": (0, 1)}, seed=0)
+    asked = subjects(study, pw.Respondent(lambda point: point["x"] + point["y"]), 30)
+    assert set(asked[4:9]) == {"duel"} and "reasons" in asked[9:]
+
+
+def test_the_contenders_question_removes_the_most_doubt_about_who_is_best():
+    table = pd.DataFrame(np.random.default_rng(0).random((20, 3)), columns=[*"abc"])
+    study = pw.PreferenceStudy(table, seed=0, strategy="random")
+    pw.Respondent(table["a"] + table["b"] / 2).answer(study, 6)
+    analysis, rng = study.analysis, np.random.default_rng(1)
+    mean, _, covariance = analysis.blend.moments(analysis.rows, analysis.rows)
+    draws = rng.multivariate_normal(mean, covariance, 20_000)
+    chances = np.bincount(draws.argmax(1), minlength=20) / len(draws)
+    leads = (draws - mean) - ((draws - mean) @ chances)[:, None]
+
+    def removed(first, second):
+        wins = norm.cdf(draws[:, first] - draws[:, second])
+        return (wins @ leads / len(draws)) ** 2 @ chances / (wins.mean() * (1 - wins.mean()))
+
+    first, second, _ = about_the_contenders(analysis, candidates_for(analysis, rng))
+    assert removed(first, second) > 0.9 * max(starmap(removed, combinations(range(20), 2)))
