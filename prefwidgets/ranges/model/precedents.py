@@ -57,20 +57,21 @@ class Precedents:
     def _share(self, hit: Bools, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
         """For each design: the weighted share of hits, and how many results it rests on."""
         share, count = np.empty((2, len(mean)))
-        usual = np.logaddexp.reduce(self._log_densities(self.mean, self.variance))
-        for rows in chunks(len(mean), len(hit) // 16):
-            logs = self._log_densities(mean[rows], variance[rows]) - usual
-            top = logs.max(1)
-            weights = np.exp((logs - top[:, None]).clip(-40), dtype=np.float32)
-            total = weights.sum(1)
-            share[rows] = (weights @ hit / total).clip(max=1)
+        usual = np.logaddexp.reduce(self._log_densities(self.mean, self.variance), axis=1)
+        for rows in chunks(len(mean), len(hit) // 4):
+            logs = self._log_densities(mean[rows], variance[rows])
+            logs -= usual[:, None]
+            logs -= (top := logs.max(0))
+            weights = np.exp(logs.astype(np.float32).clip(-40))  # single precision is quicker
+            total = weights.sum(0)
+            share[rows] = (hit @ weights / total).clip(max=1)
             # The weights add up to about 1, unless a design promises something never yet seen.
             familiar = np.exp((top + np.log(total)).clip(max=0))
-            count[rows] = familiar * total**2 / np.einsum("ij,ij->i", weights, weights)
+            count[rows] = familiar * total**2 / np.einsum("ij,ij->j", weights, weights)
         return share, count
 
     def _log_densities(self, mean: Floats, variance: Floats) -> Floats:
-        """Designs × results, up to a constant for each result.
+        """Results × designs, up to a constant for each result.
 
         They are flattened where outputs are many, or one result would take all the weight.
         """
@@ -78,4 +79,4 @@ class Precedents:
         values, mean = np.where(known, self.latent - centre, 0), mean - centre
         by_result = np.hstack([values**2, -2 * values, known]) / (-2 * len(centre) ** 0.25)
         by_design = [1 / variance, mean / variance, mean**2 / variance + np.log(variance)]
-        return np.hstack(by_design) @ by_result.T
+        return by_result @ np.hstack(by_design).T
