@@ -12,6 +12,7 @@ import pandas as pd
 from prefwidgets.benchmarks.preference.explanations import ANSWERS, judged
 from prefwidgets.benchmarks.preference.interviews import interview
 from prefwidgets.benchmarks.preference.stopping import seeking_a_colour
+from prefwidgets.benchmarks.preference.tables import find_favourite
 from prefwidgets.benchmarks.preference.tastes import person
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.preference.models import priors
@@ -23,15 +24,18 @@ TASTES = {
     "few reasons": ("laptops", "few", ANSWERS, 0),
     "interacting": ("tips", "interact", ANSWERS, 0),
     "every feature": ("laptops", "every", ANSWERS, 0),
-    "own appeal": ("laptops", "appeal", ANSWERS, 0),
     "coin": ("tips", "coin", ANSWERS, 0),
     "ten options": ("ten laptops", "appeal", 9, 0),
     "slips": ("laptops", "few", ANSWERS, 0.1),
     "space": ("space", "few", ANSWERS, 0),
 }
 """The options, the taste, how many answers, and the share of those that are slips."""
-LANDSCAPES = ["hartmann", "schwefel", "holder", "ellipsoid-12"]
-PEOPLE = {"few reasons": 80, "slips": 80, "every feature": 60, "landscapes": 24, "space": 30}
+LANDSCAPES = {
+    "landscapes": ["hartmann", "schwefel", "holder", "ellipsoid-12"],
+    "bowls": ["rosenbrock-10", "ellipsoid-12"],
+}
+PEOPLE = {"few reasons": 80, "slips": 80, "every feature": 60, "space": 30, "colour": 100}
+PEOPLE |= {"landscapes": 24, "bowls": 12}
 """For each task, where it is not 40."""
 
 
@@ -58,17 +62,17 @@ CHANGES = {
         "tree_pairs",
         _set(strategies, about_the_contenders=strategies._duel),
     ),
-    "no own appeal": ("own appeal", "regret", _set(priors, OWN_SHARES=(0.004,) * 3)),
+    "no own appeal": ("sweets", "regret", _set(priors, OWN_SHARES=(0.004,) * 3)),
     "no interactions": ("interacting", "ranking_pairs", _set(priors, INTERACTION_SHARE=0)),
     "never every feature": ("every feature", "ranking_pairs", _table(everything=NEVER)),
     "unlikely reasons are written off": ("every feature", "ranking_pairs", _table(openness=0.1)),
     "firm at any chance": ("coin", "any_firm", _set(model, FIRM=0)),
     "always some reason": ("coin", "any_firm", _set(priors, NO_REASON=NEVER)),
-    "one strength": ("coin", "tree_pairs_stated", _set(priors, STRENGTHS=(20, 20, 20))),
+    "one strength": ("landscapes", "regret", _set(priors, STRENGTHS=(20, 20, 20))),
     "no table is short": ("ten options", "regret", _set(priors, SHORT_TABLE=0)),
     "no slips": ("slips", "ranking_pairs", _set(priors, SLIPS=(NEVER, NEVER))),
     "splits are earned as in a table": ("space", "true_share", _space(earned=0.5)),
-    "no moderation": ("landscapes", "regret", _space(moderation=0)),
+    "no moderation": ("bowls", "regret", _space(moderation=0)),
     "no ripples": ("landscapes", "regret", _space(harmonics=4)),
     "no neighbourhood": ("landscapes", "regret", _set(priors, NEIGHBOURHOOD=0.001)),
     "no exploration": ("colour", "distance", _set(strategies, EXPLORATION=1)),
@@ -80,8 +84,10 @@ CHANGES = {
 def measure(task: str, change: str, seed: int) -> list[dict[str, Any]]:
     strategies._weighed.cache_clear()
     with CHANGES[change][2] if change in CHANGES else nullcontext():
-        if task == "landscapes":
-            function = LANDSCAPES[seed % len(LANDSCAPES)]
+        if task == "sweets":
+            return find_favourite("blend", 1000 + seed)
+        if task in LANDSCAPES:
+            function = LANDSCAPES[task][seed % len(LANDSCAPES[task])]
             rows = interview(function, "blend", 100 + seed, given=10, asked=40)
             return [{"regret": rows[-1]["regret"]}]
         if task == "colour":
@@ -118,7 +124,7 @@ BENCHMARKS = [
     Benchmark(
         name="ablation",
         about="what each tuned constant of the preference side is worth",
-        jobs=[job for task in [*TASTES, "landscapes", "colour"] for job in _jobs(task)],
+        jobs=[job for task in [*TASTES, *LANDSCAPES, "sweets", "colour"] for job in _jobs(task)],
         measure=measure,
         summarise=summary,
     )
