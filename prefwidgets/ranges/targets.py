@@ -31,6 +31,11 @@ class Target(ABC):
     name: str | None
 
     @property
+    def open_ended(self) -> bool:
+        """Whether it only asks for enough of each output, or little enough."""
+        return False
+
+    @property
     @abstractmethod
     def outputs(self) -> list[str]: ...
 
@@ -171,6 +176,10 @@ class Window(Target):
     @property
     def outputs(self) -> list[str]:
         return [*self.bounds]
+
+    @property
+    def open_ended(self) -> bool:
+        return all(None in ends for ends in self.bounds.values())
 
     def miss(self, values: Floats, spread: Spread) -> Floats:
         low, high = self._ends()

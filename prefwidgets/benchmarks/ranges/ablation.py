@@ -27,14 +27,19 @@ SWITCHES: dict[str, dict[str, dict[str, Any]]] = {
     "predictions": {
         "a lengthscale for each input": {"OWN_LENGTHSCALE_SD": 0},
         "main effects": {"MAIN_EFFECTS": _NONE},
-        "pairs": {"PAIRS": _NONE},
     },
     "far target": {"widening": {"WIDENING": 1e9}},
-    "one batch": {"donated values": {"DONATED": 0}, "steps from the best": {"STEPS": ()}},
-    "surfaces": {"novelty": {"REACH": 0}, "variations on hits": {"SIBLINGS": 1}},
+    "one batch": {"steps from the best": {"STEPS": ()}},
+    "surfaces": {
+        "novelty": {"REACH": 0},
+        "variations on hits": {"SIBLINGS": 1},
+        "donated values": {"DONATED": 0},
+        "pairs": {"PAIRS": _NONE},
+    },
     "pools": {"sharing by need": {"HEAD_START": 1e9}},
     "spectra": {"precedents": {"TRUST_IN_THE_MODEL": 1e9}},
-    "chances": {"the winner's curse": {"WINNERS_CURSE": 0}, "caution": {"CAUTION": 0}},
+    "chances": {"caution": {"CAUTION": 0}},
+    "high chances": {"the winner's curse": {"WINNERS_CURSE": 0}, "curiosity": {"CURIOSITY": 0}},
 }
 """For each suite of tasks, the parts that it tests, and the settings that switch each off."""
 JOBS = [

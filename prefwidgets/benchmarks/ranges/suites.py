@@ -27,6 +27,13 @@ def _chances(seed: int) -> float:
     return _log_score(stated, hunt.hits(stated.index))
 
 
+def _high_chances(seed: int) -> float:
+    """Among proposals with over even chances, the hits less the number that was promised."""
+    hunt = load_hunt("lipid particles")
+    stated = hunt.by_study(100 + seed)["probability"]
+    return float((hunt.hits(stated.index) - stated)[stated > 0.5].sum())
+
+
 def _awkward(seed: int) -> float:
     """The share of hits where an input and the output span decades, and one reading is a slip."""
     rng, target = np.random.default_rng(seed), Window({"y": (20, 40)})
@@ -112,9 +119,10 @@ SUITES: dict[str, tuple[Callable[[int], float], int]] = {
     "predictions": (_predictions, 12),
     "far target": (_far, 30),
     "one batch": (_one_batch, 30),
-    "surfaces": (_surfaces, 12),
+    "surfaces": (_surfaces, 26),
     "pools": (_pools, 8),
     "spectra": (_spectra, 5),
     "chances": (_chances, 40),
+    "high chances": (_high_chances, 50),
 }
 """Each with its number of seeds."""

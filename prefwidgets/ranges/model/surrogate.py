@@ -112,6 +112,13 @@ class Surrogate:
             correlated=self._correlated,
         )
 
+    def doubt(self, forecast: Forecast, outputs: list[str]) -> Floats:
+        """The variance that more results could remove from these outputs, as a share of theirs."""
+        weights = forecast.latent.loadings[forecast.columns(outputs)] ** 2
+        noise = [factor.process.kernel.noise for factor in self.factors]
+        shares = (weights / weights.sum(1, keepdims=True).clip(1e-300)).mean(0)
+        return (forecast.latent.factor_variance - noise) @ shares
+
     def overlap(self, points: Floats) -> Floats:
         """For each two points, the share of one's variance that measuring the other removes."""
         total = np.zeros((len(points), len(points)))

@@ -6,6 +6,11 @@ DUPLICATE = 0.1
 """Of the reach: the paper's acquisitions keep a batch's designs this far apart where they can."""
 LEAST_NOVELTY_OF_A_ROW = 0.7
 """A pool's row is a thing of its own, so even a close neighbour of a hit is worth finding."""
+CURIOSITY, HALF_LIFE = 1.5, 20
+"""The power of a design's uncertainty in its worth: results from new ground keep chances true.
+It halves with each HALF_LIFE results, as less is left to learn."""
+FAMILIAR = 0.1
+"""In sds of the output. Uncertainty well below this makes no difference."""
 WIDENING = 0.5
 """Until its first hit, a target reaches to this many sds of the misses from the closest result."""
 HEAD_START = 5
