@@ -5,7 +5,7 @@ import "./treeview.css";
 
 // Pixels per point at a font of 13 px. Below the first, the small print is lost; a phone has
 // finer pixels, and is held closer.
-const [READABLE, LARGEST] = [matchMedia("(pointer: coarse)").matches ? 0.55 : 0.8, 1.2];
+const [READABLE, LARGEST] = [matchMedia("(pointer: coarse)").matches ? 0.55 : 0.72, 1.2];
 const GLIDE = { duration: 450, easing: "ease-in-out" };
 
 /**
