@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Bools, Floats
 from prefwidgets.ranges.model import chances
 from prefwidgets.ranges.model.chisquare import log_between, log_noncentral_cdf
 from prefwidgets.ranges.model.forecast import Forecast
@@ -42,6 +42,10 @@ class Target(ABC):
     @abstractmethod
     def miss(self, values: Floats, spread: Spread) -> Floats:
         """How far each row of its outputs is outside: 0 on the edge, and NaN with a blank."""
+
+    @abstractmethod
+    def outside(self, values: Floats) -> Bools:
+        """Which of those values would miss by themselves, whatever the other outputs were."""
 
     @abstractmethod
     def widened(self, miss: float, spread: Spread) -> Self:
@@ -76,7 +80,7 @@ class Target(ABC):
         if method == "tb":
             return np.exp(self._log_tb(forecast))
         own = np.exp(self._log_exact(forecast)) if rough else self._exact(forecast)
-        return forecast.corrected(own, self.outputs, self.holds) * forecast.success
+        return forecast.corrected(own, self) * forecast.success
 
     def log_probability(self, forecast: Forecast, method: str = "exact") -> Floats:
         """Near enough to rank designs by, and finite however far away they are.
@@ -135,6 +139,10 @@ class Ball(Target):
         offsets = (values - _array(self.centre)) / _array(self.tolerances)
         return np.linalg.norm(offsets, axis=1) - 1 - _ROUNDING
 
+    def outside(self, values: Floats) -> Bools:
+        centre, radii = self._shape()
+        return np.abs(values - centre) > radii
+
     def widened(self, miss: float, spread: Spread) -> Self:
         return replace(self, epsilon=self.epsilon * (1 + miss))
 
@@ -184,6 +192,10 @@ class Window(Target):
     def miss(self, values: Floats, spread: Spread) -> Floats:
         low, high = self._ends()
         return (np.maximum(low - values, values - high) / self._units(spread)).max(1)
+
+    def outside(self, values: Floats) -> Bools:
+        low, high = self._ends()
+        return (values < low) | (values > high)
 
     def widened(self, miss: float, spread: Spread) -> Self:
         low, high = self._ends()

@@ -1,6 +1,6 @@
 """What a surrogate expects of new measurements."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -12,7 +12,7 @@ from scipy.special import ndtr, ndtri
 from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.ranges.model.gaussian import Gaussian
 from prefwidgets.ranges.model.limits import Placeholder
-from prefwidgets.ranges.model.precedents import Precedents
+from prefwidgets.ranges.model.precedents import Aim, Precedents
 from prefwidgets.ranges.model.scales import LINEAR, Scale
 from prefwidgets.tables import require_columns
 
@@ -93,18 +93,16 @@ class Forecast:
         require_columns(outputs, self.outputs)
         return [self.outputs.index(name) for name in outputs]
 
-    def corrected(
-        self, chance: Floats, outputs: Sequence[str], holds: Callable[[Floats], Bools]
-    ) -> Floats:
-        """Each design's chance of values that a target `holds`, in the light of the precedents.
+    def corrected(self, chance: Floats, target: Aim) -> Floats:
+        """Each design's chance of meeting a target, in the light of the precedents.
 
         They show how the model errs on new designs, so one that has a result is left alone.
         """
         if self.precedents is None:
             return chance
-        columns = self.columns(outputs)
+        columns = self.columns(target.outputs)
         mean, variance = self.latent.mean[:, columns], self.latent.variance[:, columns]
-        revised = self.precedents.of(columns).corrected(chance, mean, variance, holds)
+        revised = self.precedents.of(columns).corrected(chance, mean, variance, target)
         return np.where(self.untried, revised, chance)
 
     def is_gaussian(self, columns: Sequence[int]) -> bool:

@@ -6,9 +6,8 @@ how likely it finds it in general, and their weighted share of hits is a second 
 do not depend on the target's bounds, so a wider target never has a lower chance.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -18,6 +17,17 @@ from prefwidgets.ranges.model import priors
 
 MOST_PRECEDENTS = 300
 """Of more results, so many are taken at even intervals. It bounds the time of a slider's move."""
+
+
+class Aim(Protocol):
+    """A target, as `ranges.targets` defines it."""
+
+    @property
+    def outputs(self) -> list[str]: ...
+
+    def holds(self, values: Floats) -> Bools: ...
+
+    def outside(self, values: Floats) -> Bools: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,21 +48,20 @@ class Precedents:
         rows = rows[:: len(rows) // (MOST_PRECEDENTS + 1) + 1]
         return type(self)(*(each[rows][:, columns] for each in vars(self).values()))
 
-    def corrected(
-        self, chance: Floats, mean: Floats, variance: Floats, holds: Callable[[Floats], Bools]
-    ) -> Floats:
-        """Of the `chance` that designs with these moments give values that a target `holds`."""
+    def corrected(self, chance: Floats, mean: Floats, variance: Floats, target: Aim) -> Floats:
+        """Of the `chance` that designs with these moments meet the target."""
         latent = np.ma.masked_invalid(self.latent)
-        if len(latent) < 2 or not (spread := latent.std(0).filled(0)).any():
+        if len(latent) < 2:
             return chance
-        errors = np.sqrt(((latent - self.mean) ** 2).mean(0).filled(0))
-        miss, hit = min((errors[spread > 0] / spread[spread > 0]).max(), 1), holds(self.values)
+        misses = np.ma.sqrt(((latent - self.mean) ** 2).mean(0) / latent.var(0)).filled(0)
+        hit = target.holds(self.values)
         share, count = self._share(hit, mean, variance)
-        weight = miss * count / (miss * count + priors.TRUST_IN_THE_MODEL)
-        chance = chance + weight * (share - chance)
-        # The designs that look best are also those that a rough model flatters most.
-        curse = priors.WINNERS_CURSE * min(miss / priors.ROUGH, 1) * (1 - hit.mean())
-        return chance * (1 - curse * (chance - hit.mean()).clip(0))
+        count *= min(misses.max(), 1)
+        chance = chance + (share - chance) * count / (count + priors.TRUST_IN_THE_MODEL)
+        # The designs that look best are also those that a rough model flatters most. An output
+        # that is always within its limits does no harm, however badly it is predicted.
+        risks = (misses / priors.ROUGH).clip(max=1) * target.outside(self.values).mean(0)
+        return chance * (1 - priors.WINNERS_CURSE * risks.max() * (chance - hit.mean()).clip(0))
 
     def _share(self, hit: Bools, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
         """For each design: the weighted share of hits, and how many results it rests on."""

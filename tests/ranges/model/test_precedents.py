@@ -25,14 +25,14 @@ def test_the_correction_is_its_formula():
         return norm.pdf(y, mean, variance**0.5).prod(1) ** 2**-0.25
 
     weights = density(at, 0.3) / sum(map(density, mean, variance))
-    miss = (((y - mean) ** 2).mean(0) / y.var(0)).max() ** 0.5
-    count = miss * min(weights.sum(), 1) * weights.sum() ** 2 / (weights**2).sum()
+    misses = (((y - mean) ** 2).mean(0) / y.var(0)) ** 0.5
+    count = misses.max() * min(weights.sum(), 1) * weights.sum() ** 2 / (weights**2).sum()
     trust = priors.TRUST_IN_THE_MODEL
     blend = (trust * 0.9 + count * np.average(hit, weights=weights)) / (trust + count)
-    curse = priors.WINNERS_CURSE * min(miss / priors.ROUGH, 1) * np.mean(~hit)
+    curse = priors.WINNERS_CURSE * min(misses[0] / priors.ROUGH, 1) * np.mean(~hit)
     expected = blend * (1 - curse * (blend - hit.mean()))
     found = Precedents(y, y, mean, variance).corrected(
-        np.array([0.9]), at, np.full((1, 2), 0.3), lambda values: values[:, 0] > 0
+        np.array([0.9]), at, np.full((1, 2), 0.3), Window({"y": (0, None), "z": (-9, 9)})
     )
     assert blend > hit.mean() and found == pytest.approx([expected], rel=1e-5)
 
@@ -69,3 +69,11 @@ def test_a_model_that_predicts_its_results_is_hardly_corrected(lab):
     assert study.probability(new).to_numpy() == pytest.approx(
         study.probability(new, "tb"), abs=0.02
     )
+
+
+def test_an_unpredictable_output_that_is_always_within_limits_costs_no_region(lab):
+    rng, target = np.random.default_rng(0), Window({"y": (0.8, None), "pH": (5, 9)})
+    study, rows = RangeStudy(lab.space, ["y", "pH"], target), lab.designs(40)
+    study.tell(rows.assign(y=rows["a"] + rng.normal(0, 0.01, 40), pH=rng.normal(7, 0.2, 40)))
+    assert study.probability(pd.DataFrame({"a": [0.92], "b": 0.5})).to_numpy() > 0.95
+    assert study.regions()[0].limits["a"] == pytest.approx((0.8, 1), abs=0.03)
