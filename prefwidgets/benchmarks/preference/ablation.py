@@ -47,36 +47,36 @@ def _space(**changes: Any) -> Any:
     return patch.object(priors, "SPACE", priors.SPACE._replace(**changes))
 
 
-def _set(module: Any, **change: Any) -> Any:
-    return patch.multiple(module, **change)
-
-
 CHANGES = {
     "any feature may split": ("few reasons", "true_share", _table(earned=0)),
-    "no casting votes": ("few reasons", "tree_pairs", _set(earned, CASTING_WEIGHT=0)),
-    "no opening": ("few reasons", "tree_pairs", _set(strategies, OPENING=0)),
-    "any number of reasons": ("few reasons", "true_share", _set(priors, COUNT_DECAY=1)),
+    "no casting votes": ("few reasons", "tree_pairs", patch.multiple(earned, CASTING_WEIGHT=0)),
+    "no opening": ("few reasons", "tree_pairs", patch.multiple(strategies, OPENING=0)),
+    "any number of reasons": ("few reasons", "true_share", patch.multiple(priors, COUNT_DECAY=1)),
     "no curves": ("few reasons", "ranking_pairs", _table(curved=NEVER)),
     "duels for contenders": (
         "few reasons",
         "tree_pairs",
-        _set(strategies, about_the_contenders=strategies._duel),
+        patch.multiple(strategies, about_the_contenders=strategies._duel),
     ),
-    "no own appeal": ("sweets", "regret", _set(priors, OWN_SHARES=(0.004,) * 3)),
-    "no interactions": ("interacting", "ranking_pairs", _set(priors, INTERACTION_SHARE=0)),
+    "no own appeal": ("sweets", "regret", patch.multiple(priors, OWN_SHARES=(0.004,) * 3)),
+    "no interactions": (
+        "interacting",
+        "ranking_pairs",
+        patch.multiple(priors, INTERACTION_SHARE=0),
+    ),
     "never every feature": ("every feature", "ranking_pairs", _table(everything=NEVER)),
     "unlikely reasons are written off": ("every feature", "ranking_pairs", _table(openness=0.1)),
-    "firm at any chance": ("coin", "any_firm", _set(model, FIRM=0)),
-    "always some reason": ("coin", "any_firm", _set(priors, NO_REASON=NEVER)),
-    "one strength": ("landscapes", "regret", _set(priors, STRENGTHS=(20, 20, 20))),
-    "no table is short": ("ten options", "regret", _set(priors, SHORT_TABLE=0)),
-    "no slips": ("slips", "ranking_pairs", _set(priors, SLIPS=(NEVER, NEVER))),
+    "firm at any chance": ("coin", "any_firm", patch.multiple(model, FIRM=0)),
+    "always some reason": ("coin", "any_firm", patch.multiple(priors, NO_REASON=NEVER)),
+    "one strength": ("landscapes", "regret", patch.multiple(priors, STRENGTHS=(20, 20, 20))),
+    "no table is short": ("ten options", "regret", patch.multiple(priors, SHORT_TABLE=0)),
+    "no slips": ("slips", "ranking_pairs", patch.multiple(priors, SLIPS=(NEVER, NEVER))),
     "splits are earned as in a table": ("space", "true_share", _space(earned=0.5)),
     "no moderation": ("bowls", "regret", _space(moderation=0)),
     "no ripples": ("landscapes", "regret", _space(harmonics=4)),
-    "no neighbourhood": ("landscapes", "regret", _set(priors, NEIGHBOURHOOD=0.001)),
-    "no exploration": ("colour", "distance", _set(strategies, EXPLORATION=1)),
-    "reasons never wait": ("colour", "distance", _set(strategies, DEFENCES=0)),
+    "no neighbourhood": ("landscapes", "regret", patch.multiple(priors, NEIGHBOURHOOD=0.001)),
+    "no exploration": ("colour", "distance", patch.multiple(strategies, EXPLORATION=1)),
+    "reasons never wait": ("colour", "distance", patch.multiple(strategies, DEFENCES=0)),
 }
 """The task, the measure that the constant is meant to improve, and the change."""
 
