@@ -5,13 +5,13 @@ INSTALL := $(BIN)/uv pip install --python .venv --compile-bytecode
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 INSTALLS := wheel oldest colab binder platforms
 
-.PHONY: lab test quick lint docs chromium $(INSTALLS)
+.PHONY: lab test quick lint docs programs $(INSTALLS)
 
 lab: .venv/lab
 	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/01-first-steps.ipynb \
 		$$([ "$$(id -u)" = 0 ] && echo --allow-root)
 
-test: lint docs chromium
+test: programs lint docs
 	$(PYTEST) --nbval --nbval-current-env tests notebooks
 
 quick: lint  # no browser and no notebooks
@@ -29,9 +29,9 @@ docs: .venv/installed
 $(INSTALLS): .venv/lab  # other ways to install, each described in .ci/installs
 	PYTHON=$(PYTHON) .ci/installs $@
 
-chromium: .venv/installed
-	command -v chromium || $(BIN)/playwright install chromium \
-		|| (apt-get update && apt-get install --yes chromium)
+programs: .venv/installed  # a test that needs one that cannot be had is skipped, and says so
+	.ci/programs || echo "Not every program could be installed from Debian's packages."
+	command -v chromium || $(BIN)/playwright install chromium || echo "There is no Chromium."
 
 # BoTorch comes only where torch can be had, and as a CPU build: Linux's default one is gigabytes.
 .venv/lab: pyproject.toml

@@ -8,6 +8,14 @@ from tempfile import TemporaryDirectory
 import pytest
 
 FOLDER = pytest.StashKey()
+PRELUDE = """
+import os
+from unittest.mock import Mock
+from prefwidgets.datasets.sources import DataUnavailable, Source
+
+os.chdir({folder!r})
+Source.download = Mock(side_effect=DataUnavailable("Tests download nothing."))
+"""
 
 
 def pytest_collectstart(collector):
@@ -16,17 +24,20 @@ def pytest_collectstart(collector):
     # A picture's markup depends on the machine's fonts. Tables are compared by their plain text.
     collector.skip_compare += ("image/svg+xml", "text/html", "application/vnd.plotly.v1+json")
     # Where a notebook's data is not at hand, its outputs differ, so it is only executed.
-    metadata = json.loads(collector.path.read_text("utf-8"))["metadata"]
-    root = os.environ.get("PREFWIDGETS_DATA")
-    needed = metadata.get("prefwidgets", {}).get("data", [])
-    collector.compare_outputs = all(root and Path(root, name).is_dir() for name in needed)
+    text, root = collector.path.read_text("utf-8"), os.environ.get("PREFWIDGETS_DATA")
+    needed = json.loads(text)["metadata"].get("prefwidgets", {}).get("data", [])
+    missing = [name for name in needed if not (root and Path(root, name).is_dir())]
+    collector.compare_outputs = not missing
+    if missing and "except pw.datasets.DataUnavailable" not in text:  # it has no stand-in
+        collector.add_marker(pytest.mark.skip(f"PREFWIDGETS_DATA has no {missing[0]} folder"))
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_call(item):
-    """A notebook runs in an empty folder, so that it neither resumes a journal nor leaves one."""
+    """A notebook downloads nothing. It runs in an empty folder, and so resumes no journal."""
     notebook = item.parent
     if notebook.path.suffix == ".ipynb" and FOLDER not in notebook.stash:
         folder = notebook.stash[FOLDER] = TemporaryDirectory(ignore_cleanup_errors=True)
         notebook.addfinalizer(folder.cleanup)
-        notebook.kernel.kc.execute(f"__import__('os').chdir({folder.name!r})", silent=True)
+        prelude = PRELUDE.format(folder=folder.name)
+        notebook.kernel.kc.execute(f"exec({prelude!r}, {{}})", silent=True)

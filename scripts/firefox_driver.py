@@ -15,6 +15,7 @@ from typing import Any
 from jupyterlab_driver import PATIENCE, WINDOW
 from websocket import create_connection
 
+FIREFOX = shutil.which("firefox") or shutil.which("firefox-esr")
 KEYS = {"ArrowLeft": "\ue012", "ArrowRight": "\ue014", "Enter": "\ue007", "Tab": "\ue004"}
 FIND = """(selector, text) => {
     const shadows = (root) => [...root.querySelectorAll("*")].flatMap((e) => e.shadowRoot ?? []);
@@ -103,9 +104,9 @@ class Firefox:
 @contextmanager
 def open_firefox(scratch: Path) -> Iterator[Firefox]:
     """Start a headless Firefox, with its profile in the empty folder `scratch`."""
-    if not (program := shutil.which("firefox") or shutil.which("firefox-esr")):
+    if not FIREFOX:
         raise RuntimeError("Install Firefox, and put `firefox` or `firefox-esr` on the PATH.")
-    command = [program, "--headless", "--no-remote", "--remote-debugging-port=0"]
+    command = [FIREFOX, "--headless", "--no-remote", "--remote-debugging-port=0"]
     log = scratch / "firefox.log"
     with (
         log.open("w") as file,

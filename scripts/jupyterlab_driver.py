@@ -176,6 +176,14 @@ class Lab:
                 notebook._js("await panel.sessionContext.shutdown();")
 
 
+def find_chromium() -> str | None:
+    """The one on the PATH, or else Playwright's own, if that has been installed."""
+    if found := shutil.which("chromium"):
+        return found
+    with sync_playwright() as playwright:
+        return shutil.which(playwright.chromium.executable_path)
+
+
 @contextmanager
 def open_lab(scratch: Path) -> Iterator[Lab]:
     """Start JupyterLab on loopback and a Chromium, with every file of theirs under `scratch`."""

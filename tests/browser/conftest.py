@@ -1,4 +1,4 @@
-"""One real JupyterLab and one Chromium for all browser tests, which never skip.
+"""One real JupyterLab and one Chromium for all browser tests.
 
 Tests take the `notebook` fixture. Starting a kernel is slow, so the tests of a
 file share one notebook and its kernel; each starts with no cells and no output on the page.
@@ -12,8 +12,8 @@ from contextlib import ExitStack
 from textwrap import indent
 
 import pytest
-from firefox_driver import open_firefox, wait_for
-from jupyterlab_driver import open_lab
+from firefox_driver import FIREFOX, open_firefox, wait_for
+from jupyterlab_driver import find_chromium, open_lab
 
 RUN_ALL = "jupyterapp.commands.execute('notebook:run-all-cells').then(() => true)"
 CONNECTED = (
@@ -23,6 +23,8 @@ CONNECTED = (
 
 @pytest.fixture(scope="session")
 def lab(tmp_path_factory):
+    if not find_chromium():
+        pytest.skip("Chromium is not installed")
     with open_lab(tmp_path_factory.mktemp("lab")) as lab:
         yield lab
 
@@ -42,6 +44,8 @@ def notebook(shared_notebook):
 
 @pytest.fixture(scope="module")
 def firefox(tmp_path_factory):
+    if not FIREFOX:
+        pytest.skip("Firefox is not installed")
     with open_firefox(tmp_path_factory.mktemp("firefox")) as firefox:
         yield firefox
 
