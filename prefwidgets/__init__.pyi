@@ -13,13 +13,13 @@ from .preference.questions.strategies import NothingToAsk as NothingToAsk
 from .preference.respondent import Respondent as Respondent
 from .preference.study import PreferenceStudy as PreferenceStudy
 from .preference.tree.model import PreferenceTree as PreferenceTree
-from .ranges.results.doubts import UnclearRows as UnclearRows
 from .ranges.results.told import Told as Told
 from .ranges.study import RangeStudy as RangeStudy
 from .ranges.targets import Ball as Ball, Window as Window
 from .report.page import write_report as write_report
 from .storage.journal import JournalError as JournalError
 from .tables import (
+    UnclearRows as UnclearRows,
     UnclearTable as UnclearTable,
     read_table as read_table,
     write_table as write_table,

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
@@ -18,6 +19,7 @@ from prefwidgets.preference.answers.answer import Answer, check_choice
 from prefwidgets.preference.answers.stored import answers_in, as_table, ids_in
 from prefwidgets.preference.knowledge import requirements_of
 from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.preference.wording import wording_of
 from prefwidgets.storage.journal import Record
 from prefwidgets.storage.state import State
 from prefwidgets.words import counted
@@ -37,6 +39,7 @@ class Question(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class PreferenceState(State):
     kind = "preferences"
+    defaults = MappingProxyType({"winner_is": None, "max_leaves": 8})
     entries: Mapping[int, Answer] = field(default_factory=dict)
     """By number, withdrawn ones too."""
     last: int = 0
@@ -209,6 +212,9 @@ class PreferenceState(State):
     def check_settings(cls, settings: Mapping[str, Any]) -> None:
         super().check_settings(settings)
         PreferenceTree(settings["noise_ratio"], settings["max_depth"])
+        wording_of(settings)
+        if not isinstance(leaves := settings["max_leaves"], int) or leaves < 1:
+            raise ValueError(f"max_leaves must be a whole number above 0, not {leaves!r}.")
         for name, allowed in (("strategy", STRATEGIES), ("goal", GOALS)):
             if settings[name] not in allowed:
                 raise ValueError(f"{name} must be one of {allowed}, not {settings[name]!r}.")

@@ -73,6 +73,8 @@ class PreferenceStudy(Study[PreferenceState]):
         noise_ratio: The variance of the noise in an answer over the prior variance of a leaf.
         max_depth: Of the tree.
         goal: "best" to find the favourite, or "rank" to order everything.
+        winner_is: What the chosen option is, such as "more urgent". By default it is liked more.
+        max_leaves: Of the default tree. The paper's tree has no such limit.
         constraints: What an option in a space must obey to be shown.
         render: Shows an option on its card, as anything that Jupyter can display.
         edited: On resuming, the new name of each row that was edited, or None if it is gone.
@@ -93,6 +95,8 @@ class PreferenceStudy(Study[PreferenceState]):
         max_depth: int = 5,
         *,
         goal: str = "best",
+        winner_is: str | None = None,
+        max_leaves: int = 8,
         constraints: Sequence[Constraint] = (),
         render: Callable[[pd.Series], Any] | None = None,
         edited: Edits = False,
@@ -111,6 +115,7 @@ class PreferenceStudy(Study[PreferenceState]):
                 )
             settings = {"strategy": strategy, "goal": goal, "noise_ratio": noise_ratio}
             settings |= {"max_depth": max_depth, "assume": {}, "require": {}}
+            settings |= {"winner_is": winner_is, "max_leaves": max_leaves}
             log = open_log(PreferenceState, log, settings, path, seed, edited)
         super().__init__(log)
         self.render, self._asker = render, secrets.token_hex(4)

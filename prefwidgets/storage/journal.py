@@ -16,7 +16,7 @@ Record = dict[str, Any]
 Lines = list[tuple[int, Record]]
 """Records with their line numbers."""
 
-FORMAT, VERSION = "prefwidgets", 2
+FORMAT, VERSION = "prefwidgets", 3
 
 
 class JournalError(ValueError):
@@ -88,11 +88,16 @@ def _check_header(header: Any, source: object) -> None:
             f"{source} is not a prefwidgets journal, or its line 1 is damaged. "
             "The file was left untouched. Choose another path."
         )
-    if header.get("version") not in range(1, VERSION + 1):
+    check_version(header, source, 1)
+
+
+def check_version(record: Record, source: object, line: int) -> int:
+    if record.get("version") not in range(1, VERSION + 1):
         raise JournalError(
-            f"Line 1 of {source} gives format version {header.get('version')!r}, and this release "
-            f"reads up to {VERSION}. Upgrade prefwidgets to open a newer journal."
+            f"Line {line} of {source} gives format version {record.get('version')!r}, and this "
+            f"release reads up to {VERSION}. Upgrade prefwidgets to open a newer journal."
         )
+    return record["version"]
 
 
 class Journal:

@@ -21,6 +21,7 @@ from prefwidgets.storage.journal import (
     Lines,
     Record,
     as_stored,
+    check_version,
     not_saved,
     parse,
     reading,
@@ -67,7 +68,7 @@ class Log(Generic[S]):
                 f"{kind.kind!r}. Open it with pw.load(path), or choose another path."
             )
         with reading(name, 1):
-            kind.check_settings(settings := header["settings"])
+            kind.check_settings(settings := {**kind.defaults, **header["settings"]})
             header["id"] = str(header["id"])
             folder = journal.path.parent if journal else None
             domain = domain_from_json(header.pop("options"), folder)
@@ -120,7 +121,7 @@ class Log(Generic[S]):
         for number, record in lines:
             with reading(source, number):
                 if record["type"] == "upgrade":
-                    self.stored_version = VERSION
+                    self.stored_version = check_version(record, source, number)
                     continue
                 numbers[len(self.records)] = number
                 start = min(start, self.history.add(record, own))

@@ -15,6 +15,8 @@ class State:
     """What a study's records add up to. It is a value: `apply` gives the next one."""
 
     kind: ClassVar[str]
+    defaults: ClassVar[Mapping[str, Any]] = {}
+    """The settings that a journal in an earlier format may lack."""
     domain: Domain
     settings: Mapping[str, Any]
     passed: Mapping[str, Any]

@@ -28,13 +28,18 @@ def find_header(rows: Rows, known: set[str]) -> int:
             f"The header could be row {first} {top[first][:3]} or row {rival} {top[rival][:3]}. "
             "Keep one row of column names, with no title above it."
         )
-        units = {"units": rival} if len(top[rival]) < len(top[first]) or "" in top[rival] else {}
-        raise UnclearTable(message, "header", [rival, first], **units)
+        sparse = len(top[rival]) < len(top[first]) or "" in top[rival]
+        units = {f"Row {rival} holds units": {"units": rival}} if sparse else {}
+        raise UnclearTable(message, units | _headers(rival, first))
     if _looks_like_data(top[first]):
         message = f"Row {first} looks like data, not like a header. Add a row of column names."
         distinct = len({*top[first]}) == len(top[first])
-        raise UnclearTable(message, "header", [0, first] if distinct else [0])
+        raise UnclearTable(message, _headers(0, first) if distinct else _headers(0))
     return first
+
+
+def _headers(*rows: int) -> dict[str, dict[str, int]]:
+    return {f"The names are in row {k}" if k else "There are no names": {"header": k} for k in rows}
 
 
 def holds_units(body: Rows) -> bool:

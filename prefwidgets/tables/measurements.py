@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.tables.spellings import UNDETECTED, split_limit
-from prefwidgets.tables.unclear import UnclearTable
+from prefwidgets.tables.unclear import UnclearRows, UnclearTable
 from prefwidgets.tables.units import SHARE, convert, convertible, split_header, unit_of
 from prefwidgets.tables.values import Column, where
 
@@ -73,7 +73,7 @@ def _parsed(column: pd.Series) -> tuple[pd.Series, str | None]:
     try:
         return reader.values(set() if commas else {"."}, set()), reader.unit
     except UnclearTable as error:
-        raise ValueError(str(error)) from None  # no argument of the reader reaches a DataFrame
+        raise ValueError(error.question) from None  # no argument of the reader reaches a DataFrame
 
 
 def _as_cell(value: object) -> str | float:
@@ -91,5 +91,5 @@ def _own_unit(column: pd.Series, given: str | None, like: Iterable[float]) -> st
             f"Column {column.name!r} is written in %, and the study has no unit for it, so 50% "
             "could be 50 or 0.5. Write the numbers without the sign."
         )
-        raise UnclearTable(message, "percent", [100, 1])
+        raise UnclearRows(message, {"50% is 50": {"percent": 100}, "50% is 0.5": {"percent": 1}})
     return "%"

@@ -16,6 +16,7 @@ from prefwidgets.tables.limits import LIMITS, enforce
 from prefwidgets.tables.unclear import errors_naming
 from prefwidgets.tables.units import split_header
 from prefwidgets.tables.values import Column, as_text, conventions
+from prefwidgets.words import as_list
 
 Source = str | PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
@@ -40,8 +41,7 @@ class Reading(TypedDict, total=False):
 
 def with_text(reading: Reading, columns: Collection[str]) -> Reading:
     """The user's arguments, with these columns kept as written too."""
-    given = reading.get("text", ())
-    return reading | {"text": [*columns, *([given] if isinstance(given, str) else given)]}
+    return reading | {"text": [*columns, *as_list(reading.get("text", ()))]}
 
 
 def read_table(
@@ -145,7 +145,7 @@ def _format(kind: str) -> Any:
 
 
 def _folded(names: Collection[str]) -> set[str]:
-    return set(map(fold, [names] if isinstance(names, str) else names))
+    return set(map(fold, as_list(names)))
 
 
 def _interpret(

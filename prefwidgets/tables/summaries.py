@@ -39,7 +39,10 @@ def without_summaries(body: Rows) -> Rows:
         rows = " and ".join(f"row {number} ({_label(body[number])!r})" for number in doubts[:10])
         verb = "Are" if doubts[1:] else "Is"
         message = f"{verb} {rows} data, or only a summary or a note? Delete what is not data."
-        raise UnclearTable(message, "skip", [sorted(found), certain])
+        without = f"Leave out row {', '.join(map(str, doubts))}"
+        raise UnclearTable(
+            message, {without: {"skip": sorted(found)}, "Keep it": {"skip": certain}}
+        )
     for number in certain:
         warnings.warn(f"Row {number} is a note or a total, so it is left out.", stacklevel=4)
     return {number: cells for number, cells in body.items() if number not in found}

@@ -24,6 +24,8 @@ from prefwidgets.tables.units import SHARE, convert, convertible
 Readings = Mapping[Cell, Mapping[object, Any]]
 """Each different cell of a column, and its value under each convention that allows it."""
 
+_CONVENTIONS: dict[object, str] = {True: "The day comes first", False: "The month comes first"}
+_CONVENTIONS |= {mark: f"The decimal mark is “{mark}”" for mark in ".,"}
 _CODE = re.compile(r"0\d+|\+\d{8,}|\d{20,}")
 _WORD = re.compile(r"[^\W\d_]|[^\W\d_]{3,}(?:[ /'-].*)?")
 
@@ -109,7 +111,8 @@ class Column:
             if len(meanings) > 1 and len(possible) != 1:
                 ways = " or ".join(str(value).removesuffix(" 00:00:00") for value in found.values())
                 fault = f"could be {ways}. Write it so that it is plain which."
-                raise UnclearTable(f"{where(self.cells, cell)} {fault}", argument, list(found))
+                options = {_CONVENTIONS[k]: {argument: k} for k in found}
+                raise UnclearTable(f"{where(self.cells, cell)} {fault}", options)
             values[cell] = meanings.pop() if len(meanings) == 1 else found[next(iter(possible))]
         return values
 
@@ -135,11 +138,8 @@ class Column:
 
     def _slip(self, cell: Cell, fault: str) -> ValueError:
         message = f"{where(self.cells, cell)} {fault}"
-        return (
-            ValueError(message)
-            if self.numeric
-            else UnclearTable(message, "text", [self.cells.name])
-        )
+        as_written = {"Read that column as text": {"text": self.cells.name}}
+        return ValueError(message) if self.numeric else UnclearTable(message, as_written)
 
 
 def type_of(values: pd.Series) -> Literal["number", "date", "boolean", "text"]:

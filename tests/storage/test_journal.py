@@ -154,7 +154,7 @@ def test_a_journal_that_was_replaced_is_not_written_to():
     [
         (b'"left": 1,', b'"left', "Line 3 "),
         (b'"left": 1,', b'"left": 77,', "Line 3 .*no option 77"),
-        (b'"version": 2', b'"version": 3', "Line 1 .*Upgrade"),
+        (b'"version": 3', b'"version": 4', "Line 1 .*Upgrade"),
         (b'{"format"', b"name,price", "not a prefwidgets journal"),
     ],
 )

@@ -100,7 +100,9 @@ def _resolved(domain: Domain, votes: Votes, new: bool | None) -> tuple[Domain, l
         new = not domain.keyed if described else not domain.columns
     if not (new and domain.finite):
         fault = f"Row {votes.first_row_with(unknown[0])}: {fault} Nothing was added."
-        raise UnclearTable(fault, "new_options", [True] * domain.finite)
+        raise UnclearTable(
+            fault, {"Add them as new options": {"new_options": True}} if domain.finite else {}
+        )
     extra = typed.iloc[unknown]
     extra = extra if described else pd.DataFrame(index=_distinct(extra.index))
     return _resolved(grown(domain, extra), votes, False)

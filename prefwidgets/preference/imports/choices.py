@@ -125,7 +125,10 @@ def _sides_and_shares(table: pd.DataFrame, layout: Layout) -> tuple[Sides, Share
     if choice is None or not sides.columns:
         others = [header for header in table if header not in sides.headers]
         others.sort(key=lambda header: table[header].astype(str).nunique() not in (2, 3))
-        raise UnclearTable("No column clearly says which option was chosen.", "choice", others[:12])
+        raise UnclearTable(
+            "No column clearly says which option was chosen.",
+            {str(h): {"choice": h} for h in others[:12]},
+        )
     said = {*map(words, table[choice].dropna().unique())}
     # Where the choice is itself a header, as in model_a, the other twos are not about the options.
     chosen = [s for s, pair in sides.columns.items() if s == "" or said & {*map(words, pair)}]
@@ -170,7 +173,7 @@ def _choices(
         fault = f"column {column.name!r} has {odd[0]!r}, which is unlike its other cells."
         refuse_rows(unknown, f"{fault} Give the row's winner or a side throughout, or pass codes=.")
     question = f"It is unclear which side {values} stand for in column {column.name!r}."
-    raise UnclearTable(question, "codes", _guesses(values))
+    raise UnclearTable(question, {str(g): {"codes": g} for g in _guesses(values)})
 
 
 def _meaning(said: str, sides: Sides) -> Choice | None:

@@ -53,8 +53,10 @@ def identify(
             raise UnclearTable(
                 f"It looks like a table that was added before, but rows {differing[:10].tolist()} "
                 "differ. It can replace that table, or all its rows can count as well.",
-                "replace",
-                [True, False],
+                {
+                    "Replace the earlier table": {"replace": True},
+                    "Count both tables": {"replace": False},
+                },
             )
         rows.loc[new.index, "number"] = numbers
         replaced += lost["number"].tolist() if replace else []

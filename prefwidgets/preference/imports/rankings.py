@@ -189,11 +189,13 @@ def _what_cells_are(
         return "options"
     if are_keys and all(str(name).isdigit() for name in names):
         question = "The numbers could be each option's rank, or the option in each place."
-        raise UnclearTable(question, "cells", ["ranks", "options"])
+        raise UnclearTable(
+            question, {f"The cells are {c}": {"cells": c} for c in ("ranks", "options")}
+        )
     given = table[ranks]
     if (given.nunique(axis=1) < given.count(axis=1)).mean() > 0.5 and len(table) > 3:
         question = "Most rows repeat a number, as ratings do. In a ranking, 1 is the best."
-        raise UnclearTable(question, "cells", ["ranks"])
+        raise UnclearTable(question, {"The cells are ranks": {"cells": "ranks"}})
     return "ranks"
 
 

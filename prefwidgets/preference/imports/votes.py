@@ -60,7 +60,10 @@ def column_for(table: pd.DataFrame, argument: str, given: Any, pattern: str) -> 
     found = headed(table, pattern)
     found = headed(found, argument) or found
     if len(found) > 1:
-        raise UnclearTable(f"The columns {found} could each be the {argument}.", argument, found)
+        raise UnclearTable(
+            f"The columns {found} could each be the {argument}.",
+            {str(h): {argument: h} for h in found},
+        )
     return found[0] if found else None
 
 

@@ -6,11 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from prefwidgets.ranges.results.doubts import UnclearRows
 from prefwidgets.ranges.results.ledger import Design
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.pool import PoolFinder
-from prefwidgets.tables import errors_naming
+from prefwidgets.tables import UnclearRows, errors_naming
 
 
 def designs_of(
@@ -56,7 +55,5 @@ def _point(data: Measurements, place: Any, values: Mapping[str, Any], outside: b
 def _unlisted(place: Any, name: str, value: Any, levels: Sequence[Any]) -> UnclearRows:
     near = get_close_matches(str(value), [*map(str, levels)], n=1)
     hint = f"Did you mean {near[0]!r}?" if near else f"The space has {[*levels][:20]}."
-    answer = "it was run so, and should be learned from"
-    return UnclearRows(
-        f"Row {place}: {name!r} cannot be {value!r}. {hint}", "outside", {True: answer}
-    )
+    options = {"It was run so, and should be learned from": {"outside": True}}
+    return UnclearRows(f"Row {place}: {name!r} cannot be {value!r}. {hint}", options)

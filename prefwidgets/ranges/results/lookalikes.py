@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from prefwidgets.ranges.results.doubts import UnclearRows
 from prefwidgets.ranges.results.ledger import Result
 from prefwidgets.ranges.results.match import Matches, grouped, notes_agree
 from prefwidgets.ranges.results.told import Change, differences, listed, shown
+from prefwidgets.tables import UnclearRows
 
 Edits = dict[int, list[int]]
 """By a row's position, the results that it could be an edit of."""
@@ -45,8 +45,10 @@ class Lookalikes:
             rows = listed(self._in_words(i, numbers[0]) for i, numbers in self._edits.items())
             raise UnclearRows(
                 f"This looks like an earlier sheet with changes: {rows}.",
-                "replicates",
-                {False: "these are corrections", True: "these are further runs"},
+                {
+                    "These are corrections": {"replicates": False},
+                    "These are further runs": {"replicates": True},
+                },
             )
 
     def pair(self) -> None:

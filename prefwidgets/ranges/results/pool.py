@@ -10,14 +10,13 @@ import pandas as pd
 from prefwidgets.domain.base import Option
 from prefwidgets.domain.table import spelling
 from prefwidgets.domain.values import plain
-from prefwidgets.ranges.results.doubts import UnclearRows
 from prefwidgets.ranges.results.frames import OUTSIDE, cells_of
 from prefwidgets.ranges.results.ledger import Design, key_of
 from prefwidgets.ranges.results.lookup import lookup_for
 from prefwidgets.ranges.results.measurements import Measurements
-from prefwidgets.tables import errors_naming
+from prefwidgets.tables import UnclearRows, errors_naming
 
-_APART = {True: "it is none of the pool's rows, and should be learned from"}
+_APART = {"It is none of the pool's rows, and should be learned from": {"outside": True}}
 
 
 class PoolFinder:
@@ -69,7 +68,7 @@ class PoolFinder:
         if self._outside or not (twins := self._twins(i)) or spelling(key) in self._outsiders:
             return True
         question = f"The pool has no {key!r}, but {twins[0]!r} has its conditions."
-        raise UnclearRows(question, "outside", _APART)
+        raise UnclearRows(question, _APART)
 
     def _search(self, i: int, label: Any, outside: bool) -> Option | None:
         """The one row that has this row's name or conditions. A frame's index settles a tie."""
@@ -101,7 +100,7 @@ class PoolFinder:
             )
         fault = f"Its conditions are those of {twins[:5]}{'' if named else ', but its name is not'}"
         problem = f"{fault}. {advice}"
-        raise UnclearRows(problem, "outside", _APART) if lookup.complete else ValueError(problem)
+        raise UnclearRows(problem, _APART) if lookup.complete else ValueError(problem)
 
     def _as_run(self, i: int, key: Option) -> Design:
         """The key, and with it any numbers that were not as the pool lists them."""

@@ -9,10 +9,9 @@ import pandas as pd
 from prefwidgets.domain.features import Feature
 from prefwidgets.domain.table import spelling
 from prefwidgets.domain.values import plain
-from prefwidgets.ranges.results.doubts import UnclearRows
 from prefwidgets.ranges.results.ledger import Cell
 from prefwidgets.ranges.results.measurements import Measurements
-from prefwidgets.tables import UnclearTable, measured, numbers, unit_of
+from prefwidgets.tables import measured, numbers, unit_of
 from prefwidgets.tables.cells import fold
 from prefwidgets.tables.spellings import BLANKS, NO, YES
 from prefwidgets.tables.units import SHARE
@@ -104,10 +103,7 @@ class Quantities:
         """The study's unit for this column. If it has none, it takes the column's."""
         if known := self._data.units.get(name := str(column.name)):
             return known
-        try:
-            unit = measured(column, like=() if self._percent else like).attrs["unit"]
-        except UnclearTable as doubt:
-            raise UnclearRows(str(doubt), "percent", {100: "50% is 50", 1: "50% is 0.5"}) from None
+        unit = measured(column, like=() if self._percent else like).attrs["unit"]
         if unit:
             self.new[name] = SHARE if unit == "%" and self._percent == 1 else unit
         return self.new.get(name)

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from prefwidgets.ranges.results import checks
+from prefwidgets.ranges.results.foreign import refuse_foreign, refuse_misfits
 from prefwidgets.ranges.results.ledger import tell_record
 from prefwidgets.ranges.results.lookalikes import Lookalikes
 from prefwidgets.ranges.results.match import Matches
@@ -70,9 +71,9 @@ class Telling:
         matches.by_content(removed=not self.restore)
         acting = [written[i] for i in matches.unmatched()]
         if not self.foreign:
-            checks.refuse_foreign(acting)
+            refuse_foreign(acting)
         if self.foreign is None:
-            checks.refuse_misfits(self.data, acting, from_file)
+            refuse_misfits(self.data, acting, from_file)
         self._find_corrections(matches, keys, from_file)
         merged = merge(self.data, replace(sheet, rows=rows), matches.found, self.restore)
         if merged.new:

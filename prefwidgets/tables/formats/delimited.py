@@ -70,13 +70,17 @@ def _separator(sample: str) -> str:
                 f"Row {first + 1} may start columns that ',' separates, under a title. If this is "
                 "one column whose cells have commas, any other separator reads it."
             )
-            raise UnclearTable(message, "separator", [";", ","])
+            raise UnclearTable(message, _separators(";", ","))
         return ","
     bare = sum(bool(_BARE.search(line)) for line in lines)
     if (counts[rare] >= counts[","]) != (counts[rare] > bare):
         message = f"Its columns could be separated by {rare!r} or by ','. Save it as xlsx."
-        raise UnclearTable(message, "separator", [rare, ","])
+        raise UnclearTable(message, _separators(rare, ","))
     return rare if counts[rare] > bare else ","
+
+
+def _separators(*marks: str) -> dict[str, dict[str, str]]:
+    return {f"{mark!r} separates columns": {"separator": mark} for mark in marks}
 
 
 def _records(reader: Iterator[list[str]]) -> Iterator[list[Cell]]:

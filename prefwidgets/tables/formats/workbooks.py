@@ -32,15 +32,16 @@ def choose(pages: list[Page], sheet: str | int | None) -> Page:
         if sheet in (page.name, position):
             return page
     if sheet is not None:
-        raise UnclearTable(
-            f"There is no sheet {sheet!r}, only {names}. Rename one.", "sheet", names
-        )
+        raise _which(f"There is no sheet {sheet!r}, only {names}. Rename one.", names)
     sizes = {page.name: _size(page) for page in pages if page.visible}
     tables = [name for name, size in sizes.items() if size == max(sizes.values())]
     if len(tables) > 1 and sizes[tables[0]]:
-        message = f"The sheets {tables} each hold a table. Keep only one."
-        raise UnclearTable(message, "sheet", tables)
+        raise _which(f"The sheets {tables} each hold a table. Keep only one.", tables)
     return pages[names.index(tables[0])]
+
+
+def _which(question: str, names: list[str]) -> UnclearTable:
+    return UnclearTable(question, {f"Use the sheet {name}": {"sheet": name} for name in names})
 
 
 def _size(page: Page) -> int:

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.ranges.results.doubts import UnclearRows
+from prefwidgets.tables import UnclearRows
 
 pytestmark = pytest.mark.filterwarnings("error")
 OLD = pd.DataFrame({"x": [k / 10 for k in range(10)], "y": range(70, 80), "note": "ok"})

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.ranges.results.doubts import UnclearRows
+from prefwidgets.tables import UnclearRows
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pool has no row")
 LEVELS = {"base": ["KOH", "NaH", "DBU"], "temp": [20, 40, 60], "dose": [1e-9, 1e-8, 1.0]}
