@@ -1,12 +1,18 @@
 """Wording that messages share, and the error that asks a question."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 
 def counted(count: int, noun: str) -> str:
     """As in "1 answer" and "2,000 answers"."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(parts: Iterable[object], most: int = 12, between: str = "; ") -> str:
+    every = [*parts]
+    more = [f"and {len(every) - most:,} more"] * (len(every) > most)
+    return between.join([*map(str, every[:most]), *more])
 
 
 class Unclear(ValueError):

@@ -14,7 +14,8 @@ import pandas as pd
 
 from prefwidgets.numerics import Floats
 from prefwidgets.tables import measured, refuse_slips, require_columns, unit_of
-from prefwidgets.tables.units import SHARE, with_unit
+from prefwidgets.tables.roles import is_id_header, numbers_rows
+from prefwidgets.tables.units import SHARE, durations_in_hours, with_unit
 from prefwidgets.tables.values import type_of
 
 Kind = Literal["number", "date", "boolean", "category", "ordered", "name", "text", "picture"]
@@ -24,7 +25,6 @@ UNSEEN = -1.0
 
 _SHOWN_ONLY = ("name", "text", "picture")
 _EPOCH, _DAY = pd.Timestamp(0), pd.Timedelta(days=1)
-_ID_HEADER = re.compile(r"(?i:^(no|nr|#|index|key|row|unnamed: \d+)\.?$|(^|[ _-])id$)|[a-z]I[Dd]$")
 _NAME_HEADER = re.compile(r"(name|title|label)$", re.I)
 _TEXT_HEADER = re.compile(
     r"(^|[ _-])(description|text|message|comment|remark|notes)s?\b|^note$", re.I
@@ -113,10 +113,10 @@ class Feature:
 def as_frame(rows: Any) -> pd.DataFrame:
     """A frame, from a frame, one row, a list of rows or a mapping of columns."""
     if isinstance(rows, pd.Series):
-        return pd.DataFrame([rows]).infer_objects()
-    if isinstance(rows, Mapping) and not any(np.ndim(value) for value in rows.values()):
-        return pd.DataFrame([rows])
-    return pd.DataFrame(rows)
+        rows = pd.DataFrame([rows]).infer_objects()
+    elif isinstance(rows, Mapping) and not any(np.ndim(value) for value in rows.values()):
+        rows = [rows]
+    return durations_in_hours(pd.DataFrame(rows))
 
 
 def to_codes(features: Sequence[Feature], rows: pd.DataFrame) -> Floats:
@@ -167,7 +167,7 @@ def infer_features(
     features = []
     for name in rows.columns:
         column, wanted = rows[name], None if chosen is None else name in chosen
-        kind = _kind(column, names_from)
+        kind = _kind(column, names_from, alone=rows.shape[1] == 1)
         if wanted and kind in _SHOWN_ONLY:
             kind = "number" if pd.api.types.is_numeric_dtype(column) else "category"
         elif wanted is None and kind in ("category", "name") and not _names_rows(str(name)):
@@ -180,14 +180,18 @@ def infer_features(
     return features
 
 
-def _kind(column: pd.Series, names_from: int) -> Kind:
+def _kind(column: pd.Series, names_from: int, *, alone: bool) -> Kind:
     values, header = column.dropna(), str(column.name)
     if column.dtype == object and any(isinstance(value, list | dict | set) for value in values):
         return "text"
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "ordered" if column.cat.ordered else "category"
     content = type_of(values)
-    if content in ("number", "text") and _ID_HEADER.search(header) and values.is_unique:
+    if (
+        content in ("number", "text")
+        and numbers_rows(values)
+        and (is_id_header(header) or not alone)
+    ):
         return "name"
     if content == "number" and _are_phone_numbers(values):
         return "name"
@@ -220,7 +224,7 @@ def _with_range(feature: Feature, column: pd.Series) -> Feature:
 
 
 def _names_rows(header: str) -> bool:
-    return bool(_ID_HEADER.search(header) or _NAME_HEADER.search(header))
+    return bool(is_id_header(header) or _NAME_HEADER.search(header))
 
 
 def _are_phone_numbers(values: pd.Series) -> bool:

@@ -32,6 +32,7 @@ from prefwidgets.domain.withholding import leaves, withhold
 from prefwidgets.numerics import Bools, Floats
 from prefwidgets.tables import match_columns, refuse_slips, require_columns
 from prefwidgets.tables.cells import fold
+from prefwidgets.tables.units import durations_in_hours
 
 LABELS = "option labels"
 """In the rows' `attrs`: by key, what to call rows that the user knows by another number."""
@@ -105,7 +106,8 @@ class Table(Domain):
     ) -> Self:
         """From a user's rows, with the `label` column as keys and without the `outputs`."""
         named = [n for n in (label, *(features or ()), *outputs) if n not in rows.index.names]
-        rows = match_columns(rows, [], optional=[name for name in named if name is not None])
+        optional = [name for name in named if name is not None]
+        rows = match_columns(durations_in_hours(rows), [], optional=optional)
         if label is not None and label != rows.index.name:
             require_columns([label], rows.columns)
             for row, key in rows[label][rows[label].isna() | rows[label].duplicated()].items():

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import timedelta
 from unicodedata import normalize
 
 from prefwidgets.tables.units import SHARE, convert, with_unit
@@ -44,6 +45,12 @@ class Sheet:
     """The rows and the columns of each merged cell."""
     hidden: set[int] = field(default_factory=set)
     """The columns that their author hid."""
+    filtered: set[int] = field(default_factory=set)
+    """The rows that are hidden, by hand or by a filter."""
+
+
+def in_hours(duration: timedelta) -> Quantity:
+    return Quantity(duration / timedelta(hours=1), "h")
 
 
 def letter(position: int) -> str:

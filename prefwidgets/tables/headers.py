@@ -1,10 +1,16 @@
 """Which row of a sheet holds the column names, and whether the next holds their units."""
 
-from itertools import islice, pairwise, takewhile, zip_longest
+from itertools import compress, islice, pairwise, takewhile, zip_longest
 from statistics import median_high
 
 from prefwidgets.tables.cells import Cell, Rows, fold
-from prefwidgets.tables.spellings import date_readings, is_blank, number_readings, split_limit
+from prefwidgets.tables.spellings import (
+    UNDETECTED,
+    date_readings,
+    is_blank,
+    number_readings,
+    split_limit,
+)
 from prefwidgets.tables.unclear import UnclearTable
 from prefwidgets.tables.units import is_unit
 
@@ -23,6 +29,13 @@ def find_header(rows: Rows, known: set[str]) -> int:
         return first
     if len(worded) > 1 and holds_units(dict(list(below.items())[len(worded) - 1 :])):
         return worded[-2]
+    # Columns have different names, so a row that repeats a word is not the header.
+    if (
+        worded
+        and len({*top[worded[0]], ""}) <= sum(map(bool, top[worded[0]]))
+        and label_rows(below, set())
+    ):
+        return first
     if worded and (rival := _rival(top[first], below, worded, first + 1 not in top)):
         message = (
             f"The header could be row {first} {top[first][:3]} or row {rival} {top[rival][:3]}. "
@@ -30,7 +43,8 @@ def find_header(rows: Rows, known: set[str]) -> int:
         )
         sparse = len(top[rival]) < len(top[first]) or "" in top[rival]
         units = {f"Row {rival} holds units": {"units": rival}} if sparse else {}
-        raise UnclearTable(message, units | _headers(rival, first))
+        between = worded[:-1] if label_rows(below, set()) else []
+        raise UnclearTable(message, units | _headers(rival, first, *between))
     if _looks_like_data(top[first]):
         message = f"Row {first} looks like data, not like a header. Add a row of column names."
         distinct = len({*top[first]}) == len(top[first])
@@ -54,6 +68,17 @@ def holds_units(body: Rows) -> bool:
         units.append(str(cell).strip("()[] "))
     # Names such as "mass" beside a "T" or an "m" are a header, so half must be known.
     return bool(units) and 2 * sum(map(is_unit, units)) >= len(units)
+
+
+def label_rows(body: Rows, words: set[str]) -> list[int]:
+    """The rows at the top that hold no value, if the first has words above columns of numbers."""
+    top = dict(islice(body.items(), 100))
+    worded = list(takewhile(lambda number: not any(map(is_value, top[number])), top))
+    rest = zip_longest(*(top[number] for number in top if number not in worded), fillvalue="")
+    numeric = [any(map(is_value, c)) and all(is_value(x) or is_blank(x) for x in c) for c in rest]
+    above = compress(top[worded[0]], numeric) if worded else ()
+    labels = [c for c in above if not is_blank(c) and fold(c) not in {*words, *UNDETECTED}]
+    return worded if len(labels) > 1 else []
 
 
 def _first_wide_row(rows: Rows) -> int:

@@ -7,24 +7,28 @@ from itertools import islice, zip_longest
 import pandas as pd
 
 from prefwidgets.tables.cells import Cell, Rows, Sheet, fold, letter
-from prefwidgets.tables.headers import find_header, holds_units, is_value
+from prefwidgets.tables.headers import find_header, holds_units, is_value, label_rows
 from prefwidgets.tables.limits import enforce_shape
 from prefwidgets.tables.summaries import without_summaries
+from prefwidgets.tables.unclear import UnclearTable
 from prefwidgets.tables.units import is_unit
+from prefwidgets.words import counted
 
 
 def find_table(
     sheet: Sheet,
     known: set[str],
+    words: set[str],
     *,
     header: int | None,
     units: int | None,
     skip: Collection[int] | None,
-    hidden: bool,
+    hidden: bool | None,
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """The cells under the header, indexed by row number, and the units that have a row of their
-    own. `known` are the folded names of columns that the caller asks for."""
-    rows = {n: cells for n, cells in _unmerged(sheet).items() if not _is_rule(cells)}
+    own. `known` are the folded names of columns that the caller asks for, and `words` may stand
+    among numbers."""
+    rows = _without_rules(_unmerged(sheet))
     rows = {n: cells for n, cells in rows.items() if n not in (skip or ())}
     unit_cells = rows.pop(units, []) if units else []
     if not rows:
@@ -39,7 +43,20 @@ def find_table(
     if not units and holds_units(body):
         unit_cells = body.pop(next(iter(body)))
     if skip is None:
+        for number in label_rows(body, words):
+            warnings.warn(f"Row {number} labels the columns, so it is left out.", stacklevel=3)
+            del body[number]
         body = without_summaries(body)
+    if (unseen := sorted(sheet.filtered & body.keys())) and hidden is None:
+        raise UnclearTable(
+            f"{counted(len(unseen), 'row')}, from row {unseen[0]} on, cannot be seen in the sheet, "
+            "as when a filter is on. Show them, or delete them.",
+            {
+                "Leave hidden rows out": {"hidden": False},
+                "Read all that is hidden": {"hidden": True},
+            },
+        )
+    body = body if hidden else {n: cells for n, cells in body.items() if n not in sheet.filtered}
     width = max(map(len, [rows[header], *body.values()]))
     names = [" ".join(str(cell).split()) for cell in _padded(rows[header], width)]
     table = pd.DataFrame(
@@ -116,5 +133,10 @@ def _padded(cells: list[Cell], width: int) -> list[Cell]:
     return cells + [""] * (width - len(cells))
 
 
-def _is_rule(cells: list[Cell]) -> bool:
-    return not any(str(cell).strip("-–—=`") for cell in cells)
+def _without_rules(rows: Rows) -> Rows:
+    """A row of dashes is a line, unless its columns hold signs, as a factorial design's do."""
+    dashes = {n for n, cells in rows.items() if not any(str(c).strip("-–—=`") for c in cells)}
+    others = (enumerate(cells) for n, cells in rows.items() if dashes and n not in dashes)
+    signs = {j for cells in others for j, cell in cells if cell and not str(cell).strip("+-–—")}
+    lines = {n for n in dashes if any(c and j not in signs for j, c in enumerate(rows[n]))}
+    return {n: cells for n, cells in rows.items() if n not in lines}

@@ -8,7 +8,7 @@ import pandas as pd
 from prefwidgets.tables.spellings import UNDETECTED, split_limit
 from prefwidgets.tables.unclear import UnclearRows, UnclearTable
 from prefwidgets.tables.units import SHARE, convert, convertible, split_header, unit_of
-from prefwidgets.tables.values import Column, where
+from prefwidgets.tables.values import PERCENTS, Column, where
 
 
 def measured(
@@ -91,5 +91,5 @@ def _own_unit(column: pd.Series, given: str | None, like: Iterable[float]) -> st
             f"Column {column.name!r} is written in %, and the study has no unit for it, so 50% "
             "could be 50 or 0.5. Write the numbers without the sign."
         )
-        raise UnclearRows(message, {"50% is 50": {"percent": 100}, "50% is 0.5": {"percent": 1}})
+        raise UnclearRows(message, PERCENTS)
     return "%"

@@ -14,7 +14,7 @@ from prefwidgets.tables.formats.workbooks import reporting_damage
 from prefwidgets.tables.layout import find_table
 from prefwidgets.tables.limits import LIMITS, enforce
 from prefwidgets.tables.unclear import errors_naming
-from prefwidgets.tables.units import split_header
+from prefwidgets.tables.units import durations_in_hours, split_header
 from prefwidgets.tables.values import Column, as_text, conventions
 from prefwidgets.words import as_list
 
@@ -30,7 +30,7 @@ class Reading(TypedDict, total=False):
     header: int | None
     units: int | None
     skip: Collection[int] | None
-    hidden: bool
+    hidden: bool | None
     text: Collection[str]
     decimal: str | None
     percent: int | None
@@ -52,7 +52,7 @@ def read_table(
     header: int | None = None,
     units: int | None = None,
     skip: Collection[int] | None = None,
-    hidden: bool = False,
+    hidden: bool | None = None,
     text: Collection[str] = (),
     numeric: Collection[str] = (),
     words: Collection[str] = (),
@@ -72,7 +72,7 @@ def read_table(
     - `sheet`: a sheet's name, or its position from 0.
     - `header`, `units`: the row of column names (0 for none), and a row of units under it.
     - `skip`: the rows to leave out, such as means. All others are then kept.
-    - `hidden`: read hidden columns too. Those in `text` or `numeric` always are.
+    - `hidden`: whether to read hidden rows and columns. Those in `text` or `numeric` always are.
     - `text`: columns to keep exactly as written. Names that the file lacks are ignored.
     - `numeric`: columns that must be numbers. `words`: what may stand among numbers, as "failed".
     - `decimal`: "." or ",", for numbers such as 1,234. `dayfirst`: for dates such as 01/02/2024.
@@ -87,13 +87,13 @@ def read_table(
     with errors_naming(name or name_of(source)):
         content = _content(source)
         if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
-            table = keys_as_columns(_format("parquet").read(content))
+            table = keys_as_columns(durations_in_hours(_format("parquet").read(content)))
             return table.set_axis(table.index + numbered)
         page, separator = _sheet(content, sheet, encoding, separator)
         kept, needed, allowed = map(_folded, (text, numeric, words))
         needed |= {fold(split_header(each)[0]) for each in needed}
         cells, declared = find_table(
-            page, kept | needed, header=header, units=units, skip=skip, hidden=hidden
+            page, kept | needed, allowed, header=header, units=units, skip=skip, hidden=hidden
         )
         columns = {}
         for each in (each for each in cells if fold(each) not in kept):

@@ -28,6 +28,7 @@ _WITH_UNIT = re.compile(rf"(?P<digits>.*\d) ?(?P<unit>{_UNITS})")
 _WITH_CURRENCY = re.compile(
     r"(?P<sign>[+-]?)(?P<unit>[$€£¥₹]|(?:USD|EUR|GBP|CHF)(?= )) ?(?P<digits>.+)"
 )
+_DURATION = re.compile(r"(?:(\d+) days?,? )?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 _LIMIT = re.compile(r"([<≤＜>≥＞])=? ?(.+)")
 _TYPOGRAPHY = str.maketrans("−–’０１２３４５６７８９．，－％￥", "--'0123456789.,-%¥")
 
@@ -68,6 +69,9 @@ def unit_in(cell: Cell) -> str:
 def _split_unit(cell: str) -> tuple[str, str]:
     """What may be a numeral, and the unit or currency that is written with it."""
     text = cell if cell.isascii() else tidy(cell).translate(_TYPOGRAPHY)
+    if ":" in text and (match := _DURATION.fullmatch(text)):
+        days, hours, minutes, seconds = (float(part or 0) for part in match.groups())
+        return f"{24 * days + hours + minutes / 60 + seconds / 3600:.12f}", "h"
     if match := _WITH_CURRENCY.fullmatch(text):
         return match["sign"] + match["digits"], match["unit"]
     if not text[-2:].isdigit() and (match := _WITH_UNIT.fullmatch(text)):
@@ -84,6 +88,8 @@ def number_readings(cell: Cell) -> dict[object, float]:
     if len(cell) > 60:
         return {}
     numeral, unit = _split_unit(cell)
+    if ":" in cell and unit:  # a duration, which has no decimal mark of its own
+        return dict.fromkeys(_NUMERALS, float(numeral)) if _DURATION.fullmatch(cell) else {}
     return {
         mark: _value(numeral.translate(plain), unit)
         for mark, (pattern, plain) in _NUMERALS.items()

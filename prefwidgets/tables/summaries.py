@@ -18,8 +18,12 @@ from prefwidgets.tables.unclear import UnclearTable
 Statistic = Callable[[Any], Any]
 Columns = list[tuple[Cell, ...]]
 """The cells above a row, each column ending in that row's own."""
-_STATISTICS: list[Statistic] = [fsum, fmean, np.median, min, max, len, np.std]
-_STATISTICS += [partial(np.std, ddof=1), lambda x: np.std(x, ddof=1) / len(x) ** 0.5]
+_SPREADS: list[Statistic] = [
+    np.std,
+    partial(np.std, ddof=1),
+    lambda x: np.std(x, ddof=1) / len(x) ** 0.5,
+]
+_STATISTICS: list[Statistic] = [fsum, fmean, np.median, min, max, len, *_SPREADS]
 _TOTAL = (
     r"(?:sub-?)?total[se]?|sum|suma|(?:zwischen)?summe|gesamt|razem|итого|всего|[合小総总][計计]"
 )
@@ -58,7 +62,7 @@ def _summaries(body: Rows) -> Iterator[tuple[int, bool]]:
         label = fold(_label(cells)) if isinstance(_label(cells), str) else ""
         named = len(label) < 40 and _SUMMARY.search(label)
         verdicts = []
-        if [number] == ending[-1:] or (named and (number in ending or effort < 500_000)):
+        if number in ending[-2:] or (named and (number in ending or effort < 500_000)):
             for above in filter(None, [data[start:], data] if start else [data]):
                 effort += len(above) * len(cells)
                 columns = list(zip_longest(*above, cells, fillvalue=""))
@@ -95,8 +99,10 @@ def _if_not(columns: Columns) -> bool | None:
     if all(fsum in _fits(column) for column in numeric):
         return gap and bool(number_readings(label))  # it has no name, and so is no option
     # The centre point of a factorial design is a mean too, but it is numbered like the other runs.
-    unlike = gap or (len(numeric) > 2 and not re.search(r"\d", str(label)))
-    return False if unlike and all(fmean in _fits(column) for column in numeric) else None
+    bare = number_readings(label) and any(len({*column[:-1]}) > 3 for column in numeric)
+    unlike = gap or bare or (len(numeric) > 2 and not re.search(r"\d", str(label)))
+    common = set.intersection({fmean, *_SPREADS}, *map(_fits, numeric)) if unlike else None
+    return False if common else None
 
 
 def _has_gap(columns: Columns) -> bool:

@@ -59,6 +59,14 @@ def unit_of(column: pd.Series) -> str | None:
     return column.attrs.get("units", {}).get(column.name) or split_header(column.name)[1]
 
 
+def durations_in_hours(frame: pd.DataFrame) -> pd.DataFrame:
+    for name in frame.columns[[dtype.kind == "m" for dtype in frame.dtypes]]:
+        frame = frame.copy()
+        frame[name] = frame[name] / pd.Timedelta(hours=1)
+        frame.attrs["units"] = {**frame.attrs.get("units", {}), name: "h"}
+    return frame
+
+
 def convertible(unit: str, to: str) -> bool:
     return _size(unit)[0] == _size(to)[0]
 

@@ -26,6 +26,7 @@ Readings = Mapping[Cell, Mapping[object, Any]]
 
 _CONVENTIONS: dict[object, str] = {True: "The day comes first", False: "The month comes first"}
 _CONVENTIONS |= {mark: f"The decimal mark is “{mark}”" for mark in ".,"}
+PERCENTS = {"50% is 50": {"percent": 100}, "50% is 0.5": {"percent": 1}}
 _CODE = re.compile(r"0\d+|\+\d{8,}|\d{20,}")
 _WORD = re.compile(r"[^\W\d_]|[^\W\d_]{3,}(?:[ /'-].*)?")
 
@@ -125,21 +126,26 @@ class Column:
         to = declared or units[example]
         to = "%" if to == SHARE and self.percent == 100 else to
         self.unit = None if to == SHARE and self.percent == 1 else to
+        shares = units[example] == SHARE
         for cell, unit in units.items():
+            if not (
+                unit or declared or isinstance(cell, str) or (shares and abs(values[cell]) > 1)
+            ):
+                unit = units[example]  # a workbook's number that only lacks the format
             if unit and convertible(unit, to):
                 values[cell] = convert(values[cell], unit, to)
             elif unit and declared:
                 raise self._slip(cell, f"is not in {declared}, as its column is. Convert it.")
-            elif unit or (values[cell] and isinstance(cell, str) and not declared):
+            elif unit or (values[cell] and not declared and not (shares and self.percent)):
                 bare = not unit and next(iter(values)) is not example  # then the unit is the slip
                 odd, usual = (example, cell) if bare else (cell, example)
-                raise self._slip(odd, f"is not in the same unit as {usual!r}. Write them alike.")
+                fault = f"is not in the same unit as {usual!r}. Write them alike."
+                raise self._slip(odd, fault, PERCENTS if shares else {})
         return values
 
-    def _slip(self, cell: Cell, fault: str) -> ValueError:
-        message = f"{where(self.cells, cell)} {fault}"
-        as_written = {"Read that column as text": {"text": self.cells.name}}
-        return ValueError(message) if self.numeric else UnclearTable(message, as_written)
+    def _slip(self, cell: Cell, fault: str, options: Mapping[str, Any] = {}) -> ValueError:
+        as_text = {} if self.numeric else {"Read that column as text": {"text": self.cells.name}}
+        return UnclearTable(f"{where(self.cells, cell)} {fault}", {**as_text, **options})
 
 
 def type_of(values: pd.Series) -> Literal["number", "date", "boolean", "text"]:

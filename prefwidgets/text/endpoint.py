@@ -19,6 +19,10 @@ INSTRUCTIONS = (
 )
 SURELY_FITS = 2000
 """Bytes of a request's messages. A token is at least a byte, and Ollama reads at least 2,048."""
+# A chat template may supply the opening tag, and a reply that is cut off lacks the closing one.
+_REASONING = re.compile(
+    r"\A(?:.*</(?:think|thinking|thought)>|\s*<(?:think|thinking|thought)>.*)", re.S
+)
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
 
 
@@ -163,18 +167,26 @@ def _answers(reply: requests.Response) -> dict[str, Any]:
     with suppress(ValueError, LookupError, TypeError, AttributeError):
         choice = reply.json()["choices"][0]
         message, ending = choice["message"], choice.get("finish_reason")
+        content = _final_text(message.get("content") or "")
         if message.get("refusal"):
             cause = f"The model refused: {message['refusal'][:200]}"
         elif ending == "content_filter":
             cause = "The service's content filter refused the text."
         elif ending == "length":
             cause = "The reply was cut off at the server's limit of length. Raise that limit."
-        elif message["content"]:
-            cause += f" It says: {message['content'][:200]}"
-        fenced = _FENCED.search(message["content"])
-        if isinstance(answers := json.loads(fenced[1] if fenced else message["content"]), dict):
+        elif content:
+            cause += f" It says: {content[:200]}"
+        fenced = _FENCED.search(content)
+        if isinstance(answers := json.loads(fenced[1] if fenced else content), dict):
             return answers
     raise ExtractionFailed(cause)
+
+
+def _final_text(content: str | list[dict[str, Any]]) -> str:
+    """A message's text, which may come in parts, without the reasoning that leads up to it."""
+    if not isinstance(content, str):
+        content = "".join(part["text"] for part in content if part["type"] == "text")
+    return _REASONING.sub("", content)
 
 
 def _tokens_read(reply: requests.Response) -> int:

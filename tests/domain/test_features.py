@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -69,3 +70,19 @@ def test_a_column_that_was_kept_as_text_is_not_a_slip():
 def test_zeros_and_ones_are_yes_and_no_unless_they_are_amounts():
     rows = pd.DataFrame({"decaf": [0, 1], "salt (g)": [0, 1], "unused": [0, 0]})
     assert [feature.kind for feature in infer_features(rows)] == ["boolean", "number", "number"]
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "used"),
+    [
+        ("Exp no", [3, 1, 2], False),
+        ("Run #", [11, 12, 14], False),
+        ("Versuch", range(1, 10), False),
+        ("rooms", [1, 2, 3], True),
+        ("carbon number", [5, 6, 7], True),
+        ("refractive index", [1.3, 1.5, 1.4], True),
+    ],
+)
+def test_a_column_that_counts_the_rows_is_no_feature(header, values, used):
+    rows = pd.DataFrame({header: values, "heat": np.arange(len(values)) % 2 * 5})
+    assert [column.used for column in infer_features(rows)] == [used, True]

@@ -54,3 +54,24 @@ def test_a_table_with_no_header_loses_no_row():
         "B": [0.5, 0.8],
         "C": [7, 9],
     }
+
+
+def test_a_row_of_minus_signs_is_a_run_of_a_factorial_design_and_otherwise_a_line():
+    assert read_table(b"a,b\n-,-\n+,-\n+,+\n").to_numpy().tolist() == [[*"--"], [*"+-"], [*"++"]]
+    assert len(read_table(b"name,rent\n-,-\na,1\nb,-\n")) == 2
+
+
+def test_rows_that_label_the_columns_are_left_out_aloud():
+    content = b",dose,gain,by\n,INPUT,INPUT,NOTE\nrun,,,\n0,3,1.5,ann\n1,5,2.5,bo\n"
+    with pytest.warns(UserWarning, match="Row [23] labels the columns") as warned:
+        assert read_table(content)["gain"].tolist() == [1.5, 2.5]
+    assert len(warned) == 2
+
+
+def test_each_row_that_could_be_the_header_is_offered_and_works():
+    content = b"Q1,Q2\nOak,Elm\nid 1,id 2\n1,2\n2,1\n"
+    with pytest.raises(UnclearTable) as caught:
+        read_table(content)
+    assert sorted(caught.value.choices) == [1, 2, 3]
+    with pytest.warns(UserWarning, match="labels the columns"):
+        assert read_table(content, header=2).to_dict("list") == {"Oak": [1, 2], "Elm": [2, 1]}

@@ -2,14 +2,14 @@
 
 import shutil
 import subprocess
-from datetime import date
+from datetime import date, timedelta
 
 import pandas as pd
 import pytest
 from openpyxl import Workbook
 from openpyxl.comments import Comment
 
-from prefwidgets.tables import read_table, write_table
+from prefwidgets.tables import UnclearTable, read_table, write_table
 
 OFFICE = shutil.which("soffice")
 EXPORTED = pd.DataFrame(
@@ -43,6 +43,17 @@ def by_hand():
     return book
 
 
+def timed():
+    book = Workbook()
+    page = book.active
+    page.append(["bake", "flour", "code"])
+    for hours, grams, code in [(0.75, 4000, "_x005F_x0042_"), (30, 9000, "b"), (2, 5000, "c")]:
+        page.append([timedelta(hours=hours), grams, code])
+        page[f"B{page.max_row}"].number_format = '#,##0," kg"'
+    page.row_dimensions[4].hidden = True
+    return book
+
+
 @pytest.fixture(scope="module", params=["as written", "xlsx", "xls", "ods"])
 def saved(request, tmp_path_factory):
     """The path of each workbook, by its name."""
@@ -53,6 +64,7 @@ def saved(request, tmp_path_factory):
     for row in [["run", "y"], ["a", 1], ["b", 2], ["c", "=1/0"]]:
         broken.active.append(row)
     broken.save(folder / "broken.xlsx")
+    timed().save(folder / "timed.xlsx")
     if request.param == "as written":
         return {path.stem: path for path in book.parent.iterdir()}
     if not OFFICE:
@@ -65,6 +77,14 @@ def saved(request, tmp_path_factory):
 
 def test_an_export_comes_back(saved):
     pd.testing.assert_frame_equal(read_table(saved["exported"]), EXPORTED)
+
+
+def test_durations_are_hours_thousands_have_no_unit_and_hidden_rows_are_asked_about(saved):
+    with pytest.raises(UnclearTable, match="1 row, from row 4 on, cannot be seen") as caught:
+        read_table(saved["timed"])
+    seen, whole = (read_table(saved["timed"], **answer) for _, answer in caught.value.options)
+    assert seen.to_numpy().tolist() == [[0.75, 4000, "_x0042_"], [30, 9000, "b"]]
+    assert (len(whole), seen.attrs["units"]) == (3, {"bake": "h"})
 
 
 def test_merges_formats_and_hidden_parts(saved):

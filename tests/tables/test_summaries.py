@@ -37,3 +37,14 @@ def test_subtotals_that_add_up_are_left_out_aloud():
 @pytest.mark.parametrize("row", ["Max,35,5,4", "Total,15,5,4", "R4,30,7,3.33", "D,60,11,7"])
 def test_an_ordinary_row_needs_no_question(row):
     assert len(read_table((RUNS + row).encode())) == 4
+
+
+@pytest.mark.parametrize(("ending", "rows"), [("4,30\n", [6]), ("4,30\n2.58,18.26\n", [6, 7])])
+def test_means_with_no_label_are_asked_about(ending, rows):
+    with pytest.raises(UnclearTable) as caught:
+        read_table(f"x,y\n1,20\n3,10\n5,50\n7,40\n{ending}".encode())
+    assert caught.value.choices[0] == rows
+
+
+def test_the_centre_point_of_a_factorial_design_is_data():
+    assert len(read_table(b"x,z\n1,10\n3,10\n1,30\n3,30\n2,20\n")) == 5

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from openpyxl import Workbook
 
-from prefwidgets.tables import UnclearTable, read_table
+from prefwidgets.tables import UnclearTable, read_table, write_table
 
 BEANS = [["name", "price"], ["a", 1.234], ["b", 2]]
 
@@ -109,3 +109,22 @@ def test_a_header_of_two_rows():
         book.active.merge_cells(area)
     names = ["mix", "day 7 mean", "day 7 sd", "day 28 mean", "day 28 sd", "heat (°C)"]
     assert list(read_table(saved(book))) == names
+
+
+def test_a_plain_number_among_percentages_is_asked_about():
+    book = Workbook()
+    for row in [["run", "purity"], ["a", 0.45], ["b", 45]]:
+        book.active.append(row)
+    book.active["B2"].number_format = "0%"
+    book.save("runs.xlsx")
+    with pytest.raises(UnclearTable, match="45 is not in the same unit as 45%"):
+        read_table("runs.xlsx")
+    assert read_table("runs.xlsx", percent=100)["purity"].tolist() == [45, 45]
+
+
+@pytest.mark.parametrize("name", ["runs.csv", "runs.parquet"])
+def test_a_duration_is_in_hours_in_any_format(name):
+    runs = pd.DataFrame({"wait": pd.to_timedelta(["45min", "27h"]), "y": [1, 2]})
+    runs.to_parquet(name) if "parquet" in name else write_table(runs, name)
+    table = read_table(name)
+    assert (table["wait"].tolist(), table.attrs["units"]) == ([0.75, 27], {"wait": "h"})

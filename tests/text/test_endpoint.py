@@ -198,3 +198,19 @@ def test_a_real_server_reads_a_long_text_whole_or_says_that_it_cannot():
     with pytest.warns(UserWarning, match="1 of 2 .*context"):
         labels = extract(texts, QUESTIONS, Endpoint(os.environ["PREFWIDGETS_ENDPOINT"], "local"))
     assert labels.table.notna().all(axis=1).tolist() == [False, True]
+
+
+DRAFT = f"```json\n{json.dumps({FEVER: False, COUGH: True})}\n```"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<think>Perhaps {DRAFT}. No.</think>\n{ANSWERS}",
+        f"Perhaps {DRAFT}</think>{ANSWERS}",
+        [{"type": "thinking", "thinking": DRAFT}, {"type": "text", "text": ANSWERS}],
+    ],
+)
+def test_a_reply_is_what_follows_the_reasoning(server, content):
+    server.replies.append(chat(content))
+    assert Endpoint(server.url, "m").answer("A fever.", [FEVER, COUGH]) == [1, 0]

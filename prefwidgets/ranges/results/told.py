@@ -8,9 +8,7 @@ import pandas as pd
 from prefwidgets.domain.base import Domain
 from prefwidgets.ranges.results.frames import cells_of, name_of
 from prefwidgets.ranges.results.ledger import Ledger, Result, rounded
-from prefwidgets.words import counted
-
-MOST_LISTED = 12
+from prefwidgets.words import counted, listed as listed
 
 
 class Change(NamedTuple):
@@ -111,9 +109,3 @@ def shown(cell: Any) -> str:
     if cell is None or isinstance(cell, bool):
         return {None: "blank", True: "yes", False: "no"}[cell]
     return f"{cell:.12g}" if isinstance(cell, float) else f"{cell!s:.80}"
-
-
-def listed(parts: Iterable[object], most: int = MOST_LISTED, between: str = "; ") -> str:
-    every = [*parts]
-    more = [f"and {len(every) - most:,} more"] * (len(every) > most)
-    return between.join([*map(str, every[:most]), *more])

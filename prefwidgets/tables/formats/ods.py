@@ -10,10 +10,10 @@ from typing import Any
 
 from odfdo import Document
 
-from prefwidgets.tables.cells import Cell, Quantity, Sheet, fold, tidy
+from prefwidgets.tables.cells import Cell, Quantity, Sheet, fold, in_hours, tidy
 from prefwidgets.tables.formats.workbooks import Page, choose, refuse_oversized
-from prefwidgets.tables.limits import SHEET_COLUMNS, collect, enforce
-from prefwidgets.tables.spellings import NO, YES, unit_in
+from prefwidgets.tables.limits import SHEET_COLUMNS, SHEET_ROWS, collect, enforce
+from prefwidgets.tables.spellings import NO, YES, number_readings, unit_in
 from prefwidgets.tables.units import SHARE
 
 
@@ -59,6 +59,8 @@ def _records(table: Any, sheet: Sheet) -> Iterator[list[Cell]]:
             start += count
         count = row.repeated or 1
         if cells:
+            if row.get_attribute("table:visibility") in ("collapse", "filter"):
+                sheet.filtered.update(range(number, min(number + count, SHEET_ROWS)))
             yield from map(list, chain(repeat([], blanks), repeat(cells, count)))
         number, blanks = number + count, 0 if cells else blanks + count
 
@@ -73,9 +75,13 @@ def _cell(cell: Any) -> Cell:
         value = int(stored) if stored.lstrip("-").isdigit() else float(stored)
         unit = SHARE if kind == "percentage" else unit_in(shown) or cell.currency
         unit = "%" if unit == SHARE and kind != "percentage" else unit  # a sign that is only shown
+        if (seen := number_readings(shown).values()) and 0 < 100 * max(map(abs, seen)) < abs(value):
+            unit = ""  # it shows thousands, so the unit is not the value's
         return Quantity(value, unit) if unit else shown if re.fullmatch(r"0\d+", shown) else value
+    if kind == "time":
+        return in_hours(cell.value)
     if kind == "boolean":
         return str(cell.value).upper()
     if kind == "date" and isinstance(cell.value, date):
         return cell.value.isoformat()
-    return shown
+    return shown or tidy(cell.get_attribute_string("office:string-value") or "")

@@ -86,7 +86,9 @@ def _unit(style: str) -> str:
     # Text in quotes, after a backslash or in [$€-407] is only printed beside the number.
     printed = r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|([$€£¥])|[_*].'
     positive = style.partition(";")[0]
-    if "%" in re.sub(printed, "", positive):
+    if "%" in (digits := re.sub(printed, "", positive)):
         return SHARE
+    if re.search(r",(?![#0?])", digits):  # it shows thousands, so the unit is not the value's
+        return ""
     text = "".join(map("".join, re.findall(printed, positive))).strip()
     return text if is_unit(text) else ""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from io import BytesIO
 from typing import Any
@@ -11,11 +11,13 @@ from warnings import catch_warnings
 
 from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
-from openpyxl.utils.escape import unescape
 
-from prefwidgets.tables.cells import Cell, Sheet, Verbatim, tidy
+from prefwidgets.tables.cells import Cell, Sheet, Verbatim, in_hours, tidy
 from prefwidgets.tables.formats.workbooks import Page, choose, formatted, refuse_oversized
 from prefwidgets.tables.limits import SHEET_COLUMNS, collect, enforce
+
+# Only these need escaping. openpyxl has already unguarded a text such as _x0041_.
+_ESCAPED = re.compile(r"_x((?i:00[01][0-9A-F]|005F|FFF[EF]))_")
 
 
 def read(content: bytes, sheet: str | int | None) -> Sheet:
@@ -53,6 +55,8 @@ def _sheet(page: Any, content: bytes) -> Sheet:
     for tag in re.findall(rb'[<:]col [^>]*hidden="(?:1|true)"[^>]*', xml):
         span = {name: int(n) for name, n in re.findall(rb' (min|max)="(\d+)"', tag)}
         sheet.hidden.update(range(span[b"min"] - 1, min(span[b"max"], SHEET_COLUMNS)))
+    for tag in re.findall(rb'[<:]row( [^>]*hidden="(?:1|true)"[^>]*)', xml):
+        sheet.filtered.update(map(int, re.findall(rb' r="(\d+)"', tag)))
     return sheet
 
 
@@ -79,10 +83,12 @@ def _cell(cell: Any) -> Cell:
     if value is None:
         return ""
     if isinstance(value, str):
-        text = unescape(value)
+        text = _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value)
         return Verbatim(text) if cell.style_array.quotePrefix else tidy(text)
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
         return formatted(value, cell.number_format)
+    if isinstance(value, timedelta):
+        return in_hours(value)
     return value.isoformat() if isinstance(value, date) else str(value)
