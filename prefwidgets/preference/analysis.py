@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -23,11 +23,13 @@ from prefwidgets.preference.models.evidence import GaussianEvidence, SequentialE
 from prefwidgets.preference.models.hypotheses import Hypotheses, weigh
 from prefwidgets.preference.models.posterior import (
     LeafPosterior,
+    Moments,
     PairwisePosterior,
     Posterior,
     Rows,
 )
 from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.preference.wording import Wording, wording_of
 
 TYPICAL = 200
 TOO_EARLY = 6
@@ -100,6 +102,10 @@ class Analysis:
         offered = self.domain.offers(self.options) if self.domain.finite else True
         return self.requirements.allows(self.rows.codes) & offered
 
+    @cached_property
+    def wording(self) -> Wording:
+        return wording_of(self.settings)
+
     # The models.
 
     @cached_property
@@ -142,8 +148,8 @@ class Analysis:
         return self.hypotheses.chances
 
     @property
-    def earned(self) -> Bools:
-        return self.chances > self.basis.priors.earned
+    def selected(self) -> Bools:
+        return self.chances > self.basis.priors.selected
 
     @cached_property
     def effects(self) -> Effects:
@@ -177,30 +183,31 @@ class Analysis:
 
     @cached_property
     def tree(self) -> PreferenceTree:
-        """Split only on features that have earned it, unless the strategy is the paper's."""
+        """Guided by the model, unless the strategy is the paper's."""
         return self.unrestricted_tree if self.settings["strategy"] == "tree" else self._grown(True)
 
     @cached_property
     def unrestricted_tree(self) -> PreferenceTree:
         return self._grown(False)
 
-    def _grown(self, restricted: bool) -> PreferenceTree:
-        tree = PreferenceTree(self.settings["noise_ratio"], self.settings["max_depth"])
+    def _grown(self, guided: bool) -> PreferenceTree:
+        most = self.settings["max_leaves"] if guided else None
+        tree = PreferenceTree(self.settings["noise_ratio"], self.settings["max_depth"], most)
         given = self.domain.features, self.rows.codes, self.comparisons, self.domain.labels
-        return tree.fit_codes(*given, judge=self, restricted=restricted)
+        return tree.fit_codes(*given, reference=self, guided=guided)
 
     @cached_property
     def posterior(self) -> Posterior:
         """The model by which the strategy ranks options."""
-        if self.settings["strategy"] not in ("tree", "gp"):
-            return self.blend
+        if self.settings["strategy"] == "tree":
+            return LeafPosterior(self.tree)
         if self.settings["strategy"] == "gp" and self.decided:
             features, codes = self.domain.features, self.rows.codes
             unit, pairs = encode(features, codes), self.comparisons.decisive
             if pairs := pairs[(unit[pairs.winners] != unit[pairs.losers]).any(1)]:
                 seed = self.settings["seed"] + len(self.answers)
                 return PairwisePosterior(features, codes, pairs, seed)
-        return LeafPosterior(self.tree)
+        return self.blend
 
     # The ranking.
 
@@ -235,28 +242,26 @@ class Analysis:
             return Rows(codes, -(10**6) - np.arange(len(codes)))
         return self.rows.thinned(TYPICAL)
 
+    # One scale for the ranking, the effects and the leaves. Its zero is the average option.
+
+    @cached_property
+    def _average(self) -> tuple[Rows, Moments]:
+        """Some options whose average stands for that of them all."""
+        rows = self.rows.thinned(TYPICAL) if self.options else self.typical
+        return rows, self.posterior.moments(rows, rows)
+
     @cached_property
     def scale(self) -> float:
-        """Turns units of the noise into the unit of the leaves.
+        """Turns units of the noise into the paper's unit, which `noise_ratio` sets.
 
-        The paper's prior holds leaves near zero, however clear a taste is. So the ranking is shrunk
-        until its averages over the leaves are as far apart as the leaves' own means.
+        There utilities have a prior variance of 1, so a taste that varies more is shrunk to that.
         """
-        tree = self.tree
-        if len(tree.paths) == 1:
-            spread = float(self.mean.std()) if self.options else 0.0  # against the prior's sd of 1
-            return tree.noise / max(tree.noise * spread, 1)
-        leaves = tree.option_leaves
-        averages = np.bincount(leaves, self.mean) / np.bincount(leaves).clip(1)
-        apart = max(float(averages[leaves].std()), 1e-9)
-        return min(tree.noise, float(tree.mean[leaves].std()) / apart) or tree.noise
+        mean, variance, covariance = self._average[1]
+        spread = np.sqrt(max(mean.var() + variance.mean() - covariance.mean(), 1e-12))
+        return float(min(np.sqrt(2 * self.settings["noise_ratio"]), 1 / spread))
 
     def utilities(self, rows: Rows) -> tuple[Floats, Floats]:
-        """Means and standard deviations, on the scale of the leaves.
-
-        Answers fix only differences. The leaves sum to zero, and any other model is shifted so that
-        the average option has the same utility as in the tree; sd is of the lead over that average.
-        """
+        """The mean and standard deviation of each option's lead over the average option."""
         if isinstance(self.posterior, LeafPosterior):
             leaves = self.tree.route(rows.codes)
             # A lone leaf's variance of 0 is no evidence, so its options keep the prior's.
@@ -264,11 +269,25 @@ class Analysis:
             return self.tree.mean[leaves], np.sqrt(self.tree.variance[leaves] + lone)
         if not len(rows.ids):
             return np.zeros(0), np.zeros(0)
-        average = (self.rows if self.options else rows).thinned(TYPICAL)
-        centre = self.posterior.moments(average, average)
+        average, centre = self._average
         parts = [self.posterior.moments(chunk, average) for chunk in rows.chunks(500)]
-        mean = np.concatenate([part.mean for part in parts]) - centre.mean.mean()
+        mean = np.concatenate([part.mean for part in parts])
+        mean -= (self.mean if self.options else centre.mean).mean()
         variance = np.concatenate([part.variance - 2 * part.covariance.mean(1) for part in parts])
         sd = np.sqrt((variance + centre.covariance.mean()).clip(0))
-        shift = self.tree.mean[self.tree.route(average.codes)].mean()
-        return mean * self.scale + shift, sd * self.scale
+        return mean * self.scale, sd * self.scale
+
+    def averages(self, groups: Ints) -> tuple[Floats, Floats]:
+        """The mean and covariance of each group's average of those leads.
+
+        In a long table the covariance is that of an even sample from each group.
+        """
+        sizes, (rows, moments) = np.bincount(groups), self._average
+        if len(rows.ids) < len(groups):
+            members = (self.rows.take(np.flatnonzero(groups == k)) for k in range(len(sizes)))
+            rows = reduce(Rows.followed_by, (m.thinned(TYPICAL // len(sizes) + 1) for m in members))
+            moments = self.posterior.moments(rows, rows)
+        shares = np.eye(len(sizes))[groups[rows.ids]]
+        contrasts = (shares / shares.sum(0)) @ (np.eye(len(sizes)) - sizes[:, None] / len(groups))
+        mean = np.bincount(groups, self.mean - self.mean.mean()) / sizes
+        return mean * self.scale, contrasts.T @ moments.covariance @ contrasts * self.scale**2

@@ -7,6 +7,7 @@ from prefwidgets.preference.explanation.confidence import Confidence, confidence
 from prefwidgets.preference.explanation.findings import why
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.nodes import Fork
+from prefwidgets.preference.wording import Wording
 
 WORTH_STATING = 0.2
 """A lower chance of being the best would read as a verdict against the favourite."""
@@ -26,23 +27,25 @@ def verdict(study: PreferenceStudy) -> Verdict | None:
     if (sure := confidence(analysis)) is None or analysis.favourite is None:
         return None
     settled = sure.settled and analysis.settings["goal"] == "best"
+    chance = sure.chance if analysis.domain.finite else None
     unseen = "" if analysis.favourite in analysis.shown else "You have not seen it yet. "
     return Verdict(
         favourite=analysis.domain.label(analysis.options[analysis.favourite]),
-        sure=unseen + _how_sure(sure.chance if analysis.domain.finite else None, settled),
+        sure=unseen + _how_sure(chance, settled, analysis.wording),
         settled=settled,
         why=why(analysis),
         trust=_trust(analysis, sure),
     )
 
 
-def _how_sure(chance: float | None, settled: bool) -> str:
+def _how_sure(chance: float | None, settled: bool, wording: Wording) -> str:
     """In a space no chance is given, for some untried point is always a little better."""
     if settled:
-        return "You can stop: nothing else is likely to be much better."
+        return f"You can stop: nothing else is likely to be much {wording.better}."
     if chance is None or chance < WORTH_STATING:
-        return "More answers may well find something better."
-    return f"Its chance of being the best is {f'{chance:.0%}' if chance < 0.995 else 'over 99%'}."
+        return f"More answers may well find something {wording.better}."
+    stated = f"{chance:.0%}" if chance < 0.995 else "over 99%"
+    return f"Its chance of being the {wording.best} is {stated}."
 
 
 def _trust(analysis: Analysis, sure: Confidence) -> str:

@@ -13,15 +13,16 @@ from prefwidgets.report.elements import paragraph
 
 def findings(study: PreferenceStudy) -> list[str]:
     tree = study.diagram(before=study.tree).svg()
+    favourite = study.analysis.wording.favourite
     if (said := verdict(study)) is None:
-        return [paragraph("No favourite yet."), tree]
+        return [paragraph("No option is ahead yet."), tree]
     reasons = reasons_in_pictures(study.analysis)
     effects = "".join(
         _figure(f"{each['name']}: {each['says']}. It is {each['evidence']}.", each["picture"])
         for each in reasons["effects"]
     )
     return [
-        paragraph(f"The favourite is {said.favourite}. {said.sure} {said.why}"),
+        paragraph(f"The {favourite} is {said.favourite}. {said.sure} {said.why}"),
         "<h2>The tree</h2>",
         tree,
         paragraph(said.trust),

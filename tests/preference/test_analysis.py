@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -91,15 +93,44 @@ def test_someone_who_tosses_a_coin_is_seldom_given_a_firm_reason():
     assert firm <= 2
 
 
-def test_the_ranking_is_on_the_scale_of_the_leaves():
-    flats = pw.datasets.made_up_flats(80)
-    study = pw.PreferenceStudy(flats, seed=0)
-    pw.Respondent(flats["area"] / 30 + flats["balcony"]).answer(study, 30)
-    ranking, leaves = study.ranking(), study.tree.leaves["mean"]
-    averages = ranking.groupby("leaf")["mean"].transform("mean")
-    assert averages.std() == pytest.approx(leaves[ranking["leaf"]].std())
-    assert averages.mean() == pytest.approx(leaves[ranking["leaf"]].mean())
-    assert ranking["mean"].abs().max() < 2.5 * leaves.abs().max()
+@pytest.mark.parametrize(
+    "options", [pw.datasets.made_up_flats(80), {"area": (20, 90), "b": (0, 1)}]
+)
+def test_a_leaf_is_the_average_of_its_options_in_the_ranking(options):
+    study = pw.PreferenceStudy(options, seed=0)
+    pw.Respondent(lambda flat: flat["area"] / 30).answer(study, 30)
+    ranking, leaves, analysis = study.ranking(), study.tree.leaves, study.analysis
+    assert len(leaves) > 2
+    assert ranking.groupby("leaf")["mean"].mean().tolist() == pytest.approx(leaves["mean"].tolist())
+    mean, _, covariance = analysis.posterior.moments(analysis.rows, analysis.rows)
+    draws = np.random.default_rng(0).multivariate_normal(mean, covariance, 20_000)
+    leads = pd.DataFrame(draws - draws.mean(1, keepdims=True)).T
+    leads /= np.sqrt((leads**2).mean(axis=None))  # a clear taste has variance 1
+    by_leaf = leads.groupby(study.tree.option_leaves).mean()
+    assert by_leaf.mean(axis=1).tolist() == pytest.approx(leaves["mean"].tolist(), abs=0.01)
+    assert by_leaf.var(axis=1).tolist() == pytest.approx(leaves["variance"].tolist(), rel=0.04)
+
+
+def test_many_answers_give_eight_leaves_unless_more_are_asked_for():
+    flats = pw.datasets.made_up_flats(400)
+    study = pw.PreferenceStudy(flats, seed=0, strategy="random")
+    pw.Respondent(12 * flats["area"] - flats["rent"], noise=50).answer(study, 200)
+    assert len(study.tree.leaves) == 8 < len(study.unrestricted_tree.leaves)
+    asked = set(study.tree.splits["question"])
+    study.change_settings(max_leaves=11)
+    assert len(study.tree.leaves) == 11
+    assert asked < set(study.tree.splits["question"])
+    by_leaf = study.ranking().groupby("leaf")["mean"].mean()
+    assert by_leaf.tolist() == pytest.approx(study.tree.mean)
+
+
+def test_a_split_that_hundreds_of_answers_agree_with_is_firm_though_its_cause_is_unclear():
+    size = np.arange(12)
+    study = pw.PreferenceStudy(pd.DataFrame(dict.fromkeys("abcdef", size)), seed=0)
+    pairs = pd.DataFrame(combinations(size, 2), columns=["loser", "winner"])
+    study.add_comparisons(pairs.assign(count=20))
+    assert study.reasons()["chance"].max() < 0.87
+    assert study.tree.splits.loc[0, ["agreeing", "firm"]].tolist() == [720, True]
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -49,7 +49,6 @@ def test_no_step_in_an_assumed_direction_leads_to_a_worse_leaf(seed):
         {"balcony": True},
     ):
         assert (predict(FLATS.assign(**step)) >= predict(FLATS)).all()
-    assert study.tree.mean.sum() == pytest.approx(0, abs=1e-8)
 
 
 @pytest.mark.parametrize("strategy", ["blend", "tree", "random"])

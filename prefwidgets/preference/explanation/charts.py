@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats
-from prefwidgets.preference.tree.diagram import DISLIKED, LIKED
-from prefwidgets.preference.tree.dot import Text, xml_text
+from prefwidgets.preference.tree.dot import DISLIKED, LIKED, Text, xml_text
 
 WIDTH = 180
 MOST_LEVELS = 8

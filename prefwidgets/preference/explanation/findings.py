@@ -7,8 +7,7 @@ import numpy as np
 
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.explanation.reasons import LIKELY, TradeOff, reasons, slopes, trade_off
-from prefwidgets.preference.knowledge import better
-from prefwidgets.preference.tree.earned import FIRM
+from prefwidgets.preference.tree.model import FIRM
 
 STEADY = 0.95
 """A feature has a price once this share of draws agree on its direction."""
@@ -47,7 +46,8 @@ def why(analysis: Analysis) -> str:
 def given(analysis: Analysis) -> list[str]:
     """What is assumed and required, in words."""
     directions = zip(analysis.domain.features, analysis.directions, strict=True)
-    assumed = [f"Assumed of {f.name}: {better(f, sign)}." for f, sign in directions if sign]
+    in_words = analysis.wording.direction
+    assumed = [f"Assumed of {f.name}: {in_words(f, sign)}." for f, sign in directions if sign]
     return assumed + [f"Required: {each}." for each in analysis.requirements.each]
 
 
@@ -77,7 +77,7 @@ def _doubts(analysis: Analysis) -> list[str]:
         unassuming = replace(analysis, settings={**analysis.settings, "assume": {}})
         doubts += [
             f"The answers go against the assumption about {feature.name}: by them alone, "
-            f"{better(feature, -sign)}."
+            f"{analysis.wording.direction(feature, -sign)}."
             for j, (feature, sign) in enumerate(zip(features, analysis.directions, strict=True))
             if sign and np.mean(sign * slopes(unassuming, j) < 0) > FIRM
         ]

@@ -44,6 +44,7 @@ def tree_diagram(
         cards=tree.route(analysis.domain.codes_of(cards)).tolist() if cards else (),
         before=before,
         reach=max(reach(analysis), leaf_reach(tree)),
+        wording=analysis.wording,
     )
     return draw(tree, marks)
 
@@ -54,8 +55,9 @@ def tree_of(analysis: Analysis, unrestricted: bool) -> PreferenceTree:
 
 def reach(analysis: Analysis) -> int:
     """The utility at either end of the one scale that the leaves and the ranking are drawn on."""
-    extremes = np.append(analysis.order[:1], analysis.order[-1:])
-    ends, _ = analysis.utilities(analysis.rows.take(extremes))
+    if analysis.settings["strategy"] == "tree" or not analysis.options:
+        return leaf_reach(analysis.tree)
+    ends = (analysis.mean[analysis.order] - analysis.mean.mean()) * analysis.scale
     return max(leaf_reach(analysis.tree), math.ceil(np.abs(ends).max(initial=0)))
 
 
@@ -72,13 +74,13 @@ def reasons_in_pictures(analysis: Analysis) -> dict[str, Any]:
         {
             "name": str(name),
             "says": row["says"],
-            "evidence": f"{row['weight']:.0%} of the taste, "
+            "evidence": f"{row['weight']:.0%} of the weight, "
             f"and {min(row['chance'], 0.99):.0%} likely to matter",
             "picture": charts.effect_svg(features[name], curves[name], height or 1),
         }
         for name, row in likely.iterrows()
     ]
-    key = "Higher, or further right, is liked more. Bands and bars are 90% intervals."
+    key = f"Higher, or further right, is {analysis.wording.wins}. Bands and bars are 90% intervals."
     others = [
         f"{says[0].upper()}{says[1:]}: {shorten(', '.join(map(str, rows.index)), 200)}."
         for says, rows in table.drop(likely.index).groupby("says", sort=False)

@@ -9,8 +9,9 @@ import pandas as pd
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.knowledge import better, column_of
+from prefwidgets.preference.knowledge import column_of
 from prefwidgets.preference.tree.splits import roundest
+from prefwidgets.preference.wording import Wording
 
 INTERVAL = (0.05, 0.95)
 LIKELY = 0.6
@@ -139,7 +140,7 @@ def _grid(analysis: Analysis, column: int) -> Floats:
 def _says(analysis: Analysis, column: int) -> str:
     features, chance = analysis.domain.features, analysis.chances[column]
     if analysis.directions[column]:
-        return better(features[column], analysis.directions[column])
+        return analysis.wording.direction(features[column], analysis.directions[column])
     if chance <= LIKELY or not analysis.decided:
         return IRRELEVANT if chance < 0.2 and analysis.decided else UNCLEAR
     sizes = analysis.effects.sizes[column]
@@ -148,21 +149,22 @@ def _says(analysis: Analysis, column: int) -> str:
     if shared > 2 * sizes[column]:
         return f"depends on {features[partner].name}"
     codes = _grid(analysis, column)
-    shape = _shape(features[column], codes, analysis.effects.of(column, codes).mean(0))
+    curve = analysis.effects.of(column, codes).mean(0)
+    shape = _shape(features[column], codes, curve, analysis.wording)
     return shape + f", depending on {features[partner].name}" * bool(shared > sizes[column] / 4)
 
 
-def _shape(feature: Feature, codes: Floats, curve: Floats) -> str:
+def _shape(feature: Feature, codes: Floats, curve: Floats, wording: Wording) -> str:
     if np.ptp(curve) < 1e-9:
         return "whether it is known matters" if feature.has_blanks else UNCLEAR
     if feature.kind == "category":
         best, worst = (feature.levels[k] for k in (curve.argmax(), curve.argmin()))
-        return f"{best} is best, {worst} worst"
-    for word, heights in (("best", curve), ("worst", -curve)):
+        return f"{best} is {wording.best}, {worst} {wording.worst}"
+    for word, heights in ((wording.best, curve), (wording.worst, -curve)):
         top = heights.argmax()
         if heights[top] - heights[[0, -1]].max() > PEAKED * np.ptp(curve):
             if feature.kind == "ordered" or (len(codes) < POINTS / 2 and not (codes % 1).any()):
                 return f"{word} at {feature.show(feature.value(codes[top]))}"
             near = roundest(codes[top - 1], codes[top + 1])
             return f"{word} near {feature.show(feature.value(near))}"
-    return better(feature, curve[-1] - curve[0])
+    return wording.direction(feature, curve[-1] - curve[0])

@@ -43,10 +43,10 @@ class Priors(NamedTuple):
     openness: float
     """The power by which the hypotheses' variances are averaged. Near 1, a feature that seldom
     matters still counts: that blurs the ranking, but keeps the search from writing it off."""
-    earned: float
+    selected: float
     """The chance of mattering above which the tree may split on a feature."""
     usual: tuple[float, float, float, float, float]
-    """Where variances are learned, those that all the lines, bends, ripples and products start
+    """Where variances are lselected, those that all the lines, bends, ripples and products start
     from, and then own appeal."""
 
 
@@ -58,7 +58,7 @@ TABLE = Priors(
     interacting=0.2,
     everything=0.08,
     openness=0.75,
-    earned=0.5,
+    selected=0.5,
     usual=(12, 6, 2, 4, 6),
 )
 """A table holds whatever exists, so more of a good thing is often best, and its rows are real
@@ -74,14 +74,14 @@ SPACE = Priors(
     interacting=0.3,
     everything=0.2,
     openness=1.0,
-    earned=0.7,
+    selected=0.7,
     usual=(3, 24, 10, 10, 8),
 )
 """A space's dimensions were chosen because they may matter, its bounds are drawn around a best
 setting that lies somewhere inside, and its points are nothing but their features."""
 
 PRIOR_STRENGTH = 0.6
-"""Where variances are learned from many answers, their prior counts as this many answers."""
+"""Where variances are lselected from many answers, their prior counts as this many answers."""
 WARM_SHARE = 0.05
 """After a warm start, how much of the variance is left for tastes that nobody else has."""
 SLIPS = (0.02, 0.1)

@@ -43,7 +43,8 @@ def about_the_contenders(analysis: Analysis, candidates: Candidates) -> Pick:
         return None
     centred = (moments.covariance - chances @ moments.covariance) * np.sqrt(chances)[:, None]
     pair = candidates.best_new_pair(pool, pool, _variance_removed(moments, centred))
-    return pair and (*pair, "The pair that should say most about which option is your favourite.")
+    reason = f"The pair that should say most about which is the {analysis.wording.favourite}."
+    return pair and (*pair, reason)
 
 
 def _variance_removed(moments: Moments, covariances: Floats) -> Floats:

@@ -147,7 +147,7 @@ def _challenge(analysis: Analysis, candidates: Candidates, pool: Ints, leaders: 
     moments = analysis.posterior.moments(candidates.rows(pool), candidates.rows(leaders))
     inflation = np.where(np.isin(pool, analysis.shown), 1.0, EXPLORATION)[:, None]
     pair = candidates.best_new_pair(pool, leaders, _eubo(moments, inflation))
-    return pair and (*pair, "Two of the likeliest candidates for your favourite.")
+    return pair and (*pair, f"Two of the likeliest to be the {analysis.wording.favourite}.")
 
 
 def _gaussian_pair(analysis: Analysis, candidates: Candidates) -> Pick:

@@ -1,23 +1,22 @@
-"""Where a diagram's nodes go: the leaves in one column, and each split between its two sides.
+"""Where a diagram's parts go: the leaves in one column, and each split between its two sides.
 
 In a binary tree one split lies between any two neighbouring leaves, so no two splits share a row.
-A level then costs only an indent, and a deep tree is about as narrow as a shallow one.
-Lengths are in points, from the top left.
+A level then costs only an indent, and a deep tree is about as narrow as a shallow one. Each branch
+runs along a leaf's or a split's own row, where it can meet no other box.
+Lengths are in pixels, from the top left.
 """
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
-
 from prefwidgets.preference.tree.nodes import Fork, Leaf
 
-ROOM = 110, 330
-"""The indents and the rows spread out to fill this width and height, within the next two limits."""
-INDENTS, ROWS = (27, 60), (29, 64)
-STEM, BEND = 13, 6
-"""How far into a split its branches start, and the radius of their corners."""
-LEAF_GAP, SPLIT_GAP, COLUMN_GAP = 6, 11, 14
+Point = tuple[float, float]
+STEM, BEND, HEAD = 13, 5, 6
+"""How far into a split its branches start, the radius of their corners, and an arrowhead."""
+INDENT, START = 29, 40
+"""Of each level, and the width of the tab that marks the root."""
+LEAF_GAP, SPLIT_GAP, COLUMN_GAP = 4, 13, 10
 
 
 class Box(NamedTuple):
@@ -26,44 +25,46 @@ class Box(NamedTuple):
     width: float
     height: float
 
+    @property
+    def right(self) -> float:
+        return self.left + self.width
 
-def sides(fork: Fork) -> tuple[Fork | Leaf, Fork | Leaf]:
-    """The side that is liked, and the other."""
-    return (fork.yes, fork.no) if fork.liked else (fork.no, fork.yes)
+    @property
+    def bottom(self) -> float:
+        return self.middle + self.height / 2
 
 
 def top_down(node: Fork | Leaf) -> list[Fork | Leaf]:
-    """Leaves and splits in turn, with the liked side of each split above it."""
-    if isinstance(node, Leaf):
-        return [node]
-    above, below = sides(node)
-    return [*top_down(above), node, *top_down(below)]
+    """Leaves and splits in turn, with the side that won above each split."""
+    return (
+        [node] if isinstance(node, Leaf) else [*top_down(node.above), node, *top_down(node.below)]
+    )
 
 
-def arrange(
-    root: Fork | Leaf, sizes: Mapping[Fork | Leaf, tuple[float, float]]
-) -> dict[Fork | Leaf, Box]:
+def indent(fork: Fork) -> float:
+    """The root's box follows its tab, from which its branches start."""
+    return INDENT * len(fork.path) + (START / 2 - STEM if fork.path else START)
+
+
+def arrange(root: Fork | Leaf, sizes: Mapping[Fork | Leaf, Point]) -> dict[Fork | Leaf, Box]:
     """A box for each node, given its width and height. The leaves all get the same width."""
     nodes = top_down(root)
-    leaves, forks = nodes[::2], nodes[1::2]
-    indent = float(np.clip(ROOM[0] / max([1, *(len(fork.path) for fork in forks)]), *INDENTS))
-    row = float(np.clip(ROOM[1] / len(leaves), *ROWS))
-    column = max((indent * len(f.path) + sizes[f][0] + COLUMN_GAP for f in forks), default=0)
+    leaves, forks = nodes[::2], [node for node in nodes if isinstance(node, Fork)]
+    column = max((indent(fork) + sizes[fork][0] + COLUMN_GAP for fork in forks), default=0)
     width, middle = max(sizes[leaf][0] for leaf in leaves), sizes[leaves[0]][1] / 2
     boxes = {leaves[0]: Box(column, middle, width, sizes[leaves[0]][1])}
     for above, fork, below in zip(leaves, forks, leaves[1:], strict=False):
         between_leaves = (sizes[above][1] + sizes[below][1]) / 2 + LEAF_GAP
-        step = max(row, between_leaves, sizes[fork][1] + SPLIT_GAP)
-        boxes[fork] = Box(indent * len(fork.path), middle + step / 2, *sizes[fork])
+        step = max(between_leaves, sizes[fork][1] + SPLIT_GAP)
+        boxes[fork] = Box(indent(fork), middle + step / 2, *sizes[fork])
         middle += step
         boxes[below] = Box(column, middle, width, sizes[below][1])
     return boxes
 
 
-def branch(parent: Box, child: Box) -> list[tuple[float, float]]:
-    """The control points of a spline that leaves the parent upright, and turns into the child."""
-    way = 1 if child.middle > parent.middle else -1
-    x, y = parent.left + STEM, child.middle
-    start, end = (x, parent.middle + way * parent.height / 2), (child.left, y)
-    before, corner, after = (x, y - way * BEND), (x, y), (x + BEND, y)
+def branch(parent: Box, stem: float, child: Box) -> list[Point]:
+    """The control points of a spline that leaves the parent upright, and turns to the child."""
+    way, y = 1 if child.middle > parent.middle else -1, child.middle
+    start, end = (stem, parent.middle + way * parent.height / 2), (child.left - HEAD, y)
+    before, corner, after = (stem, y - way * BEND), (stem, y), (stem + BEND, y)
     return [start, start, before, before, corner, corner, after, after, end, end]

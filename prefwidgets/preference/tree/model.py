@@ -1,6 +1,6 @@
 """The preference tree of DT-PBO (arXiv 2512.14263)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -12,39 +12,70 @@ from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.tree.diagram import draw
 from prefwidgets.preference.tree.dot import Diagram
-from prefwidgets.preference.tree.earned import FIRM, FIRM_LEAD, EarnedSplits, Judge
+from prefwidgets.preference.tree.estimator import Estimator
 from prefwidgets.preference.tree.laplace import leaf_posterior
 from prefwidgets.preference.tree.monotone import monotone_means
-from prefwidgets.preference.tree.nodes import Fork, Leaf, Path
+from prefwidgets.preference.tree.nodes import Fork, Leaf, Path, straddling
+from prefwidgets.preference.tree.reference import GuidedSplits, Reference
 from prefwidgets.preference.tree.rules import caveat, question, rule, variance_text
 from prefwidgets.preference.tree.splits import Split, SplitFinder
 from prefwidgets.tables import require_columns
 
+FIRM = 0.87
+"""The chance of mattering above which a feature's splits can be firm."""
+FIRM_LEAD = 2
+"""A firm split also has this many more answers for it than against it."""
+SIGMAS = 4
+"""A lead of so many standard errors of a fair coin is firm, whichever feature is its cause."""
 
-class PreferenceTree:
+
+class PreferenceTree(Estimator):
     """A small decision tree learned from comparisons, with a Gaussian utility for each leaf.
 
-    `noise_ratio` is the variance of the noise in an answer over the prior variance of a leaf.
+    It works with scikit-learn's `clone`, `cross_val_score` and `GridSearchCV`, where the winners
+    are X and the losers y.
+
+    Args:
+        noise_ratio: The variance of the noise in an answer over the prior variance of a leaf.
+        max_depth: The most questions on the way to a leaf.
+        max_leaves: The most leaves. The splits that most answers agree with are made first.
+
+    Raises:
+        ValueError: If an argument is out of its range.
+
+    Example:
+        >>> winners, losers = pd.DataFrame({"price": [1, 2]}), pd.DataFrame({"price": [8, 9]})
+        >>> PreferenceTree().fit(winners, losers).leaves["rule"].tolist()
+        ['price ≤ 5', 'price > 5']
     """
 
-    def __init__(self, noise_ratio: float = 0.25, max_depth: int = 5) -> None:
+    def __init__(
+        self, noise_ratio: float = 0.25, max_depth: int = 5, max_leaves: int | None = None
+    ) -> None:
         if not isinstance(noise_ratio, Real) or not 0 < noise_ratio < np.inf:
             raise ValueError(f"noise_ratio must be above 0, such as 0.25, not {noise_ratio!r}.")
         if not isinstance(max_depth, Integral) or max_depth < 0:
             raise ValueError(f"max_depth must be a whole number, such as 5, not {max_depth!r}.")
+        if max_leaves is not None and (not isinstance(max_leaves, Integral) or max_leaves < 1):
+            raise ValueError(f"max_leaves must be a whole number, such as 8, not {max_leaves!r}.")
         self.noise_ratio: float = noise_ratio
         self.max_depth: int = max_depth
+        self.max_leaves: int | None = max_leaves
         self._leaves: pd.DataFrame | None = None
         self._splits: pd.DataFrame | None = None
 
     def fit(self, winners: pd.DataFrame, losers: pd.DataFrame) -> Self:
-        """Learn from two tables, in which row i of `winners` beat row i of `losers`."""
-        winners, losers = pd.DataFrame(winners), pd.DataFrame(losers)
-        if len(winners) != len(losers):
-            raise ValueError(
-                f"There are {len(winners)} winners and {len(losers)} losers. Give a row of each "
-                "for every comparison."
-            )
+        """Learn from comparisons, and return the tree.
+
+        Args:
+            winners: The option that won each comparison, with a column for each feature.
+            losers: The option that it beat, row for row, with the same columns.
+
+        Raises:
+            ValueError: If the tables differ in length or columns, or a scikit-learn `Pipeline` has
+                transformed only the first.
+        """
+        winners, losers = self._paired(winners, losers)
         require_columns(winners.columns, losers.columns)
         require_columns(losers.columns, winners.columns)
         rows = pd.concat([winners, losers])
@@ -58,6 +89,24 @@ class PreferenceTree:
         labels = [str(key) for key in distinct.index] if named else None
         return self.fit_codes(features, to_codes(features, distinct), comparisons, labels)
 
+    def score(self, winners: pd.DataFrame, losers: pd.DataFrame) -> float:
+        """The share of comparisons that the tree calls rightly, with a draw as half.
+
+        It takes tables as `fit` does, and raises as it does.
+        """
+        won, lost = (self.predict(rows).to_numpy() for rows in self._paired(winners, losers))
+        return float(1 + np.sign((won - lost).round(9)).mean()) / 2
+
+    def _paired(self, winners: Any, losers: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
+        self._refuse_a_pipeline()
+        winners, losers = pd.DataFrame(winners), pd.DataFrame(losers)
+        if len(winners) != len(losers):
+            raise ValueError(
+                f"There are {len(winners)} winners and {len(losers)} losers. Give a row of each "
+                "for every comparison."
+            )
+        return winners, losers
+
     def fit_codes(
         self,
         features: Sequence[Feature],
@@ -65,67 +114,88 @@ class PreferenceTree:
         comparisons: Comparisons,
         labels: Sequence[str] | None = None,
         *,
-        judge: Judge | None = None,
-        restricted: bool = False,
+        reference: Reference | None = None,
+        guided: bool = False,
     ) -> Self:
         """Learn from comparisons between rows of `codes`. As in the paper, ties are left out.
 
-        A `judge` has a say in which splits are firm and, if `restricted`, in which are made.
+        A `reference` model has a say in which splits are firm. If the tree is `guided`, it also
+        has a say in which are made, and gives the leaves their utilities.
         """
         self._leaves = self._splits = None
         self.features, self.codes, self.labels = features, codes, labels
-        compared, self._comparisons = comparisons.decisive.compact()
-        self._compared = codes[compared]
-        self._finder, self._judge = SplitFinder(features, self._compared), judge
-        limit = judge if restricted else None
-        self._earned = limit and EarnedSplits(features, codes, compared, limit)
+        compared, pairs = comparisons.decisive.compact()
+        self._compared, self._reference = codes[compared], reference
+        self._finder = SplitFinder(features, self._compared)
+        guide = reference if guided else None
+        choose = GuidedSplits(features, codes, compared, guide).best if guide else self._best_split
         self.paths: list[Path] = []
-        leaf_of = np.zeros(len(compared), dtype=np.intp)
-        self._root = self._grow(self._comparisons, np.arange(len(compared)), (), leaf_of)
-        self._between = self._comparisons.between(leaf_of)
-        self.mean, self.covariance = leaf_posterior(
-            self._between, len(self.paths), self.noise_ratio
-        )
-        if limit and any(limit.directions):
-            fitted = self.mean, self.covariance, self.paths
-            self.mean = monotone_means(*fitted, codes, limit.directions)
+        self._root = self._node((), self._grow(pairs, choose))
         self.option_leaves = self.route(codes)
         """The leaf of each option that the tree was given, compared or not."""
+        self._between = pairs.between(self.option_leaves[compared])
+        if guide and len(self.paths) > 1:
+            self.mean, self.covariance = guide.averages(self.option_leaves)
+            if any(guide.directions):
+                fitted = self.mean, self.covariance, self.paths
+                self.mean = monotone_means(*fitted, codes, guide.directions)
+        else:
+            fitted_leaves = leaf_posterior(self._between, len(self.paths), self.noise_ratio)
+            self.mean, self.covariance = fitted_leaves
         return self
 
-    def _grow(self, pairs: Comparisons, options: Ints, path: Path, leaf_of: Ints) -> Fork | Leaf:
-        split = self._choose(pairs, options, path) if pairs and len(path) < self.max_depth else None
+    def _best_split(self, pairs: Comparisons, options: Ints, _: Path) -> tuple[float, Split] | None:
+        """The paper's, and its net agreement with the answers."""
+        split = self._finder.best(pairs, options, np.ones(len(self.features), dtype=bool))
         if split is None:
-            leaf_of[options] = len(self.paths)
+            return None
+        yes = split.says_yes(self._compared[:, split.column])
+        return abs(float(pairs.net_wins(len(yes)) @ yes)), split
+
+    def _grow(
+        self, pairs: Comparisons, choose: Callable[..., tuple[float, Split] | None]
+    ) -> dict[Path, tuple[Split, Comparisons]]:
+        """Best first: each split that is made, and the comparisons that reach it, by its path."""
+        made: dict[Path, tuple[Split, Comparisons]] = {}
+        new: list[tuple[Comparisons, Ints, Path]] = [(pairs, np.arange(len(self._compared)), ())]
+        waiting = []
+        while len(made) + 1 < (self.max_leaves or np.inf):
+            for pairs, options, path in new:
+                if pairs and len(path) < self.max_depth and (found := choose(pairs, options, path)):
+                    waiting.append((*found, pairs, options, path))
+            if not waiting:
+                break
+            waiting.sort(key=lambda each: round(each[0], 9))
+            _, split, pairs, options, path = waiting.pop()
+            made[path] = split, pairs
+            yes = split.says_yes(self._compared[:, split.column])
+            new = [
+                (
+                    pairs[side[pairs.winners] & side[pairs.losers]],  # straddlers are dropped
+                    options[side[options]],
+                    (*path, (split, answer)),
+                )
+                for side, answer in ((yes, True), (~yes, False))
+            ]
+        return made
+
+    def _node(self, path: Path, made: dict[Path, tuple[Split, Comparisons]]) -> Fork | Leaf:
+        """With all below it. Leaves are numbered as they are drawn: the side that won is first."""
+        if path not in made:
             self.paths.append(path)
             return Leaf(path, len(self.paths) - 1)
-        yes = split.says_yes(self._compared[:, split.column])
-        winner, loser = yes[pairs.winners], yes[pairs.losers]
-        for_yes, for_no = (pairs.counts[side].sum() for side in (winner > loser, winner < loser))
-        contradicted, agreeing = sorted([round(for_yes), round(for_no)])
-        yes_branch, no_branch = (
-            self._grow(
-                pairs[(winner == answer) & (loser == answer)],  # straddlers are dropped
-                options[yes[options] == answer],
-                (*path, (split, answer)),
-                leaf_of,
-            )
-            for answer in (True, False)
-        )
-        liked = bool(for_yes > for_no)
-        return Fork(path, split, pairs, agreeing, contradicted, liked, yes_branch, no_branch)
-
-    def _choose(self, pairs: Comparisons, options: Ints, path: Path) -> Split | None:
-        """The most consistent split: on any feature, or on one that has earned it."""
-        if self._earned:
-            return self._earned.best(pairs, options, path)
-        return self._finder.best(pairs, options, np.ones(len(self.features), dtype=bool))
+        split, pairs = made[path]
+        evidence = straddling(split, pairs, self._compared[:, split.column])
+        answers = evidence.liked, not evidence.liked
+        above, below = (self._node((*path, (split, answer)), made) for answer in answers)
+        return Fork(path, split, pairs, *evidence, above, below)
 
     def is_firm(self, fork: Fork) -> bool:
-        """False for a split that is only a guess so far."""
-        if fork.agreeing - fork.contradicted < FIRM_LEAD:
-            return False
-        return self._judge is None or bool(self._judge.chances[fork.split.column] > FIRM)
+        """False for a `fork`, one of the `nodes`, that is only a guess so far."""
+        lead = fork.agreeing - fork.contradicted
+        likely = self._reference is None or self._reference.chances[fork.split.column] > FIRM
+        least = FIRM_LEAD if likely else SIGMAS * (fork.agreeing + fork.contradicted) ** 0.5
+        return lead >= max(least, FIRM_LEAD)
 
     @property
     def noise(self) -> float:
@@ -139,11 +209,11 @@ class PreferenceTree:
         return self._root
 
     def nodes(self) -> Iterator[Fork | Leaf]:
-        """Every node, parents first and yes before no."""
+        """Every node, parents first, and then from the top of the diagram down."""
         waiting = [self.root]
         while waiting:
             yield (node := waiting.pop())
-            waiting += [node.no, node.yes] if isinstance(node, Fork) else []
+            waiting += [node.below, node.above] if isinstance(node, Fork) else []
 
     def route(self, codes: Floats) -> Ints:
         """The leaf of each row of codes."""
@@ -154,17 +224,24 @@ class PreferenceTree:
             if isinstance(node, Leaf):
                 leaves[rows] = node.id
             elif len(rows):
-                yes = node.split.says_yes(codes[rows, node.split.column])
-                waiting += [(node.yes, rows[yes]), (node.no, rows[~yes])]
+                up = node.split.says_yes(codes[rows, node.split.column]) == node.liked
+                waiting += [(node.above, rows[up]), (node.below, rows[~up])]
         return leaves
 
     def apply(self, rows: pd.DataFrame) -> pd.Series:
-        """The leaf id of each row."""
+        """The number of the leaf that each of the `rows` falls in.
+
+        Raises:
+            ValueError: If the tree is not fitted, or the rows lack one of its features.
+        """
         rows, _ = as_frame(rows), self.root
         return pd.Series(self.route(to_codes(self.features, rows)), rows.index, name="leaf")
 
     def predict(self, rows: pd.DataFrame, return_std: bool = False) -> Any:
-        """Each row's utility as a Series, or that and its standard deviation."""
+        """The utility of each of the `rows` as a Series. It raises as `apply` does.
+
+        With `return_std`, a second Series holds the standard deviations.
+        """
         leaves = self.apply(rows)
         mean = pd.Series(self.mean[leaves], leaves.index, name="mean")
         sd = pd.Series(np.sqrt(self.variance[leaves]), leaves.index, name="sd")
@@ -242,5 +319,5 @@ class PreferenceTree:
     def _repr_svg_(self) -> str | None:
         return self.to_graphviz().svg() if hasattr(self, "_root") else None
 
-    def __repr__(self) -> str:
-        return f"PreferenceTree(noise_ratio={self.noise_ratio}, max_depth={self.max_depth})"
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_root")

@@ -21,7 +21,7 @@ def monotone_means(
     if (mean[better] >= mean[worse]).all():
         return mean
     gains = np.eye(len(mean))[better] - np.eye(len(mean))[worse]
-    root = np.linalg.cholesky(covariance + 1 / len(mean))  # the sum is free again, and stays 0
+    root = np.linalg.cholesky(covariance + 1 / len(mean))  # it has no variance in their level
     # The nearest point of a cone, by its dual: least squares with no negative coefficient.
     pushes, _ = scipy.optimize.nnls((gains @ root).T, -np.linalg.solve(root, mean))
     return (mean + root @ (pushes @ gains @ root)).round(10)

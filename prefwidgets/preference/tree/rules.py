@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 
 from prefwidgets.domain.features import Feature
-from prefwidgets.preference.tree.nodes import Path
+from prefwidgets.preference.tree.nodes import Fork, Path
 from prefwidgets.preference.tree.splits import Split
 
 
@@ -20,6 +20,15 @@ def question(split: Split) -> str:
     if feature.levels:
         return f"Is {feature.name} {_either(feature, _yes_levels(split))}?"
     return f"Is {feature.name} ≤ {_bound(feature, split.threshold)}?"
+
+
+def liked_question(fork: Fork) -> str:
+    """Such as "rent ≤ 900?", worded so that yes is the side that won the answers."""
+    feature = fork.split.feature
+    if feature.kind == "boolean" and not feature.has_blanks:
+        return f"{'' if fork.liked else 'not '}{feature.name}?"
+    condition = rule(((fork.split, fork.liked),))
+    return f"{condition[1:-1] if condition.endswith(' or blank)') else condition}?"
 
 
 def rule(path: Path) -> str:

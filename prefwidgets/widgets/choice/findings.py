@@ -8,10 +8,10 @@ from prefwidgets.numerics import Ints
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.explanation import charts, diagnostics, pictures
-from prefwidgets.preference.tree.diagram import leaf_colour, liked_question
+from prefwidgets.preference.tree.diagram import leaf_colour
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.tree.nodes import Leaf
-from prefwidgets.preference.tree.rules import rule
+from prefwidgets.preference.tree.rules import liked_question, rule
 from prefwidgets.widgets.base import Json
 from prefwidgets.widgets.choice.portraits import Portraits
 

@@ -181,7 +181,7 @@ def test_without_botorch_the_strategy_gives_the_install_line(monkeypatch):
 
 def subjects(study, respondent, count):
     """What each of the next questions says that it is about."""
-    words = {"whole ranking": "ranking", "which option": "contenders", "likeliest": "duel"}
+    words = {"whole ranking": "ranking", "which is the": "contenders", "likeliest": "duel"}
     found = []
     for _ in range(count):
         reason = study.ask().reason

@@ -1,14 +1,37 @@
 import re
-from itertools import combinations
+from itertools import combinations, pairwise
+from pathlib import Path
 from xml.etree import ElementTree
 
 import graphviz
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from fontTools import afmLib, agl
+from hypothesis import given, settings, strategies as st
 
 import prefwidgets as pw
+from prefwidgets.domain.features import Feature
+from prefwidgets.preference.answers.comparisons import Comparisons
+from prefwidgets.preference.tree.diagram import Marks, draw
 from prefwidgets.preference.tree.nodes import Fork
+
+PANE = 600, 390
+"""What the choice widget gives the tree on a screen of 1366 × 768."""
+
+
+def widths(font):
+    afm = afmLib.AFM(Path(matplotlib.get_data_path(), "fonts/pdfcorefonts", f"{font}.afm"))
+    return {agl.toUnicode(name): afm[name][1] / 1000 for name in afm.chars()} | {"\xa0": 0.278}
+
+
+WIDTHS = widths("Helvetica"), widths("Helvetica-Bold")
+
+
+def points(shape):
+    outline = shape.get("d") or shape.get("points") or f"{shape.get('cx')},{shape.get('cy')}"
+    return np.array(re.findall(r"(-?[\d.]+),(-?[\d.]+)", outline), float)
 
 
 def texts(element):
@@ -19,11 +42,8 @@ def parts(svg, kind):
     """The text and the (left, top, right, bottom) of each part of one kind, from the top down."""
     found = []
     for group in ElementTree.fromstring(svg).iter():
-        if kind in group.get("class", "").split():
-            shape = group[0].attrib
-            outline = shape.get("d") or shape.get("points") or f"{shape['cx']},{shape['cy']}"
-            points = np.array(re.findall(r"(-?[\d.]+),(-?[\d.]+)", outline), float)
-            found.append(("".join(texts(group)), np.append(points.min(0), points.max(0))))
+        if kind in group.get("class", "").split() and len(outline := points(group[0])):
+            found.append(("".join(texts(group)), np.append(outline.min(0), outline.max(0))))
     return sorted(found, key=lambda part: part[1][1])
 
 
@@ -46,7 +66,8 @@ def test_labels_show_as_typed_with_no_graphviz_program(label, monkeypatch):
     assert isinstance(tree.to_graphviz(), graphviz.Digraph)
     shown = texts(ElementTree.fromstring(tree._repr_svg_()))
     mean, variance = tree.leaves.loc[0, ["mean", "variance"]]
-    assert {label, f"{label}?", f"mean {mean:+.2f}", f"variance {variance:.2f}"} <= set(shown)
+    said = {f"Leaf 0: {label}", f"{label}?", f"mean {mean:+.2f}", f"variance {variance:.2f}"}
+    assert said <= {text.strip() for text in shown}
 
 
 @pytest.mark.parametrize(
@@ -67,15 +88,10 @@ def test_a_split_reads_towards_what_is_liked_which_is_drawn_above(winners, loser
 
 
 @pytest.mark.parametrize("answers", [6, 25, 120])
-def test_no_two_boxes_overlap_and_the_dots_and_bars_are_to_scale(answers):
+def test_the_dots_and_bars_are_to_scale(answers):
     study = interviewed(answers, strategy="random")
     svg = study.diagram().svg()
-    boxes = [box for kind in ("split", "leaf") for _, box in parts(svg, kind)]
-    assert not any(
-        (a[:2] < b[2:]).all() and (b[:2] < a[2:]).all() for a, b in combinations(boxes, 2)
-    )
-    ids = [int(re.search(r"(?:Leaf |#)(\d+):", text)[1]) for text, _ in parts(svg, "leaf")]
-    mean, variance = study.tree.leaves.loc[ids, ["mean", "variance"]].to_numpy().T
+    mean, variance = study.tree.leaves[["mean", "variance"]].to_numpy().T
     dots = [box[0] for _, box in parts(svg, "mean")]
     slope, zero = np.polyfit(mean, dots, 1)
     assert dots == pytest.approx(zero + slope * mean, abs=0.2)
@@ -110,5 +126,116 @@ def test_the_pair_the_favourite_and_the_last_change_are_marked():
     assert "★ a" in parts(svg, "leaf")[0][0]
     assert (len(parts(svg, "new")), "◀" in svg, "▶" in svg) == (3, True, True)
     study.add("a", "c")
-    svg = study.diagram().svg()
+    svg = study.diagram(unrestricted=True).svg()
     assert (len(parts(svg, "new")), len(parts(svg, "before")), "▲" in svg) == (0, 2, True)
+
+
+def arrows(svg, kind):
+    """The x of the tail and of the tip of each arrow of evidence, from the top down."""
+    [group] = [g for g in ElementTree.fromstring(svg).iter() if kind in g.get("class", "").split()]
+    ends = [
+        (points(line)[0], points(head)[1])
+        for line, head in zip(group[::2], group[1::2], strict=True)
+    ]
+    return np.array([(tail[0], tip[0]) for tail, tip in sorted(ends, key=lambda e: e[0][1])])
+
+
+def test_each_answer_that_a_split_parts_is_an_arrow_from_loser_to_winner():
+    values = np.array([[3, 6], [1, 6], [4, 9], [4, 9], [7, 2]])
+    losers, winners = (pd.DataFrame({"x": [*x, 10]}) for x in values.T)
+    svg = pw.PreferenceTree(max_depth=1).fit(winners, losers)._repr_svg_()
+    assert "4 agree, 1 against, of 6" in parts(svg, "split")[0][0]
+    threshold = next(box[0] for _, box in parts(svg, "evidence") if box[2] - box[0] < 2)
+    drawn = np.vstack([arrows(svg, "agree"), arrows(svg, "against")])
+    assert ((drawn > threshold) == (values > 5)).all()
+    assert (np.diff(drawn.ravel()[values.argsort(axis=None)]) > -2).all()
+
+
+def test_a_million_answers_are_a_few_arrows_in_their_proportion():
+    tree, x = pw.PreferenceTree(), [Feature("x", "number")]
+    counts = np.array([750_000.0, 250_000])
+    tree.fit_codes(x, np.array([[0.0], [1]]), Comparisons.tally([1, 0], [0, 1], False, counts))
+    svg = tree._repr_svg_()
+    agree, against = len(arrows(svg, "agree")), len(arrows(svg, "against"))
+    assert (agree + against < 20, agree / (agree + against)) == (
+        True,
+        pytest.approx(0.75, abs=0.05),
+    )
+    assert "a sample of the answers" in svg
+
+
+def generated(seed, leaves):
+    """A tree of any shape, with long names, blanks, categories and dates."""
+    rng = np.random.default_rng(seed)
+
+    def name():
+        words = ["Waiting", "time", "of", "WMWMWM", "household", "(m²)", "Durchschnittseinkommen"]
+        return " ".join(rng.choice(words, rng.integers(1, 12)))
+
+    rows = pd.DataFrame(
+        {
+            f"{name()} 1": rng.lognormal(12, 2, 90).round(),
+            f"{name()} 2": np.where(rng.random(90) < 0.2, np.nan, rng.normal(size=90)),
+            f"{name()} 3": rng.random(90) < 0.5,
+            f"{name()} 4": rng.choice([f"{name()[:40]} {k}" for k in range(5)], 90),
+            f"{name()} 5": pd.Timestamp("2030") + pd.to_timedelta(rng.integers(0, 99, 90), "D"),
+        },
+        [f"{name()} {k}" for k in range(90)],
+    )
+    pairs = np.sort(rng.integers(0, 90, (rng.choice([30, 3000]), 2)))
+    tree = pw.PreferenceTree(max_leaves=leaves).fit(rows.iloc[pairs[:, 0]], rows.iloc[pairs[:, 1]])
+    before = pw.PreferenceTree(2.0, max_leaves=max(leaves - 1, 1))
+    before.fit(rows.iloc[pairs[:, 0]], rows.iloc[pairs[:, 1]])
+    cards = rng.integers(0, len(tree.paths), 2).tolist()
+    return tree, draw(tree, Marks(favourite=0, cards=cards, before=before)).svg()
+
+
+def text_box(text):
+    """By Helvetica's own metrics, not by the diagram's estimate."""
+    size, widths = float(text.get("font-size")), WIDTHS[text.get("font-weight") == "bold"]
+    width = size * sum(widths.get(letter, 0.6 if letter in "≤−²" else 1) for letter in text.text)
+    left = float(text.get("x")) - width / 2 * (text.get("text-anchor") == "middle")
+    return np.array(
+        [left, float(text.get("y")) - 0.72 * size, left + width, float(text.get("y")) + 0.2 * size]
+    )
+
+
+def overlap(a, b, by=0.3):
+    return (a[:2] + by < b[2:]).all() and (b[:2] + by < a[2:]).all()
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 10**6), st.sampled_from([2, 4, 6, 7, 8, 8, 8, 20]))
+def test_the_geometry_of_generated_trees(seed, leaves):
+    tree, svg = generated(seed, leaves)
+    root = ElementTree.fromstring(svg)
+    labels = [each for each in root.iter() if each.tag.endswith("}text") and each.text.strip()]
+    assert min(float(each.get("font-size")) for each in labels) >= 11
+    if leaves <= 8:
+        assert (np.array(root.get("viewBox").split()[2:], float) <= PANE).all()
+    numbers = [int(re.search(r"Leaf (\d+):", text)[1]) for text, _ in parts(svg, "leaf")]
+    assert numbers == [*range(len(tree.paths))]
+
+    boxes = [box for kind in ("split", "leaf") for _, box in parts(svg, kind)]
+    written = [text_box(each) for each in labels]
+    assert not any(overlap(*two) for each in (boxes, written) for two in combinations(each, 2))
+    for label in written:  # wholly inside a box, or clear of it
+        assert all(
+            (box[:2] < label[:2]).all() and (label[2:] < box[2:]).all()
+            for box in boxes
+            if overlap(box, label)
+        )
+    for group in root.iter():
+        kinds = set(group.get("class", "").split())
+        if "branch" in kinds:
+            corners = points(group[0])
+            for ends in pairwise(corners):
+                line = np.append(np.min(ends, 0), np.max(ends, 0))
+                assert not any(overlap(line, each) for each in boxes + written)
+        elif kinds & {"sd", "axis", "evidence"} and "key" not in kinds:
+            line = np.append(points(group[0]).min(0), points(group[0]).max(0))
+            assert not any(overlap(line, each) for each in written)
+    [(_, start)] = parts(svg, "start")
+    assert start[0] < min(box[0] for box in boxes)
+    [(_, first)] = parts(svg, "number-0")
+    assert (start[2], start[1::2].mean()) == pytest.approx((first[0], first[1::2].mean()), abs=1)
