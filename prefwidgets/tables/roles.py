@@ -84,6 +84,11 @@ def is_id_header(header: Any) -> bool:
     return bool(headed([header], _ID)) or str(header).endswith("#")
 
 
+def names_runs(header: Any) -> bool:
+    """Whether a header is that of an id or a counter."""
+    return is_id_header(header) or bool(headed([header], _COUNTER))
+
+
 def numbers_rows(column: pd.Series) -> bool:
     """Whether a column only tells the rows apart: it is an id, or it counts them."""
     if not column.is_unique:
@@ -93,4 +98,4 @@ def numbers_rows(column: pd.Series) -> bool:
     if not pd.api.types.is_any_real_numeric_dtype(column) or (column % 1 != 0).any():
         return False
     counts = np.array_equal(column, np.arange(1, len(column) + 1))
-    return bool(headed([column.name], _COUNTER)) or (counts and len(column) >= LONG_COUNT)
+    return names_runs(column.name) or (counts and len(column) >= LONG_COUNT)

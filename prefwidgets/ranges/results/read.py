@@ -16,7 +16,15 @@ from prefwidgets.ranges.results.designs import designs_of
 from prefwidgets.ranges.results.ledger import Ledger, Result
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.quantities import FAILED, WORDS, Quantities, is_blank, says
-from prefwidgets.tables import Reading, Source, match_columns, numbers, read_table
+from prefwidgets.tables import (
+    Reading,
+    Source,
+    match_columns,
+    numbers,
+    read_table,
+    require_columns,
+    unit_of,
+)
 from prefwidgets.tables.cells import fold
 from prefwidgets.tables.reading import with_text
 from prefwidgets.tables.spellings import NO, YES
@@ -53,6 +61,8 @@ class Sheet:
     """The headers that are the user's own."""
     units: Mapping[str, str]
     """Those of the columns that had none so far."""
+    roles: dict[Any, str]
+    """By header, as it was written."""
 
 
 def result_id(ledger: Ledger, study: str, number: int) -> str:
@@ -123,10 +133,13 @@ class SheetReader:
     outside: bool
     percent: int | None
 
-    def read(self, frame: pd.DataFrame, index: list[Any] | None) -> Sheet:
+    def read(self, frame: pd.DataFrame, index: list[Any] | None, given: Mapping[Any, str]) -> Sheet:
         """A row for each that has a result, and for each that is blank where it had one."""
         data, quantities = self.data, Quantities(self.data, self.percent)
-        frame, notes = self._respelled(frame)
+        frame, roles = self._with_roles(frame, given)
+        notes = [name for name, role in zip(frame, roles.values(), strict=True) if role == "note"]
+        if data.domain.keyed and data.domain.key_column not in frame:
+            frame, notes = _with_compound_key(frame, notes, data.domain)
         outputs, failed = quantities.outputs(frame), _failed(frame, data.outputs)
         told = failed | np.array([*map(bool, outputs)], dtype=bool)
         refuse_too_many(int(told.sum()))
@@ -143,21 +156,50 @@ class SheetReader:
             for i, design, note in zip(kept, designs, noted, strict=True)
         )
         rows = zip(kept, frame.index, results, strict=True)
-        return Sheet([Row(at, r, foreign[i], *ids[i]) for i, at, r in rows], notes, quantities.new)
+        written = [Row(at, result, foreign[i], *ids[i]) for i, at, result in rows]
+        return Sheet(written, notes, quantities.new, roles)
 
-    def _respelled(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-        """The frame with our headers as we spell them, and the headers that are the user's own."""
-        domain, outputs = self.data.domain, self.data.outputs
-        columns = [column.name for column in domain.columns]
-        frame = frame.rename(columns=lambda header: header if header in columns else str(header))
-        ours = [*columns, *filter(None, [domain.key_column]), "proposal", "failed"]
-        frame = match_columns(frame, outputs, optional=[*ours, STUDY_ID, RESULT_ID])
-        if domain.keyed and domain.key_column not in frame:
-            frame = _with_compound_key(frame, domain)
-        ours += [*outputs, STUDY_ID, RESULT_ID, *_ROW_LABELS, *(f"limit_{o}" for o in outputs)]
+    def _with_roles(
+        self, frame: pd.DataFrame, given: Mapping[Any, str]
+    ) -> tuple[pd.DataFrame, dict[Any, str]]:
+        """The frame with our headers as we spell them, and the role of each header as written.
+
+        A role that is `given` may also be the name of an input or an output.
+        """
+        domain, outputs, headers = self.data.domain, self.data.outputs, [*frame]
+        ours = {column.name: "input" for column in domain.columns}
+        ours |= dict.fromkeys([*outputs, "failed"], "output")
+        ours |= dict.fromkeys(
+            filter(None, [domain.key_column, "proposal", STUDY_ID, RESULT_ID]), "id"
+        )
+        require_columns(given, headers)
+        names = {header: header if header in ours else str(header) for header in headers}
+        for header, role in given.items():
+            if role in ours or (role in ("note", "unused") and header in ours):
+                names[header] = role if role in ours else f"{header} ({role})"
+            elif role not in ("note", "unused", "id", ours.get(header)):
+                raise ValueError(
+                    f"A role is 'note', 'unused', 'id' or one of {[*ours]}, not {role!r}."
+                )
+        units = {names[k]: unit for k in headers if (unit := unit_of(frame[k])) and names[k] != k}
+        frame = frame.rename(columns=names)
+        frame.attrs["units"] = {**frame.attrs.get("units", {}), **units}
+        frame = match_columns(frame, outputs, optional=ours)
+        unused = [*_ROW_LABELS, *(f"limit_{name}" for name in outputs)]
         if "proposal" in frame or "proposed_for" in frame:
-            ours += ["target", "proposed_for", "probability", *(f"predicted_{o}" for o in outputs)]
-        return frame, [header for header in frame if header not in ours]
+            unused += [
+                "target",
+                "proposed_for",
+                "probability",
+                *(f"predicted_{o}" for o in outputs),
+            ]
+        roles = {
+            header: ours.get(
+                name, "unused" if name in unused or given.get(header) == "unused" else "note"
+            )
+            for header, name in zip(headers, frame, strict=True)
+        }
+        return frame, roles
 
     def _ids(self, frame: pd.DataFrame) -> tuple[list[Any], list[bool], list[tuple[int, ...]]]:
         """Each row's proposal, whether it is foreign, and its result's number and revision."""
@@ -173,13 +215,15 @@ class SheetReader:
         return proposals, foreign, ids
 
 
-def _with_compound_key(frame: pd.DataFrame, pool: Domain) -> pd.DataFrame:
+def _with_compound_key(
+    frame: pd.DataFrame, notes: list[str], pool: Domain
+) -> tuple[pd.DataFrame, list[str]]:
     """A key of several parts is written as a column for each."""
     parts = [*pool.frame_of([], pd.Index([])).index.names]
     if len(parts) == 1 or not {*parts} <= {*frame}:
-        return frame
+        return frame, notes
     keys = [*frame[parts].itertuples(index=False, name=None)]
-    return frame.drop(columns=parts).assign(**{str(pool.key_column): keys})
+    return frame.assign(**{str(pool.key_column): keys}), [n for n in notes if n not in parts]
 
 
 def _notes(frame: pd.DataFrame, headers: list[str]) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """From what a user tells to the record that holds it, and the account of what that changes."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
@@ -10,8 +10,7 @@ import pandas as pd
 from prefwidgets.ranges.results import checks
 from prefwidgets.ranges.results.foreign import refuse_foreign, refuse_misfits
 from prefwidgets.ranges.results.ledger import tell_record
-from prefwidgets.ranges.results.lookalikes import Lookalikes
-from prefwidgets.ranges.results.match import Matches
+from prefwidgets.ranges.results.match import Results
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.merge import Merge, merge
 from prefwidgets.ranges.results.read import (
@@ -27,9 +26,11 @@ from prefwidgets.storage.journal import Record
 from prefwidgets.tables import Reading, Source, errors_naming, require_columns
 from prefwidgets.tables.cells import fold
 from prefwidgets.tables.reading import name_of
+from prefwidgets.tables.roles import Roles
 
 Replicates = bool | Collection[Any] | None
-"""Whether changed rows are further runs or corrections, or the rows that are further runs."""
+"""True if every row is a further run, False if changed rows are corrections, or else the rows
+that are further runs."""
 _STANDS = "The later change stands, unless you pass restore=True."
 
 
@@ -44,9 +45,11 @@ class Telling:
     foreign: bool | None = None
     outside: bool = False
     restore: bool = False
+    roles: Mapping[Any, str] | None = None
 
     def of(self, source: Rows | Source, **reading: Unpack[Reading]) -> "Outcome":
         keys = [self.key] if isinstance(self.key, str) else [*(self.key or ())]
+        keys += [header for header, role in (self.roles or {}).items() if role == "id"]
         frame, index = load(self.data, source, keys, **reading)
         file = reading.get("name") or name_of(source) if is_file(source) else None
         with errors_naming(file) if file else nullcontext():
@@ -54,7 +57,10 @@ class Telling:
             keys = [headers.get(fold(key), key) for key in keys]
             require_columns(keys, headers.values())
             options = bool(self.foreign), self.outside, reading.get("percent")
-            sheet = SheetReader(self.data, self.study, *options).read(frame, index)
+            sheet = SheetReader(self.data, self.study, *options).read(
+                frame, index, self.roles or {}
+            )
+            sheet.roles.update((header, "id") for header in sheet.roles if str(header) in keys)
             return self._outcome(sheet, keys, from_file=bool(file))
 
     def _outcome(self, sheet: Sheet, keys: Sequence[str], from_file: bool) -> "Outcome":
@@ -66,38 +72,25 @@ class Telling:
             else row
             for row in written
         ]
-        matches = Matches(domain, ledger, rows)
-        matches.by_result_id(removed=not self.restore)
-        matches.by_content(removed=not self.restore)
-        acting = [written[i] for i in matches.unmatched()]
+        matches = Results(domain, ledger, rows, self.restore)
+        further = self._further_runs([row.place for row in rows])
+        matches.by_id(keys)
+        matches.new.update(i for i in matches.free if rows[i].place in further)
+        matches.by_content()
+        acting = [row for i, row in enumerate(written) if i not in matches.found]
         if not self.foreign:
             refuse_foreign(acting)
         if self.foreign is None:
             refuse_misfits(self.data, acting, from_file)
-        self._find_corrections(matches, keys, from_file)
+        matches.by_proposal(keys)
+        if self.replicates is None:
+            matches.refuse_doubts(from_file)
+        else:
+            matches.as_corrections()
         merged = merge(self.data, replace(sheet, rows=rows), matches.found, self.restore)
         if merged.new:
             refuse_too_many(len(ledger.results) + len(merged.new))
         return Outcome(merged, sheet, unknown, settled=self.replicates is not None or self.restore)
-
-    def _find_corrections(self, matches: Matches, keys: Sequence[str], from_file: bool) -> None:
-        """Whatever row is then left is new."""
-        rows, answered = matches.rows, matches.ledger.answered
-        if keys:
-            matches.by_key(keys)
-        further = self._further_runs([row.place for row in rows])
-        changed = [i for i in matches.unmatched() if rows[i].place not in further]
-        matches.by_proposal(changed)
-        unnamed = [
-            i
-            for i in changed
-            if not (i in matches.found or (row := rows[i].result).empty or matches.key(row, keys))
-            and (row.proposal is None or row.proposal in answered)
-        ]
-        if unnamed and self.replicates is None:
-            Lookalikes(matches, unnamed).refuse(from_file)
-        elif unnamed:
-            Lookalikes(matches, unnamed).pair()
 
     def _further_runs(self, places: list[Any]) -> set[Any]:
         if isinstance(given := self.replicates, bool | None):
@@ -131,7 +124,8 @@ class Outcome:
         merged = self.merged
         remarks = [*self._remarks(data), *checks.remarks(data, merged.corrected | merged.new)]
         counts = len(merged.new), len(merged.corrected) + len(merged.removed), merged.known
-        told = Told(*counts, merged.changes, merged.kept, remarks, merged.replicates)
+        reading = Roles("a row for each run", self.sheet.roles)
+        told = Told(*counts, merged.changes, merged.kept, remarks, merged.replicates, reading)
         return told, [*self._alerts(), *remarks]
 
     def _alerts(self) -> Iterator[str]:

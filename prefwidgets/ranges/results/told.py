@@ -8,6 +8,7 @@ import pandas as pd
 from prefwidgets.domain.base import Domain
 from prefwidgets.ranges.results.frames import cells_of, name_of
 from prefwidgets.ranges.results.ledger import Ledger, Result, rounded
+from prefwidgets.tables.roles import Roles
 from prefwidgets.words import counted, listed as listed
 
 
@@ -24,7 +25,13 @@ class Change(NamedTuple):
 
 
 class Told(int):
-    """How many rows were new. It also knows how many were `corrected`, and `known` already."""
+    """How many rows were new. It prints as an account of all that was done.
+
+    Attributes:
+        corrected: How many rows changed a result.
+        known: How many the study had already.
+        reading: The role that each column got.
+    """
 
     def __new__(cls, new: int, *_: Any, **__: Any) -> Self:
         return super().__new__(cls, new)
@@ -38,7 +45,9 @@ class Told(int):
         kept: Sequence[Change] = (),
         remarks: Sequence[str] = (),
         replicates: int = 0,
+        reading: Roles | None = None,
     ) -> None:
+        self.reading = reading
         self.new, self.corrected, self.known, self.remarks = new, corrected, known, [*remarks]
         self._changes, self._kept, self._replicates = changes, kept, replicates
 
@@ -59,6 +68,12 @@ class Told(int):
         lines += [f"Changed {listed(self._changes)}."] if self._changes else []
         lines += [f"Kept {listed(map(as_kept, self._kept))}."] if self._kept else []
         return "\n".join([*lines, *self.remarks])
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """A notebook also shows how the table was read."""
+        printer.text(
+            "\n".join(map(repr, filter(lambda part: part is not None, [self, self.reading])))
+        )
 
 
 def differences(domain: Domain, number: int, old: Result, new: Result) -> list[Change]:

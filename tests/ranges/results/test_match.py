@@ -137,6 +137,33 @@ class TestDoubt:
         assert len(study.results) == len(pd.concat(told).drop_duplicates())
         assert ("replicate" in said) == (not said.startswith("0 new"))
 
+    def test_every_row_counts_where_the_user_says_that_they_are_replicates(self):
+        study = pw.RangeStudy({"x": (0, 1)}, "grew")
+        for grew in (0, 0, 1, 0, 1):
+            study.tell({"x": 0.5, "grew": grew}, replicates=True)
+        assert study.results["grew"].tolist() == [0, 0, 1, 0, 1]
+
+    def test_one_of_two_rows_changed_is_asked_about(self, deliver):
+        study, rows = pw.RangeStudy({"x": (0, 1)}, "y"), OLD[:2]
+        study.tell(deliver(rows))
+        with pytest.raises(UnclearRows, match="has y 17 where result 1 has 71"):
+            study.tell(deliver(edited(rows, 1, y=17)))
+
+    def test_named_runs_whose_readings_all_changed_are_asked_about(self, deliver):
+        study, rows = pw.RangeStudy({"x": (0, 1)}, "y"), OLD.assign(Run=range(10))
+        study.tell(deliver(rows))
+        with pytest.raises(UnclearRows):
+            study.tell(deliver(rows.assign(y=rows["y"] / 2)))
+        assert study.tell(deliver(rows.assign(x=rows["x"] + 0.05, y=rows["y"] + 0.5))) == 10
+
+    @pytest.mark.parametrize("numbered", [False, True])
+    def test_a_loop_with_controls_goes_on(self, numbered):
+        study = pw.RangeStudy({"x": (0, 1)}, "y", acquisition="random", seed=0)
+        for k in range(6):
+            new = study.ask(1)[["x", "proposal"][: 1 + numbered]].assign(y=0)
+            study.tell(pd.concat([pd.DataFrame({"x": [0, 1], "y": [0, 1 + k // 2 / 10]}), new]))
+        assert study.results["proposal"].dropna().tolist() == [1, 2, 3, 4, 5, 6]
+
 
 class TestByKey:
     SHEET = OLD.assign(Run=[*"abcdefghij"])
@@ -171,7 +198,7 @@ class TestByProposal:
 
     def test_replicates_can_share_a_number(self, study):
         batch = study.ask(1)
-        assert [study.tell(batch.assign(y=y), replicates=True) for y in (75, 76, 75)] == [1, 1, 0]
+        assert [study.tell(batch.assign(y=y), replicates=True) for y in (75, 76)] == [1, 1]
         assert study.tell(batch.assign(y=77)) == 1  # the number no longer names one result
         told = study.tell(batch.iloc[[0, 0, 0]].assign(y=[77, 74, 75]), replicates=False)
         assert counts(told) == (0, 1, 2) and study.results["y"].tolist()[10:] == [75, 74, 77]

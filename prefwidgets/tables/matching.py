@@ -1,0 +1,213 @@
+"""Whether each row of a table is new, known or corrected: for answers and results alike.
+
+A row is found by its id, or else by what was read from it. Rows can also be equal by chance, so the
+table is then set beside each earlier one that it has rows in common with. It is plainly that table
+again, or plainly another, or else there is a `Doubt` for the user to settle.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from math import ceil, log
+from typing import Any, NamedTuple, TypeVar
+
+T = TypeVar("T")
+Subjects = Callable[["Row"], Sequence[Hashable]]
+"""What a row would have in common with itself after a correction, the likeliest first."""
+Pairs = dict[int, int]
+"""By a row's position in the table, the number of the record that it is."""
+
+CHANCE = 0.01
+"""A likeness that unrelated tables would show less often than this is no coincidence."""
+
+
+class Row(NamedTuple):
+    """A row of the table, or a record that the study holds."""
+
+    item: Any
+    content: Hashable
+    """What was read from it."""
+    labels: Mapping[str, Hashable] = {}
+    """What tells it from a row of equal content, such as its rater."""
+    sheet: Hashable = None
+    """The same for records from one table, and from its later versions."""
+    number: int = 0
+    current: bool = True
+    """False for a record that was removed, and for what one was before a correction."""
+
+
+class Doubt(NamedTuple):
+    """The table is much like an earlier one."""
+
+    sheet: Hashable
+    same: Pairs
+    lost: list[Row]
+    """The earlier table's records that this one lacks."""
+    edits: dict[int, list[int]]
+    """By a row's position, the lost records that it could be a correction of."""
+
+
+class Matcher:
+    """`found` grows with each step. No record is found twice, so a repeated row counts again."""
+
+    def __init__(self, rows: Sequence[Row], held: Sequence[Row]) -> None:
+        self.rows, self.held = rows, held
+        self.found: Pairs = {}
+        self.new: set[int] = set()
+        """The rows that are known to be no record."""
+        self._taken: set[int] = set()
+        self._indexes: dict[Hashable, dict[Any, deque[int]]] = {}
+
+    @property
+    def free(self) -> list[int]:
+        return [i for i in range(len(self.rows)) if i not in self.found and i not in self.new]
+
+    @property
+    def absent(self) -> list[Row]:
+        """The records that no row is."""
+        return [row for row in self.held if row.current and row.number not in self._taken]
+
+    def take(self, pairs: Pairs) -> None:
+        self.found |= pairs
+        self._taken.update(pairs.values())
+
+    def pair(
+        self, key: Callable[[Row], Hashable], fits: Callable[[Row, Row], bool] | None = None
+    ) -> Pairs:
+        """Free rows and records with the same key, unless it is None, where the record `fits`."""
+        waiting = grouped(self.free, lambda i: key(self.rows[i]))
+        waiting.pop(None, None)
+        pairs: dict[int, int] = {}
+        for old in self.held if waiting else ():
+            if old.number not in self._taken and old.number not in pairs:
+                among = waiting.get(key(old), ())
+                i = next((i for i in among if not fits or fits(old, self.rows[i])), None)
+                if i is not None:
+                    waiting[key(old)].remove(i)
+                    pairs[old.number] = i
+        return {i: number for number, i in pairs.items()}
+
+    def edits(self, lost: Iterable[Row], subjects: Subjects) -> dict[int, list[int]]:
+        """For each free row, the records that it could be a correction of."""
+        having = defaultdict(list)
+        for old in lost:
+            for subject in subjects(old):
+                having[subject].append(old.number)
+        shared = ((i, filter(None, map(having.get, subjects(self.rows[i])))) for i in self.free)
+        return {i: numbers for i, each in shared if having and (numbers := next(each, None))}
+
+    def among_measurements(
+        self, subjects: Subjects, evidence: Callable[[Row], Hashable]
+    ) -> list[Doubt]:
+        """Where equal rows are known already: the earlier tables that this one may be an edit of.
+
+        It must repeat half of the shorter of the two, in rows of different `evidence`.
+        """
+        doubts, gained = [], len(self.rows) - len(self.found)
+        contents = {self.rows[i].content for i in self.free}
+        for sheet, old in grouped(self.held, lambda row: row.sheet).items() if contents else ():
+            shared = {evidence(r) for r in old if r.number in self._taken or r.content in contents}
+            lost = [row for row in old if row.current and row.number not in self._taken]
+            if len(shared) >= min(len(lost), gained) > 0 and (edits := self.edits(lost, subjects)):
+                doubts.append(Doubt(sheet, {}, lost, edits))
+        return doubts
+
+    def among_votes(self) -> tuple[list[Doubt], list[Doubt], list[Doubt]]:
+        """Where rows are often equal by chance: the earlier tables that this one plainly repeats,
+        whose rows are then found; those that it may be a version of; and the rest."""
+        verdicts: dict[bool | None, list[Doubt]] = {True: [], None: [], False: []}
+        contents = Counter(row.content for row in self.rows)
+        sheets = [*grouped(self.held, lambda row: row.sheet).values()][::-1]
+        for old in sorted(sheets, key=lambda old: -sum(r.content in contents for r in old)):
+            names = tuple(name for name in self.rows[0].labels if name in old[0].labels)
+            same = self._same((row for row in old if row.number not in self._taken), names)
+            numbers = self._taken.intersection(row.number for row in old) | {*same.values()}
+            lost = [row for row in old if row.current and row.number not in numbers]
+            edits = self._same(lost, names, content=False, besides=same) if names else {}
+            doubt = Doubt(old[0].sheet, same, lost, {i: [number] for i, number in edits.items()})
+            kept = [row.content for row in old if row.current or row.number in numbers]
+            verdicts[verdict := self._verdict(doubt, kept, names)].append(doubt)
+            if verdict is not False:
+                self.take(same)
+        return verdicts[True], verdicts[None], verdicts[False]
+
+    def _verdict(self, doubt: Doubt, old: list[Hashable], names: Sequence[str]) -> bool | None:
+        """True if the rows that are the same are known, False if they are new, None to ask."""
+        same, lost = len(doubt.same), len(doubt.lost)
+        differing = min(lost, len(self.rows) - len(self.found) - same)
+        if names and doubt.edits:
+            return None if same >= differing or self._order.shares_a_run(old) else False
+        if names:  # labels may have been written anew, unless one label is the whole table's
+            alone = any(len({row.labels[name] for row in self.rows}) == 1 for name in names)
+            return None if differing and not (same or alone) and self._order.copies(old) else True
+        if not same:
+            return False
+        if not differing:
+            return same == len(self.rows) == len(old) or self._order.copies(old) or None
+        # By chance, two tables have at most about as many kinds of row in common as rows apart.
+        kinds = len({self.rows[i].content for i in doubt.same})
+        return None if kinds >= 2 * differing or self._order.shares_a_run(old) else False
+
+    def _same(
+        self,
+        old: Iterable[Row],
+        names: tuple[str, ...],
+        content: bool = True,
+        besides: Container[int] = (),
+    ) -> Pairs:
+        """As `pair`, by these labels and the content, at a cost in step with the earlier table."""
+
+        def key(row: Row) -> Hashable:
+            return content and row.content, *map(row.labels.get, names)
+
+        if (names, content) not in self._indexes:
+            self._indexes[names, content] = grouped(self.free, lambda i: key(self.rows[i]))
+        same: Pairs = {}
+        for each, rows in grouped(old, key).items():
+            among = self._indexes[names, content].get(each, ())
+            free = (i for i in among if i not in self.found and i not in besides)
+            same.update(zip(free, (row.number for row in rows), strict=False))
+        return same
+
+    @cached_property
+    def _order(self) -> "Sequences":
+        return Sequences([row.content for row in self.rows])
+
+
+class Sequences:
+    """Whether a table's rows, in their order, are more like another's than chance allows."""
+
+    def __init__(self, contents: Sequence[Hashable]) -> None:
+        self._letters: dict[Hashable, str] = defaultdict(lambda: chr(len(self._letters)))
+        self._text = self._spelt(contents)
+
+    def copies(self, other: Sequence[Hashable]) -> bool:
+        """Whether the shorter is all in the longer, as a run or as rows that are seldom seen."""
+        short, long = sorted([self._text, self._spelt(other)], key=len)
+        if short in long and (len(long) - len(short) + 1) * _equal(long) ** len(short) < CHANCE:
+            return True
+        ours, theirs = Counter(short), Counter(long)
+        seen = 1 - sum(n == 1 for n in theirs.values()) / (len(long) + 2)  # Good and Turing
+        return ours <= theirs and seen ** len(ours) < CHANCE
+
+    def shares_a_run(self, other: Sequence[Hashable]) -> bool:
+        short, long = sorted([self._text, self._spelt(other)], key=len)
+        size = ceil(log(CHANCE / max(len(short) * len(long), 1)) / log(_equal(long)))
+        runs = {hash(short[k : k + size]) for k in range(len(short) - size + 1)}
+        return bool(runs) and any(hash(long[k : k + size]) in runs for k in range(len(long)))
+
+    def _spelt(self, contents: Sequence[Hashable]) -> str:
+        return "".join(map(self._letters.__getitem__, contents))
+
+
+def _equal(text: str) -> float:
+    """The chance that two rows are equal, by Laplace's rule of succession."""
+    pairs = sum(count * (count - 1) for count in Counter(text).values()) / 2
+    return (pairs + 1) / (len(text) * (len(text) - 1) / 2 + 2)
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Any, deque[T]]:
+    groups: dict[Any, deque[T]] = defaultdict(deque)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
