@@ -20,6 +20,7 @@ from prefwidgets.ranges.figures.slices import (
     Scorer,
     Slice,
     pool_forecast,
+    refine,
     spread_designs,
     take_slice,
 )
@@ -77,7 +78,7 @@ def probability_map(
 
     `axes` are one or two inputs. In a space, the others are as in `held`; without it, each spot
     shows the best over them. `regions` are the numbers of those to draw, from 1; by default all.
-    A `rough` map is quicker where the chance has to be found by sampling.
+    A `rough` map is coarser and quicker, for following a slider.
     """
     target, data = plot.chosen_target(study, target), study.data
     domain, names = data.offer, [each.name for each in data.domain.features]
@@ -177,6 +178,10 @@ class _Map:
     def of_space(self, space: Space, held: Mapping[str, Any] | None) -> Spec:
         grid = self._slice(space, held)
         rows, count = grid.best(self.scorer), len(grid.allowed)
+        if len(self.axes) == 2 and not self.scorer.rough:
+            results = len(self.study.data.codes)
+            grid = refine(space, self.study.surrogate, self.axes, grid, rows, results)
+            rows = grid.best(self.scorer)
         chance = grid.on_grid(self.scorer.chance(grid.forecast[rows]))
         caption = self.verdict(chance, held is not None and len(self.inputs) > len(self.axes))
         if count > 1:
@@ -252,5 +257,7 @@ def _span(feature: Feature, ticks: Floats, marked: Floats) -> list[float]:
     warp = np.log10 if feature.log else np.asarray
     at = warp(ticks)
     first, last = (at[1] - at[0], at[-1] - at[-2]) if len(at) > 1 else (1, 1)
+    if feature.kind == "number" and len(at) > 10:  # so that a finer grid does not move the axis
+        first = last = 0
     ends = np.r_[at[0] - first / 2, at[-1] + last / 2, warp(marked)]
     return [float(np.nanmin(ends)), float(np.nanmax(ends))]

@@ -49,10 +49,10 @@ def test_without_held_values_each_spot_shows_the_best(mixed):
     np.testing.assert_allclose(heatmap.z.ravel(), chances, atol=1e-3)
 
 
-def test_moving_the_target_calls_no_model(mixed, monkeypatch):
-    before = probability_map(mixed).data[0].z
+def test_dragging_the_target_calls_no_model(mixed, monkeypatch):
+    before = probability_map(mixed, rough=True).data[0].z
     monkeypatch.delattr(Surrogate, "forecast")
-    after = probability_map(mixed, pw.Window({"u": (None, 0.5)})).data[0].z
+    after = probability_map(mixed, pw.Window({"u": (None, 0.5)}), rough=True).data[0].z
     assert np.abs(after - before).max() > 0.5
     assert mixed.targets[0].centre == BALL.centre
 
@@ -154,7 +154,8 @@ def test_a_regions_box_is_its_limits_and_a_slice_shows_only_those_that_it_cuts()
         assert [note.text for note in figure.layout.annotations] == drawn
 
 
-def test_a_rough_map_is_near_the_exact_one():
+def test_a_rough_map_is_near_the_exact_one(monkeypatch):
+    monkeypatch.setattr(maps, "refine", lambda *given: given[3])  # both on the coarse grid
     study = pw.RangeStudy(dict.fromkeys("abc", (0.0, 1.0)), ["u", "v"], BALL, seed=0)
     rows = pd.DataFrame(np.random.default_rng(0).random((30, 3)), columns=[*"abc"])
     study.tell(rows.assign(u=np.exp(6 * rows["a"] + rows["c"] - 3), v=rows["b"]))
@@ -183,3 +184,14 @@ def test_the_map_says_when_it_knows_too_little_or_sees_no_hope(mixed):
 def test_bad_options_are_named(mixed, options, message):
     with pytest.raises(ValueError, match=message):
         probability_map(mixed, **options)
+
+
+def test_a_map_at_rest_is_fine_and_true_where_a_rough_one_is_coarse():
+    study = pw.RangeStudy(dict.fromkeys("abc", (0.0, 1.0)), "u", pw.Window({"u": (0.9, 1.1)}))
+    rows = pd.DataFrame(np.random.default_rng(0).random((40, 3)), columns=[*"abc"])
+    study.tell(rows.assign(u=rows.a + rows.b**2))
+    rough, fine = (probability_map(study, regions=[], rough=r) for r in (True, False))
+    assert len(rough.data[0].x) < 40 and len(fine.data[0].x) > 100
+    assert rough.layout.xaxis.range == fine.layout.xaxis.range
+    a, b = np.meshgrid(fine.data[0].x, fine.data[0].y)
+    assert np.mean((fine.data[0].z > 0.5) == (abs(a + b**2 - 1) < 0.1)) > 0.98

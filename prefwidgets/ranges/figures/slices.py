@@ -1,10 +1,11 @@
 """The designs that a map shows, and the model's forecast of them.
 
-A forecast does not depend on the target, so it is kept: moving a target calls no model.
+A forecast does not depend on the target, so it is kept: dragging a target calls no model.
 """
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from math import prod
 
 import numpy as np
@@ -25,6 +26,7 @@ Designs = tuple[tuple[float, ...], ...]
 MOST_DESIGNS, MOST_NUMBERS = 40_000, 400_000
 MOST_PAIRS = 6_000_000  # of a design and a result, which is what a forecast's time goes by
 MOST_TICKS, SETTINGS_PER_TICK = 81, 1.7
+FINE_TICKS = 141  # of a map at rest
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ def take_slice(
     traits = np.where(space.allows(probes)[:, None], probes, 0).reshape(len(settings), -1)
     others = np.array(settings)[np.sort(np.unique(traits.round(9), axis=0, return_index=True)[1])]
 
-    designs = min(MOST_DESIGNS, MOST_NUMBERS // len(surrogate.outputs), MOST_PAIRS // results)
+    designs = _affordable(surrogate, results)
     wanted = min(len(others), SETTINGS_PER_TICK * (designs / SETTINGS_PER_TICK) ** (1 / 3))
     count = min(MOST_TICKS, int((designs / wanted) ** (1 / len(axes))))
     ticks = [_ticks(space, position, count) for position in axes]
@@ -111,8 +113,43 @@ def take_slice(
     return Slice(ticks, codes, forecast, space.allows(codes).reshape(len(others), -1))
 
 
+def refine(
+    space: Space,
+    surrogate: Surrogate,
+    axes: tuple[int, ...],
+    coarse: Slice,
+    best: NDArray[np.intp],
+    results: int,
+) -> Slice:
+    """A finer grid, where each cell tries the `best` settings of the four coarse ones around it."""
+    count = min(FINE_TICKS, int((_affordable(surrogate, results) / 2) ** 0.5))
+    ticks = [_ticks(space, position, count) for position in axes]
+    around = [
+        [np.searchsorted(old, new, "right") - 1, np.searchsorted(old, new).clip(max=len(old) - 1)]
+        for old, new in zip(coarse.ticks, ticks, strict=True)
+    ]
+    cells, stride = _cells(ticks), coarse.allowed.shape[1]
+    settings = (best // stride).reshape(len(coarse.ticks[1]), -1)
+    corners = np.array([settings[np.ix_(up, across)].ravel() for across, up in product(*around)])
+    tried, where = np.unique(corners * len(cells) + np.arange(len(cells)), return_inverse=True)
+    setting, cell = np.divmod(tried, len(cells))
+    codes = coarse.codes[setting * stride]
+    codes[:, axes] = cells[cell]
+    codes, where = space.snap(codes, keep=axes), where.ravel()
+    forecast = surrogate.forecast(encode(space.features, codes))[where]
+    return Slice(ticks, codes[where], forecast, space.allows(codes)[where].reshape(4, -1))
+
+
+def _affordable(surrogate: Surrogate, results: int) -> int:
+    return min(MOST_DESIGNS, MOST_NUMBERS // len(surrogate.outputs), MOST_PAIRS // results)
+
+
+def _cells(ticks: list[Floats]) -> Floats:
+    return np.column_stack([each.ravel() for each in np.meshgrid(*ticks)])
+
+
 def _grid(space: Space, axes: tuple[int, ...], settings: Floats, ticks: list[Floats]) -> Floats:
-    cells = np.column_stack([each.ravel() for each in np.meshgrid(*ticks)])
+    cells = _cells(ticks)
     codes = settings.repeat(len(cells), axis=0)
     codes[:, axes] = np.tile(cells, (len(settings), 1))
     return space.snap(codes, keep=axes)
