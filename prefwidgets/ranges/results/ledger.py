@@ -132,18 +132,36 @@ class Ledger:
             results.pop(number, None)
         return replace(self, results=results, earlier=earlier)
 
-    def rekeyed(self, moved: Mapping[Option, Option], key_column: str | None) -> Self:
-        """The ledger once the pool's rows have new keys. What has lost its row is dropped."""
+    def holds(self, record: Record) -> bool:
+        """Whether a result of an undone "tell" has been told again since."""
+        told = [result for n, result in told_in(record).items() if n not in self.results]
+        first = min(told_in(record).keys() - self.results.keys(), default=0)
+        since = {(r.where, r.readings, r.failed) for n, r in self.results.items() if n > first}
+        return any((result.where, result.readings, result.failed) in since for result in told)
 
-        def new(design: Design) -> Design | None:
-            if not isinstance(design, Mapping):
-                return moved.get(design, design)
-            if (key := plain(design.get(key_column))) not in moved:
-                return design
-            return None if moved[key] is None else {**design, key_column: moved[key]}
+    def rekeyed(
+        self,
+        moved: Mapping[Option, Option],
+        key_column: str | None,
+        was: Mapping[Option, Mapping[Any, Any]] = {},
+    ) -> Self:
+        """The ledger once the pool's rows have new keys. What has lost its row is dropped.
+
+        A result keeps the conditions that it was run at, which `was` has if its row was edited.
+        """
+
+        def new(entry: Result | Proposal) -> Design | None:
+            design, listed = entry.design, not isinstance(entry.design, Mapping)
+            key = design if listed else plain(design.get(key_column))
+            run_at = {str(k): v for k, v in was.get(key, {}).items() if isinstance(entry, Result)}
+            if (now := moved.get(key, key)) is None and key is not None:
+                return None
+            if listed:
+                return {key_column: now, **run_at} if run_at else now
+            return {**run_at, **design, key_column: now} if key in moved or run_at else design
 
         def move(entries: Mapping[int, Any]) -> dict[int, Any]:
-            designs = {n: new(entry.design) for n, entry in entries.items()}
+            designs = {n: new(entry) for n, entry in entries.items()}
             return {n: replace(entries[n], design=d) for n, d in designs.items() if d is not None}
 
         earlier = {n: (*move(dict(enumerate(was))).values(),) for n, was in self.earlier.items()}
