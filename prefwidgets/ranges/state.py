@@ -95,8 +95,13 @@ class RangeState(State):
                 notes[name].append(str(note))
         return {name: (values, False) for name, values in notes.items()}
 
-    def rekeyed(self, moved: Mapping[Option, Option]) -> Self:
-        return replace(self, ledger=self.ledger.rekeyed(moved, self.domain.key_column))
+    def rekeyed(
+        self, moved: Mapping[Option, Option], was: Mapping[Option, Mapping[Any, Any]] = {}
+    ) -> Self:
+        return replace(self, ledger=self.ledger.rekeyed(moved, self.domain.key_column, was))
+
+    def repeats(self, record: Record) -> bool:
+        return record["type"] == "tell" and self.ledger.holds(record)
 
     @classmethod
     def check_settings(cls, settings: Mapping[str, Any]) -> None:

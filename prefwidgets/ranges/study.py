@@ -19,7 +19,7 @@ from prefwidgets.numerics import Floats
 from prefwidgets.ranges import outlook, proposing, settings as rules
 from prefwidgets.ranges.cost import Cost
 from prefwidgets.ranges.explanation.check import ModelCheck
-from prefwidgets.ranges.explanation.effects import find_effects
+from prefwidgets.ranges.explanation.effects import find_effects, firm_inputs
 from prefwidgets.ranges.explanation.regions import USUAL_CHANCE, Region, find_regions
 from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.forecast import Forecast
@@ -136,6 +136,7 @@ class RangeStudy(Study[RangeState]):
         foreign: bool | None = None,
         outside: bool = False,
         restore: bool = False,
+        roles: Mapping[Any, str] | None = None,
         **reading: Unpack[Reading],
     ) -> Told:
         """Record results, and say what changed. Telling a sheet again is safe.
@@ -148,10 +149,13 @@ class RangeStudy(Study[RangeState]):
           the rows that are further runs.
         - `foreign`: True to learn from another study's sheet.
         - `outside`: True to learn from a choice or a key that the space or the pool lacks.
+        - `roles`: for any column, "note", "unused", "id", or the input or output that it holds.
         - `restore`: True to bring back values that were corrected or removed since.
         """
         with self.log.writing():
-            telling = Telling(self.data, self._id, key, replicates, foreign, outside, restore)
+            telling = Telling(
+                self.data, self._id, key, replicates, foreign, outside, restore, roles
+            )
             outcome = telling.of(results, **reading)
             if record := outcome.record:
                 self.log.append("tell", **record)
@@ -437,6 +441,10 @@ class RangeStudy(Study[RangeState]):
     def leave_one_out(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Each result's mean and sd as the others predict it, row for row with `results`."""
         return outlook.leave_one_out(self.data, self.surrogate)
+
+    def _firm_features(self) -> list[Any]:
+        """The inputs that the results clearly show to matter."""
+        return firm_inputs(self.data)
 
     def _chosen(self, target: str | Target | None) -> Sequence[Target]:
         if target is None:

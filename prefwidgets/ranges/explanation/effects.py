@@ -1,17 +1,21 @@
 """Which inputs move which output."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import encode
 from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model.surrogate import Surrogate
+from prefwidgets.ranges.results.measurements import Measurements
 
 DESIGNS, DESIGNS_SLOWLY = 1024, 256
+CHANCE_ALONE, BINS = 0.01, 4
 
 
 def find_effects(domain: Domain, surrogate: Surrogate) -> pd.DataFrame:
@@ -22,6 +26,19 @@ def find_effects(domain: Domain, surrogate: Surrogate) -> pd.DataFrame:
     """
     inputs = pd.Index([feature.name for feature in domain.features], name="input")
     return pd.DataFrame(_effects(domain, surrogate), inputs, surrogate.outputs, copy=True)
+
+
+def firm_inputs(data: Measurements) -> list[Any]:
+    """Those by whose levels, or quartiles, some output differs: Kruskal and Wallis's test."""
+    ranks, firm = pd.DataFrame(data.values).rank(), []
+    for feature, codes in zip(data.domain.features, data.codes.T, strict=True):
+        quartiles = np.ceil(BINS * pd.Series(codes).rank(pct=True).to_numpy())
+        groups = ranks.groupby(codes if feature.levels else quartiles, dropna=False)
+        counts = groups.count()
+        statistic = (counts * (groups.mean() - ranks.mean()) ** 2).sum() / ranks.var()
+        if (chdtrc((counts > 0).sum() - 1, statistic) < CHANCE_ALONE / len(data.outputs)).any():
+            firm.append(feature.name)
+    return firm
 
 
 @lru_cache(maxsize=1)

@@ -136,3 +136,14 @@ def test_known_hits_do_not_carry_a_pools_doubtful_rows():
     chances = study.probability(untried)["high"]
     means = [chances[region.contains(untried)].mean() for region in study.regions(chance=0.9)]
     assert np.nanmin(means) >= 0.9
+
+
+def test_only_inputs_that_clearly_matter_are_firm(lab):
+    rng = np.random.default_rng(0)
+    idle = pd.DataFrame(rng.random((60, 100))).add_prefix("idle ")
+    pool = lab.designs(60).assign(salt=rng.choice([*"pqr"], 60)).join(idle)
+    study = pw.RangeStudy(pool, "y")
+    assert study._firm_features() == []
+    study.tell(pool.assign(y=8 * (pool["a"] - 0.5) ** 2 + (pool["salt"] == "q")))
+    firm = study._firm_features()
+    assert firm[:2] == ["a", "salt"] and len(firm) <= 5
