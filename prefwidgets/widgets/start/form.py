@@ -10,7 +10,6 @@ from prefwidgets.domain.space import Interval, Space
 from prefwidgets.domain.table import Table
 from prefwidgets.domain.values import plain
 from prefwidgets.preference.imports.layouts import layouts
-from prefwidgets.preference.imports.votes import RATER, headed
 from prefwidgets.ranges.results.read import holds_results
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.widgets.start.shelf import AnyStudy
@@ -64,7 +63,8 @@ class Form:
         self.learned_cost: Any = None
         """A study's cost column that is learned from too, and so has no role of its own."""
         self._own: dict[Any, str] = {}
-        self.rater = next(iter(headed(table, RATER)), None)
+        self.rater: Any = None
+        """The column that says who answered. With None, the reader finds it."""
         survey = layouts(table)
         self.goal = "choose" if not survey else "rankings" if survey == ["rankings"] else "choices"
         if study and not (survey and goal_of(study) == "choose"):
