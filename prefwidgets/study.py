@@ -17,6 +17,7 @@ from prefwidgets.storage.log import Log, S
 from prefwidgets.storage.resuming import Edits, earlier_logs, resume
 from prefwidgets.storage.sharing import disclosure, shared_log
 from prefwidgets.tables import Reading, read_table
+from prefwidgets.tables.roles import Roles
 
 
 class Study(Generic[S]):
@@ -26,6 +27,7 @@ class Study(Generic[S]):
 
     def __init__(self, log: Log[S]) -> None:
         self.log = log
+        self._reading: Roles | None = None
 
     @classmethod
     def load(cls, source: FilePath | bytes) -> Self:
@@ -59,6 +61,18 @@ class Study(Generic[S]):
         rows = [(column.name, column.kind, column.used) for column in self.domain.columns]
         return pd.DataFrame(rows, columns=["column", "kind", "used"]).set_index("column")
 
+    @property
+    def reading(self) -> Roles:
+        """How the last table that was given here was read, or else the options. It prints so."""
+        domain = self.domain
+        roles = {domain.key_column: "option"} if domain.keyed else {}
+        for column in domain.columns:
+            shown = "option" if column.name == domain.naming else "note"
+            roles[column.name] = "feature" if column.used else shown
+        return self._reading or Roles(
+            "a row for each option" if domain.finite else "a space", roles
+        )
+
     def keys_in_use(self) -> Collection[Option]:
         return self.log.state.keys_in_use()
 
@@ -77,19 +91,22 @@ class Study(Generic[S]):
 
         What another kernel has added since this study was opened is left alone.
         """
-        return f"Took back {self._step('undo', rater)}."
+        return self._step("undo", rater)
 
     def redo(self, rater: Any = None) -> str:
         """Restore what `undo` took back, and say what it was."""
-        return f"Restored {self._step('redo', rater)}."
+        return self._step("redo", rater)
 
     def _step(self, step: Literal["undo", "redo"], rater: Any) -> str:
-        with self.log.writing():
+        with self.log.writing() as state:
             if (position := self.log.next_step(step, plain(rater))) is None:
                 raise ValueError(f"There is nothing to {step}.")
             words = self.log.describe(position)
+            if step == "redo" and state.repeats(self.log.records[position]):
+                self.log.history.forget(position)
+                return f"Did not restore {words}, since the study has been given such rows again."
             self.log.append(step, of=self.log.records[position]["id"])
-        return words
+        return f"{'Took back' if step == 'undo' else 'Restored'} {words}."
 
     def change_settings(self, **values: Any) -> None:
         """Change settings from now on. They are saved, and stand until the code's own change."""
@@ -175,19 +192,28 @@ class Study(Generic[S]):
 
     def disclosure(self, include: Collection[Any] = ()) -> pd.DataFrame:
         """What a shared copy or a report would hold: whether each column `leaves`, and `why`."""
-        return disclosure(self.log, include)
+        return disclosure(self.log, include, self._named())
 
     def shared(self, include: Collection[Any] = ()) -> Self:
-        """The study as others get it: its present state, and only the text that you chose.
+        """The study as others get it: its present state, with only what you chose and what its
+        findings name.
 
-        That is the keys, the columns named in `features=`, and the columns and notes in `include`.
+        You chose the keys, the columns named in `features=` or in a setting, and all in `include`.
         """
-        return type(self)(shared_log(self.log, include))
+        return type(self)(shared_log(self.log, include, self._named()))
+
+    def _named(self) -> Collection[Any]:
+        self.refresh()
+        return self._firm_features() if self.domain.guessed else ()
+
+    def _firm_features(self) -> Collection[Any]:
+        """The features that the records clearly show to matter."""
+        return ()
 
     def journal_bytes(self, *, shareable: bool = True, include: Collection[Any] = ()) -> bytes:
         """The journal of the `shared` study or, with `shareable=False`, of the whole."""
         self.refresh()
-        return copies.to_bytes(shared_log(self.log, include) if shareable else self.log)
+        return copies.to_bytes((self.shared(include) if shareable else self).log)
 
     def export(
         self, path: FilePath, *, shareable: bool = True, include: Collection[Any] = ()

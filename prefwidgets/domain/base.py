@@ -1,7 +1,8 @@
 """The one interface of a table and a space."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -13,6 +14,18 @@ from prefwidgets.numerics import Bools, Floats
 
 Option = Any
 """A table's key as a journal holds it, or a space's (name, value) pairs in order of name."""
+
+
+@dataclass(frozen=True)
+class Former:
+    """A table's row as it was shown, before some of its features were edited."""
+
+    key: Option
+    was: tuple[tuple[Any, Any], ...]
+
+
+def key_now(option: Option) -> Option:
+    return option.key if isinstance(option, Former) else option
 
 
 class Domain(ABC):
@@ -30,6 +43,8 @@ class Domain(ABC):
     """What to call each listed option."""
     keyed: bool = False
     """Whether options have keys that mean something. Otherwise they are known by their content."""
+    guessed: bool = False
+    """Whether the features were inferred, and not named by the user."""
     key_column: str | None = None
     """The header under which a sheet gives an option's key, if options have keys."""
     folder: Path | None = None
@@ -130,6 +145,23 @@ class Domain(ABC):
         """A guess for options not yet `found`: new names that have the same features."""
         return {}
 
+    def edits(self, newer: "Domain", keys: Mapping[Option, Option]) -> dict[Option, dict[Any, Any]]:
+        """For those of these options whose features differ under their new keys, the old values."""
+        return {}
+
+    def moved(
+        self, option: Option, keys: Mapping[Option, Option], was: Mapping[Any, Any] = {}
+    ) -> Option:
+        """An earlier table's option in this one, by its new `keys`, or None if it is gone.
+
+        If it was shown with other values than it has now, it is a `Former`.
+        """
+        return keys.get(option)
+
+    def with_formers(self, options: Iterable[Option]) -> "Domain":
+        """The same domain, which also lists the `Former` ones among these, but offers none."""
+        return self
+
     def called(self, option: Option) -> Any:
         """What a user would write for it: its name if it has one, or else its key."""
         return self.public(option)
@@ -141,9 +173,19 @@ class Domain(ABC):
     # Sharing. A space is all chosen by its user; a table is not.
 
     def shared(self, chosen: Collection[Any]) -> "Domain":
-        """Without the text that the user has neither made a key or a feature, nor `chosen`."""
+        """With only the keys, the features that the user named, and the columns in `chosen`."""
         return self
 
-    def disclosure(self, chosen: Collection[Any]) -> dict[Any, tuple[bool, str, str]]:
-        """For each column: whether `shared` has it, why, and an example of it."""
+    def shared_cells(self, cells: Mapping[Any, Any], chosen: Collection[Any]) -> dict[Any, Any]:
+        """The same for a design that is not listed."""
+        return dict(cells)
+
+    def revealing(self, other: "Domain") -> "Domain":
+        """A shared copy, with the features that it withholds and another copy of its table has."""
+        return self
+
+    def disclosure(
+        self, chosen: Collection[Any], named: Collection[Any] = ()
+    ) -> dict[Any, tuple[bool, str, str]]:
+        """For each column: whether it leaves, why, and an example. The findings name `named`."""
         return {f.name: (True, "an input", f.show(f.value(f.low))) for f in self.features}

@@ -95,7 +95,7 @@ class Feature:
             value, unit = value * 100, "%"
         digits = max(digits, len(f"{abs(value):.0f}")) if abs(value) < 1e15 else digits
         # 10115 may be a postcode. Such codes have no unit, and are all about as long.
-        amount = unit or (self.used and abs(self.high) > 100 * abs(self.low))
+        amount = unit or (self.used and (abs(self.high) > 100 * abs(self.low) or abs(value) >= 1e6))
         marks = "," if amount and abs(value) >= 1e4 else ""
         return with_unit(f"{value + 0.0:{marks}.{digits}g}", unit)
 

@@ -2,19 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
-from hashlib import blake2s
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from prefwidgets.domain.base import Domain, Option
+from prefwidgets.domain.base import Domain, Former, Option, key_now
 from prefwidgets.domain.constraints import (
     Constraint,
     Fixed,
@@ -28,7 +27,7 @@ from prefwidgets.domain.constraints import (
 from prefwidgets.domain.edits import match_rows
 from prefwidgets.domain.features import Feature, infer_features, to_codes
 from prefwidgets.domain.values import column_from_json, column_to_json, plain
-from prefwidgets.domain.withholding import leaves, withhold
+from prefwidgets.domain.withholding import Disguise
 from prefwidgets.numerics import Bools, Floats
 from prefwidgets.tables import match_columns, refuse_slips, require_columns
 from prefwidgets.tables.cells import fold
@@ -64,7 +63,7 @@ class Table(Domain):
             raise ValueError("A row's key is blank. Fill it in, or choose another label= column.")
         self.rows, self.folder, self.guessed = rows.copy(), folder, chosen is None
         self.origin = dict(origin or {})
-        """Of a shared copy: its source's fingerprint, and the columns that are in disguise."""
+        """Of a shared copy: the columns that are `withheld`, and so in disguise."""
         self.columns = infer_features(rows, chosen)
         self.features = [column for column in self.columns if column.used]
         self.keys = [plain(key) for key in rows.index]
@@ -171,15 +170,19 @@ class Table(Domain):
         return to_codes(self.features, self.rows)
 
     def __contains__(self, key: Any) -> bool:
-        return not isinstance(key, Mapping) and plain(key) in self.positions
+        return not isinstance(key, Mapping | Former) and plain(key) in self.positions
 
     def position(self, key: Any) -> int:
         """The row number of a key, given as in the index or as in a journal."""
+        if isinstance(key, Former):
+            return self.positions[key] if key in self.positions else self.position(key.key)
         if key not in self:
             raise ValueError(f"There is no option {key!r}. Use a key such as {self.keys[:3]}.")
         return self.positions[plain(key)]
 
     def option(self, given: Any) -> Option:
+        if isinstance(given, Mapping) and given.keys() == {"key", "was"}:
+            return Former(self.option(given["key"]), plain(given["was"]))
         return self.keys[self.position(given.name if isinstance(given, pd.Series) else given)]
 
     def find(self, typed: Any) -> Option:
@@ -204,7 +207,7 @@ class Table(Domain):
         return spellings
 
     def stored(self, option: Option) -> Any:
-        return option
+        return vars(option) if isinstance(option, Former) else option
 
     def public(self, option: Option) -> Any:
         return self._index[self.position(option)]
@@ -237,12 +240,30 @@ class Table(Domain):
         """A row is the same while its features are, and its key or, with no keys, its name."""
         if not isinstance(newer, Table):
             return None
-        if (self.origin or newer.origin) and self._fingerprint == newer._fingerprint:
+        if (self.origin or newer.origin) and self._is_copy_of(newer):
             return dict(zip(self.keys, newer.keys, strict=True))
         keyed = not (self.numbered and newer.numbered)
         known_by = {*(feature.name for feature in self.features), self.naming}
         partial = bool(self.origin or newer.origin) or not known_by <= {*newer.rows, None}
         return match_rows(self._comparable, newer._comparable, known_by, keyed, partial)
+
+    def _is_copy_of(self, other: "Table") -> bool:
+        """Whether the two agree row by row in all that both reveal, and in each feature's order."""
+        ours, theirs = self._comparable, other._comparable
+        both = [
+            feature.name
+            for feature in self.features
+            if feature.name in ours and feature.name in theirs
+        ]
+        return (
+            self.keys == other.keys
+            and pd.DataFrame(self.codes).rank().equals(pd.DataFrame(other.codes).rank())
+            and all([*map(plain, ours[name])] == [*map(plain, theirs[name])] for name in both)
+            and all(
+                a.name == b.name or a.name not in ours or b.name not in theirs
+                for a, b in zip(self.features, other.features, strict=True)
+            )
+        )
 
     @property
     def _comparable(self) -> pd.DataFrame:
@@ -271,36 +292,115 @@ class Table(Domain):
         keys = match_rows(lost, gained, [feature.name for feature in self.features], False, True)
         return {key: new for key, new in (keys or {}).items() if new is not None}
 
+    def edits(self, newer: Domain, keys: Mapping[Option, Option]) -> dict[Option, dict[Any, Any]]:
+        old = [key for key, now in keys.items() if now is not None]
+        kinds, rows = {c.name: c.kind for c in self.columns}, self.frame_of(old, pd.Index([]))
+        now, edits = (
+            newer.codes_of([keys[key] for key in old]),
+            defaultdict[Option, dict[Any, Any]](dict),
+        )
+        for feature, codes in zip(newer.features, now.T, strict=True):
+            if kinds.get(feature.name) == feature.kind:  # or else it is only read in another way
+                before, values = feature.codes(rows[feature.name]), rows[feature.name].tolist()
+                for k in np.flatnonzero(~np.isclose(before, codes, 1e-9, 0, equal_nan=True)):
+                    converted = feature.kind == "number"
+                    edits[old[k]][feature.name] = plain(before[k] if converted else values[k])
+        return edits
+
+    def moved(
+        self, option: Option, keys: Mapping[Option, Option], was: Mapping[Any, Any] = {}
+    ) -> Option:
+        key = keys.get(key_now(option))
+        shown = {**was, **dict(option.was)} if isinstance(option, Former) else was
+        row = self.series(key) if shown and key is not None else {}
+        differing = tuple(
+            (k, value) for k, value in shown.items() if k in row and plain(row[k]) != value
+        )
+        return Former(key, differing) if differing else key
+
+    def with_formers(self, options: Iterable[Option]) -> Domain:
+        if not (formers := [*dict.fromkeys(each for each in options if isinstance(each, Former))]):
+            return self
+        table, now = copy(self), self._positions_of(formers)
+        table.__dict__.pop("_index", None)
+        table.rows, table.keys = pd.concat([self.rows, self.rows.iloc[now]]), [*self.keys, *formers]
+        table.positions = {key: position for position, key in enumerate(table.keys)}
+        table.labels = [*self.labels, *(f"{self.label(each)} (as it was)" for each in formers)]
+        table.allowed = np.append(self.allowed, np.zeros(len(formers), bool))
+        table.codes = np.vstack([self.codes, self.codes[now]])
+        for codes, former in zip(table.codes[len(self) :], formers, strict=True):
+            for j, feature in enumerate(self.features):
+                for _, value in (each for each in former.was if each[0] == feature.name):
+                    codes[j] = feature.codes(pd.Series([value]))[0]
+        return table
+
     def with_rows(self, rows: pd.DataFrame) -> Domain:
         features = None if self.guessed else [feature.name for feature in self.features]
         table = Table.from_rows(rows, self.rows.index.name, features, (), self.folder)
         return table.under(self.constraints)
 
-    def disclosure(self, chosen: Collection[Any]) -> dict[Any, tuple[bool, str, str]]:
+    def disclosure(
+        self, chosen: Collection[Any], named: Collection[Any] = ()
+    ) -> dict[Any, tuple[bool, str, str]]:
         rows = {} if self.numbered else {self.key_column: (True, "the key", str(self.keys[0]))}
+        # A picture, or an option with no features, can only be told by its name.
+        nameless = not self.features or any(column.kind == "picture" for column in self.columns)
         for column in self.columns:
-            values = self.rows[column.name].dropna()
-            example = column.show(values.iloc[0]) if len(values) else ""
-            rows[column.name] = *leaves(column, column.name in chosen, self.guessed), example
+            values, name = self.rows[column.name].dropna(), column.name
+            if name in chosen or (column.used and not self.guessed):
+                verdict = True, "you chose it"
+            elif name in named or (nameless and name == self.naming):
+                verdict = True, "the findings name it"
+            else:
+                verdict = (
+                    False,
+                    "only the order of its values leaves"
+                    if column.used
+                    else "you did not choose it",
+                )
+            rows[name] = *verdict, column.show(values.iloc[0]) if len(values) else ""
         return rows
 
+    def _disguise(self, chosen: Collection[Any]) -> Disguise:
+        leaving = {name for name, (leaves, *_) in self.disclosure(chosen).items() if leaves}
+        return Disguise(
+            self.rows, self.features, leaving - {self.key_column} | leaving & {*self.rows}
+        )
+
     def shared(self, chosen: Collection[Any]) -> Domain:
-        staying = [c for c in self.columns if not leaves(c, c.name in chosen, self.guessed)[0]]
-        rows, disguises = withhold(self.rows, staying)
-        features = [disguises.get(feature.name, feature.name) for feature in self.features]
-        withheld = [*self.origin.get("withheld", []), *disguises.values()]
+        rows = (disguise := self._disguise(chosen)).rows
         rows.attrs["units"] = {k: u for k, u in self._units.items() if k in rows}
-        origin = {"fingerprint": self._fingerprint, "withheld": withheld}
-        table = Table(rows, features, origin=origin)
+        features = [disguise.names.get(feature.name, feature.name) for feature in self.features]
+        withheld = [*self.origin.get("withheld", []), *disguise.names.values()]
+        table = Table(rows, features, origin={"withheld": withheld})
         table.allowed = self.allowed  # without the constraints, which may quote withheld text
         return table
 
-    @cached_property
-    def _fingerprint(self) -> str:
-        """By this a shared copy knows the table that it came from, whatever was left behind."""
-        stored = self.to_json()
-        content = repr((stored["keys"]["values"], [c["values"] for c in stored["table"]]))
-        return self.origin.get("fingerprint") or blake2s(content.encode()).hexdigest()
+    def shared_cells(self, cells: Mapping[Any, Any], chosen: Collection[Any]) -> dict[Any, Any]:
+        key = (
+            {self.key_column: cells[self.key_column]} if cells.get(self.key_column) in self else {}
+        )
+        return key | self._disguise(chosen).cells(cells)
+
+    def revealing(self, other: Domain) -> Domain:
+        withheld = self.origin.get("withheld", [])
+        if not (withheld and isinstance(other, Table) and self._is_copy_of(other)):
+            return self
+        pairs = zip(self.features, other.features, strict=True)
+        names = {
+            a.name: b.name for a, b in pairs if a.name in withheld and b.name in other._comparable
+        }
+        rows = self.rows.rename(columns=names)
+        rows[[*names.values()]] = other.rows[[*names.values()]]
+        rows.attrs = {"units": {**self._units, **other._units}}
+        table = Table(
+            rows,
+            [names.get(f.name, f.name) for f in self.features],
+            self.folder,
+            {"withheld": [n for n in withheld if n not in names]},
+        )
+        table.guessed = other.guessed  # what only the private table had is still not chosen
+        return table if names else self
 
     @property
     def _units(self) -> Mapping[Any, str]:

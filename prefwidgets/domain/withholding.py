@@ -1,6 +1,6 @@
-"""Which of a table's columns may be shared, and what stands in for those that may not."""
+"""What stands in for the features that may not be shared: only the order of their values."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -10,34 +10,49 @@ import pandas as pd
 from prefwidgets.domain.features import Feature
 
 
-def leaves(column: Feature, included: bool, guessed: bool) -> tuple[bool, str]:
-    """Whether a column is shared, and why. Text is only if the user chose it."""
-    if column.used and (included or not guessed):
-        return True, "a feature that you chose"
-    if included:
-        return True, "included"
-    if not column.used:
-        return False, "only shown"
-    if any(isinstance(level, str) for level in column.levels):
-        return False, "text that you did not choose"
-    return True, "a feature with no text"
+class Disguise:
+    """A feature that does not leave becomes "withheld 1", so that it still counts in the ranking.
 
-
-def withhold(rows: pd.DataFrame, staying: Sequence[Feature]) -> tuple[pd.DataFrame, dict[Any, str]]:
-    """The rows without these columns, and the new names of those that are only disguised.
-
-    A feature becomes "withheld 1", with values such as "value 2", so that it still counts.
+    Its numbers become their ranks, and its categories "value 1", "value 2" and so on.
     """
-    unused = (name for k in count(1) if (name := f"withheld {k}") not in rows)
-    disguises = {column.name: next(unused) for column in staying if column.used}
-    rows = rows.drop(columns=[column.name for column in staying if not column.used])
-    for column in (each for each in staying if each.used):
-        rows[column.name] = _disguised(column, rows[column.name])
-    return rows.rename(columns=disguises), disguises
 
+    def __init__(
+        self, rows: pd.DataFrame, features: Sequence[Feature], leaving: Collection[Any]
+    ) -> None:
+        self._rows, self._leaving = rows, leaving
+        unused = (name for k in count(1) if (name := f"withheld {k}") not in rows)
+        self._withheld = {f.name: f for f in features if f.name not in leaving}
+        self.names = {name: next(unused) for name in self._withheld}
 
-def _disguised(feature: Feature, values: pd.Series) -> pd.Categorical:
-    width = len(str(len(feature.levels)))  # padded, so that the levels keep their order
-    names = [f"value {k:0{width}}" for k in range(1, len(feature.levels) + 1)]
-    codes = np.nan_to_num(feature.codes(values), nan=-1).astype(int)
-    return pd.Categorical.from_codes(codes, names, feature.kind == "ordered")
+    @property
+    def rows(self) -> pd.DataFrame:
+        rows = self._rows[[c for c in self._rows if c in self._leaving or c in self.names]].copy()
+        for name, feature in self._withheld.items():
+            rows[name] = self._disguised(feature, rows[name])
+        return rows.rename(columns=self.names)
+
+    def cells(self, cells: Mapping[Any, Any]) -> dict[Any, Any]:
+        """The same for one design that is no row of the table."""
+        spelt = {str(name): name for name in self._rows}
+        shared = {}
+        for name, cell in ((spelt.get(name, name), cell) for name, cell in cells.items()):
+            if name in self._leaving:
+                shared[name] = cell
+            elif feature := self._withheld.get(name):
+                [value] = self._disguised(feature, pd.Series([cell], name=name)).tolist()
+                unseen = feature.kind == "category" and pd.isna(value) and cell is not None
+                shared[self.names[name]] = (
+                    "another value" if unseen else None if pd.isna(value) else value
+                )
+        return shared
+
+    def _disguised(self, feature: Feature, values: pd.Series) -> Any:
+        codes = feature.codes(values)
+        if feature.levels:
+            width = len(str(len(feature.levels)))  # padded, so that the levels keep their order
+            names = [f"value {k:0{width}}" for k in range(1, len(feature.levels) + 1)]
+            codes = np.nan_to_num(codes, nan=-1).astype(int)
+            return pd.Categorical.from_codes(codes, names, feature.kind == "ordered")
+        known = np.unique(feature.codes(self._rows[feature.name].dropna()))
+        ranks = (np.searchsorted(known, codes) + np.searchsorted(known, codes, "right") + 1) / 2
+        return np.where(np.isnan(codes), np.nan, ranks - (feature.kind == "boolean"))

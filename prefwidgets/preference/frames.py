@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from prefwidgets.domain.base import key_now
 from prefwidgets.domain.features import as_frame
 from prefwidgets.domain.values import plain
 from prefwidgets.numerics import Floats
@@ -22,14 +23,14 @@ def answers(analysis: Analysis) -> pd.DataFrame:
         "right": [public(a.right) for a in given],
         "choice": [a.choice for a in given],
         "winner": [public(a.winner) if a.decisive else None for a in given],
-        "loser": [public(a.loser) if a.decisive else None for a in given],
+        "loser": [public(a.loser) if a.decisive and len(a.picked) != 1 else None for a in given],
         "rater": [a.rater for a in given],
     }
     if any(a.times != 1 for a in given):
         columns["count"] = [a.times for a in given]
-    if any(a.ranking for a in given):
+    if any(a.ranking or a.offered for a in given):
         called = cache(analysis.domain.called)
-        columns["ranking"] = [a.in_order(called) or None for a in given]
+        columns["ranking"] = [a.in_order(called) if a.options[2:] else None for a in given]
     return pd.DataFrame(columns, pd.Index([*analysis.answers], name="answer"), dtype=object)
 
 
@@ -78,12 +79,12 @@ def _scores(analysis: Analysis, rows: Rows, index: pd.Index) -> pd.DataFrame:
 
 def _record(analysis: Analysis) -> Floats:
     """Each option's wins and losses. In a ranking it beats every option below it."""
-    numbers = analysis.numbers
+    numbers = {option: analysis.numbers[key_now(option)] for option in analysis.options}
     wins, losses = [0.0] * len(numbers), [0.0] * len(numbers)
     for answer in analysis.answers.values():
-        if answer.ranking:
-            above, total = 0, sum(map(len, answer.ranking))
-            for place in answer.ranking:
+        if answer.ranking or answer.offered:
+            above, total = 0, len(answer.options)
+            for place in answer.places:
                 for option in place:
                     wins[numbers[option]] += answer.times * (total - above - len(place))
                     losses[numbers[option]] += answer.times * above

@@ -17,24 +17,28 @@ class HasHits(Protocol):
     @property
     def domain(self) -> Domain: ...
 
-    def portfolio(self, k: int | None, *, target: str | None) -> pd.DataFrame: ...
+    @property
+    def cost(self) -> Any: ...
+
+    def portfolio(self, k: int | None, *, target: str | None, cost: Any) -> pd.DataFrame: ...
 
 
 def shortlist(
     study: HasHits,
     k: int | None,
     target: str | None,
+    cost: Any,
     features: Sequence[Any] | None,
     earlier: Study[Any] | None,
 ) -> Table:
     """The hits, with designs and any cost as features. An `earlier` choice is kept up to date."""
-    hits = study.portfolio(None, target=target).drop(columns=["proposed_for", "failed"])
+    hits = study.portfolio(None, target=target, cost=cost).drop(columns=["proposed_for", "failed"])
     if (proposals := hits["proposal"].dropna()).empty:
         hits = hits.drop(columns="proposal")
     elif not study.domain.finite:  # the lab knows a run by the number on its sheet
         hits.attrs[LABELS] = {key: f"proposal {int(number)}" for key, number in proposals.items()}
     hits = hits if any(hits.index.names) else hits.rename_axis("result")
-    chosen = hits.index.isin(study.portfolio(k, target=target).index)
+    chosen = hits.index.isin(study.portfolio(k, target=target, cost=cost).index)
     design = [feature.name for feature in study.domain.features]
     units = {column.name: column.unit for column in study.domain.columns if column.unit}
     hits.attrs["units"] = {**hits.attrs.get("units", {}), **units}
@@ -43,12 +47,13 @@ def shortlist(
         _update(earlier, offered, hits[chosen], design)
     if chosen.sum() < 2:
         raise ValueError(f"There are {chosen.sum()} hits, and choosing needs two. Measure more.")
-    costs = [name for name in hits.select_dtypes("number") if "cost" in str(name).casefold()]
+    cost = study.cost if cost is None else cost
+    costs = [] if cost is None or cost in design else [cost if isinstance(cost, str) else "cost"]
     table = Table.from_rows(
         hits[chosen], None, features or design + costs, (), study.domain.folder or Path.cwd()
     )
     # What was only guessed to be a feature of the pool has still not been chosen for sharing.
-    table.guessed = features is None and getattr(study.domain, "guessed", False)
+    table.guessed = features is None and study.domain.guessed
     return table
 
 

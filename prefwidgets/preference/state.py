@@ -7,21 +7,24 @@ once, column by column: an import, a merge, or the whole of a shared copy.
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import count
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from prefwidgets.domain.base import Domain, Option
+from prefwidgets.domain.base import Domain, Former, Option, key_now
 from prefwidgets.domain.given import domain_from_json
-from prefwidgets.preference.answers.answer import Answer, check_choice
+from prefwidgets.preference.answers.answer import Answer, Choice, check_choice
+from prefwidgets.preference.answers.matching import match
 from prefwidgets.preference.answers.stored import answers_in, as_table, ids_in
 from prefwidgets.preference.knowledge import requirements_of
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.wording import wording_of
 from prefwidgets.storage.journal import Record
 from prefwidgets.storage.state import State
+from prefwidgets.tables import UnclearRows
 from prefwidgets.words import counted
 
 STRATEGIES = ("blend", "tree", "gp", "random")
@@ -46,8 +49,10 @@ class PreferenceState(State):
     """Answers are numbered from 1, and no number is given twice."""
     undone: tuple[str, ...] = ()
     """The ids of answers that are not among the entries, and that no older copy may bring back."""
-    sources: tuple[Record, ...] = ()
-    """Of each table that was imported, the hashes by which it is known if it comes again."""
+    first: Mapping[int, Choice | None] = field(default_factory=dict)
+    """Of answers that were changed or withdrawn, the choice that they came with."""
+    passed_over: Mapping[str, int] = field(default_factory=dict)
+    """For each record of answers that is undone, the last number before it."""
     added: tuple[Option, ...] = ()
     """The options that came with such a table, and not with the study."""
     warm: Mapping[Option, list[float]] = field(default_factory=dict)
@@ -58,12 +63,27 @@ class PreferenceState(State):
     @cached_property
     def answers(self) -> dict[int, Answer]:
         """Those in force, by number."""
-        return {n: a for n, a in self.entries.items() if a.choice and None not in a[:2]}
+        return {n: a for n, a in self.entries.items() if a.choice and None not in a.options}
 
     @property
     def retracted(self) -> list[str]:
         """The ids of all answers that were undone or withdrawn."""
         return [*self.undone, *(a.id for n, a in self.entries.items() if n not in self.answers)]
+
+    @property
+    def imported(self) -> dict[int, tuple[Answer, bool]]:
+        """Each answer that came in a table, as it came, and whether it is still in force."""
+        tabled = {n: a for n, a in self.entries.items() if a.imported and not a.ticket}
+        tabled |= {n: tabled[n]._replace(choice=self.first[n]) for n in self.first if n in tabled}
+        edited = self.shown is not self.domain
+        return {
+            n: (a.about(key_now) if edited else a, n in self.answers) for n, a in tabled.items()
+        }
+
+    @cached_property
+    def shown(self) -> Domain:
+        """The options, and with them each edited row as it was when it was answered about."""
+        return self.domain.with_formers(each for a in self.answers.values() for each in a.options)
 
     # Applying records.
 
@@ -74,9 +94,7 @@ class PreferenceState(State):
                 return self._with_answers(record)
             case "change":
                 choice = record["choice"] and check_choice(record["choice"])
-                return replace(
-                    self, entries=self._changed([record["number"]], choice), question=None
-                )
+                return replace(self._changed([record["number"]], choice), question=None)
             case "prior":
                 rows = pd.DataFrame([row for _, row in record["utilities"]], dtype=float)
                 options = [option(stored) for stored, _ in record["utilities"]]
@@ -99,39 +117,71 @@ class PreferenceState(State):
             question = Question(domain.option(left), domain.option(right), str(reason))
         if question and any({*question[:2]} <= {*a.options} for a in new.values()):
             question = None
-        return replace(
-            self,
+        state = self._changed(record.get("replaced", []), None)
+        state = replace(
+            state,
             domain=domain,
-            entries=self._changed(record.get("replaced", []), None) | new,
+            entries={**state.entries, **new},
             last=max([self.last, *new]),
             undone=(*self.undone, *map(str, record.get("retracted", []))),
-            sources=(*self.sources, *record.get("sources", [])),
             added=(*self.added, *map(domain.option, record.get("added", []))),
             question=question,
         )
+        return state.apply({"type": "options", **record["then"]}) if "then" in record else state
 
-    def _changed(self, numbers: Iterable[int], choice: Any) -> dict[int, Answer]:
-        entries = dict(self.entries)
+    def _changed(self, numbers: Iterable[int], choice: Any) -> Self:
+        if not numbers:
+            return self
+        entries, first = dict(self.entries), dict(self.first)
         for number in numbers:
             if not 1 <= number <= self.last:
                 raise IndexError(f"there is no answer {number}")
             if number in entries:  # or else another writer has undone the answer itself
+                first.setdefault(number, entries[number].choice)
                 entries[number] = entries[number]._replace(choice=choice)
-        return entries
+        return replace(self, entries=entries, first=first)
 
     def pass_over(self, record: Record) -> Self:
         if record["type"] in ("answers", "table"):
             ids = ids_in(record)
-            return replace(self, last=self.last + len(ids), undone=(*self.undone, *ids))
+            return replace(
+                self,
+                last=self.last + len(ids),
+                undone=(*self.undone, *ids),
+                passed_over={**self.passed_over, record["id"]: self.last},
+            )
         return super().pass_over(record)
 
-    def rekeyed(self, moved: Mapping[Option, Option]) -> Self:
+    def repeats(self, record: Record) -> bool:
+        if record["type"] != "table":
+            return False
+        answers = [
+            *answers_in(
+                record,
+                domain_from_json(record["options"]) if "options" in record else self.domain,
+                0,
+            ).values()
+        ]
+        since = {n: held for n, held in self.imported.items() if n > self.passed_over[record["id"]]}
+        try:
+            return len(match(since, answers, answers, None)[0]) < len(answers)
+        except UnclearRows:
+            return True
+
+    def rekeyed(
+        self, moved: Mapping[Option, Option], was: Mapping[Option, Mapping[Any, Any]]
+    ) -> Self:
         def now(option: Option) -> Option:
             return moved.get(option, option)
 
+        @cache
+        def as_shown(option: Option) -> Option:
+            key = key_now(option)
+            return self.domain.moved(option, {key: now(key)}, was.get(key, {}))
+
         return replace(
             self,
-            entries={number: answer.about(now) for number, answer in self.entries.items()},
+            entries={number: answer.about(as_shown) for number, answer in self.entries.items()},
             added=tuple(key for key in map(now, self.added) if key is not None),
             warm={now(old): row for old, row in self.warm.items() if now(old) is not None},
         )
@@ -141,12 +191,6 @@ class PreferenceState(State):
         if not (missing := [key for key in self.added if keys and keys[key] is None]):
             return domain
         return grown(domain, self.domain.frame_of(missing, pd.RangeIndex(len(missing))))
-
-    def tables_in_force(self) -> list[tuple[int, pd.DataFrame]]:
-        """The `sources`, without rows whose answers were undone."""
-        tables = [(source["cells"], pd.DataFrame(source["rows"])) for source in self.sources]
-        known = pd.Index([*self.entries])
-        return [(cells, rows[rows["number"].isin(known)]) for cells, rows in tables]
 
     # Saying what they do.
 
@@ -180,10 +224,11 @@ class PreferenceState(State):
 
     def in_words(self, answer: Answer) -> str:
         winner, loser = self.domain.label(answer.winner), self.domain.label(answer.loser)
-        if answer.ranking:
+        if answer.choice in ("skip", "none"):
+            said = "skipped" if answer.choice == "skip" else "turned down"
+            return f"{' and '.join(map(self.domain.label, answer.options))} {said}"
+        if answer.ranking or answer.offered:
             return answer.in_order(self.domain.label)
-        if answer.choice == "skip":
-            return f"{winner} and {loser} skipped"
         return f"{winner} {'level with' if answer.choice == 'tie' else 'over'} {loser}"
 
     def summary(self) -> str:
@@ -194,17 +239,37 @@ class PreferenceState(State):
     def snapshot(self, include: Collection[Any]) -> list[Record]:
         prior = [(self.domain.stored(option), row) for option, row in self.warm.items()]
         records: list[Record] = [{"type": "prior", "utilities": prior}] if prior else []
-        table = as_table(self.answers.values(), self.domain) | {"numbers": [*self.answers]}
-        sources = [
-            {"cells": cells, "rows": rows[rows["number"].isin([*self.answers])].to_dict("list")}
-            for cells, rows in self.tables_in_force()
+        numbers = self._numbers_for_raters() if "rater" not in include else {}
+
+        @cache
+        def option(each: Option) -> Option:
+            if not isinstance(each, Former):
+                return each
+            cells = self.domain.shared_cells(dict(each.was), include)
+            return Former(each.key, tuple(cells.items())) if cells else each.key
+
+        answers = [a._replace(row=None) for a in self.answers.values()]
+        answers = [
+            a._replace(rater=numbers[a.rater], rater_from="count") if a.rater in numbers else a
+            for a in answers
         ]
-        past = {"retracted": self.retracted, "sources": sources, "added": self.added}
+        table = as_table(
+            answers if self.shown is self.domain else (a.about(option) for a in answers),
+            self.domain,
+        )
+        past = {"numbers": [*self.answers], "retracted": self.retracted, "added": self.added}
         return [*records, {"type": "table", **table, **past}]
 
+    def _numbers_for_raters(self) -> dict[Any, int]:
+        """For those whose names nobody typed."""
+        typed = {a.rater for a in self.answers.values() if a.signed} | {None}
+        others = dict.fromkeys(a.rater for a in self.answers.values() if a.rater not in typed)
+        return dict(zip(others, (k for k in count(1) if k not in typed), strict=False))
+
     def other_text(self) -> dict[str, tuple[list[str], bool]]:
-        raters = [*{str(a.rater): 0 for a in self.answers.values() if a.rater is not None}]
-        return {"rater": (raters, True)} if raters else {}
+        others = [*self._numbers_for_raters()]
+        raters = others or [*{a.rater: 0 for a in self.answers.values() if a.rater is not None}]
+        return {"rater": ([*map(str, raters)], not others)} if raters else {}
 
     # Checking.
 
@@ -231,7 +296,7 @@ class PreferenceState(State):
 
     def keys_in_use(self) -> Collection[Option]:
         judged = (answer for answer in self.answers.values() if answer.choice != "skip")
-        return {option for answer in judged for option in answer.options}
+        return {key_now(option) for answer in judged for option in answer.options}
 
 
 def grown(table: Domain, new: pd.DataFrame) -> Domain:

@@ -1,6 +1,7 @@
 """A preference study: an interview, and what can be concluded from it."""
 
 import secrets
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2s
@@ -24,14 +25,13 @@ from prefwidgets.preference.explanation.pictures import tree_diagram
 from prefwidgets.preference.explanation.reasons import TradeOff
 from prefwidgets.preference.imports import layouts
 from prefwidgets.preference.imports.adding import Added, options_in, table_record
-from prefwidgets.preference.imports.rankings import Cells
 from prefwidgets.preference.imports.votes import Votes
 from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.preference.questions.strategies import next_question
 from prefwidgets.preference.shortlist import HasHits, shortlist
 from prefwidgets.preference.state import PreferenceState
 from prefwidgets.preference.tree.dot import Diagram
-from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.preference.tree.model import FIRM, PreferenceTree
 from prefwidgets.storage.journal import Journal, Record, as_stored
 from prefwidgets.storage.log import Log
 from prefwidgets.storage.resuming import Edits, open_log
@@ -116,51 +116,73 @@ class PreferenceStudy(Study[PreferenceState]):
             settings = {"strategy": strategy, "goal": goal, "noise_ratio": noise_ratio}
             settings |= {"max_depth": max_depth, "assume": {}, "require": {}}
             settings |= {"winner_is": winner_is, "max_leaves": max_leaves}
-            log = open_log(PreferenceState, log, settings, path, seed, edited)
+            log = open_log(
+                PreferenceState,
+                log,
+                settings,
+                path,
+                seed,
+                edited,
+                **{"rendered": True} if render else {},
+            )
         super().__init__(log)
         self.render, self._asker = render, secrets.token_hex(4)
         self._analysed: tuple[int, Analysis] | None = None
 
     @classmethod
-    def from_choices(
-        cls,
-        table: layouts.Comparisons,
-        rater: Any = None,
-        *,
-        replace: bool | None = None,
-        **more: Any,
-    ) -> Self:
+    def from_choices(cls, table: layouts.Comparisons, rater: Any = None, **more: Any) -> Self:
         """A study of choices made elsewhere, whose options are those in the table.
 
-        It takes the tables and arguments of `add_comparisons`, and any setting of a study.
+        Args:
+            table: A DataFrame or a file, in any layout that `add_comparisons` takes.
+            rater: The column that says who answered, or False if none does.
+            more: The other arguments of `add_comparisons`, and any setting of a study.
+
+        Returns:
+            The study. Its `reading` says which role each column got.
+
+        Raises:
+            UnclearTable: If the table can be read in several ways. Nothing is saved.
+
+        Example:
+            >>> import prefwidgets as pw
+            >>> study = pw.PreferenceStudy.from_choices([("tea", "coffee"), ("tea", "cocoa")])
+            >>> study.best().name
+            'tea'
         """
-        arguments = {k: more.pop(k) for k in more.keys() & layouts.Arguments.__annotations__}
-        votes = layouts.read_comparisons(table, None, rater, cast(layouts.Arguments, arguments))
-        return cls._from_votes(votes, replace, more)
+        return cls._from_table(table, "choices", more | {"rater": rater})
 
     @classmethod
-    def from_rankings(
-        cls,
-        rankings: layouts.Rankings,
-        rater: Any = None,
-        *,
-        cells: Cells | None = None,
-        replace: bool | None = None,
-        **more: Any,
+    def from_rankings(cls, rankings: layouts.Rankings, rater: Any = None, **more: Any) -> Self:
+        """A study of rankings made elsewhere, whose options are those in them.
+
+        Args:
+            rankings: Anything that `add_rankings` takes.
+            rater: The column that says who answered. Without one, each row is another person.
+            more: The other arguments of `add_rankings`, and any setting of a study.
+
+        Returns:
+            The study. Its `reading` says which role each column got.
+
+        Raises:
+            UnclearTable: If the table can be read in several ways. Nothing is saved.
+        """
+        return cls._from_table(rankings, "rankings", more | {"rater": rater})
+
+    @classmethod
+    def _from_table(
+        cls, table: layouts.Rankings, kind: layouts.Kind, settings: dict[str, Any]
     ) -> Self:
-        """The same for what `add_rankings` takes."""
-        reading = {k: more.pop(k) for k in more.keys() & Reading.__annotations__}
-        votes = layouts.read_rankings(rankings, None, rater, cells, cast(Reading, reading))
-        return cls._from_votes(votes, replace, more)
-
-    @classmethod
-    def _from_votes(cls, votes: Votes, replace: bool | None, settings: dict[str, Any]) -> Self:
+        arguments = {
+            k: settings.pop(k) for k in settings.keys() & layouts.Arguments.__annotations__
+        }
+        replace, new = settings.pop("replace", None), settings.pop("new_options", None)
+        votes = layouts.read(table, kind, None, cast(layouts.Arguments, arguments))
         earlier = cls._saved_at(settings.get("path"))
-        options = options_in(votes, earlier.domain if earlier else None)
         # A new study is saved last, so that a table that is refused leaves no journal behind.
         path = None if earlier else settings.pop("path", None)
-        study = cls(options, **settings)
-        study._import(votes, replace, None)
+        study = cls(options_in(votes, earlier.domain if earlier else None), **settings)
+        study._import(votes, replace, new, own=not earlier)
         if path:
             study.save_to(path)
         return study
@@ -171,14 +193,21 @@ class PreferenceStudy(Study[PreferenceState]):
 
     @classmethod
     def from_hits(
-        cls, study: HasHits, k: int | None = None, *, target: str | None = None, **settings: Any
+        cls,
+        study: HasHits,
+        k: int | None = None,
+        *,
+        target: str | None = None,
+        cost: Any = None,
+        **settings: Any,
     ) -> Self:
         """Choose among a range study's hits, or the k that differ most, for one target or any.
 
-        The tree explains the choice by their designs and any cost. Outputs are only shown.
+        The tree explains the choice by their designs, and by `cost` or else the study's own.
+        Outputs are only shown.
         """
         earlier, features = cls._saved_at(settings.get("path")), settings.pop("features", None)
-        return cls(shortlist(study, k, target, features, earlier), **settings)
+        return cls(shortlist(study, k, target, cost, features, earlier), **settings)
 
     # Asking and answering.
 
@@ -228,41 +257,62 @@ class PreferenceStudy(Study[PreferenceState]):
         self,
         table: layouts.Comparisons,
         *,
-        rater: Any = None,
         replace: bool | None = None,
         new_options: bool | None = None,
         **arguments: Unpack[layouts.Arguments],
     ) -> Added:
-        """Record a table of choices, and return how many were new. The same table counts once.
+        """Record a table of choices. Rows that the study has already count once.
 
         Args:
-            table: Winners and losers; or two options, by name or by features, and the choice.
-            rater: The column that says who answered.
-            replace: Whether a table that is much like an earlier one is its corrected version.
+            table: A DataFrame, a file or a list of (winner, loser). It has a row for each question,
+                or for each option offered.
+            replace: True if it is the corrected version of an earlier table, False to count every
+                row whatever the study has.
             new_options: Whether options that the study lacks are added to it.
-            arguments: Those of `Layout` and of `read_table`, where the table is unclear.
+            arguments: What the table leaves unclear, and the arguments of `read_table`.
+                `rater`, `question`, `choice`, `winner`, `loser` and `count` each name a column,
+                and `roles` gives any column's role. `sides` names the options' columns, or the
+                words that mark them. `codes` says what cells mean, as in {0: "left", 3: "none"}.
+                `cells` says whether a choice gives one of the "sides" or of the "options".
+
+        Returns:
+            How many answers were new. It prints what was done, and how the table was read.
+
+        Raises:
+            UnclearTable: If the table can be read in several ways, or may be an earlier one with
+                changes. Nothing is added.
         """
         self.refresh()
-        votes = layouts.read_comparisons(table, self.domain, rater, arguments)
-        return self._import(votes, replace, new_options)
+        return self._import(
+            layouts.read(table, "choices", self.domain, arguments), replace, new_options
+        )
 
     def add_rankings(
         self,
         rankings: layouts.Rankings,
         *,
-        rater: Any = None,
-        cells: Cells | None = None,
         replace: bool | None = None,
         new_options: bool | None = None,
-        **reading: Unpack[Reading],
+        **arguments: Unpack[layouts.Arguments],
     ) -> Added:
-        """Record rankings, each as one answer, in the same way.
+        """Record rankings, each as one answer. Those that the study has already count once.
 
-        Give lists, best first, or a mapping from rater to list, or a table with a row for each
-        rater. Its `cells` are the "ranks" of options, or the "options" in each place.
+        Args:
+            rankings: Lists of options, best first; a mapping from rater to list; or a table or a
+                file, such as a form's export or one of PrefLib's.
+            replace: As for `add_comparisons`.
+            new_options: As for `add_comparisons`.
+            arguments: As for `add_comparisons`. Here `cells` says whether the cells are "ranks"
+                or "options", and `codes` gives a cell's rank, or "skip" for "not ranked".
+
+        Returns:
+            How many answers were new. It prints what was done, and how the table was read.
+
+        Raises:
+            UnclearTable: As for `add_comparisons`.
         """
         self.refresh()
-        votes = layouts.read_rankings(rankings, self.domain, rater, cells, reading)
+        votes = layouts.read(rankings, "rankings", self.domain, arguments)
         return self._import(votes, replace, new_options)
 
     def change(self, number: int, choice: Choice | None) -> str:
@@ -270,8 +320,10 @@ class PreferenceStudy(Study[PreferenceState]):
         with self.log.writing() as state:
             if number not in state.answers:
                 raise ValueError(f"There is no answer {number!r}. Use the index of study.answers.")
-            if choice is not None and check_choice(choice) and state.answers[number].ranking:
-                raise ValueError(f"Answer {number} is a ranking. Withdraw it, and add another.")
+            if choice is not None and check_choice(choice) and state.answers[number].options[2:]:
+                raise ValueError(
+                    f"Answer {number} is a ranking, or of several options. Withdraw it."
+                )
             self.log.append("change", number=int(number), choice=choice)
             return f"Recorded {state.describe(self.log.records[-1])}."
 
@@ -299,9 +351,11 @@ class PreferenceStudy(Study[PreferenceState]):
             if as_stored(value) != state.settings.get(name, {}):
                 self.log.append("settings", values={name: value}, by="hand")
 
-    def with_answers(self, answers: Iterable[Answer], retracted: Iterable[str] = ()) -> Self:
+    def with_answers(
+        self, answers: Iterable[Answer], retracted: Iterable[str] = (), domain: Domain | None = None
+    ) -> Self:
         """A new study with these options and settings, no path, and only these answers."""
-        log = Log.new(PreferenceState, self.domain, self.settings)
+        log = Log.new(PreferenceState, domain or self.domain, self.settings)
         log.append("table", **as_table(answers, self.domain), retracted=[*retracted], final=True)
         return type(self)(log)
 
@@ -311,11 +365,16 @@ class PreferenceStudy(Study[PreferenceState]):
             "answers", answers=[as_row(answer, self.domain)], rater=answer.rater, **waiting
         )
 
-    def _import(self, votes: Votes, replace: bool | None, new_options: bool | None) -> Added:
+    def _import(
+        self, votes: Votes, replace: bool | None, new: bool | None, own: bool = False
+    ) -> Added:
         with self.log.writing() as state:
-            record, added = table_record(state, votes, replace, new_options)
+            record, added = table_record(state, votes, replace, new, own)
             if record:
-                self.log.append("table", **record, **self._waiting())
+                self.log.append("table", **record, **({} if "then" in record else self._waiting()))
+        self._reading = votes.reading
+        for remark in votes.reading.remarks:
+            warnings.warn(remark, stacklevel=3)
         return added
 
     def _waiting(self) -> Record:
@@ -331,7 +390,7 @@ class PreferenceStudy(Study[PreferenceState]):
         self.refresh()
         if self._analysed is None or self._analysed[0] != self.log.revision:
             state = self.log.state
-            analysis = Analysis(state.domain, state.answers, state.settings, state.warm)
+            analysis = Analysis(state.shown, state.answers, state.settings, state.warm)
             self._analysed = self.log.revision, analysis
         return self._analysed[1]
 
@@ -420,6 +479,10 @@ class PreferenceStudy(Study[PreferenceState]):
         """
         cards = [self.domain.option(row) for row in (pair.left, pair.right)] if pair else []
         return tree_diagram(self.analysis, cards, before, unrestricted=unrestricted)
+
+    def _firm_features(self) -> list[Any]:
+        chances = zip(self.domain.features, self.analysis.chances, strict=True)
+        return [feature.name for feature, chance in chances if chance > FIRM]
 
     def __repr__(self) -> str:
         count = len(self.log.state.answers)

@@ -30,7 +30,7 @@ def replace_with(log: Log[S], other: Log[S]) -> Path | None:
             aside = path.with_stem(f"{path.stem}-before-{secrets.token_hex(3)}")
             aside.touch(0o600)
             shutil.copymode(path, aside)
-            unused(aside).create(log.all_records())
+            unused(aside).create(log.all_records(aside))
         if log.journal:
             other.save_to(log.journal)
         log.continue_from(other)

@@ -2,9 +2,10 @@
 
 import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from os.path import relpath
 from pathlib import Path
 from typing import Any, Generic, Literal, Self, TypeVar
 from weakref import WeakMethod
@@ -12,7 +13,7 @@ from weakref import WeakMethod
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.given import domain_from_json
 from prefwidgets.files import FilePath
-from prefwidgets.storage.history import History
+from prefwidgets.storage.history import History, sets_options
 from prefwidgets.storage.journal import (
     FORMAT,
     VERSION,
@@ -46,7 +47,7 @@ class Log(Generic[S]):
         """Rises with each change, so that what was worked out from the state is known to be old."""
         self._before: dict[int, S] = {}
         self._followers: list[WeakMethod[Callable[[], None]]] = []
-        self._depth, self._damage = 0, ""
+        self._depth, self._damage, self._writer = 0, "", secrets.token_hex(4)
 
     @classmethod
     def new(cls, kind: type[S], domain: Domain, settings: Mapping[str, Any]) -> Self:
@@ -70,7 +71,7 @@ class Log(Generic[S]):
         with reading(name, 1):
             kind.check_settings(settings := {**kind.defaults, **header["settings"]})
             header["id"] = str(header["id"])
-            folder = journal.path.parent if journal else None
+            folder = _pictures(journal.path, header.pop("pictures", ".")) if journal else None
             domain = domain_from_json(header.pop("options"), folder)
         if header["version"] == 1:
             old = next((k for k, (_, r) in enumerate(lines) if "version" in r), len(lines))
@@ -98,9 +99,13 @@ class Log(Generic[S]):
         """When it last changed. Of two copies of one study, this tells the later."""
         return str((self.records[-1] if self.records else self.header).get("time"))
 
-    def all_records(self) -> list[Record]:
-        """The header and every record, as a new journal would have them."""
-        return [as_stored(self.header | {"options": self.first.domain.to_json()}), *self.records]
+    def all_records(self, path: Path | None = None) -> list[Record]:
+        """The header and every record, as a new journal at this path would have them."""
+        header, domain = self.header | {"options": self.first.domain.to_json()}, self.state.domain
+        if path and domain.folder and any(column.kind == "picture" for column in domain.columns):
+            with suppress(ValueError):  # on another drive
+                header["pictures"] = Path(relpath(domain.folder, path.parent)).as_posix()
+        return [as_stored(header), *self.records]
 
     # Reading records.
 
@@ -148,7 +153,7 @@ class Log(Generic[S]):
 
     def _become(self, state: S, known: int) -> None:
         """Keep the domain that the code gave, unless the records from `known` on replace it."""
-        if all("options" not in self.history.subject(r) for r in self.records[known:]):
+        if not any(sets_options(self.history.subject(r)) for r in self.records[known:]):
             state = replace(state, domain=self.state.domain)
         self.state, self.revision = state, self.revision + 1
         self._before[len(self.records)] = state
@@ -175,7 +180,7 @@ class Log(Generic[S]):
 
     def append(self, type: str, **fields: Any) -> None:
         """Put a record on disk, if it applies, and take it in. One action is one record."""
-        record = as_stored({"type": type, **fields, **_stamp()})
+        record = as_stored({"type": type, **fields, **_stamp(f"{self._writer}:")})
         with self.writing() as state:
             after = None if "of" in record else state.apply(record)
             if self.journal and self.stored_version < VERSION:
@@ -200,7 +205,7 @@ class Log(Generic[S]):
 
     def save_to(self, journal: Journal) -> None:
         """Write everything to a journal, which the caller has locked, and go on there."""
-        journal.create(self.all_records())
+        journal.create(self.all_records(journal.path))
         self.journal, self.stored_version, self._damage = journal, VERSION, ""
 
     def continue_from(self, other: Self) -> None:
@@ -218,8 +223,15 @@ class Log(Generic[S]):
         self._followers = [each for each in self._followers if each() not in (None, method)]
 
 
-def _stamp() -> Record:
+def _pictures(journal: Path, relative: str) -> Path:
+    """A journal from elsewhere must not point outside its own folder and the working one."""
+    folder = (journal.parent / relative).resolve()
+    within = any(map(folder.is_relative_to, [journal.parent, Path.cwd()]))
+    return folder if within else journal.parent
+
+
+def _stamp(writer: str = "") -> Record:
     return {
-        "id": secrets.token_hex(6),
+        "id": writer + secrets.token_hex(6),
         "time": datetime.now(UTC).isoformat(timespec="microseconds"),
     }

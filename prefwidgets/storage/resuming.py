@@ -46,10 +46,12 @@ def open_log(
     path: FilePath | None,
     seed: int | None,
     edited: Edits = False,
+    **header: Any,
 ) -> Log[S]:
     """Start a study, or resume the one at `path`. Only changed settings are recorded."""
     drawn = secrets.randbits(32) if seed is None else seed
     new = Log.new(kind, domain, {**settings, "seed": drawn})
+    new.header |= header
     if path is None:
         return new
     if not (journal := Journal(path)).exists:
@@ -76,7 +78,15 @@ def resume(log: Log[S], domain: Domain, edited: Edits = False, by: str = "code")
         with log.writing() as state:
             keys = _new_keys(state, domain, edited, log.path or "The journal", by == "hand")
             moved = [(was, now) for was, now in keys.items() if was != now]
-            log.append("options", options=options, moved=moved, by="hand" if edited else by)
+            edits = (
+                state.domain.edits(domain, {key: keys.get(key) for key in state.keys_in_use()})
+                if keys
+                else {}
+            )
+            was = [(key, [*cells.items()]) for key, cells in edits.items()]
+            log.append(
+                "options", options=options, moved=moved, was=was, by="hand" if edited else by
+            )
     log.amend(domain=domain)  # with its constraint functions and its pictures' folder
 
 

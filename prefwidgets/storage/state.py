@@ -36,7 +36,8 @@ class State:
                 domain = domain_from_json(record["options"], self.domain.folder)
                 moved = {plain(old): plain(new) for old, new in record["moved"]}
                 state = replace(self, domain=domain)
-                return state.rekeyed(moved) if moved else state
+                was = {plain(key): dict(plain(cells)) for key, cells in record.get("was", ())}
+                return state.rekeyed(moved, was) if moved or was else state
             case "undo" | "redo":
                 return self
         raise ValueError(f"unknown record type {record['type']!r}")
@@ -70,7 +71,7 @@ class State:
         return self.settings
 
     def other_text(self) -> dict[str, tuple[list[str], bool]]:
-        """Text that records hold beside the options, by name: its values, and if it is shared."""
+        """Text that records hold beside the options, by name: its values, and if it was chosen."""
         return {}
 
     @classmethod
@@ -91,8 +92,17 @@ class State:
         """Of the settings that a resuming call passes, those to record."""
         return {name: new for name, new in passed.items() if new != self.passed.get(name)}
 
-    def rekeyed(self, moved: Mapping[Option, Option]) -> Self:
-        """The state once some options have new keys. None is for one that has left the table."""
+    def repeats(self, record: Record) -> bool:
+        """Whether the rows of an undone record have been recorded again since."""
+        return False
+
+    def rekeyed(
+        self, moved: Mapping[Option, Option], was: Mapping[Option, Mapping[Any, Any]]
+    ) -> Self:
+        """The state once some options have new keys. None is for one that has left the table.
+
+        `was` has, by old key, the values that edited rows had. Records stay about those values.
+        """
         raise NotImplementedError
 
     def check(self) -> None:

@@ -146,7 +146,7 @@ class Matcher:
             return same == len(self.rows) == len(old) or self._order.copies(old) or None
         # By chance, two tables have at most about as many kinds of row in common as rows apart.
         kinds = len({self.rows[i].content for i in doubt.same})
-        return None if kinds >= 2 * differing or self._order.shares_a_run(old) else False
+        return None if kinds >= 2 * lost or self._order.shares_a_run(old) else False
 
     def _same(
         self,

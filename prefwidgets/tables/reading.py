@@ -10,16 +10,17 @@ import pandas as pd
 
 from prefwidgets.tables.cells import Sheet, fold
 from prefwidgets.tables.columns import keys_as_columns
+from prefwidgets.tables.formats import preflib
 from prefwidgets.tables.formats.workbooks import reporting_damage
 from prefwidgets.tables.layout import find_table
 from prefwidgets.tables.limits import LIMITS, enforce
-from prefwidgets.tables.unclear import errors_naming
+from prefwidgets.tables.unclear import UnclearTable, errors_naming
 from prefwidgets.tables.units import durations_in_hours, split_header
 from prefwidgets.tables.values import Column, as_text, conventions
 from prefwidgets.words import as_list
 
 Source = str | PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", *preflib.SUFFIXES)
 
 
 class Reading(TypedDict, total=False):
@@ -62,6 +63,7 @@ def read_table(
     separator: str | None = None,
     encoding: str | None = None,
     numbered: bool = False,
+    _slips: dict[str, UnclearTable] | None = None,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, xlsx, xls, ods or Parquet file as its author meant it.
 
@@ -89,6 +91,9 @@ def read_table(
         if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
             table = keys_as_columns(durations_in_hours(_format("parquet").read(content)))
             return table.set_axis(table.index + numbered)
+        if preflib.holds(content, name or name_of(source)):
+            table = preflib.read(content)
+            return table if numbered else table.reset_index(drop=True)
         page, separator = _sheet(content, sheet, encoding, separator)
         kept, needed, allowed = map(_folded, (text, numeric, words))
         needed |= {fold(split_header(each)[0]) for each in needed}
@@ -102,7 +107,7 @@ def read_table(
             columns[each] = Column(
                 cells[each], declared.get(each, unit), allowed, percent, numeric=wanted
             )
-        table = _interpret(cells, columns, decimal, dayfirst, separator)
+        table = _interpret(cells, columns, decimal, dayfirst, separator, _slips)
     return table if numbered else table.reset_index(drop=True)
 
 
@@ -154,7 +159,10 @@ def _interpret(
     decimal: str | None,
     dayfirst: bool | None,
     separator: str | None,
+    slips: dict[str, UnclearTable] | None,
 ) -> pd.DataFrame:
+    """Given `slips`, a column that is unclear stays as it was written, and its error goes there."""
+
     def convention(kind: str, given: object) -> set[object]:
         if given is not None:
             return {given}
@@ -163,12 +171,19 @@ def _interpret(
     # Where commas separate the cells, they are not the decimal mark.
     decimals = convention("number", decimal) or ({"."} if separator == "," else set())
     orders = convention("date", dayfirst)
-    table = pd.DataFrame(
-        {
-            name: columns[name].values(decimals, orders) if name in columns else as_text(column)
-            for name, column in cells.items()
-        }
-    )
+
+    def values(name: str) -> pd.Series:
+        try:
+            return (
+                columns[name].values(decimals, orders) if name in columns else as_text(cells[name])
+            )
+        except UnclearTable as doubt:
+            if slips is None:
+                raise
+            slips[name] = doubt
+            return as_text(cells[name])
+
+    table = pd.DataFrame({name: values(name) for name in cells})
     if text := [name for name in cells if name not in columns or columns[name].kind == "verbatim"]:
         table.attrs["text"] = text
     for name, column in columns.items():

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -23,6 +23,7 @@ MEANINGS = {
     "best": "the best",
     "worst": "the worst",
     "rank": "the ranks",
+    "side": "where it was shown",
     "question": "the question",
     "rater": "who answered",
     "count": "how often it was given",
@@ -54,7 +55,7 @@ class Roles:
     layout: str
     columns: Mapping[Any, str]
     codes: Mapping[Any, str] = field(default_factory=dict)
-    remarks: Sequence[str] = ()
+    remarks: list[str] = field(default_factory=list)
 
     def __repr__(self) -> str:
         having = defaultdict(list)

@@ -1,3 +1,4 @@
+from itertools import combinations
 from pathlib import Path
 
 import pandas as pd
@@ -163,3 +164,36 @@ def test_edits_of_numbered_rows_are_accepted_by_name():
     pw.load("s.jsonl").accept_edits(edited)
     best = pw.PreferenceStudy(edited, path="s.jsonl").ranking().query("wins == 1")
     assert best[["address", "rent"]].to_numpy().tolist() == [["a", 4]]
+
+
+@pytest.mark.parametrize("now", [9000, None])
+def test_an_answer_stays_about_what_was_shown(now):
+    flats = pd.DataFrame(
+        {"rent": [400, 700, 800, 900, 1000, 1100], "floor": [*"uvwuvw"]}, [*"abcdef"]
+    )
+    study = pw.PreferenceStudy(flats, path="s.jsonl", features=["rent", "floor"])
+    study.add_comparisons(table := [*combinations("abcdef", 2)])
+    dearer = flats.assign(rent=[now, *flats["rent"][1:]], floor=[*"xvwuvw"])
+    study.accept_edits(dearer)
+    for each in (study, pw.load("s.jsonl"), pw.load(study.journal_bytes())):
+        assert each.reasons().loc["rent", "says"] == "less is better"
+        assert each.ranking().loc["a", "wins"] == 5 and len(each.ranking()) == 6
+        assert each.best().name != "a" or now is None
+        assert each.answers["winner"].iloc[0] == "a" and each.diagram().svg()
+    assert study.add_comparisons(table) == 0
+    study.accept_edits(flats)
+    assert study.log.state.answers[1].winner == "a"
+
+
+def test_pictures_are_found_again_from_a_journal_in_another_folder():
+    for folder in ("logos", "saved"):
+        Path(folder).mkdir()
+    Path("logos/all.csv").write_text(
+        "name,file,size\nLogo 1,a.png,3\nLogo 2,b.png,5\nLogo 3,c.png,4"
+    )
+    study = pw.PreferenceStudy("logos/all.csv", path="saved/s.jsonl")
+    assert pw.load("saved/s.jsonl").domain.folder == Path("logos").resolve()
+    assert b"Logo 2" in (shared := study.journal_bytes()) and b"logos" not in shared
+    journal = Path("saved/s.jsonl")
+    journal.write_text(journal.read_text().replace("../logos", "../../.."))
+    assert pw.load(journal).domain.folder == Path("saved").resolve()

@@ -107,3 +107,15 @@ def test_starting_afresh_keeps_the_old_answers_in_another_file():
         ["leek"],
         ["miso"],
     ]
+
+
+def test_what_was_found_on_opening_is_left_to_a_writer_who_is_still_at_work():
+    ann = opened()
+    ann.add("leek", "pea")
+    bo = opened()
+    bo.add("miso", "beet")
+    for step in (ann.undo, bo.undo, ann.redo):
+        step()
+    with pytest.raises(ValueError, match="nothing to undo"):
+        bo.undo()
+    assert bo.answers["winner"].tolist() == ["leek"]

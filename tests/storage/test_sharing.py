@@ -43,8 +43,8 @@ def test_unchosen_text_is_in_no_shared_byte_however_it_repeats(remarks, keyed, o
 
 def test_chosen_text_leaves_and_the_disclosure_says_which():
     study = pw.PreferenceStudy(flats())
-    assert study.disclosure()["leaves"].tolist() == [False, True, False]
-    assert study.disclosure(["name"])["leaves"].tolist() == [True, True, False]
+    assert study.disclosure()["leaves"].tolist() == [False, False, False]
+    assert study.disclosure(["name"])["leaves"].tolist() == [True, False, False]
     shared = everything_shared(study, include=["name"])
     assert b"qzx 3" in shared and b"loud" not in shared
     assert b"qzx loud" in pw.PreferenceStudy(flats(), features=[f"on {SECRET}"]).journal_bytes()

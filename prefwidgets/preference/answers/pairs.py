@@ -40,7 +40,7 @@ class Pairs:
         given = [*answers.values()]
         raters = [each for each in dict.fromkeys(a.rater for a in given) if each is not None]
         position = {rater: k for k, rater in enumerate(raters)}
-        rankings = {k: _broken(a, numbers) for k, a in enumerate(given) if a.ranking}
+        rankings = {k: _broken(a, numbers) for k, a in enumerate(given) if len(a.options) > 2}
         sizes = np.ones(len(answers), dtype=np.intp)
         sizes[[*rankings]] = [len(weights) for _, _, weights in rankings.values()]
 
@@ -60,13 +60,13 @@ class Pairs:
             rows = slice(ends[k] - sizes[k], ends[k])
             shown[rows], tied[rows], weights[rows] = pairs, ties, weights[rows] * shares
         if rankings and len(raters) < 2 and _agree(shown[~tied & (choice != "skip")], len(numbers)):
-            for k in rankings:  # its neighbours come first
+            for k in (k for k in rankings if given[k].ranking):  # its neighbours come first
                 weights[ends[k] - sizes[k] :][: len(given[k].options) - 1] = (
                     NEIGHBOURS * given[k].times
                 )
         rater = column([position.get(a.rater, -1) for a in given], np.intp)
         number = column([*answers], np.intp)
-        return cls(shown, tied, choice == "skip", weights, number, rater, raters)
+        return cls(shown, tied, np.isin(choice, ["skip", "none"]), weights, number, rater, raters)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -110,10 +110,13 @@ def _agree(wins: Ints, options: int) -> bool:
 
 def _broken(answer: Answer, numbers: Mapping[Option, int]) -> tuple[Ints, Bools, Floats]:
     """A ranking's pairs, whether each is tied, and its weight."""
-    options = np.array([numbers[option] for option in answer.options])
-    place = np.repeat(np.arange(len(answer.ranking)), [*map(len, answer.ranking)])
+    places = answer.places
+    options = np.array([numbers[option] for place in places for option in place])
+    place = np.repeat(np.arange(len(places)), [*map(len, places)])
     pairs, weights = _pairs_of_places(len(options))
-    return options[pairs], np.equal(*place[pairs].T), weights
+    tied = np.equal(*place[pairs].T)
+    kept = np.not_equal(*options[pairs].T) & ~(tied & bool(answer.picked))
+    return options[pairs[kept]], tied[kept], weights[kept]
 
 
 @cache

@@ -50,6 +50,8 @@ def answers_in(record: Record, domain: Domain, last: int) -> dict[int, Answer]:
         check_choice(choice)
     if any(answer.left == answer.right or not 0 < answer.times < inf for answer in answers):
         raise ValueError("an option is compared with itself, or an answer has no count")
+    if any(not 0 <= k < len(answer.offered) for answer in answers for k in answer.picked):
+        raise ValueError("an option is picked that was not offered")
     numbers = record.get("numbers", range(last + 1, last + 1 + len(ids)))
     return dict(zip(map(int, numbers), answers, strict=True))
 
@@ -88,6 +90,15 @@ def _columns(record: Record, domain: Domain, ids: list[str]) -> list[Answer]:
         ids,
         column("ticket", None),
         column("imported", True),
+        (tuple(map(option, each)) for each in column("offered", ())),
+        column("picked", ()),
+        column("sided", False),
+        (
+            sheet or own.rpartition(".")[0]
+            for sheet, own in zip(column("sheet", ""), ids, strict=True)
+        ),
+        column("row", None),
+        column("rater_from", ""),
         strict=True,
     )
     return [*map(Answer._make, fields)]

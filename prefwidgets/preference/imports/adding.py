@@ -1,32 +1,42 @@
 """From `Votes` to the record that adds what is new in them."""
 
 from collections import Counter
-from itertools import combinations
+from collections.abc import Sequence
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.table import spelling
-from prefwidgets.numerics import Bools
 from prefwidgets.preference.answers.answer import Answer
-from prefwidgets.preference.imports.identity import identify
-from prefwidgets.preference.imports.votes import Votes, refuse_rows, spelt
+from prefwidgets.preference.answers.matching import match
+from prefwidgets.preference.answers.stored import as_table
+from prefwidgets.preference.imports.columns import spelt
+from prefwidgets.preference.imports.votes import Votes
 from prefwidgets.preference.state import PreferenceState, grown
 from prefwidgets.storage.journal import Record
 from prefwidgets.tables import UnclearTable, errors_naming, match_columns, numbers
-from prefwidgets.words import counted
+from prefwidgets.tables.roles import Roles
+from prefwidgets.words import counted, listed
+
+COMMON = 10
+"""Where every other name is there this often, one that is there once may be a slip."""
+_AS_NEW = {"Add them as new options": {"new_options": True}}
 
 
 class Added(int):
-    """How many answers were new. A notebook shows its `sentence`, which says all that was done."""
+    """How many answers were new. A notebook shows its `sentence`, which says all that was done.
+
+    Attributes:
+        reading: The table's layout, and the role that each column got.
+    """
 
     sentence: str
+    reading: Roles | None
 
-    def __new__(cls, count: int, sentence: str = "") -> Self:
+    def __new__(cls, count: int, sentence: str = "", reading: Roles | None = None) -> Self:
         added = super().__new__(cls, count)
-        added.sentence = sentence
+        added.sentence, added.reading = f"{sentence} {reading or ''}".strip(), reading
         return added
 
     def __repr__(self) -> str:
@@ -39,14 +49,21 @@ def options_in(votes: Votes, earlier: Domain | None) -> pd.DataFrame:
     """The table of options for a study that has only those of its votes, and of `earlier` ones."""
     if earlier:
         return earlier.frame_of([*earlier.positions], pd.Index([]))
-    if votes.answers.empty:
-        raise ValueError(f"{votes.source} has no answers.")
-    if votes.options.shape[1]:
-        return votes.options
-    names = _distinct(votes.options.index)
-    if all(str(name).isdecimal() and str(int(name)) == str(name) for name in names):
-        names = names.map(int)
+    if not votes.answers:
+        raise ValueError(" ".join([f"{votes.source} has no answers.", *votes.reading.remarks]))
+    options = votes.options.iloc[sorted(_mentions(votes.answers))]
+    if options.shape[1]:
+        return options.reset_index(drop=True)
+    names = _distinct(options.index)
+    if all(
+        spelling(name).isdecimal() and str(int(float(name))) == spelling(name) for name in names
+    ):
+        names = names.map(lambda name: int(spelling(name)))
     return pd.DataFrame(index=names.rename("option"))
+
+
+def _mentions(answers: Sequence[Answer]) -> Counter[Option]:
+    return Counter(option for answer in answers for option in answer.options)
 
 
 def _distinct(names: pd.Index) -> pd.Index:
@@ -57,37 +74,45 @@ def _distinct(names: pd.Index) -> pd.Index:
 
 
 def table_record(
-    state: PreferenceState, votes: Votes, replace: bool | None, new_options: bool | None
+    state: PreferenceState, votes: Votes, replace: bool | None, new: bool | None, own: bool = False
 ) -> tuple[Record | None, Added]:
-    """The fields of a "table" record, or None if the study has it all; and what it does."""
-    if votes.answers.empty:
-        return None, Added(0, "There were no answers to add.")
+    """The fields of a "table" record, or None if the study has it all; and what it does.
+
+    `own` says that the study's options were taken from this very table.
+    """
     with errors_naming(votes.source):
-        domain, options = _resolved(state.domain, votes, new_options)
-        _refuse_repeats(votes, options)
-        rows, cells, replaced = identify(votes, state.tables_in_force(), replace)
-    new = (rows["number"] == 0).to_numpy() & ~_held_by_version_1(state, votes, options)
-    rows.loc[new, "number"] = state.last + 1 + np.arange(new.sum())
-    answers = votes.answers[new]
-    if votes.numbering is not None:
-        answers = answers.assign(rater=_not_taken(votes.numbering[new], state))
+        domain, options = _resolved(state.domain, votes, new)
+        added = [key for key in domain.positions if own or key not in state.domain.positions]
+        given = {k: a.about(options.__getitem__) for k, a in enumerate(votes.answers)}
+        # Two spellings may have turned out to be one option.
+        given = {
+            k: a
+            for k, a in given.items()
+            if a.left != a.right and (a.offered or len({*a.options}) == len(a.options))
+        }
+        if new is None and not domain.columns:
+            _refuse_stray(domain, {votes.rows[k]: a for k, a in given.items()}, added)
+        fresh, replaced = match(
+            state.imported, [*given.values()], [votes.rows[k] for k in given], replace
+        )
     replaced = [number for number in replaced if number in state.answers]
-    added = [key for key in domain.positions if key not in state.domain.positions]
-    said = Added(len(answers), _sentence(state, votes, answers, replaced, len(added)))
-    if answers.empty and not replaced:
+    sentence = _sentence(state, fresh, len(given), replaced, 0 if own else len(added))
+    if idle := [row for k, row in enumerate(votes.rows) if k not in given]:
+        votes.reading.remarks.append(
+            f"Passed over row {listed(idle, 5, ', ')}, where an option is there twice."
+        )
+    said = Added(len(fresh), sentence, votes.reading)
+    if not fresh and not replaced:
         return None, said
-    record = {
-        "names": [*map(domain.stored, options)],
-        "columns": {name: answers[name].tolist() for name in answers},
-        "sources": [{"cells": cells, "rows": rows.to_dict("list")}],
-        "replaced": replaced,
-    }
-    return record | ({"options": domain.to_json(), "added": added} if added else {}), said
+    record = as_table(_renumbered(fresh, state), domain) | {"replaced": replaced, "added": added}
+    record |= {"options": domain.to_json()} if domain is not state.domain else {}
+    return record | _dropping(state, domain, fresh, replaced), said
 
 
-def _resolved(domain: Domain, votes: Votes, new: bool | None) -> tuple[Domain, list[Option]]:
+def _resolved(domain: Domain, votes: Votes, new: bool | None) -> tuple[Domain, dict[int, Option]]:
     """The study's option for each of the table's, and its domain with any that it lacked."""
-    typed, described = votes.options, bool(votes.options.shape[1])
+    used = sorted(_mentions(votes.answers))
+    typed, described = votes.options.iloc[used], bool(votes.options.shape[1])
     if described:
         typed = _in_terms_of(domain, typed)
     if described and domain.finite:
@@ -95,14 +120,12 @@ def _resolved(domain: Domain, votes: Votes, new: bool | None) -> tuple[Domain, l
     else:
         found, fault = _by_name(domain, typed.to_dict("records") if described else [*typed.index])
     if not (unknown := [k for k, option in enumerate(found) if option is None]):
-        return domain, found
+        return domain, dict(zip(used, found, strict=True))
     if new is None:  # a name that is new among described options is more likely a slip
         new = not domain.keyed if described else not domain.columns
     if not (new and domain.finite):
-        fault = f"Row {votes.first_row_with(unknown[0])}: {fault} Nothing was added."
-        raise UnclearTable(
-            fault, {"Add them as new options": {"new_options": True}} if domain.finite else {}
-        )
+        fault = f"Row {votes.first_row_with(used[unknown[0]])}: {fault} Nothing was added."
+        raise UnclearTable(fault, _AS_NEW if domain.finite else {})
     extra = typed.iloc[unknown]
     extra = extra if described else pd.DataFrame(index=_distinct(extra.index))
     return _resolved(grown(domain, extra), votes, False)
@@ -138,60 +161,53 @@ def _by_features(domain: Domain, rows: pd.DataFrame) -> list[Option]:
     return [*map(dict(zip(contents(ours), domain.positions, strict=True)).get, contents(rows))]
 
 
-def _refuse_repeats(votes: Votes, options: list[Option]) -> None:
-    answers, first = votes.answers, {option: k for k, option in enumerate(options)}
-    same = np.array([first[option] for option in options])
-    repeats = same[answers["left"]] == same[answers["right"]]
-    if "ranking" in answers:
-        listed = ([same[k] for place in each for k in place] for each in answers["ranking"])
-        repeats |= [len({*each}) < len(each) for each in listed]
-    refuse_rows(
-        pd.Series(repeats, answers.index),
-        "an option is compared with itself. Remove the repeat. Nothing was added.",
-    )
+def _refuse_stray(domain: Domain, answers: dict[Any, Answer], added: list[Option]) -> None:
+    (rarest, once), (_, next_rarest) = (
+        [*_mentions([*answers.values()]).most_common()[::-1], (None, 0), (None, 0)]
+    )[:2]
+    if once == 1 and next_rarest >= COMMON and rarest in added:
+        row = next(row for row, answer in answers.items() if rarest in answer.options)
+        question = f"Row {row} has {domain.label(rarest)!r}, which no other row has. Is it a slip?"
+        raise UnclearTable(question, _AS_NEW)
 
 
-def _held_by_version_1(state: PreferenceState, votes: Votes, options: list[Option]) -> Bools:
-    """Such a journal knows nothing of tables, and has each pair of a ranking as an answer."""
-    old = (a for a in state.entries.values() if isinstance(a.imported, str))
-    pairs = Counter[tuple[Any, ...]]((a.left, a.right, a.imported, a.rater) for a in old)
-    held, raters = np.zeros(len(votes.answers), dtype=bool), {pair[-1] for pair in pairs}
-    answers = (
-        votes.answers if votes.numbering is None else votes.answers.assign(rater=votes.numbering)
-    )
-    for k, row in enumerate(answers.to_dict("records") if pairs else ()):
-        answer = Answer(**row).about(options.__getitem__)
-        rater = answer.rater if answer.rater in raters or None not in raters else None
-        own = Counter[tuple[Any, ...]](
-            (*pair, answer.choice, rater) for pair in combinations(answer.options, 2)
-        )
-        if all(pairs[pair] > 0 for pair in own):
-            held[k] = True
-            pairs.subtract(own)
-    return held
-
-
-def _not_taken(numbering: pd.Series, state: PreferenceState) -> pd.Series:
+def _renumbered(answers: list[Answer], state: PreferenceState) -> list[Answer]:
     """People who are known only by their row must not become those of an earlier table."""
     taken = {a.rater for a in state.entries.values() if isinstance(a.rater, int)}
-    if taken.isdisjoint(numbering):
-        return numbering
-    return pd.Series(max(taken) + 1 + np.arange(len(numbering)), numbering.index)
+    if taken.isdisjoint(a.rater for a in answers if a.rater_from == "count"):
+        return answers
+    return [a._replace(rater=number) for number, a in enumerate(answers, max(taken) + 1)]
+
+
+def _dropping(
+    state: PreferenceState, domain: Domain, fresh: list[Answer], replaced: list[int]
+) -> Record:
+    """An option that came with a table, and is only in its replaced rows, was a slip."""
+    gone = {*replaced}
+    staying = [answer for number, answer in state.answers.items() if number not in gone]
+    slips = _mentions([state.answers[number] for number in replaced]).keys() & {*state.added}
+    if not (slips := slips and slips - _mentions([*staying, *fresh]).keys()):
+        return {}
+    keys = [key for key in domain.positions if key not in slips]
+    rows = domain.frame_of(keys, pd.Index([]))
+    left = domain.with_rows(rows if domain.keyed else rows.reset_index(drop=True))
+    moved = dict(zip(keys, left.positions, strict=True)) | dict.fromkeys(slips)
+    return {
+        "then": {"options": left.to_json(), "moved": [(a, b) for a, b in moved.items() if a != b]}
+    }
 
 
 def _sentence(
-    state: PreferenceState, votes: Votes, new: pd.DataFrame, replaced: list[int], options: int
+    state: PreferenceState, new: list[Answer], given: int, replaced: list[int], options: int
 ) -> str:
     said = f"Added {counted(len(new), 'answer')}"
-    if "times" in new and (new["times"] != 1).any():
-        said += f", given {new['times'].sum():,.10g} times in all"
+    if any(answer.times != 1 for answer in new):
+        said += f", given {sum(answer.times for answer in new):,.10g} times in all"
     said += f", and {counted(options, 'option')}." if options else "."
-    if known := len(votes.answers) - len(new):
+    if known := given - len(new):
         said += f" The study already had {known:,} of this table's."
     if replaced:
         gone = "; ".join(state.in_words(state.answers[number]) for number in replaced[:5])
         said += f" Withdrew {len(replaced):,} of its earlier version's: {gone}"
         said += "…" if replaced[5:] else "."
-    if votes.unused and len(new):
-        said += f" These columns were not used: {', '.join(map(str, votes.unused[:10]))}."
     return said

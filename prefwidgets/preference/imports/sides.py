@@ -1,68 +1,77 @@
-"""Finding the columns that come in twos, one for each side of a choice: price1 and price2."""
+"""Finding the columns that come once for each option of a question: price1, price2 and so on."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
-from prefwidgets.preference.imports.votes import words
+from prefwidgets.tables.roles import words
 
-MARKS = [("left", "right"), ("a", "b"), ("1", "2"), ("x", "y"), ("first", "second"), ("0", "1")]
-"""The words that tell the two sides' columns apart."""
+ORDINALS = (
+    "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
+    "eleventh", "twelfth",
+)  # fmt: skip
+NUMBERS = tuple(map(str, range(100)))
+MARKS = [
+    ("left", "right"),
+    ("left", "middle", "right"),
+    tuple(ascii_lowercase),
+    NUMBERS[1:],
+    ("x", "y"),
+    ORDINALS,
+    NUMBERS,
+    ("home", "away"),
+]
+"""The words that tell the sides' columns apart."""
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
 class Sides(NamedTuple):
-    marks: tuple[str, str]
-    columns: dict[str, tuple[Any, Any]]
-    """By what they hold, such as "price", the headers for the left option and for the right."""
-
-    def only(self, stems: Sequence[str]) -> "Sides":
-        return Sides(self.marks, {stem: self.columns[stem] for stem in stems})
+    marks: tuple[str, ...]
+    columns: dict[str, list[Any]]
+    """By what they hold, such as "price": the header for each side, or None."""
 
     @property
-    def headers(self) -> list[Any]:
-        return [header for pair in self.columns.values() for header in pair]
+    def whole(self) -> list[str]:
+        return [stem for stem, headers in self.columns.items() if None not in headers]
+
+    def headers(self, stems: Sequence[str]) -> list[Any]:
+        return [header for stem in stems for header in self.columns[stem] if header is not None]
 
 
-def find_sides(headers: Sequence[Any], marks: Sequence[tuple[str, str]] = MARKS) -> Sides | None:
-    """Plain left and right, or else the marks that pair off most columns, best at their ends."""
+def find_sides(headers: Sequence[Any], families: Sequence[Sequence[str]] = MARKS) -> Sides | None:
+    """Plain left and right, or else the marks that account for most columns, best at their ends."""
 
     def merit(sides: Sides) -> tuple[int, ...]:
-        at_end = sum(words(left).endswith(sides.marks[0]) for left, _ in sides.columns.values())
-        return "" in sides.columns and sides.marks == MARKS[0], len(sides.columns), at_end
+        at_end = sum(words(sides.columns[s][0]).endswith(sides.marks[0]) for s in sides.whole)
+        return "" in sides.whole and "left" in sides.marks, len(sides.headers(sides.whole)), at_end
 
-    found = [Sides(pair, _paired(headers, *pair)) for pair in marks]
-    return max((sides for sides in found if sides.columns), key=merit, default=None)
-
-
-def has_third_side(headers: Sequence[Any], sides: Sides) -> bool:
-    third = {"2": "3", "b": "c", "second": "third"}.get(sides.marks[1], "")
-    return sides.columns.keys() <= _paired(headers, sides.marks[0], third).keys()
+    found = (_sides(headers, marks) for marks in families)
+    return max((sides for sides in found if sides.whole), key=merit, default=None)
 
 
-def unpaired(headers: Sequence[Any], sides: Sides) -> list[Any]:
-    """Headers of both sides that found no partner, as when one is misspelt."""
-    rest = [header for header in headers if header not in sides.headers]
-    left, right = _marked(rest, *sides.marks), _marked(rest, *sides.marks[::-1])
-    return [header for _, header in left + right] if left and right else []
+def _phrases(header: Any) -> list[tuple[int, int, str]]:
+    """Each run of up to three words, with its start and end, in order of their ends."""
+    found = [*_WORD.finditer(text := str(header))]
+    spans = ((a.start(), b.end()) for k, b in enumerate(found) for a in found[k::-1][:3])
+    return [(start, end, words(text[start:end])) for start, end in spans]
 
 
-def _paired(headers: Sequence[Any], left: str, right: str) -> dict[str, tuple[Any, Any]]:
-    partners = {words(stem): header for stem, header in _marked(headers, right, left)}
-    return {
-        stem: (header, partners[words(stem)])
-        for stem, header in _marked(headers, left, right)
-        if words(stem) in partners
-    }
-
-
-def _marked(headers: Sequence[Any], mark: str, other: str) -> list[tuple[str, Any]]:
-    """Each header that has the mark as a word, and not the other after it; first without it."""
-    marked = []
+def _sides(headers: Sequence[Any], family: Sequence[str]) -> Sides:
+    """A header is marked by its last word of the family. The sides are as many as any stem has."""
+    stems: dict[str, dict[str, Any]] = defaultdict(dict)
+    spelled: dict[str, str] = {}
     for header in headers:
-        text = str(header)
-        found = [each for each in _WORD.finditer(text) if each[0].casefold() in (mark, other)]
-        if found and (word := found[-1])[0].casefold() == mark:
-            stem = text[: word.start()].rstrip(" _.-") + text[word.end() :]
-            marked.append((re.sub(r" ?(\(\)|\[\])", "", stem).strip(" _.-:"), header))
-    return marked
+        for start, end, mark in [each for each in _phrases(header) if each[2] in family][-1:]:
+            stem = str(header)[:start].rstrip(" _.-") + str(header)[end:]
+            stem = re.sub(r" ?(\(\)|\[\])", "", stem).strip(" _.-:")
+            stems[spelled.setdefault(words(stem), stem)].setdefault(mark, header)
+    lengths = (
+        next((k for k, m in enumerate(family) if m not in s), len(family)) for s in stems.values()
+    )
+    marks = tuple(family[: max([2, *lengths])])
+    columns = {stem: [*map(having.get, marks)] for stem, having in stems.items()}
+    return Sides(
+        marks, {stem: each for stem, each in columns.items() if any(h is not None for h in each)}
+    )

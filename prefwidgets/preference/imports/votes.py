@@ -1,85 +1,118 @@
-"""A table of answers once it is read, whatever its layout, and the columns that any may have."""
+"""A table of answers once it is read, whatever its layout."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from prefwidgets.domain.table import spelling
-from prefwidgets.domain.values import plain
-from prefwidgets.tables import UnclearTable, match_columns
-from prefwidgets.tables.cells import fold
+from prefwidgets.numerics import Floats, Ints
+from prefwidgets.preference.answers.answer import Answer
+from prefwidgets.preference.imports.columns import Columns
+from prefwidgets.tables.roles import Roles
+from prefwidgets.words import listed
 
-RATER = r"(rater|worker|judge|annotator|voter|respondent|participant)( id)?"
-IDENTIFIER = r"(.* )?(uu)?id|time ?stamp|tstamp|(start|completion) time"
+ABSENT, SKIP, TIE, NONE = -1, -1, -2, -3
+"""In place of an option that is not there, and of the position of a chosen one."""
+OUTCOMES = {"skip": SKIP, "tie": TIE, "none": NONE}
+_NAMES = {number: name for name, number in OUTCOMES.items()}
 
 
 @dataclass(frozen=True)
 class Votes:
-    table: pd.DataFrame
-    """As it was given, under the row numbers that its author sees."""
     options: pd.DataFrame
     """Each option once: its name in the index, or else its features in the columns."""
-    answers: pd.DataFrame
-    """Fields of an `Answer`, under the number of its row. Options are positions in `options`."""
-    used: list[Any]
-    """The columns that the answers were read from."""
+    answers: list[Answer]
+    """Their options are positions in `options`."""
+    rows: list[Any]
+    """For each answer, the number of its row as the table's author sees it."""
+    reading: Roles
     source: str = "The table"
-    numbering: pd.Series | None = None
-    """Where each row is another person, who has no name: the number to give them."""
-
-    @property
-    def unused(self) -> list[Any]:
-        return [header for header in self.table if header not in self.used]
 
     def first_row_with(self, option: int) -> Any:
-        answers = self.answers
-        found = (answers["left"] == option) | (answers["right"] == option)
-        if "ranking" in answers:
-            found |= answers["ranking"].map(lambda places: any(option in each for each in places))
-        return found.idxmax()
+        return next(r for r, a in zip(self.rows, self.answers, strict=True) if option in a.options)
 
 
-def words(header: object) -> str:
-    """A header in small letters and separate words: "model a" for modelA or Model_A."""
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)", " ", str(header))
-    return fold(re.sub(r"[\W_]+", " ", parted))
-
-
-def headed(headers: Iterable[Any], pattern: str) -> list[Any]:
-    return [header for header in headers if re.fullmatch(pattern, words(header))]
-
-
-def column_for(table: pd.DataFrame, argument: str, given: Any, pattern: str) -> Any:
-    """The header that an argument names, or else the one that fits the pattern, or None."""
-    if given is not None:
-        return table.columns[match_columns(table, [given]).columns.get_loc(given)]
-    found = headed(table, pattern)
-    found = headed(found, argument) or found
-    if len(found) > 1:
-        raise UnclearTable(
-            f"The columns {found} could each be the {argument}.",
-            {str(h): {argument: h} for h in found},
+def as_votes(
+    columns: Columns, layout: str, options: pd.DataFrame, answers: pd.Series, personal: bool = False
+) -> Votes:
+    """`answers` are by row, with None for one that compares nothing."""
+    if len(idle := answers.index[answers.isna()].unique()):
+        rows = listed(idle, 5, ", ")
+        columns.remarks.append(f"Passed over row {rows}, where no two options are compared.")
+    answers = answers.dropna()
+    distinct = options.columns.empty and not answers.duplicated().any()
+    about = columns.about(answers.index.unique(), distinct=distinct, personal=personal)
+    about = about.reindex(answers.index, columns=["rater", "times", "row"])
+    about = about.astype(object).where(about.notna(), None)
+    given = {
+        k: answer._replace(
+            imported=True,
+            rater=rater,
+            times=answer.times * (1 if times is None else times),
+            row=row,
         )
-    return found[0] if found else None
+        for k, (answer, (rater, times, row)) in enumerate(
+            zip(answers, about.to_numpy(), strict=True)
+        )
+        if times != 0
+    }
+    roles = {header: columns.roles.get(header, "unused") for header in columns.table}
+    reading = Roles(layout, roles, columns.codes, columns.remarks)
+    return Votes(options, [*given.values()], answers.index[[*given]].tolist(), reading)
 
 
-def spelt(column: pd.Series) -> pd.Series:
-    """Each cell in one spelling, and "" for a blank."""
-    codes, values = pd.factorize(column)
-    return pd.Series(np.array([*map(spelling, values), ""], dtype=object)[codes], column.index)
+def numbered(described: pd.DataFrame, *, named: bool) -> tuple[pd.DataFrame, Ints]:
+    """The different options in order of appearance, and which each row is, or `ABSENT`."""
+    there = described.notna().any(axis=1).to_numpy()
+    rows, numbers = described[there], np.full(len(described), ABSENT)
+    numbers[there] = rows.groupby([*rows], sort=False, dropna=False, observed=True).ngroup()
+    options = rows.iloc[np.unique(numbers[there], return_index=True)[1]].reset_index(drop=True)
+    options = options.infer_objects()
+    return pd.DataFrame(index=pd.Index(options.iloc[:, 0].tolist())) if named else options, numbers
 
 
-def raters_in(column: pd.Series) -> pd.Series:
-    """A blank turns a column's whole numbers into floats, and rater 7 must stay rater 7."""
-    codes, names = pd.factorize(column.convert_dtypes())
-    raters = np.array([*map(plain, names), None], dtype=object)[codes]
-    return pd.Series(raters, column.index, dtype=object)
+def choices(
+    offered: Ints, best: Ints, worst: Ints | None = None, *, sided: bool
+) -> list[Answer | None]:
+    """An answer for each row of options, from the positions of those that were picked."""
+    worst = np.full(len(best), SKIP) if worst is None else worst
+    rows = zip(offered.tolist(), best.tolist(), worst.tolist(), strict=True)
+    return [choice(*row, sided=sided) for row in rows]
 
 
-def refuse_rows(wrong: pd.Series, fault: str) -> None:
-    if wrong.any():
-        raise ValueError(f"Row {wrong.idxmax()}: {fault}")
+def choice(offered: list[int], best: int, worst: int, *, sided: bool) -> Answer | None:
+    if ABSENT in offered:  # the positions of the others are then no longer their sides
+        best, worst = (k - offered[: max(k, 0)].count(ABSENT) for k in (best, worst))
+        offered, sided = [option for option in offered if option != ABSENT], False
+    if len({*offered}) < 2:
+        return None
+    said: Any = _NAMES.get(best, "left")
+    if len(offered) == 2:
+        return Answer(offered[0], offered[1], "right" if best == 1 else said, sided=sided)
+    if best == TIE:
+        return ranking([[*dict.fromkeys(offered)]])
+    left = offered[max(best, 0)]
+    right = next(each for each in [offered[worst], *offered] if each != left)
+    picked = tuple(k for k in (best, worst) if min(k, best) >= 0)
+    return Answer(left, right, said, offered=tuple(offered), picked=picked, sided=sided)
+
+
+def ranking(places: list[list[Any]]) -> Answer | None:
+    options = [option for place in places for option in place]
+    if not len(options) == len({*options}) > 1:
+        return None
+    order = tuple(map(tuple, places)) if len(options) > 2 else ()
+    return Answer(options[0], options[-1], "left" if places[1:] else "tie", ranking=order)
+
+
+def rankings(offered: Ints, ranks: Floats) -> list[Answer | None]:
+    """An answer for each row of options. Those with no rank are left out."""
+    answers = []
+    for options, row in zip(offered.tolist(), ranks.tolist(), strict=True):
+        ranked = sorted((r, o) for r, o in zip(row, options, strict=True) if r == r and o != ABSENT)
+        answers.append(
+            ranking([[o for _, o in place] for _, place in groupby(ranked, lambda e: e[0])])
+        )
+    return answers

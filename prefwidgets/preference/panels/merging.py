@@ -4,21 +4,29 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import chain, count
+from functools import reduce
+from itertools import chain, combinations, count, pairwise
+from operator import itemgetter
 from typing import Any
 
 import scipy
 
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.preference.answers.answer import Answer
+from prefwidgets.preference.answers.matching import without_copies
 from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.storage.history import writer_of
+from prefwidgets.tables.matching import grouped
+
+Members = Mapping[Any, list[Answer]]
 
 
 def counterparts(source: Domain, target: Domain, options: Iterable[Option]) -> dict[Option, Option]:
     """For those of the source's options that the target has too, the target's."""
     if source.finite or target.finite:
         keys = source.matches(target) or {}
-        return {option: keys[option] for option in options if keys.get(option) is not None}
+        found = {option: target.moved(option, keys) for option in options}
+        return {option: now for option, now in found.items() if now is not None}
     stored = {option: source.stored(option) for option in options}
     return {option: target.option(each) for option, each in stored.items() if target.knows(each)}
 
@@ -40,13 +48,18 @@ class Journals:
     studies: dict[Any, PreferenceStudy] = field(default_factory=dict)
     _groups: list[tuple[PreferenceStudy, dict[Any, list[Answer]]]] = field(default_factory=list)
     """The first study of each kind, and all such studies' answers in terms of its options."""
+    _typed: set[Any] = field(default_factory=set)
 
-    def add(self, name: Any, study: PreferenceStudy) -> Any:
-        """Returns the name that it is kept under, which no other has."""
+    def add(self, name: Any, study: PreferenceStudy, *, typed: bool = False) -> Any:
+        """Returns the name that it is kept under, which no other has.
+
+        `typed` says that the user gave the name. A file's name is never shared.
+        """
         names = chain([name], (f"{name} ({k})" for k in count(2)))
         name = next(each for each in names if each not in self.studies)
         study.refresh()
         self.studies[name] = study
+        self._typed.update([name] * typed)
         for first, members in self._groups:
             if (answers := _translated(study, first.domain)) is not None:
                 members[name] = answers
@@ -74,16 +87,22 @@ class Journals:
         """Where copies differ about an answer, the latest stands."""
         first, members = self._largest
         logs = {name: self.studies[name].log for name in members}
-        people = _people(members, {name: str(log.header["id"]) for name, log in logs.items()})
         latest: dict[str, Answer | None] = {a.id: None for each in members.values() for a in each}
         for name in sorted(members, key=lambda name: logs[name].time):
             latest.update(dict.fromkeys(logs[name].state.retracted))
-            named = zip(members[name], people[name], strict=True)
-            latest.update({a.id: a._replace(rater=who, imported=True) for a, who in named})
+            latest.update({answer.id: answer for answer in members[name]})
             if not members[name]:
                 warnings.warn(f"{name} has no answers.", stacklevel=3)
         retracted = [own for own, answer in latest.items() if answer is None]
-        return first.with_answers(filter(None, latest.values()), retracted)
+        standing = without_copies([*filter(None, latest.values())], members)
+        held = {name: [a for a in each if a.id in standing] for name, each in members.items()}
+        people = _named(held, _people(held), self._typed)
+        domain = reduce(
+            lambda known, log: known.revealing(log.state.domain), logs.values(), first.domain
+        )
+        return first.with_answers(
+            (a._replace(**people[a.id]) for a in standing.values()), retracted, domain
+        )
 
 
 def _translated(study: PreferenceStudy, domain: Domain) -> list[Answer] | None:
@@ -98,36 +117,50 @@ def _translated(study: PreferenceStudy, domain: Domain) -> list[Answer] | None:
     return [answer.about(keys.__getitem__) for answer in answers]
 
 
-def _people(
-    members: Mapping[Any, list[Answer]], origins: Mapping[Any, str]
-) -> dict[Any, list[Any]]:
-    """For each study, who gave each answer.
+def _people(members: Members) -> Any:
+    """The answers' ids, in a disjoint set for each person.
 
-    A rater is one person throughout the copies of one study, and wherever one of their answers
-    turns up. Namesakes in different studies are different people.
+    A person is a chain of answers, each of which follows the last in some journal. Where copies of
+    one journal go on differently, as when a class starts from one folder, so do different people,
+    unless the same open study wrote both.
     """
-    families = defaultdict[str, list[Answer]](list)
+    following, holders = defaultdict[str, set[str]](set), defaultdict[str, set[Any]](set)
+    tabled = set()
     for name, answers in members.items():
-        families[origins[name]] += answers
-    late = {origin: only_name(answers) for origin, answers in families.items()}
-    same, nodes = scipy.cluster.hierarchy.DisjointSet(), defaultdict(list)
-    giver: dict[str, tuple[str, Any]] = {}
-    claims: dict[tuple[str, Any], tuple[int, Any]] = {}
-    for name, answers in members.items():
+        late = only_name(answers)
+        for rater, own in grouped(answers, lambda a: with_late_name(a, late)).items():  # noqa: B023
+            for before, after in pairwise(own):
+                following[before.id].add(after.id)
+            for answer in own:
+                holders[answer.id].add((name, rater))
+            tabled |= {a.id for a in own if a.imported and a.rater is not None}
+    same = scipy.cluster.hierarchy.DisjointSet(holders)
+    for last, nexts in following.items():
+        parted = any(holders[a].isdisjoint(holders[b]) for a, b in combinations(nexts, 2))
+        for each in nexts:
+            if not parted or last in tabled or writer_of(last) == writer_of(each) != "":
+                same.merge(last, each)
+    return same
+
+
+def _named(members: Members, people: Any, typed: set[Any]) -> dict[str, dict[str, Any]]:
+    """For each answer's id, its `rater` and `rater_from`. No two people have one name."""
+    claims = []
+    for source, answers in members.items():
         for answer in answers:
-            rater = with_late_name(answer, late[origins[name]])
-            nodes[name].append(node := (origins[name], rater))
-            same.add(node)
-            same.merge(node, giver.setdefault(answer.id, node))
-            # A name of their own comes before one from a merge, and that before a file's.
-            claims.setdefault(
-                node, ((rater is None) + (rater is None or bool(answer.imported)), name)
-            )
-    called: dict[Any, Any] = {}
-    taken: set[Any] = set()
-    for node, (_, source) in sorted(claims.items(), key=lambda claim: claim[1][0]):
-        if same[node] not in called:
-            who = source if node[1] is None else node[1]
-            called[same[node]] = who = f"{who} ({source})" if who in taken else who
-            taken.add(who)
-    return {name: [called[same[node]] for node in nodes[name]] for name in members}
+            origin = "hand" if answer.signed else answer.rater_from or "table"
+            if answer.rater is None:
+                origin = "hand" if source in typed else "file"
+            # Their own name is best, then that of a journal which they end, then any other.
+            own = answer.rater is not None and origin in ("hand", "table")
+            rank = 0 if own else 3 if answer.rater is not None else 1 + (answer is not answers[-1])
+            claims.append((rank, people[answer.id], source, answer.rater, origin))
+    called, taken = {}, set()
+    for _, person, source, rater, origin in sorted(claims, key=itemgetter(0)):
+        if person not in called:
+            who = source if rater is None else rater
+            names = chain([who, f"{who} ({source})"], (f"{who} ({k})" for k in count(2)))
+            taken.add(name := next(each for each in names if each not in taken))
+            with_file = name != who and origin == "hand" and source not in typed
+            called[person] = {"rater": name, "rater_from": "file" if with_file else origin}
+    return {own: called[people[own]] for own in people}

@@ -67,9 +67,8 @@ class Panel:
         journals = Journals()
         for number, (name, source) in enumerate(named, 1):
             study = source if isinstance(source, PreferenceStudy) else PreferenceStudy.load(source)
-            journals.add(
-                Path(study.path or f"rater {number}").stem if name is None else name, study
-            )
+            stem = Path(study.path or f"rater {number}").stem
+            journals.add(stem if name is None else name, study, typed=name is not None)
         if not journals.studies:
             raise ValueError("There is nothing to merge. Give at least one journal.")
         if odd := journals.odd:

@@ -54,7 +54,10 @@ def test_choix_lists_and_tables_of_wins():
 def test_a_count_weighs_as_its_repeats_do():
     counted = table("winner,loser,count|Oak,Elm,40|Elm,Oak,10|Elm,Ash,3|Ash,Oak,0")
     one, other = pw.PreferenceStudy(TREES), pw.PreferenceStudy(TREES)
-    assert repr(one.add_comparisons(counted)) == "Added 3 answers, given 53 times in all."
+    assert repr(one.add_comparisons(counted)) == (
+        "Added 3 answers, given 53 times in all. Read as a row for each choice among 2 options "
+        "(the options: winner, loser; how often it was given: count)."
+    )
     other.add_comparisons(counted.loc[counted.index.repeat(counted["count"]), ["winner", "loser"]])
     pd.testing.assert_frame_equal(one.ranking(), other.ranking())
     with pytest.raises(ValueError, match="Row 1: column 'count' needs a count"):
@@ -86,6 +89,9 @@ def test_both_options_features_on_a_row(headers, first, second):
         ("left,right,winner|Oak,Elm,0|Ash,Elm,1", "codes", {0: "left", 1: "right"}),
         ("winner,loser,judge,worker|Oak,Elm,p,q|Ash,Elm,r,s", "rater", "worker"),
         ("winner,loser,n,weight|Oak,Elm,1,2|Ash,Elm,3,4", "count", "n"),
+        ("winner,loser,Anzahl|Oak,Elm,7|Ash,Elm,3", "count", "Anzahl"),
+        ("left,right,winner|1,2,1|2,1,1", "cells", "options"),
+        ("a,b,choice|Oak,Elm,Plan A|Ash,Elm,I want no plan", "codes", {"I want no plan": "none"}),
     ],
 )
 def test_an_unclear_layout_names_an_argument_that_settles_it(text, argument, value):
@@ -99,11 +105,13 @@ def test_an_unclear_layout_names_an_argument_that_settles_it(text, argument, val
     ("text", "message"),
     [
         ("winner,loser|Oak,Elm|Oka,Elm", "Row 2: No single option is called 'Oka'.*new_options"),
-        ("winner,loser|Oak,Elm|Oak,oak", "Row 2: an option is compared with itself"),
         ("winner,loser|Oak,Elm|,Ash", "Row 2: an option is blank"),
         ("left,right,winner|Oak,Elm,Oak|Oak,Elm,Ash", "Row 2: column 'winner' has 'Ash'"),
-        ("item1,item2,item3,choice|Oak,Elm,Ash,3", "three options or more"),
-        ("home,away,beat|Oak,Elm,Oak", "Pass winner= and loser=, or sides="),
+        ("item1,item2,item3,choice|Oak,Elm,Ash,3|Oak,Elm,Ash,4", "Row 2: column 'choice' has 4"),
+        ("item1,item2,item3,best,worst|Oak,Elm,Ash,3,3", "Row 1: one option is both"),
+        ("task,item,chosen|1,Oak,1|1,Elm,1|2,Oak,0|2,Ash,1", "questions apart"),
+        ("x_a,x_b,choice_a,choice_b|4,5,1,2", "Row 1: the columns .* do not tick one option"),
+        ("host,guest,beat|Oak,Elm,Oak", "Pass winner= and loser=, or sides="),
     ],
 )
 def test_a_bad_table_is_named_by_its_row_and_adds_nothing(text, message):
@@ -175,6 +183,85 @@ def test_a_table_of_options_is_no_layout():
     assert layouts(flats) == layouts(pw.datasets.load_gapminder().reset_index()) == []
 
 
-def test_a_misspelt_partner_is_pointed_out():
-    with pytest.warns(UserWarning, match="'time_A', 'tme_B'"):
+def test_a_misspelt_partner_is_asked_about():
+    with pytest.raises(UnclearTable, match="'time_A', 'tme_B'"):
         pw.PreferenceStudy.from_choices(table("price_A,price_B,time_A,tme_B,choice|1,2,3,4,A"))
+
+
+def test_a_row_that_compares_nothing_is_passed_over_aloud():
+    with pytest.warns(UserWarning, match="Passed over row 2"):
+        study = pw.PreferenceStudy.from_choices(table("x,y,winner|Oak,Elm,x|Yew,Yew,tie|Oak,oak,y"))
+    assert (said(study), len(study.ranking())) == (["Oak over Elm"], 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "wins"),
+    [
+        ("team1,team2,n,win1,win2,ties|Oak,Elm,9,5,2,2", [5, 2]),
+        ("winner,loser,weight (kg)|Oak,Elm,3|Oak,Elm,3|Elm,Oak,20", [2, 1]),
+    ],
+)
+def test_a_column_that_the_layout_does_not_need_multiplies_nothing(text, wins):
+    study = pw.PreferenceStudy.from_choices(table(text))
+    assert study.ranking().loc[["Oak", "Elm"], "wins"].tolist() == wins
+
+
+@pytest.mark.filterwarnings("ignore:In 1 of the questions")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,tree1,tree2,tree3,choice|7,Oak,Elm,Ash,2|7,Ash,Oak,Yew,None of these|8,Yew,Elm,,1",
+        "ID,tree_a,tree_b,tree_c,Choice|7,Oak,Elm,Ash,Elm|7,Ash,Oak,Yew,neither|8,Yew,Elm,,Yew",
+        "person,task,tree,chosen|7,1,Oak,0|7,1,Elm,1|7,1,Ash,0|7,2,Ash,0|7,2,Oak,0|7,2,Yew,0"
+        "|8,1,Yew,1|8,1,Elm,0",
+        "id,obsID,tree,choice|7,1,Oak,no|7,1,Elm,yes|7,1,Ash,no|7,2,Ash,no|7,2,Oak,no|7,2,Yew,no"
+        "|7,2,None of these,yes|8,3,Yew,yes|8,3,Elm,no",
+    ],
+)
+def test_long_and_wide_choices_among_any_number_say_the_same(text):
+    study = pw.PreferenceStudy.from_choices(text.replace("|", "\n").encode())
+    answers = study.answers
+    assert answers[["winner", "rater"]].to_numpy().tolist() == [["Elm", 7], [None, 7], ["Yew", 8]]
+    assert answers["choice"].iloc[1] == "none"
+    ranking = study.ranking().sort_index()  # Ash, Elm, Oak, Yew
+    assert ranking[["wins", "losses"]].T.to_numpy().tolist() == [[0, 2, 0, 1], [1, 1, 1, 0]]
+
+
+@pytest.mark.parametrize("way", ["from_choices", "from_rankings"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tree_a,tree_b,tree_c,tree_d,best,worst|Oak,Elm,Ash,Yew,C,A",
+        "item1,item2,item3,item4,most,least|Oak,Elm,Ash,Yew,Ash,Oak",
+        "set,item,best,worst|1,Oak,0,1|1,Elm,0,0|1,Ash,1,0|1,Yew,0,0",
+        "set,item,choice|1,Oak,-1|1,Elm,0|1,Ash,1|1,Yew,0",
+    ],
+)
+def test_best_and_worst(text, way):
+    assert said(getattr(pw.PreferenceStudy, way)(table(text))) == ["Ash > Elm | Yew > Oak"]
+
+
+def test_sides_that_are_ways_to_travel_are_a_feature():
+    text = "mode,cost.bus,cost.car,cost.rail|car,1,5,3|rail,2,6,2|bus,1,7,3"
+    study = pw.PreferenceStudy.from_choices(table(text))
+    won = study.ranking().query("wins > 0")
+    assert sorted(won[["option", "cost"]].to_numpy().tolist()) == [
+        ["bus", 1],
+        ["car", 5],
+        ["rail", 2],
+    ]
+
+
+def test_a_column_that_may_say_who_answered_is_asked_about():
+    rows = table("winner,loser,Schüler" + "|Oak,Elm,p|Elm,Ash,p|Oak,Elm,q|Ash,Elm,q")
+    with pytest.raises(UnclearTable, match="rater='Schüler' or rater=False") as doubt:
+        pw.PreferenceStudy.from_choices(rows)
+    studies = [pw.PreferenceStudy.from_choices(rows, **each) for _, each in doubt.value.options]
+    assert [study.raters for study in studies] == [["p", "q"], []]
+
+
+def test_any_role_can_be_overruled():
+    rows = table("winner,loser,count,judge|Oak,Elm,4,p|Elm,Ash,2,q")
+    study = pw.PreferenceStudy.from_choices(rows, roles={"count": "unused", "judge": "unused"})
+    assert (study.ranking()["wins"].max(), study.raters) == (1, [])
+    assert repr(study.reading).endswith("not used: count, judge).")

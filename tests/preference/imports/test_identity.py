@@ -21,7 +21,7 @@ def study():
 
 
 def test_two_classes_that_happen_to_overlap_both_count(study):
-    first, second = votes("ab ab bc cd"), votes("ab bc cd")
+    first, second = votes("ab ab bc cd"), votes("ab bc da")
     assert (study.add_comparisons(first), study.add_comparisons(second)) == (4, 3)
     again = pw.load("s.jsonl").add_comparisons(first[::-1])
     assert (again, str(again)) == (0, "0") and "already had 4" in repr(again)
@@ -46,7 +46,7 @@ def test_a_table_that_grew_adds_its_new_rows_and_a_corrected_one_is_asked_about(
     assert (study.add_comparisons(rows[:5]), study.add_comparisons(rows)) == (5, 3)
     mended = rows.copy()
     mended.loc[1, ["winner", "loser"]] = "c", "b"
-    with pytest.raises(UnclearTable, match=r"rows \[2\] differ.*replace=True or replace=False"):
+    with pytest.raises(UnclearTable, match=r"rows \[2\] differ.*replace=True.*replace=False"):
         study.add_comparisons(mended)
     assert "Withdrew 1 of its earlier version's: b over c" in repr(
         study.add_comparisons(mended, replace=True)
@@ -54,7 +54,7 @@ def test_a_table_that_grew_adds_its_new_rows_and_a_corrected_one_is_asked_about(
     assert [study.add_comparisons(each) for each in (rows, mended)] == [0, 0]
     assert study.answers.index.tolist() == [1, 3, 4, 5, 6, 7, 8, 9]
     assert study.undo() == "Took back the import of 1 answer in place of 1."
-    assert [study.add_comparisons(mended, replace=False) for _ in range(2)] == [8, 0]
+    assert [study.add_comparisons(mended, replace=False) for _ in range(2)] == [8, 8]
 
 
 def test_naming_the_raters_afterwards_does_not_count_twice(study):
@@ -79,3 +79,29 @@ def test_what_a_version_1_journal_imported_is_not_imported_again():
     study = pw.load("old.jsonl")
     assert study.add_comparisons([("pie", "soup")]) == 0
     assert study.add_comparisons([("soup", "pie")]) == 1
+
+
+def test_a_small_table_that_is_all_in_an_earlier_one_is_asked_about(study):
+    study.add_comparisons(votes("ab ab bc cd"))
+    with pytest.raises(UnclearTable, match="replace="):
+        study.add_comparisons(votes("ab bc cd"))
+
+
+def test_a_replaced_slip_is_no_option_and_does_not_leave():
+    rows = pd.DataFrame({"winner": ["tea", "cofeee", "tea"], "loser": ["milk", "milk", "coffee"]})
+    study = pw.PreferenceStudy.from_choices(rows, path="drinks.jsonl")
+    study.add_comparisons(rows.replace("cofeee", "coffee"), replace=True)
+    for each in (study, pw.load("drinks.jsonl")):
+        assert each.ranking()["wins"].to_dict() == {"tea": 2, "coffee": 1, "milk": 0}
+    assert b"cofeee" not in study.journal_bytes()
+    study.undo()
+    assert study.ranking().loc["cofeee", "wins"] == 1
+
+
+def test_a_table_that_another_study_has_added_meanwhile_is_not_restored(study):
+    other, rows = pw.load("s.jsonl"), votes("ab bc")
+    study.add_comparisons(rows)
+    study.undo()
+    other.add_comparisons(rows)
+    assert study.redo().startswith("Did not restore the import of 2 answers")
+    assert (len(study.answers), study.can_redo) == (2, False)

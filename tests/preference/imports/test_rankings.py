@@ -88,3 +88,58 @@ def test_a_long_ranking_is_stored_in_proportion_and_only_withdrawn_whole():
         study.change(1, "right")
     study.withdraw(1)
     assert study.answers.empty
+
+
+@pytest.mark.parametrize(
+    ("text", "orders"),
+    [
+        ("Mint,Chai,Sage|Second,First,Third", ["Chai > Mint > Sage"]),
+        ("Mint,Chai,Sage,Lime|2,1,0,3|0,0,2,1", ["Chai > Mint > Lime", None]),
+        ("Mint,Chai,Sage,Lime|2,1,99,3|3,99,2,1", ["Chai > Mint > Lime", "Lime > Sage > Mint"]),
+        (
+            "Mint,Chai,Sage,Lime|2,1,Not ranked,3" + "|2,1,3," * 2,
+            ["Chai > Mint > Lime", *["Chai > Mint > Sage"] * 2],
+        ),
+        ("Year,Coach,Pick 2,Pick 1,Pick 3|2024,Quill,Mint,Chai,Sage", ["Chai > Mint > Sage"]),
+        ("who,tea,rank,day|p,Mint,2,Mon|p,Chai,1,Mon|p,Sage,3,Mon", ["Chai > Mint > Sage"]),
+    ],
+)
+def test_words_and_codes_are_read_and_other_columns_have_no_effect(text, orders):
+    rater = "who" if text.startswith("who") else None
+    study = pw.PreferenceStudy.from_rankings(written(text), rater)
+    assert study.answers["ranking"].tolist() == orders
+    assert {*study.ranking().index} <= {"Mint", "Chai", "Sage", "Lime"}
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("Mint,Chai,Sage|0,1,2|2,0,1", "0 is not one of the ranks"),
+        ("Mint,Chai,Sage|1st,2nd,3rd|2nd,1st,soon|3rd,1st,2nd", "'soon' is not one of the"),
+        ("Mint,Chai,Sage,Year|1,2,3,2|2,1,3,1|3,1,2,1", "without Chai or without Year"),
+        ("Gold,Bronze,Silver|Mint,Chai,Sage|Chai,Sage,Mint", "do not say which place"),
+        ("1st,Next,3rd|Mint,Chai,Sage|Chai,Sage,Mint", "'Next' names options too"),
+        ("Mint,Chai,Sage,n|1,2,3,12|2,1,3,5", "how many times"),
+    ],
+)
+def test_what_fits_no_layout_exactly_is_asked_about(text, question):
+    with pytest.raises(UnclearTable, match=question) as doubt:
+        pw.PreferenceStudy.from_rankings(written(text))
+    assert (
+        len(pw.PreferenceStudy.from_rankings("form.csv", **doubt.value.options[0][1]).answers) > 1
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# DATA TYPE: toi|# ALTERNATIVE NAME 1: Mint|# ALTERNATIVE NAME 2: Chai, hot"
+        "|# ALTERNATIVE NAME 3: Sage|7: 3,{1,2}|4: 2,1",
+        "3|1,Mint|2,Chai, hot|3,Sage|11,11,2|7,3,{1,2}|4,2,1",
+    ],
+)
+def test_preflib_has_names_counts_and_ties(text):
+    study = pw.PreferenceStudy.from_rankings(written(text, "teas.toi"))
+    said = [*map(study.log.state.in_words, study.log.state.answers.values())]
+    assert said == ["Sage > Mint = Chai, hot", "Chai, hot over Mint"]
+    assert study.answers["count"].tolist() == [7, 4]

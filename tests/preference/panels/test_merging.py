@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -66,3 +67,37 @@ def test_rows_with_no_keys_are_merged_by_content():
         journal("q", (3, 0), options=rows[::-1].reset_index(drop=True)),
     ]
     assert pw.Panel.merge(studies).study.answers["winner"].tolist() == [0, 0]
+
+
+@pytest.mark.parametrize("shown", [[], ["ab"]])
+def test_students_who_start_from_copies_of_one_folder_are_a_person_each(shown):
+    journal("start", *shown)
+    Path("class").mkdir()
+    for name, rater in (("p", None), ("q", "Kim"), ("r", None)):
+        student = pw.load(shutil.copy("start.jsonl", f"class/{name}.jsonl"))
+        student.add("b", "c", rater)
+        pw.load(student.path).add("c", "d", rater)  # on another day
+    found = counts(pw.Panel.merge("class"))
+    assert [found.pop(name) for name in ("p", "Kim", "r")] == [2, 2, 2]
+    assert [*found.values()] == [1] * len(shown)
+
+
+def test_two_exports_of_one_form_count_once_in_a_merge_and_after_it():
+    orders = [[*each] for each in ("abcd", "badc", "dcba", "cabd", "abdc", "bcda", "dabc", "cdab")]
+    form = pd.DataFrame(orders, columns=["1st", "2nd", "3rd", "4th"])
+    studies = [pw.PreferenceStudy(MENU), pw.PreferenceStudy(MENU)]
+    studies[0].add_rankings(form[:6])
+    studies[1].add_rankings(form[:7].assign(remark="fine"))
+    merged = pw.Panel.merge(studies).study
+    assert (len(merged.answers), merged.add_rankings(form), len(merged.raters)) == (7, 1, 8)
+
+
+def test_a_merge_has_each_feature_that_any_shared_copy_has():
+    menu = MENU.assign(salt=[7, 3, 9, 4], phone=[5550101, 5550177, 5550123, 5550140])
+    studies = [journal(name, "ab", options=menu) for name in "pq"]
+    copies = [
+        studies[0].journal_bytes(include=["heat"]),
+        studies[1].journal_bytes(include=["salt"]),
+    ]
+    merged = pw.Panel.merge(copies).study.ranking().sort_index()
+    assert merged[["heat", "salt"]].equals(menu[["heat", "salt"]]) and "phone" not in merged

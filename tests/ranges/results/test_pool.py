@@ -117,3 +117,19 @@ def test_an_outside_run_that_lacks_a_feature_is_told_which():
         study.tell(run)
     assert screen(pool).tell(run | {"price": 8}) == 1
     assert screen(pool, path="screen.jsonl", features=[*LEVELS]).tell(run) == 1
+
+
+def test_a_result_keeps_the_conditions_that_it_was_run_at():
+    pool = pd.DataFrame({"heat": [20, 40, 60]}, pd.Index([*"abc"], name="mix"))
+    study = pw.RangeStudy(pool, "y")
+    study.tell(pd.DataFrame({"mix": ["a", "b"], "y": [1, 2]}))
+    study.accept_edits(pool.assign(heat=[90, 40, 60]))
+    assert study.results["heat"].to_dict() == {"a": 20, "b": 40}
+
+
+def test_a_sheet_that_another_study_has_told_meanwhile_is_not_restored():
+    one, other = (pw.RangeStudy({"x": (0, 1)}, "y", path="s.jsonl") for _ in range(2))
+    one.tell(row := {"x": 0.5, "y": 2})
+    one.undo()
+    other.tell(row)
+    assert one.redo().startswith("Did not restore") and len(one.results) == 1

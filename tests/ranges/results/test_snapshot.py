@@ -26,7 +26,7 @@ def test_a_marker_in_text_that_was_not_chosen_is_in_no_shared_byte(places, tail)
     study.set_targets(pw.Window({"y": (0, 3)}, "final"))
 
     assert b"MARK" in study.journal_bytes(shareable=False) or places == {"file"}
-    copy = pw.load(shared := study.journal_bytes(include=["kept"]))
+    copy = pw.load(shared := study.journal_bytes(include=["kept", "x"]))
     assert b"MARK" not in shared
     assert copy.results["y"].tolist() == study.results["y"].tolist()
     assert copy.results["kept"].iloc[-1] == "fine"

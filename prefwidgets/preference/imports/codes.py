@@ -1,0 +1,118 @@
+"""What the cells of a column of choices mean. A code is a whole cell, never a word inside one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from string import ascii_lowercase
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prefwidgets.domain.table import spelling
+from prefwidgets.numerics import Ints
+from prefwidgets.preference.imports.columns import Columns, spelt
+from prefwidgets.preference.imports.sides import MARKS, NUMBERS, ORDINALS, Sides
+from prefwidgets.preference.imports.votes import NONE, OUTCOMES, SKIP, TIE
+from prefwidgets.tables import UnclearTable
+from prefwidgets.tables.roles import words
+
+TIES = r"(winner |is )?(ties?|tied|draws?)|(tie )?both ?(bad|good)|equal|same|no preference"
+NONES = r"(none|neither)( one| option| of (these|them|the above))?|no (choice|purchase)|opt ?out"
+_WORDS = {TIES: TIE, NONES: NONE, "skip(ped)?": SKIP}
+_SAID = {SKIP: "no answer", TIE: "a tie", NONE: "none of these"}
+UNKNOWN = -9
+
+
+def positions(columns: Columns, header: Any, sides: Sides, stems: Sequence[str]) -> Ints:
+    """For each row, the side that a column picks, or one of the `OUTCOMES`.
+
+    Its cells are all marks of the sides, or else all names from their own rows, under some stem.
+    """
+    column, said = columns.table[header], spelt(columns.table[header])
+    values = {spelling(value): value for value in column.dropna().unique().tolist()}
+    given = {spelling(k): _meant(v, sides) for k, v in columns.layout.get("codes", {}).items()}
+    plain = {c: to for c in values for p, to in _WORDS.items() if re.fullmatch(p, words(c))}
+    by_side = _by_side([c for c in values if c not in plain | given], sides, given)
+    codes = {"": SKIP} | plain | by_side | given
+    readings = {"sides": said.map(codes).fillna(UNKNOWN).to_numpy(int)}
+    for stem in stems if not any(side >= 0 for side in given.values()) else ():
+        names = np.column_stack([spelt(columns.table[h]) for h in sides.headers([stem])])
+        named = (names == said.to_numpy()[:, None]) & (names != "")
+        others = said.map({"": SKIP} | plain | given).fillna(UNKNOWN).to_numpy(int)
+        found = np.where(named.any(1), named.argmax(1), others)
+        if (found == UNKNOWN).sum() < (
+            readings.get("options", found * 0 + UNKNOWN) == UNKNOWN
+        ).sum():
+            readings["options"] = found
+    if (cells := columns.layout.get("cells")) in readings:
+        readings = {cells: readings[cells]}
+    whole = [each for each in readings.values() if UNKNOWN not in each]
+    if whole[1:] and (whole[0] != whole[1]).any():
+        raise UnclearTable(
+            f"Column {header!r} could give the chosen option's side, or its name.",
+            {"It gives the side": {"cells": "sides"}, "It gives the name": {"cells": "options"}},
+        )
+    best = min(readings.values(), key=lambda each: (each == UNKNOWN).sum())
+    if not whole:
+        raise _unknown(column, pd.Series(best == UNKNOWN, column.index), sides)
+    shown = codes if best is readings.get("sides") else plain | given
+    columns.codes |= {values[c]: _in_words(shown[c], sides) for c in values if c in shown}
+    return best
+
+
+def _meant(meaning: Any, sides: Sides) -> int:
+    """What a user wrote in `codes=`: a side's mark, left or right, or one of the `OUTCOMES`."""
+    known = {"left": 0, "right": len(sides.marks) - 1} | OUTCOMES
+    known |= {mark: k for k, mark in enumerate(sides.marks)}
+    if words(meaning) not in known:
+        raise ValueError(f"A code means one of {[*known]}, not {meaning!r}.")
+    return known[words(meaning)]
+
+
+def _by_side(codes: list[str], sides: Sides, given: dict[str, int]) -> dict[str, int]:
+    """The codes that follow one pattern, such as "A" and "B", or "Plan 1" and "Plan 2"."""
+    count = len(sides.marks)
+    families = [sides.marks, NUMBERS[1:], tuple(ascii_lowercase), ORDINALS]
+    families += [marks for marks in MARKS if len(marks) == count]
+    if "0" in codes and "0" not in sides.marks and str(count) not in codes:
+        families = [marks for marks in families if marks[0] != "1"]  # 1 may be "not the first"
+    headers = {words(h): k for stem in sides.whole for k, h in enumerate(sides.columns[stem])}
+    headers |= {mark: k for k, mark in enumerate(sides.marks) if " " in mark}
+    patterns: dict[Any, dict[str, int]] = defaultdict(dict)
+    for code in codes:
+        parts = words(code).split() if re.fullmatch(r"\w.*", code) else []
+        if words(code) in headers:
+            patterns["header"][code] = headers[words(code)]
+        for family in families if len(parts) <= 2 and not re.search(r"\d[.,]\d", code) else ():
+            for k, part in enumerate(parts):
+                if part in family[:count] and family.index(part) not in given.values():
+                    patterns[family, *parts[:k], "", *parts[k + 1 :]][code] = family.index(part)
+    return max(patterns.values(), key=len, default={})
+
+
+def _in_words(position: int, sides: Sides) -> str:
+    return _SAID.get(position) or f"side {sides.marks[position]}"
+
+
+def _unknown(column: pd.Series, unknown: pd.Series, sides: Sides) -> UnclearTable:
+    odd = sorted(column[unknown].unique().tolist(), key=str)
+    names = ("left", "right") if len(sides.marks) == 2 else sides.marks
+    if column.nunique() - len(odd) < 2 <= len(odd) <= len(names) + 1:  # the sides are among them
+        question = f"It is unclear which side {odd} stand for in column {column.name!r}."
+        orders = [names, names[::-1]]
+        if len(odd) > len(names):
+            orders = [(*o[:k], "tie", *o[k:]) for k in (1, 0, len(names)) for o in orders]
+        guesses = [dict(zip(odd, order, strict=False)) for order in orders]
+    else:
+        [(row, cell)] = column[unknown].head(1).to_dict().items()
+        question = (
+            f"Row {row}: column {column.name!r} has {cell!r}, which is neither a side nor "
+            "one of that row's options."
+        )
+        guesses = [{cell: to} for to in [*OUTCOMES, *names][:12]]
+
+    def label(codes: dict[Any, str]) -> str:
+        return ", ".join(f"{c} is {_SAID.get(OUTCOMES.get(to, 0), to)}" for c, to in codes.items())
+
+    return UnclearTable(question, {label(codes): {"codes": codes} for codes in guesses})
