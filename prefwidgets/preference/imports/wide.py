@@ -60,12 +60,12 @@ def sides_of(columns: Columns) -> Sides | None:
     # The sides may have names of their own, which the column of choices then holds.
     texts = columns.having("choice") or [h for h in headers if columns.table[h].dtype.kind == "O"]
     labels = {h: columns.table[h].dropna().astype(str).unique() for h in texts}
-    named = {
+    own = {
         tuple(sorted({*map(words, each)})): h for h, each in labels.items() if 1 < len(each) < 30
     }
-    sides = won or find_sides(headers, [*MARKS, *named])
-    if sides and sides.marks in named and _has_own_marks(sides):
-        columns.give([named[sides.marks]], "choice")
+    sides = won or find_sides(headers, [*MARKS, *own])
+    if sides and sides.marks in own and _has_own_marks(sides):
+        columns.give([own[sides.marks]], "choice")
     return sides
 
 
