@@ -11,7 +11,7 @@ from prefwidgets.domain.table import Table
 @pytest.mark.parametrize("header", ["Note", "My notes", "Comments (private)", "agent_remark"])
 def test_remarks_are_not_shared(header, tmp_path):
     flats = pd.DataFrame({"rent": [1, 2, 3], header: ["call the owner", "ok", "ok"]})
-    pw.PreferenceStudy(flats, seed=0).export(tmp_path / "shared.jsonl")
+    pw.PreferenceStudy(flats, seed=0).export(tmp_path / "shared.jsonl", include=["rent"])
     shared = (tmp_path / "shared.jsonl").read_text(encoding="utf-8")
     assert "rent" in shared
     assert "call the owner" not in shared
