@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --python .venv --compile-bytecode
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 INSTALLS := wheel oldest colab binder platforms
 
-.PHONY: lab test quick lint docs programs $(INSTALLS)
+.PHONY: lab test quick lint lint-js docs programs $(INSTALLS)
 
 lab: .venv/lab
 	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/01-first-steps.ipynb \
@@ -17,11 +17,19 @@ test: programs lint docs
 quick: lint  # no browser and no notebooks
 	$(PYTEST) tests --ignore=tests/browser
 
-lint: .venv/installed
+lint: .venv/installed lint-js
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-js:  # Biome and TypeScript check the widgets' JavaScript. Only this needs Node.
+	@if command -v npm > /dev/null && $(MAKE) --silent node_modules/installed; then npm run --silent check; \
+	else echo "Skipped the checks of the JavaScript: npm, or its packages, could not be had."; fi
+
+node_modules/installed: package-lock.json
+	npm ci --silent
+	touch $@
 
 docs: .venv/installed
 	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs . build/docs

@@ -1,11 +1,15 @@
-"""`python -m prefwidgets [FOLDER]` copies out the tutorial notebooks."""
+"""`python -m prefwidgets` copies out the tutorials or, with `--survey`, serves a survey."""
 
 import argparse
 import json
 import re
+from contextlib import suppress
 from importlib.metadata import files
 from pathlib import Path
+from time import sleep
 from urllib.parse import quote
+
+import prefwidgets as pw
 
 EXTRAS = {"molecules": "molecule", "botorch": r'(?i)botorch|\\"gp\\"'}
 """Each extra, and what shows that a notebook needs it."""
@@ -13,7 +17,9 @@ EXTRAS = {"molecules": "molecule", "botorch": r'(?i)botorch|\\"gp\\"'}
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m prefwidgets", description="Copy out the tutorials.")
-    parser.add_argument("folder", nargs="?", default="prefwidgets-tutorials", type=Path)
+    parser.add_argument("folder", nargs="?", type=Path, help="where the copies or the answers go")
+    parser.add_argument("--survey", metavar="TABLE", help="serve a survey of its rows instead")
+    parser.add_argument("--network", action="store_true", help="let other devices answer it")
     parser.add_argument(
         "--colab",
         metavar="ADDRESS",
@@ -21,6 +27,13 @@ def main() -> None:
     )
     parser.add_argument("--branch", default="main", help="where the copies for Colab will be")
     given = parser.parse_args()
+    if given.survey:
+        try:
+            serve(given.survey, given.folder or Path("answers"), given.network)
+        except (OSError, ValueError) as error:
+            parser.error(str(error))
+        return
+    given.folder = given.folder or Path("prefwidgets-tutorials")
     github = re.fullmatch(r"https://github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?", given.colab or "")
     if given.colab and (not github or given.folder.is_absolute()):
         parser.error(
@@ -41,6 +54,21 @@ def main() -> None:
         print(f"These links work once you have committed and pushed the folder {given.folder}.")
     else:
         print(f"Open the first with: jupyter lab {given.folder / '01-first-steps.ipynb'}")
+
+
+def serve(table: str, folder: Path, network: bool) -> None:
+    live = pw.SurveyWidget(pw.PreferenceStudy(table), folder=folder).serve(network=network)
+    if code := live._server.qr_code:
+        code.terminal(compact=True)
+    print(
+        f"The survey is at {live.address}, {'on this network' if network else 'on this computer'}."
+    )
+    print(f"Watch it in a notebook, with pw.PanelWidget(path={str(folder.resolve())!r}).")
+    with suppress(KeyboardInterrupt):
+        print("Press Ctrl+C to stop.", flush=True)
+        while live.address:
+            sleep(1)
+    live.stop()
 
 
 def tutorials() -> dict[str, str]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 
-from jupyterlab_driver import Notebook, drag, scratch_notebook
+from hands import drag
+from jupyterlab_driver import Notebook, scratch_notebook
 from PIL import Image
 from playwright.sync_api import Locator, expect
 

@@ -1,4 +1,4 @@
-"""Drive a real JupyterLab with Playwright: for the browser tests, screenshots and timings."""
+"""Drive a real JupyterLab or Notebook 7 with Playwright, for tests, screenshots and timings."""
 
 import ast
 import json
@@ -22,6 +22,7 @@ from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 PATIENCE = int(os.environ.get("PATIENCE", 120))  # seconds; only a failure waits this long
 WINDOW = {"width": 1280, "height": 1100}
 LAPTOP = {"width": 1366, "height": 657}  # what a browser leaves of a 1366 × 768 screen
+ROUTES = {"JupyterLab": "lab/tree", "Notebook": "notebooks"}
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},  # keep every cell in the page
@@ -88,6 +89,22 @@ class Notebook:
             "return performance.now() - start;"
         )
 
+    def reload(self) -> None:
+        """Save the notebook with the keyboard, and load the page again."""
+        self.page.keyboard.press("ControlOrMeta+s")
+        self.page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
+        self.page.reload()
+        self.wait_for_kernel()
+
+    def watch_commands(self) -> None:
+        """From now on, the page's `commands` lists what the notebook does with keys."""
+        self._js(
+            "window.commands = [];"
+            "const opening = /^(router|filebrowser):/;"
+            "const note = (_, { id }) => opening.test(id) || commands.push(id);"
+            "jupyterapp.commands.commandExecuted.connect(note);"
+        )
+
     def start(self, code: str) -> None:
         """Set the kernel running `code`, and do not wait for it."""
         self._js("panel.sessionContext.session.kernel.requestExecute({code: arg});", code)
@@ -129,40 +146,27 @@ class Notebook:
         return self.page.evaluate(script, arg)
 
 
-def drag(slider: Locator, to: float, *, steps: int = 10) -> None:
-    """Take a slider by its handle, move it to a share of its track, and let go."""
-    slider.scroll_into_view_if_needed()
-    box, mouse, handle = slider.bounding_box(), slider.page.mouse, 16
-    assert box is not None
-    now = slider.evaluate("input => input.value / input.max")
-    start, end = (box["x"] + handle / 2 + share * (box["width"] - handle) for share in (now, to))
-    mouse.move(start, box["y"] + box["height"] / 2)
-    mouse.down()
-    mouse.move(end, box["y"] + box["height"] / 2, steps=steps)
-    mouse.up()
-
-
 @dataclass
 class Lab:
-    """A running JupyterLab, which serves the folder `root`."""
+    """A running server of JupyterLab and Notebook 7, for the folder `root`."""
 
     browser: Browser
     root: Path
     url: str
     token: str
 
-    def new_notebook(self, *cells: str) -> tuple[Path, str]:
+    def new_notebook(self, *cells: str, app: str = "JupyterLab") -> tuple[Path, str]:
         """Write a notebook in a folder of its own. Returns that, and its route on the server."""
         folder = Path(mkdtemp(dir=self.root))
         kernel = {"name": "python3", "display_name": "Python 3"}
         book = new_notebook(cells=[*map(new_code_cell, cells)], metadata={"kernelspec": kernel})
         (folder / "scratch.ipynb").write_text(json.dumps(book))
-        return folder, f"lab/tree/{folder.name}/scratch.ipynb?reset&token={self.token}"
+        return folder, f"{ROUTES[app]}/{folder.name}/scratch.ipynb?reset&token={self.token}"
 
     @contextmanager
-    def notebook(self, through: str | None = None) -> Iterator[Notebook]:
+    def notebook(self, through: str | None = None, app: str = "JupyterLab") -> Iterator[Notebook]:
         """A new notebook with a kernel of its own, perhaps reached `through` another address."""
-        folder, route = self.new_notebook()
+        folder, route = self.new_notebook(app=app)
         with self.browser.new_context(viewport=WINDOW) as context:
             context.set_default_timeout(PATIENCE * 1000)
             page = context.new_page()
@@ -206,6 +210,7 @@ def open_lab(scratch: Path) -> Iterator[Lab]:
         *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
         *("--ip=127.0.0.1", "--port=0", f"--ServerApp.root_dir={root}"),
         "--LabApp.expose_app_in_browser=True",
+        "--JupyterNotebookApp.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",  # the default one contacts a package index
     ]
     expect.set_options(timeout=PATIENCE * 1000)

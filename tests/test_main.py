@@ -1,8 +1,11 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
+from live_class import Visitor
 
+import prefwidgets as pw
 from prefwidgets import __main__ as command
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
@@ -38,3 +41,15 @@ def test_each_colab_link_leads_to_a_notebook_that_installs_what_it_needs(run):
     assert all(c.endswith(' @ git+https://github.com/owner/name@main"') for c in first.values())
     assert "botorch" in first["colab/course/3-tree-against-gp.ipynb"]
     assert "botorch" not in first["colab/01-first-steps.ipynb"]
+
+
+def test_one_command_serves_a_table_as_a_survey_until_it_is_interrupted(run, monkeypatch, capsys):
+    def visit(_):
+        address = re.search(r"http://127\.0\.0\.1:\d+", capsys.readouterr().out)[0]
+        Visitor(address, "token").answer_all(1)
+        raise KeyboardInterrupt
+
+    Path("kites.csv").write_text("name,span\ndelta,3\nbox,1\nsled,2\n")
+    monkeypatch.setattr(command, "sleep", visit)
+    run("--survey", "kites.csv")
+    assert pw.Panel.merge("answers").study.best()["name"] == "delta"

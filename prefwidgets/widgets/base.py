@@ -1,41 +1,53 @@
-"""What the widgets share in the kernel: serving a view's requests, and following a study.
-
-The browser asks and the kernel replies (`shared/line.js` is the other end). When the study changes,
-the kernel says so once, and then ignores the study until some view asks for the new `state`. So a
-burst of changes costs one redraw, and a view that is gone, which never asks, costs nothing.
-"""
+"""The kernel's end of a widget: it serves a view's requests (`shared/connection.js` sends them)."""
 
 import asyncio
 import logging
-import os
+import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from inspect import getfullargspec
 from pathlib import Path
+from secrets import token_hex
 from tempfile import TemporaryDirectory
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, TypeVar
 
 import anywidget
 
-from prefwidgets.domain.values import plain
-from prefwidgets.study import Study
-from prefwidgets.tables import UnclearTable, table_bytes
+from prefwidgets.words import Unclear, settled
 
-StudyT = TypeVar("StudyT", bound=Study[Any])
 Json = dict[str, Any]
 Reply = tuple[Json, list[bytes]]
+ServedT = TypeVar("ServedT", bound="Served")
 log = logging.getLogger(__name__)
+
+_QUOTED = re.compile(r"(?<!\w)'[^']*'|“[^”]*”")
+_PYTHON = re.compile(r"\b[a-z_]+=|\b[a-z_]+\(|`")
 
 
 def in_words(error: BaseException) -> str:
-    """An error for someone at a widget, who has no arguments to pass."""
-    if isinstance(error, UnclearTable):
-        return str(error).removesuffix(error.advice).strip()
+    """An error or a warning for someone at a widget, who has no arguments to pass."""
     if isinstance(error, KeyboardInterrupt):
         return "The kernel was interrupted before this was done."
-    worded = isinstance(error, ValueError | OSError)
-    return str(error) if worded else f"{type(error).__name__}: {error}"
+    if not isinstance(error, ValueError | OSError | Warning):
+        return f"{type(error).__name__}: {error}"
+    return without_python(error.question if isinstance(error, Unclear) else str(error))
+
+
+def without_python(message: str) -> str:
+    """The message without its advice for programmers. The first clause is the cause, and stays."""
+    kept: list[str] = []
+    for sentence in re.split(r"(?<=[.?]) (?=[A-Z])", message):
+        first, *others = re.split(r", (?=or |unless |as in )", sentence)
+        if not (kept and _names_python(first)):
+            words = ", ".join([first, *(each for each in others if not _names_python(each))])
+            kept.append(words if words == sentence else f"{words.removesuffix('.')}.")
+    return " ".join(kept)
+
+
+def _names_python(clause: str) -> bool:
+    return bool(_PYTHON.search(_QUOTED.sub("", clause)))
 
 
 @dataclass(frozen=True)
@@ -58,8 +70,11 @@ class Served(anywidget.AnyWidget):
     """A widget whose method `on_<name>` answers the browser's `kernel.call("<name>", arguments)`.
 
     A method returns plain JSON values or a `File`. What it raises or warns of shows in the widget.
-    If it takes `reading` and meets an unclear table, the person picks a reading, and it runs again.
+    If it takes `**answers` and raises `Unclear`, the person picks an option, and it runs again.
     """
+
+    _requests: frozenset[str] | None = None
+    """The only names that are served, where the person at the browser is not the study's owner."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -68,6 +83,8 @@ class Served(anywidget.AnyWidget):
             self._loop = asyncio.get_running_loop()
         self._replies: dict[str, dict[int, Reply]] = {}
         """For each view, by number, the replies that it may not have received."""
+        self._answers: dict[str, list[tuple[str, Json]]] = {}
+        """By the id of the open question, the request that each of its options would make."""
         self._version = 0
         """Goes with every message, so that a view knows when to redraw even if one was lost."""
         self._is_output = False
@@ -86,10 +103,6 @@ class Served(anywidget.AnyWidget):
         super().close()
         with suppress(AttributeError):
             del self._repr_mimebundle_  # ipywidgets blanks it, so that it would never show again
-
-    def report(self, progress: str) -> None:
-        """Say how a slow request is getting on."""
-        self._say({"progress": progress})
 
     def _say(self, message: Json, attached: list[bytes] | None = None) -> None:
         self.send(message | {"version": self._version}, attached)
@@ -115,7 +128,9 @@ class Served(anywidget.AnyWidget):
             # A request that overtook a lost one is dropped: the view sends both again, in order.
             if number == max(replies, default=message["oldest"] - 1) + 1:
                 replies = {n: reply for n, reply in replies.items() if n >= message["oldest"]}
-                replies[number] = self._serve(message["name"], message["arguments"], buffers)
+                arguments = message["arguments"]
+                file = {"file": File(arguments["file"], bytes(buffers[0]))} if buffers else {}
+                replies[number] = self._serve(message["name"], arguments | file)
                 self._replies[view] = replies
             if number in replies:
                 (reply, attached), address = replies[number], {"view": view, "number": number}
@@ -124,129 +139,36 @@ class Served(anywidget.AnyWidget):
                 except (TypeError, ValueError) as error:  # it is not JSON, but the view must hear
                     self._say({"error": in_words(error), "warnings": []} | address)
 
-    def _serve(self, name: str, arguments: Json, buffers: list[bytes]) -> Reply:
-        if buffers:
-            arguments = {**arguments, "file": File(arguments["file"], bytes(buffers[0]))}
-        reply: Json = {}
+    def _serve(self, name: str, arguments: Json) -> Reply:
         attached = []
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
             try:
-                result = getattr(self, f"on_{name}")(**arguments)
-                reply["result"] = result
-                if isinstance(result, File):
-                    reply["result"], attached = result.name, [result.content]
+                if name == "settle":
+                    if arguments["question"] not in self._answers:
+                        raise ValueError("A later question has replaced that one. Try again.")
+                    name, arguments = self._answers.pop(arguments["question"])[arguments["option"]]
+                if self._requests and name not in self._requests:
+                    raise ValueError("That cannot be done from this page.")
+                method = getattr(self, f"on_{name}")
+                reply: Json = {"result": method(**arguments)}
+                if isinstance(file := reply["result"], File):
+                    reply["result"], attached = file.name, [file.content]
             except (Exception, KeyboardInterrupt) as error:
                 log.debug("%s failed", name, exc_info=True)
-                reply["error"] = in_words(error)
-                if isinstance(error, UnclearTable) and "reading" in arguments:
-                    reply["readings"] = error.options
-        reply["warnings"] = [str(w.message) for w in caught if w.category is UserWarning]
-        return reply, attached
+                reply = {"error": in_words(error)}
+                if isinstance(error, Unclear) and error.options and getfullargspec(method).varkw:
+                    reply |= {"question": token_hex(4), "options": [*dict(error.options)]}
+                    again = [(name, settled(arguments, answer)) for _, answer in error.options]
+                    self._answers = {reply["question"]: again}
+        said = [without_python(str(w.message)) for w in caught if w.category is UserWarning]
+        return reply | {"warnings": said}, attached
 
 
-class StudyView(Served, Generic[StudyT]):
-    """A view of a study, with the kernel's half of the foot that `shared/journal.js` draws.
+class _Unlinked(anywidget.AnyWidget):
+    def __init__(self) -> None:
+        """Opens no comm to a browser. marimo allows one only while a cell is running."""
 
-    Subclasses say what to draw in `state`, and change the study in `on_…`. They call
-    `study.ensure_saved()` before a change, so that nothing entered by hand is lost.
-    """
 
-    def __init__(self, study: StudyT, rater: Any = None) -> None:
-        super().__init__()
-        self.study, self._rater = study, rater
-
-    def state(self) -> Json:
-        """All that the browser needs to draw the study as it is now."""
-        raise NotImplementedError
-
-    def on_state(self) -> Json:
-        self.study.unsubscribe(self._changed)  # another view may have asked already
-        self.study.subscribe(self._changed)  # before `state`, so that a failed fit is not the end
-        self.study.refresh()
-        journal = {
-            "path": self.study.path and str(self.study.path),
-            "empty": not self.study.log.records,
-            "undo": self._next_step("undo"),
-            "redo": self._next_step("redo"),
-        }
-        return {**self.state(), "journal": journal, "version": self._version}
-
-    def _changed(self) -> None:
-        self.study.unsubscribe(self._changed)
-        self._version += 1
-        self._say({})
-
-    # Undoing.
-
-    def on_undo(self) -> str:
-        self.study.ensure_saved()
-        return self.study.undo(self._rater)
-
-    def on_redo(self) -> str:
-        self.study.ensure_saved()
-        return self.study.redo(self._rater)
-
-    def _next_step(self, step: Literal["undo", "redo"]) -> str | None:
-        position = self.study.log.next_step(step, plain(self._rater))
-        return None if position is None else self.study.log.describe(position)
-
-    # Coming back.
-
-    def on_earlier(self) -> list[tuple[str, str]]:
-        """Each earlier journal's name, and what it holds. Voilà's are other visitors'."""
-        if os.environ.get("SERVER_SOFTWARE", "").startswith("voila"):
-            return []
-        return [(path.name, words) for path, words in self.study.earlier_journals().items()]
-
-    def on_resume(self, name: str) -> str:
-        if name not in dict(self.on_earlier()):
-            raise ValueError(f"{name} is no longer a journal of these options.")
-        self.study.resume((self.study.path or Path(name)).with_name(name))
-        return f"Going on with {name}."
-
-    def on_start_afresh(self) -> str:
-        aside = self.study.start_afresh()
-        return f"Started afresh. All that was recorded is now in {aside.name}." if aside else ""
-
-    def on_upload_journal(self, file: File) -> str:
-        if aside := self.study.restore(file.content):
-            warnings.warn(f"What {file.name} lacks was set aside in {aside}.", stacklevel=1)
-        return f"Going on with {file.name}."
-
-    # Sharing and exporting. The report is imported late, as it needs both kinds of study.
-
-    def on_disclosure(self) -> list[Json]:
-        rows = self.study.disclosure().reset_index().astype({"column": str, "example": str})
-        return rows.to_dict("records")
-
-    def on_download_journal(self, shareable: bool, include: Sequence[int] = ()) -> File:
-        content = self.study.journal_bytes(shareable=shareable, include=self._columns(include))
-        return File(f"{self._title}{'-to-share' if shareable else ''}.jsonl", content)
-
-    def on_report(self, include: Sequence[int] = ()) -> File:
-        from prefwidgets.report.page import report_html
-
-        html = report_html(self.study, self._columns(include))
-        return File(f"{self._title}-report.html", html.encode())
-
-    def on_tables(self) -> list[str]:
-        from prefwidgets.report.page import tables_of
-
-        return [*tables_of(self.study)]
-
-    def on_export(self, name: str) -> File:
-        """One of the study's tables, as "<table>.csv" or "<table>.xlsx"."""
-        from prefwidgets.report.page import tables_of
-
-        what, table = Path(name).stem, tables_of(self.study)[Path(name).stem]()
-        if what == "batch" and len(table):  # a lab has several sheets out at once
-            what += f"-{table['proposal'].min()}-to-{table['proposal'].max()}"
-        return File(f"{self._title}-{what}{Path(name).suffix}", table_bytes(table, name))
-
-    def _columns(self, positions: Sequence[int]) -> list[Any]:
-        """The columns at these rows of the disclosure."""
-        return [*self.study.disclosure().index[[*positions]]] if positions else []
-
-    @property
-    def _title(self) -> str:
-        return self.study.path.stem if self.study.path else self.study.kind
+def relayed(kind: type[ServedT], send: Callable[..., None], *given: Any, **more: Any) -> ServedT:
+    """A widget whose messages another widget, or a server, carries. They get them by `send`."""
+    return type(kind.__name__, (kind, _Unlinked), {"send": staticmethod(send)})(*given, **more)

@@ -13,7 +13,8 @@ from textwrap import indent
 
 import pytest
 from firefox_driver import FIREFOX, open_firefox, wait_for
-from jupyterlab_driver import find_chromium, open_lab
+from jupyterlab_driver import PATIENCE, find_chromium, open_lab
+from voila_driver import open_voila
 
 RUN_ALL = "jupyterapp.commands.execute('notebook:run-all-cells').then(() => true)"
 CONNECTED = (
@@ -40,6 +41,27 @@ def notebook(shared_notebook):
     yield shared_notebook
     errors = shared_notebook.reset()
     assert not errors
+
+
+@pytest.fixture(scope="session")
+def voila(lab, tmp_path_factory):
+    with open_voila(tmp_path_factory.mktemp("voila")) as voila:
+        yield voila
+
+
+@pytest.fixture
+def visit(lab):
+    """`visit(address)` opens a page in a browser of its own, and leaves it at the end."""
+
+    def visit(address, **device):
+        page = pages.enter_context(lab.browser.new_page(**device))
+        pages.callback(page.goto, "about:blank")
+        page.set_default_timeout(PATIENCE * 1000)
+        page.goto(address)
+        return page
+
+    with ExitStack() as pages:
+        yield visit
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +94,7 @@ def elsewhere(request, firefox, tmp_path):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         command = [sys.executable, "-m", "marimo", "run", "app.py", "--headless", f"--port={port}"]
-        offline = os.environ | {"MARIMO_SKIP_UPDATE_CHECK": "1"}
+        offline = os.environ | {"MARIMO_SERVER_SKIP_UPDATE_CHECK": "1"}
         server = ending.enter_context(subprocess.Popen(command, cwd=tmp_path, env=offline))
         ending.callback(server.kill)
         wait_for(lambda: listening(port), "marimo")

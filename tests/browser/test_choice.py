@@ -1,6 +1,7 @@
 from xml.etree import ElementTree
 
 import pandas as pd
+from hands import pick, type_over, upload
 from jupyterlab_driver import LAPTOP
 from PIL import Image
 from playwright.sync_api import expect
@@ -30,7 +31,8 @@ def test_clicks_and_keys_answer_and_redraw_the_tree_and_survive_a_restart(notebo
     first = widget.locator(".pw-card .pw-title").first.inner_text()
     widget.get_by_role("button", name=f"Choose {first},").click()
     has_answers(widget, 1)
-    for text in ("mean +0.38", "variance 0.21", "★ favourite", "card"):
+    mean, variance = notebook.value("study.tree.leaves.loc[0, ['mean', 'variance']].tolist()")
+    for text in (f"mean {mean:+.2f}", f"variance {variance:.2f}", "★ favourite", "card"):
         expect(tree).to_contain_text(text)
     drawn = tree.text_content()
     for count, key in ((2, "ArrowRight"), (3, "="), (4, "s"), (5, "ArrowLeft"), (4, "u")):
@@ -51,6 +53,35 @@ def test_clicks_and_keys_answer_and_redraw_the_tree_and_survive_a_restart(notebo
     assert widget.locator(".pw-cards").text_content() == cards
     assert notebook.value("list(study.answers.choice)") == ["left", "right", "tie", "skip"]
     assert f"Option {notebook.value('study.answers.winner[1]')}" == first
+
+
+def test_the_keys_answer_wherever_in_the_widget_one_has_clicked(notebook):
+    widget, keys = show(notebook), notebook.page.keyboard
+    for count, part in enumerate([".pw-count", ".pw-trust", ".pw-saved", "[role=tab] >> nth=0"], 1):
+        widget.locator(part).click()
+        keys.press("ArrowLeft")
+        has_answers(widget, count)
+    for key in ("Tab", "Shift+Tab", "ArrowRight"):  # by keyboard, the arrows belong to the tabs
+        keys.press(key)
+    expect(widget.get_by_role("tab", name="Reasons")).to_have_attribute("aria-selected", "true")
+    has_answers(widget, 4)
+
+
+def test_long_texts_leave_the_tree_at_its_full_size(notebook):
+    notebook.page.set_viewport_size(LAPTOP | {"width": 1116})
+    widget = notebook.run(
+        f"{TABLE}options['notes'] = [f'Viewing {{k}} went on and on. ' * 9 for k in range(12)]\n"
+        "study = pw.PreferenceStudy(options, seed=0, winner_is='more urgent')\n"
+        "pw.Respondent(options['price'] + options['size']).answer(study, 25)\n"
+        "pw.ChoiceWidget(study)"
+    )
+    expect(widget).to_contain_text("Which is more urgent?")
+    expect(widget.locator(".pw-verdict")).to_contain_text("Most urgent")
+    scale = widget.locator(".pw-canvas svg").evaluate(
+        "e => e.clientWidth / e.viewBox.baseVal.width"
+    )
+    assert scale > 0.99
+    assert widget.locator(".pw-canvas").evaluate("e => e.scrollWidth <= e.clientWidth")
 
 
 def test_cards_and_the_whole_tree_fit_a_laptop_and_a_click_shows_what_is_behind_it(notebook):
@@ -104,7 +135,7 @@ def test_a_half_typed_limit_survives_a_redraw_and_a_refusal_stays_until_mended(n
     widget.locator(".pw-card").first.click()
     has_answers(widget, 2)
     expect(widget.get_by_role("alert")).to_be_in_viewport()
-    box.fill("7")
+    type_over(box, "7")
     keys.press("Enter")
     expect(widget.get_by_role("alert")).to_have_count(0)
     assert notebook.value("study.settings['require']") == {"price": [None, 7]}
@@ -139,8 +170,8 @@ def test_an_unclear_table_of_answers_is_asked_about(notebook, tmp_path):
             )
     widget = show(notebook)
     widget.get_by_role("tab", name="Settings").click()
-    widget.locator(".pw-pane input[type=file]").first.set_input_files(book)
-    widget.get_by_role("alert").get_by_role("button", name="autumn").click()
+    upload(widget.get_by_role("button", name="Add a table"), book)
+    widget.get_by_role("button", name="autumn").click()
     has_answers(widget, 2)
 
 
@@ -199,7 +230,7 @@ def test_two_views_follow_the_study_and_a_circle_is_mended(notebook):
     first.get_by_role("button", name="Explain").click()
     expect(first).to_contain_text("The ranking puts Option 0 ahead")
     first.get_by_role("tab", name="Settings").click()
-    first.get_by_label("Strategy").select_option("Random")
+    pick(first.get_by_label("Strategy"), "Random")
     expect(second.locator(".pw-reason")).to_have_text("A random pair.")
 
 

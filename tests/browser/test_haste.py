@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 
+from hands import pick, type_over
 from playwright.sync_api import expect
 
 LAB = """
@@ -45,9 +46,9 @@ def test_a_target_picked_while_another_is_being_saved_is_the_one_shown(notebook)
     epsilon = widget.get_by_role("spinbutton", name="tolerance ε")
     with unanswered(widget):
         for value in ("0.75", "0.875"):
-            epsilon.fill(value)
+            type_over(epsilon, value)
             epsilon.press("Enter")
-        widget.get_by_role("combobox", name="Target").select_option("two")
+        pick(widget.get_by_role("combobox", name="Target", exact=True), "two")
     expect(epsilon).to_have_value("0.25")
     saved = notebook.value("[(target.name, target.epsilon) for target in study.targets]")
     assert saved == [("one", 0.875), ("two", 0.25)]

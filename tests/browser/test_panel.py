@@ -1,6 +1,7 @@
 """The panel widget, as a teacher uses it."""
 
 import pandas as pd
+from hands import pick, upload
 from playwright.sync_api import expect
 
 import prefwidgets as pw
@@ -24,16 +25,16 @@ def test_a_teacher_uploads_journals_and_finds_the_camps(notebook, tmp_path):
     files = [handed_in(f"pupil {k}", "abcde" if k % 3 else "edcba") for k in range(12)]
     widget = notebook.run("import prefwidgets as pw\npw.PanelWidget()")
     odd = handed_in("other class", "abc")
-    widget.locator("input[type=file]").set_input_files([odd, notes, *files, files[1]])
+    upload(widget.get_by_role("button", name="Upload journals"), odd, notes, *files, files[1])
     expect(widget).to_contain_text("12 raters, 24 answers")
-    expect(widget.get_by_role("alert")).to_contain_text("notes.jsonl was left out")
+    expect(widget).to_contain_text("not a sound journal of choices: notes.jsonl")
     widget.get_by_role("button", name="Remove other class").click()
     expect(widget.get_by_text("other options than the rest")).to_be_hidden()
     widget.get_by_role("button", name="Tree of segment B").click()
     expect(widget.locator(".pw-canvas")).to_contain_text("heat")
     widget.get_by_role("tab", name="Ranking").click()
     expect(widget.locator(".pw-ranked .pw-words")).to_have_text([*"edcba"])
-    widget.get_by_label("For", exact=True).select_option("Everyone")
+    pick(widget.get_by_label("For", exact=True), "Everyone")
     expect(widget.locator(".pw-ranked .pw-words")).to_have_text([*"abcde"])
     widget.get_by_role("tab", name="People").click()
     expect(widget.get_by_label("Divisive pairs")).to_contain_text("8 : 4")

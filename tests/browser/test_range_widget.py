@@ -2,7 +2,8 @@
 
 import pandas as pd
 from firefox_driver import wait_for
-from jupyterlab_driver import LAPTOP, drag
+from hands import drag, open_tab, pick, press, type_over, upload
+from jupyterlab_driver import LAPTOP
 from playwright.sync_api import expect
 
 import prefwidgets as pw
@@ -35,13 +36,8 @@ def likely(widget):
     return drawn(widget).evaluate(BLUE)
 
 
-def tab(widget, name):
-    widget.get_by_role("tab", name=name).click()
-
-
-def upload(widget, content):
-    sheet = {"name": "x.csv", "mimeType": "text/csv", "buffer": content}
-    widget.locator(".pw-range input[type=file]").set_input_files(sheet)
+def upload_sheet(widget, content):
+    upload(widget.get_by_role("button", name="Upload results"), ("x.csv", content))
 
 
 def slider(widget, name):
@@ -49,13 +45,7 @@ def slider(widget, name):
 
 
 def type_into(widget, name, value):
-    box = widget.get_by_role("spinbutton", name=name)
-    box.fill(str(value))
-    box.press("Enter")
-
-
-def press(widget, name):
-    widget.get_by_role("button", name=name, exact=True).click()
+    type_over(widget.get_by_role("spinbutton", name=name), f"{value}\n")
 
 
 def test_sliders_move_the_map_and_the_target_but_never_refit(notebook):
@@ -80,7 +70,7 @@ def test_sliders_move_the_map_and_the_target_but_never_refit(notebook):
         notebook.page.keyboard.press("ArrowRight")
         notebook.wait_until(f"study.targets[0].epsilon > {epsilon}")
 
-    widget.get_by_role("combobox", name="Other inputs").select_option("held")
+    pick(widget.get_by_role("combobox", name="Other inputs"), "held")
     type_into(widget, "hold c", 0.99)
     drawn(widget).hover(position={"x": 70, "y": 20})
     expect(widget.locator(".pw-tip")).to_contain_text("c: 0.99")
@@ -107,7 +97,7 @@ def test_a_slow_kernel_gets_no_backlog_and_draws_the_last_position(notebook):
 def test_a_window_is_typed_past_its_end_and_a_covered_handle_comes_back(notebook):
     widget = notebook.run(f"{SHOW}\nstudy.set_targets(pw.Window(dict(u=(0.6, 0.9))))\nwidget")
     bounds = "study.targets[0].bounds['u']"
-    widget.get_by_role("spinbutton", name="u at least").fill("1.2")
+    type_over(widget.get_by_role("spinbutton", name="u at least"), "1.2")
     notebook.page.keyboard.press("Tab")
     expect(widget.locator(".pw-hint")).to_contain_text("1.2 is not below 0.9")
     notebook.page.keyboard.type("1.")
@@ -138,7 +128,7 @@ def test_targets_fixed_inputs_every_view_and_choosing_among_the_hits(notebook):
         ("Model check", "can be trusted"),
         ("Hits", "as different as can be"),
     ]:
-        tab(widget, name)
+        open_tab(widget, name)
         expect(widget.get_by_role("tabpanel")).to_contain_text(words)
 
     press(widget, "Choose among these hits")
@@ -146,11 +136,11 @@ def test_targets_fixed_inputs_every_view_and_choosing_among_the_hits(notebook):
     notebook.wait_until("len(widget.choice.answers) == 1")
     press(widget, "← Back to the hits")
 
-    tab(widget, "Map")
+    open_tab(widget, "Map")
     press(widget, "Fixed inputs and cost…")
-    widget.get_by_role("combobox", name="Cost").select_option("prices of the inputs")
-    widget.get_by_label("Price of b").fill("2.5")
-    widget.get_by_role("dialog").get_by_role("spinbutton", name="a", exact=True).fill("0.5")
+    pick(widget.get_by_role("combobox", name="Cost"), "prices of the inputs")
+    type_over(widget.get_by_label("Price of b"), "2.5")
+    type_over(widget.get_by_role("dialog").get_by_role("spinbutton", name="a", exact=True), "0.5")
     press(widget, "Save")
     expect(widget.locator(".pw-caption")).to_contain_text("at a 0.5")
     assert notebook.value("(study.fixed, study.cost)") == ({"a": 0.5}, {"b": 2.5})
@@ -161,7 +151,7 @@ def test_a_batch_comes_back_typed_and_as_a_sheet_and_outlives_the_kernel(noteboo
     code = f"{STUDY}study = start('lab.jsonl')\npw.RangeWidget(study)"
     widget = notebook.run(code)
     press(widget, "Propose a batch")
-    widget.get_by_label("a of proposal 1", exact=True).fill("0.125")
+    type_over(widget.get_by_label("a of proposal 1", exact=True), "0.125")
     widget.get_by_label("proposal 2 failed").check()
     widget.get_by_label("u of proposal 1", exact=True).focus()
     notebook.page.keyboard.type("11")
@@ -171,7 +161,7 @@ def test_a_batch_comes_back_typed_and_as_a_sheet_and_outlives_the_kernel(noteboo
     widget.get_by_role("button", name="Save typed results").dblclick()
     expect(widget.locator(".pw-doubt").first).to_contain_text("proposal 1: its u of 1125")
     expect(widget).not_to_contain_text("Type a result first")
-    widget.get_by_label("Corrected u of proposal 1").fill("1.125")
+    type_over(widget.get_by_label("Corrected u of proposal 1"), "1.125")
     notebook.page.keyboard.press("Enter")
     changes = widget.get_by_role("region", name="Changes").locator("td")
     expect(changes).to_have_text(["proposal 1", "u", "1125", "1.125"])
@@ -180,20 +170,24 @@ def test_a_batch_comes_back_typed_and_as_a_sheet_and_outlives_the_kernel(noteboo
         press(widget, "Download sheet (xlsx)")
     sheet = pd.read_excel(download.value.path(), engine="openpyxl")
     assert list(sheet["proposal"]) == [4, 5]
-    upload(widget, sheet.assign(u=sheet["a"] + sheet["b"]).to_csv(index=False).encode())
+    upload_sheet(widget, sheet.assign(u=sheet["a"] + sheet["b"]).to_csv(index=False).encode())
     expect(widget.locator(".pw-range-head")).to_contain_text("in 24 results")
 
     notebook.restart()
     widget = notebook.run(code)
     expect(widget.get_by_role("spinbutton", name="u target")).to_have_value("1.125")
-    tab(widget, "Results")
+    open_tab(widget, "Results")
     expect(widget.get_by_role("region", name="Results").locator("tbody tr")).to_have_count(24)
     told = "study.results.iloc[20][['a', 'u', 'v']].astype(float).tolist()"
     assert notebook.value(told) == [0.125, 1.125, 0.1]
     press(widget, "Change proposal 1")
-    widget.get_by_role("dialog").get_by_label("v", exact=True).fill("0.0625")
+    type_over(widget.get_by_role("dialog").get_by_label("v", exact=True), "0.0625")
     press(widget, "Save")
     notebook.wait_until(f"{told} == [0.125, 1.125, 0.0625]")
+    press(widget, "Change proposal 1")
+    type_over(widget.get_by_role("dialog").get_by_label("v", exact=True), "0.1\n")  # and back
+    expect(changes).to_have_text(["proposal 1", "v", "0.0625", "0.1"])
+    expect(widget.locator(".pw-messages > *")).to_have_count(1)  # the earlier notices have gone
     press(widget, "Change proposal 2")
     press(widget, "Remove this result")
     notebook.wait_until("len(study.results) == 23 and not study.results.failed.any()")
@@ -203,20 +197,49 @@ def test_errors_and_questions_show_in_the_widget_and_change_nothing(notebook):
     widget = notebook.run(SHOW)
     type_into(widget, "tolerance ε", -1)
     expect(widget.locator(".pw-hint:not(:empty)")).to_contain_text("above 0")
-    tab(widget, "Experiments")
-    upload(widget, b"a,b,c,u,v\n0.1,0.2,0.3,oops,1\n")
+    open_tab(widget, "Experiments")
+    upload_sheet(widget, b"a,b,c,u,v\n0.1,0.2,0.3,oops,1\n")
     expect(widget.get_by_role("alert")).to_contain_text("oops")
     assert notebook.value("(len(study.results), study.targets[0].epsilon)") == (20, 0.2)
 
     rows = b"a,b,c,u,v\n0.5,0.5,0.5,1,0.25\n0.25,0.5,0.5,%g,0.125\n"
-    upload(widget, rows % 0.7)
+    upload_sheet(widget, rows % 0.7)
     expect(widget).to_contain_text("2 new")
-    upload(widget, rows % 0.75)
+    upload_sheet(widget, rows % 0.75)
     question = widget.locator(".pw-notice", has_text="Nothing is changed yet")
     expect(question).to_be_visible()
     assert notebook.value("study.results.u.tolist()[20:]") == [1, 0.7]
     question.get_by_role("button", name="correct").click()
     notebook.wait_until("study.results.u.tolist()[20:] == [1, 0.75]")
+
+
+def test_a_category_and_a_note_are_corrected_on_screen_and_a_cost_reaches_the_choice(notebook):
+    widget = notebook.run(
+        f"{STUDY}study = pw.RangeStudy(dict(heat=(0.0, 9.0), pan=['tin', 'glass']), 'Rise (%)',\n"
+        "    pw.Window({'Rise (%)': (0, None)}), seed=0)\n"
+        "study.tell(pd.DataFrame({'heat': range(6), 'pan': 'tin', 'baker': 'Ode',\n"
+        "    'Rise (%)': [f'{k}1%' for k in range(6)], 'fee': [9, 8, 1, 7, 6, 5]}))\n"
+        "(widget := pw.RangeWidget(study))"
+    )
+    open_tab(widget, "Results")
+    widget.get_by_role("button", name="Change").first.click()
+    pick(widget.get_by_role("dialog").get_by_role("combobox", name="pan"), "glass")
+    type_over(widget.get_by_role("dialog").get_by_label("baker"), "Idris\n")
+    notebook.wait_until("study.results.iloc[-1][['pan', 'baker']].tolist() == ['glass', 'Idris']")
+
+    open_tab(widget, "Map")
+    press(widget, "Fixed inputs and cost…")
+    type_over(widget.get_by_role("dialog").get_by_role("spinbutton", name="heat"), "90\n")
+    expect(widget.get_by_role("alert")).to_contain_text("heat goes from 0 to 9")
+    notebook.page.keyboard.press("Escape")
+    expect(widget.get_by_role("alert")).to_have_count(0)
+
+    open_tab(widget, "Hits")
+    pick(widget.get_by_role("combobox", name="Hits"), "2")
+    pick(widget.get_by_role("combobox", name="Cost"), "fee")
+    press(widget, "Choose among these hits")
+    expect(widget.locator(".pw-cards")).to_contain_text("fee1")
+    assert notebook.value("widget.choice.features.at['fee', 'used'].item() and not study.fixed")
 
 
 def test_every_view_follows_the_study(notebook):

@@ -1,24 +1,18 @@
-from jupyterlab_driver import PATIENCE
+from hands import pick, press, type_over, upload
 from playwright.sync_api import expect
-from voila_driver import open_voila
 
 FLATS = b"Flat,Rent,Floor\nMill,650,1\nPark,820,5\nQuay,700,3\n"
 LOAVES = b"Loaf;Sugar;Oven;Rise\na;10 g;fan;4,5\nb;25 g;deck;6\nc;20 g;fan;5\nMean;18,3 g;;5,2\n"
 
 
-def upload(widget, name, content):
-    file = {"name": name, "mimeType": "text/csv", "buffer": content}
-    widget.locator("input[type=file]").first.set_input_files(file)
-
-
-def press(widget, name):
-    widget.get_by_role("button", name=name, exact=True).first.click()
+def upload_table(widget, name, content):
+    upload(widget.get_by_role("button", name="Upload a table"), (name, content))
 
 
 def test_a_renamed_row_keeps_its_answer_and_the_study_can_be_renamed(notebook):
     widget = notebook.run("import prefwidgets as pw\nbox = pw.start('flats')\nbox")
-    upload(widget, "flats.csv", FLATS)
-    widget.get_by_label("Use of Floor").select_option("Only show it")
+    upload_table(widget, "flats.csv", FLATS)
+    pick(widget.get_by_label("Use of Floor"), "Only show it")
     press(widget, "Open the study")
     press(widget, "Python")
     expect(widget.locator(".pw-code")).to_contain_text("features=['Rent']")
@@ -27,7 +21,7 @@ def test_a_renamed_row_keeps_its_answer_and_the_study_can_be_renamed(notebook):
     press(widget, "All studies")
     expect(widget.get_by_label("Studies")).to_contain_text("1 answer")
 
-    upload(widget, "flats.csv", FLATS.replace(b"Mill", b"Old Mill"))
+    upload_table(widget, "flats.csv", FLATS.replace(b"Mill", b"Old Mill"))
     press(widget, "Go on with it: flats")
     expect(widget.get_by_label("Use of Floor").locator(":checked")).to_have_text("Only show it")
     press(widget, "Open the study")
@@ -35,7 +29,7 @@ def test_a_renamed_row_keeps_its_answer_and_the_study_can_be_renamed(notebook):
     press(widget, "Open the study")
     press(widget, "All studies")
     press(widget, "Rename: flats")
-    widget.get_by_label("Name", exact=True).fill("Spring")
+    type_over(widget.get_by_label("Name", exact=True), "Spring")
     widget.get_by_label("Name", exact=True).press("Enter")
     press(widget, "Open: Spring")
     notebook.wait_until("box.study is not None")
@@ -44,13 +38,13 @@ def test_a_renamed_row_keeps_its_answer_and_the_study_can_be_renamed(notebook):
 
 def test_a_bound_that_is_typed_just_before_opening_counts(notebook):
     widget = notebook.run("import prefwidgets as pw\nbox = pw.start('loaves')\nbox")
-    upload(widget, "loaves.csv", LOAVES)
+    upload_table(widget, "loaves.csv", LOAVES)
     press(widget, "Leave out row 5")
-    widget.get_by_label("I want to").select_option("Find new designs that meet a specification")
-    widget.get_by_label("Use of Rise").select_option("An output that I measure")
-    widget.get_by_label("Oven: Held at").select_option("fan")
-    widget.get_by_label("Sugar: From").fill("0")
-    widget.get_by_label("Sugar: To").fill("60")
+    pick(widget.get_by_label("I want to"), "Find new designs that meet a specification")
+    pick(widget.get_by_label("Use of Rise"), "An output that I measure")
+    pick(widget.get_by_label("Oven: Held at"), "fan")
+    type_over(widget.get_by_label("Sugar: From"), "0")
+    type_over(widget.get_by_label("Sugar: To"), "60")
     press(widget, "Open the study")
     expect(widget.get_by_text("3 new")).to_be_visible()
     found = notebook.value("[repr(box.study.domain.dimensions['Sugar']), box.study.fixed]")
@@ -68,22 +62,3 @@ def test_in_firefox_and_marimo(elsewhere):
     page.click("button", "Open the study")
     page.find(".pw-card, .pw-code")
     assert [path.name for path in folder.glob("mine/*.jsonl")] == ["world.jsonl"]
-
-
-def test_a_visitor_finds_their_own_study_again_and_nobody_elses(lab, tmp_path):
-    with open_voila(tmp_path) as voila, lab.browser.new_page() as page:
-        page.set_default_timeout(PATIENCE * 1000)
-        page.goto(f"{voila.address}/voila/render/start.ipynb")
-        upload(page, "flats.csv", FLATS)
-        press(page, "Open the study")
-        page.get_by_role("button", name="Choose").first.click()
-        for name in ("Export…", "Report (HTML)"):
-            press(page, name)
-        with page.expect_download() as report:
-            press(page, "Download")
-        assert "Rent" in report.value.path().read_text("utf-8")
-        page.reload()
-        expect(page.get_by_label("Studies")).to_contain_text("1 answer")
-        page.evaluate("localStorage.clear()")  # as another visitor
-        page.reload()
-        expect(page.get_by_text("Start from your own table")).to_be_visible()

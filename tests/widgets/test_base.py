@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.widgets.base import Served, StudyView
+from prefwidgets.widgets.base import Served, in_words, without_python
+from prefwidgets.widgets.study_view import StudyView
+from prefwidgets.words import Unclear
 
 TEAS = pd.DataFrame(
     {"price": [3, 4, 5], "supplier": ["rang twice", "owes us money", "slow to post"]},
@@ -28,6 +30,15 @@ class Tally(Served):
     def hear(self, number, word, oldest=0, view="v"):
         request = {"view": view, "number": number, "oldest": oldest}
         self._handle(request | {"name": "add", "arguments": {"word": word}}, [])
+
+
+class Asker(Served):
+    def on_read(self, title, **answers):
+        if "sheet" not in answers:
+            raise Unclear("Which sheet?", {"May": {"sheet": 5}, "June": {"sheet": 6}})
+        if len(text := answers.get("text", ())) < 2:
+            raise Unclear("Is that text?", {"Yes": {"text": [f"column {len(text)}"]}})
+        return [title, answers]
 
 
 class Foot(StudyView):
@@ -62,6 +73,40 @@ def test_a_widget_is_freed_when_its_last_view_leaves_and_can_be_shown_again():
     assert gone() is None
 
 
+def test_a_question_gets_a_button_for_each_option_and_the_answers_add_up():
+    def settle(reply, option):
+        return asker._serve("settle", {"question": reply["question"], "option": option})[0]
+
+    asker = Asker()
+    first, _ = asker._serve("read", {"title": "log"})
+    assert (first["error"], first["options"]) == ("Which sheet?", ["May", "June"])
+    last = settle(settle(settle(first, 1), 0), 0)
+    assert last["result"] == ["log", {"sheet": 6, "text": ["column 0", "column 1"]}]
+    assert "replaced" in settle(first, 0)["error"]
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("It is blank. Fill it in, or choose a label= column.", "It is blank. Fill it in."),
+        ("It is another's. Open it with pw.load(path), or give up.", "It is another's."),
+        ("Kept 5. It stands, unless you pass restore=True.", "Kept 5. It stands."),
+        ("Row 2 is odd. See `outliers()`. Nothing was lost.", "Row 2 is odd. Nothing was lost."),
+        ("Row 2 is odd. Is 'n=3 (dry)' meant?", "Row 2 is odd. Is 'n=3 (dry)' meant?"),
+    ],
+)
+def test_advice_for_programmers_is_left_off_the_screen(message, shown):
+    assert without_python(message) == shown
+
+
+def test_a_journal_that_is_gone_is_reported_without_python():
+    study = pw.PreferenceStudy(TEAS, path="gone.jsonl")
+    study.path.unlink()
+    with pytest.raises(OSError, match=r"save_to\(") as raised:
+        study.add("assam", "sencha")
+    assert "Not saved" in in_words(raised.value) and "save_to" not in in_words(raised.value)
+
+
 def test_each_rater_undoes_their_own_and_is_told_what(call):
     study = pw.PreferenceStudy(TEAS)
     study.add("assam", "sencha", rater="first")
@@ -86,11 +131,16 @@ def test_an_earlier_journal_is_offered_except_to_a_visitor(call, monkeypatch):
     assert (holds[:8], len(foot.study.answers)) == ("1 answer", 1)
 
 
+def test_each_students_shared_file_has_a_name_of_its_own():
+    students = [pw.PreferenceStudy(TEAS, path=f"{desk}/lesson.jsonl") for desk in "ab"]
+    assert len({Foot(each).on_download_journal(True).name for each in students}) == 2
+
+
 def test_a_column_leaves_only_if_it_is_ticked(call):
     foot = Foot(pw.PreferenceStudy(TEAS))
     rows = call(foot, "disclosure")
-    [stays] = [k for k, row in enumerate(rows) if not row["leaves"]]
-    assert rows[stays]["column"] == "supplier"
+    stays = [row["column"] for row in rows].index("supplier")
+    assert not rows[stays]["leaves"]
     for download in (foot.on_report, lambda include: foot.on_download_journal(True, include)):
         assert b"owes us" not in download([]).content
         assert b"owes us" in download([stays]).content

@@ -1,16 +1,18 @@
 // The question: two cards and the buttons under them.
 
-import { button, fill, focusIn, h } from "../shared/dom.js";
+import { button, HEADING } from "../shared/controls.js";
+import { fill, focusIn, h, isNew } from "../shared/dom.js";
 import { picture } from "./options.js";
 import "./cards.css";
 
 const KEYS = { ArrowLeft: "left", ArrowRight: "right", ArrowDown: "tie", "=": "tie", s: "skip", u: "undo", r: "redo" };
+const TYPED_IN = "dialog, select, input:not([type=checkbox])";
+const [MOST_ROWS, MOST_LETTERS] = [10, 120]; // that a card beside the tree has room for
 
-/** `answer(pair, choice)` is called once for each pair that is shown. `history` has undo and redo, and `aside` goes under the buttons. */
-export function askingView(kernel, answer, history, aside) {
+/** `answer(pair, choice)` is called once for each pair that is shown. `steps` has the buttons for undo and redo. */
+export function askingView(kernel, answer, steps, below) {
   let pair = null; // the one on screen, until it is answered
-  let drawn = "";
-  const title = h("div.pw-title", { role: "heading", "aria-level": 2 });
+  const title = h("div.pw-title.pw-grow", HEADING);
   const count = h("span.pw-muted.pw-count");
   const spoken = h("div.pw-unseen", { role: "status" });
   const shared = h("p.pw-muted.pw-shared");
@@ -18,49 +20,53 @@ export function askingView(kernel, answer, history, aside) {
   const done = h("p.pw-panel", { hidden: true });
 
   function act(choice) {
-    if (choice in history) return history[choice]();
+    if (choice in steps) return steps[choice].click();
     const answered = pair;
     pair = null;
-    deck.ariaBusy = true;
+    deck.ariaBusy = "true";
     if (answered) answer(answered, choice);
   }
-  const keyed = (label, key, choice) =>
-    button([label, " ", h("kbd", { "aria-hidden": "true" }, key)], () => act(choice), { "aria-keyshortcuts": key });
-
-  const cards = ["left", "right"].map((side, k) =>
-    h("button.pw-card", {
-      type: "button",
-      // The second click of a double click would land on a pair that the person has not read.
-      onclick: (event) => event.detail > 1 || act(side),
-      "data-side": side,
-      "aria-keyshortcuts": ["ArrowLeft", "ArrowRight"][k],
-    }),
-  );
+  const keyed = (label, key, choice) => button([label, " ", h("kbd", { "aria-hidden": true }, key)], () => act(choice), { "aria-keyshortcuts": key });
+  // As with any button, the second click of a double click is ignored: it would land on a pair that is unread.
+  const card = (side, key) => button("", () => act(side), { class: "pw-card", "data-side": side, "aria-keyshortcuts": key });
+  const cards = [card("left", "ArrowLeft"), card("right", "ArrowRight")];
   const deck = h("div.pw-cards", { hidden: true }, cards);
   const others = [keyed("About the same", "=", "tie"), keyed("Skip", "S", "skip")];
-  const element = h(
-    "div.pw-stack.pw-asking",
-    { role: "group", "aria-label": "The question", tabindex: -1, hidden: true },
-    title,
-    deck, done, spoken,
-    h("div.pw-row", {}, others, count),
+  const parts = [
+    h("div.pw-row.pw-heading", title, count),
+    deck,
+    done,
+    spoken,
+    h("div.pw-row", others),
     kernel.place(),
-    h("div.pw-asides", { tabindex: 0 }, aside, shared, reason),
-  );
-  element.onkeydown = (event) => {
-    const choice = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-    if (event.repeat && event.key !== "Tab") return event.preventDefault(); // a held key, Enter too
-    if (!choice || event.ctrlKey || event.metaKey || event.altKey) return;
+    h("div.pw-asides", shared, reason),
+    below,
+  ];
+  const element = h("div.pw-stack.pw-asking", { role: "group", "aria-label": "The question", hidden: true }, parts);
+
+  // The keys answer wherever in the widget the person last clicked. Someone who has moved on by
+  // keyboard to the tabs or the tree needs the arrows there, and a list needs ↓ to scroll.
+  let clicked = false;
+  kernel.root.addEventListener("pointerdown", () => (clicked = true));
+  function onkeydown(event) {
+    const { key, target } = event;
+    const choice = KEYS[key] ?? KEYS[key?.toLowerCase()];
+    if (key === "Tab") clicked = false;
+    else if (event.repeat && element.contains(target)) return event.preventDefault(); // a held key, Enter too
+    if (!choice || event.ctrlKey || event.metaKey || event.altKey || target.closest(TYPED_IN)) return;
+    if (key.startsWith("Arrow") && target.closest(".pw-found") && (!clicked || key === "ArrowDown")) return;
     event.preventDefault();
-    act(choice);
-  };
+    event.stopPropagation();
+    if (!event.repeat) act(choice);
+  }
+  kernel.root.addEventListener("keydown", onkeydown, true);
 
   /** Show a pair or, where `next.done` says why, that none is left. */
   function showPair(next) {
     pair = next.done ? null : next;
-    deck.ariaBusy = false;
-    if (drawn === (drawn = JSON.stringify(next))) return;
-    if (!pair && focusIn(element)) element.focus(); // so that U goes on working
+    deck.ariaBusy = "false";
+    if (!isNew(deck, next)) return;
+    if (!pair && focusIn(element)) kernel.root.focus({ preventScroll: true }); // so that U goes on working
     [deck.hidden, done.hidden] = [!pair, !!pair];
     for (const other of others) other.disabled = !pair;
     fill(done, next.done);
@@ -68,13 +74,14 @@ export function askingView(kernel, answer, history, aside) {
     fill(shared, pair?.shared.length > 0 && ["The same in both: ", pair.shared.map((fact) => fact.join(" ")).join(" · ")]);
     if (!pair) return;
     // Once full, always full, so that the layout does not swing to and fro.
-    if (pair.cards.some((card) => card.rows.length > 10 || card.texts.length)) deck.dataset.full = true;
-    deck.toggleAttribute("data-roomy", pair.cards.every((card) => card.rows.length <= 4 && !card.picture));
-    pair.cards.forEach((card, k) => {
-      const pick = k ? ["Choose ", h("kbd", {}, "→")] : [h("kbd", {}, "←"), " Choose"];
-      fill(cards[k], face(kernel, card), h("span.pw-pick", { "aria-hidden": "true" }, pick));
-      cards[k].setAttribute("aria-label", `Choose ${describe(card)}`);
-    });
+    if (pair.cards.some(({ rows, texts }) => rows.length > MOST_ROWS || texts.join().length > MOST_LETTERS)) deck.dataset.full = "";
+    const roomy = pair.cards.every((each) => each.rows.length + each.texts.length <= 3 && !each.picture);
+    deck.toggleAttribute("data-roomy", roomy);
+    for (const [k, each] of pair.cards.entries()) {
+      const pick = k ? ["Choose ", h("kbd", "→")] : [h("kbd", "←"), " Choose"];
+      fill(cards[k], face(kernel, each), h("span.pw-pick", { "aria-hidden": true }, pick));
+      cards[k].ariaLabel = `Choose ${describe(each)}`;
+    }
     fill(spoken, `Left: ${describe(pair.cards[0])}. Right: ${describe(pair.cards[1])}.`);
   }
 
@@ -89,18 +96,12 @@ export function askingView(kernel, answer, history, aside) {
 
 /** Three rows, which line up between the cards: the heading, any texts, and the facts. */
 function face(kernel, { title, picture: drawn, note, texts, rows }) {
-  const fact = ([name, text, fraction]) =>
-    h(
-      "span.pw-fact",
-      { "data-value": text },
-      h("span.pw-muted", {}, name),
-      h("b", {}, text),
-      fraction !== null && h("span.pw-bar", { style: `--filled: ${100 * fraction}%` }),
-    );
+  const bar = (fraction) => fraction !== null && h("span.pw-bar", { style: `--filled: ${100 * fraction}%` });
+  const fact = ([name, text, fraction]) => h("span.pw-fact", { "data-value": text }, h("span.pw-muted", name), h("b", text), bar(fraction));
   return [
-    h("span.pw-face", {}, drawn && picture(kernel, drawn), h("span.pw-title", {}, title), note && h("span.pw-muted", {}, note)),
-    h("span.pw-prose", {}, texts.join("\n\n")),
-    h("span.pw-facts", {}, rows.map(fact)),
+    h("span.pw-face", drawn && picture(kernel, drawn), h("span.pw-title", title), note && h("span.pw-muted", note)),
+    h("span.pw-prose", texts.join("\n\n")),
+    h("span.pw-facts", rows.map(fact)),
   ];
 }
 

@@ -1,42 +1,37 @@
 // The lists of a study's findings: the ranking and the answers.
 
-import { button, drawing, fill, fold, h, menu } from "../shared/dom.js";
+import { button, fold, menu, quiet, REPEATS } from "../shared/controls.js";
+import { drawing, fill, h } from "../shared/dom.js";
 import { option } from "./options.js";
 import "./findings.css";
 
+const SCALE = "On the tree's scale. A tick marks the leaf's mean.";
+
 /** From `findings.ranking`. `more` fetches further rows. */
-export function rankingView({ rows, rest, axis }, kernel, more) {
-  if (!rows.length) return h("p.pw-muted", {}, "There is nothing to rank here yet.");
+export function rankingView(kernel, { rows, rest, axis }, more) {
+  if (!rows.length) return h("p.pw-muted", "There is nothing to rank here yet.");
   const row = (each) =>
-    h(
-      "li.pw-ranked",
-      {},
-      h("span.pw-muted", {}, each.place),
-      h("span.pw-words", {}, option(kernel, each)),
+    h("li.pw-ranked", [
+      h("span.pw-muted", each.place),
+      h("span.pw-words", option(kernel, each)),
       h("span.pw-chip", { style: `background: ${each.colour}` }, `leaf ${each.leaf}`),
       drawing(each.interval),
-      h("span.pw-muted.pw-utility", {}, each.utility),
-    );
-  return [
-    h("div.pw-ranked.pw-muted", {}, h("span.pw-scale", {}, "On the tree's scale. A tick marks the leaf's mean."), drawing(axis), h("span.pw-utility", {}, "mean ± sd")),
-    h("ol.pw-list", { "aria-label": "Ranking" }, rows.map(row)),
-    remainder(rest, more),
-  ];
+      h("span.pw-muted.pw-utility", each.utility),
+    ]);
+  const head = h("div.pw-ranked.pw-muted", h("span.pw-scale", SCALE), drawing(axis), h("span.pw-utility", "mean ± sd"));
+  return [head, h("ol.pw-list", { "aria-label": "Ranking" }, rows.map(row)), remainder(rest, more)];
 }
 
 /** From `findings.answers`. */
 export function answersView(kernel, { rows, rest }, label, more) {
-  if (!rows.length) return h("p.pw-muted", {}, "No answers yet.");
-  return [h("ol.pw-list", { "aria-label": label }, rows.map((row) => answerRow(kernel, row))), remainder(rest, more)];
+  if (!rows.length) return h("p.pw-muted", "No answers yet.");
+  const items = rows.map((row) => answerRow(kernel, row));
+  return [h("ol.pw-list", { "aria-label": label }, items), remainder(rest, more)];
 }
 
 export function circleView(kernel, circle) {
-  return circle && h(
-    "div.pw-stack.pw-circles",
-    {},
-    h("p", {}, h("b", {}, "These answers go round in a circle."), " That is common. Change one if it was a slip."),
-    answersView(kernel, circle, "A circle"),
-  );
+  const says = h("p", h("b", "These answers go round in a circle."), " That is common. Change one if it was a slip.");
+  return circle && h("div.pw-stack.pw-circles", says, answersView(kernel, circle, "A circle"));
 }
 
 /** Why the ranking puts one option above another. */
@@ -48,35 +43,34 @@ export function compareView(kernel, { rows }) {
   async function explain() {
     const result = await kernel.call("explain", places);
     if (!result) return;
-    fill(reply, h("p", {}, result.text), result.answers.rows.length > 0 && answersView(kernel, result.answers, "The answers behind it"));
+    fill(reply, h("p", result.text), result.answers.rows.length > 0 && answersView(kernel, result.answers, "The answers behind it"));
     reply.scrollIntoView({ block: "nearest" });
   }
-  const pickers = h("div.pw-row", {}, picker("Compare", "first"), picker("with", "second"), button("Explain", explain));
+  const pickers = h("div.pw-row", picker("Compare", "first"), picker("with", "second"), button("Explain", explain));
   return rows.length > 1 && fold("Compare two options", pickers, reply);
 }
 
 function remainder(rest, more) {
-  return rest && h("p.pw-muted", {}, rest, " ", more && button("Show more", more, { "data-repeats": true }));
+  return rest && h("p.pw-muted", rest, " ", more && button("Show more", more, REPEATS));
 }
 
 /** An answer in words. Buttons change it, since an arrow key on a menu would do so unasked. */
 function answerRow(kernel, { number, left, right, choice, ranking, aside, doubt }) {
   const [a, b] = (choice === "right" ? [right, left] : [left, right]).map((each) => option(kernel, each));
-  const words = ranking || ({ tie: [a, " same as ", b], skip: ["Skipped: ", a, " or ", b] }[choice] ?? [h("b", {}, a), " over ", b]);
-  const choices = [["left", `Prefer ${left.label}`], ["right", `Prefer ${right.label}`], ["tie", "About the same"], ["skip", "Skip"]];
+  const unchosen = { tie: [a, " same as ", b], skip: ["Skipped: ", a, " or ", b], none: ["Neither ", a, " nor ", b] };
+  const words = ranking || (unchosen[choice] ?? [h("b", a), " over ", b]);
+  const choices = Object.entries({ left: `Choose ${left.label}`, right: `Choose ${right.label}`, tie: "About the same", skip: "Skip" });
   const others = [...choices.filter(([value]) => !ranking && value !== choice), [null, "Withdraw"]];
-  const change = async (chosen) => kernel.note(await kernel.act("change", { number, choice: chosen }));
+  const change = (value, text) => button(text, () => kernel.act("change", { number, choice: value }));
   const editor = h("span.pw-row.pw-editor", { hidden: true });
-  const opener = button("Change", () => {
-    fill(editor, others.map(([value, text]) => button(text, () => change(value))));
-    opener.ariaExpanded = !(editor.hidden = !editor.hidden);
-  }, { "aria-label": `Change answer ${number}`, "aria-expanded": "false", "data-quiet": true });
-  return h(
-    "li.pw-answer",
-    {},
-    h("span.pw-muted", {}, number),
-    h("span.pw-words", {}, words, aside.length > 0 && ` (${aside})`, doubt && h("span.pw-against", {}, doubt)),
-    opener,
-    editor,
-  );
+  function toggle() {
+    fill(
+      editor,
+      others.map(([value, text]) => change(value, text)),
+    );
+    opener.ariaExpanded = String(!editor.toggleAttribute("hidden"));
+  }
+  const opener = quiet("Change", toggle, { "aria-label": `Change answer ${number}`, "aria-expanded": "false" });
+  const said = h("span.pw-words", words, aside.length > 0 && ` (${aside})`, doubt && h("span.pw-against", doubt));
+  return h("li.pw-answer", h("span.pw-muted", number), said, opener, editor);
 }

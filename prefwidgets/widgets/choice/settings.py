@@ -7,34 +7,37 @@ from typing import Any
 import pandas as pd
 
 from prefwidgets.domain.features import Feature
-from prefwidgets.preference.knowledge import SIGNS, better, requirements_of
+from prefwidgets.preference.knowledge import SIGNS, requirements_of
 from prefwidgets.preference.state import GOALS, STRATEGIES
 from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.preference.wording import wording_of
 from prefwidgets.tables import SUFFIXES, numbers
 from prefwidgets.widgets.base import Json
 
 WORDS = {
-    "blend": "Blend (fewest questions)",
+    "blend": "Default",
     "tree": "Tree (the DT-PBO paper's)",
     "gp": "Gaussian process (BoTorch)",
     "random": "Random",
-    "best": "Find my favourite",
     "rank": "Rank everything",
 }
 
 
 def describe(study: PreferenceStudy) -> Json:
+    wording = wording_of(study.settings)
+    words = WORDS | {"best": f"Find the {wording.favourite}"}
     menus = [
         {
             "name": name,
             "label": name.title(),
-            "options": [(value, WORDS.get(value, value)) for value in values],
+            "options": [(value, words.get(value, value)) for value in values],
             "chosen": study.settings[name],
         }
         for name, values in (("strategy", STRATEGIES), ("goal", GOALS))
     ]
     features = [_feature(study, each) for each in study.domain.features]
-    return {"menus": menus, "features": features, "suffixes": ",".join(SUFFIXES)}
+    winner = {"value": study.settings.get("winner_is"), "placeholder": wording.wins}
+    return {"menus": menus, "features": features, "winner": winner, "suffixes": ",".join(SUFFIXES)}
 
 
 def with_entry(study: PreferenceStudy, setting: str, feature: Feature, value: Any) -> Json:
@@ -66,7 +69,10 @@ def _feature(study: PreferenceStudy, feature: Feature) -> Json:
     name = str(feature.name)
     about: Json = {"name": name, "assumed": study.settings.get("assume", {}).get(name)}
     if feature.kind != "category":
-        directions = [(word, better(feature, sign)) for word, sign in SIGNS.items()]
+        directions = [
+            (word, wording_of(study.settings).direction(feature, sign))
+            for word, sign in SIGNS.items()
+        ]
         about["directions"] = [(None, "not sure"), *directions]
     asked = requirements_of(study.domain.features, study.settings).each
     required = next((each for each in asked if each.feature == feature), None)

@@ -11,8 +11,8 @@ export function render({ model, el }) {
   const kernel = new Kernel(model, el);
   const journal = journalBar(kernel);
   const findings = findingsView(kernel);
-  const asking = askingView(kernel, answer, journal.history, findings.circle);
-  kernel.body.append(h("div.pw-choice", {}, asking.element, findings.element), journal.element);
+  const asking = askingView(kernel, answer, journal.steps, findings.verdict);
+  kernel.body.append(h("div.pw-choice", asking.element, findings.element), journal.element);
 
   let ahead = {}; // by choice, what follows that answer to the pair on screen
   let unconfirmed = 0; // answers on their way
@@ -20,19 +20,19 @@ export function render({ model, el }) {
 
   /** The kernel is idle while the person reads, so ask it what each answer would lead to. */
   async function workAhead(pair) {
-    const outcomes = (ahead = {});
+    const outcomes = ahead;
     for (const choice of ["left", "right", "tie", "skip"]) {
       if (ahead !== outcomes || kernel.signal.aborted) return;
       outcomes[choice] = await kernel.call("ahead", { pair: pair.id, choice }, null);
     }
-    asking.element.dataset.ready = ahead === outcomes;
+    asking.element.dataset.ready = String(ahead === outcomes);
   }
 
   /** The next cards and tree show at once. The count follows when the answer is on disk. */
   async function answer(pair, choice) {
     const next = kernel.healthy && ahead[choice];
     ahead = {};
-    asking.element.dataset.ready = false;
+    asking.element.dataset.ready = "false";
     unconfirmed++;
     const saving = kernel.act("answer", { pair: pair.id, choice });
     if (next) {
@@ -47,10 +47,12 @@ export function render({ model, el }) {
   }
 
   const redraw = kernel.follow(async (state) => {
-    if ((behind = unconfirmed > 0)) return;
+    behind = unconfirmed > 0;
+    if (behind) return;
     asking.show(state);
-    journal.show(state.journal, { brief: state.cardsOnly });
-    const before = (ahead = {});
+    journal.show(state.journal, state.cardsOnly);
+    ahead = {};
+    const before = ahead;
     if (!state.cardsOnly) await findings.refresh();
     if (ahead === before && !state.pair.done) workAhead(state.pair);
   }, "Fitting…");

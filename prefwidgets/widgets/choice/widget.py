@@ -9,12 +9,14 @@ from prefwidgets.preference.explanation import diagnostics
 from prefwidgets.preference.explanation.pictures import tree_of
 from prefwidgets.preference.questions.strategies import NothingToAsk
 from prefwidgets.preference.study import Pair, PreferenceStudy
-from prefwidgets.widgets.base import File, Json, StudyView, in_words
+from prefwidgets.preference.wording import wording_of
+from prefwidgets.widgets.base import File, Json, in_words
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice import findings, settings
 from prefwidgets.widgets.choice.cards import cards
-from prefwidgets.widgets.choice.moment import Moment
 from prefwidgets.widgets.choice.portraits import Portraits
+from prefwidgets.widgets.choice.snapshot import NEEDS_CODE, Snapshot
+from prefwidgets.widgets.study_view import StudyView
 
 MOST_COMPARISONS_AHEAD = 2000
 """With more, the study is a survey to read, and fitting it four times over would hold that up."""
@@ -25,7 +27,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
 
     Args:
         study: The study to show. It holds all the state.
-        question: The heading over the cards.
+        question: The heading over the cards. By default it follows the study's `winner_is`.
         rater: The name to record with each answer.
         cards_only: Show nothing but the cards, so that the findings cannot sway a respondent.
     """
@@ -36,7 +38,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         self,
         study: PreferenceStudy,
         *,
-        question: str = "Which do you prefer?",
+        question: str | None = None,
         rater: Any = None,
         cards_only: bool = False,
     ) -> None:
@@ -47,7 +49,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         super().__init__(study, rater)
         self._question, self._cards_only = question, cards_only
         self._portraits = Portraits(study)
-        self._moment, self._revision = Moment(study), study.log.revision
+        self._snapshot, self._revision = Snapshot(study), study.log.revision
 
     def close(self) -> None:
         with suppress(AttributeError):  # Python closes a widget whose study was refused, too
@@ -55,11 +57,14 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         super().close()
 
     @property
-    def _now(self) -> Moment:
+    def _now(self) -> Snapshot:
         self.study.refresh()
         if self._revision != self.study.log.revision:
-            self._moment, self._revision = Moment(self.study, self._moment), self.study.log.revision
-        return self._moment
+            self._snapshot, self._revision = (
+                Snapshot(self.study, self._snapshot),
+                self.study.log.revision,
+            )
+        return self._snapshot
 
     # Asking.
 
@@ -70,18 +75,20 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
             problem = f"Your answers are saved, but this pair is a random one. {in_words(error)}"
             warnings.warn(problem, stacklevel=1)
             self.study.ask(at_random=True)
-            pair = self._shown(moment := Moment(self.study, self._moment))
-            self._moment = moment
-        self.study.log.amend(question=self._moment.study.log.state.question)
+            pair = self._shown(snapshot := Snapshot(self.study, self._snapshot))
+            self._snapshot = snapshot
+        self.study.log.amend(question=self._snapshot.study.log.state.question)
         return {
-            "question": self._question,
+            "question": self._question or wording_of(self.study.settings).question,
             "cardsOnly": self._cards_only,
             "pair": pair,
             "count": self.study.log.state.summary(),
         }
 
-    def _shown(self, moment: Moment) -> Json:
-        if isinstance(pair := moment.asked, NothingToAsk):
+    def _shown(self, snapshot: Snapshot) -> Json:
+        if self.study.log.header.get("rendered") and not self.study.render:
+            return {"done": NEEDS_CODE}
+        if isinstance(pair := snapshot.asked, NothingToAsk):
             return {"done": "That was the last pair. Thank you." if self._cards_only else str(pair)}
         shown = cards(self.study.domain, pair, self._portraits)
         return shown | {"reason": None if self._cards_only else pair.reason}
@@ -98,15 +105,14 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
 
     def on_answer(self, pair: str, choice: Choice) -> bool:
         """An answer counts only for the pair that was on screen."""
-        self.study.ensure_saved()
-        with self.study.log.writing():
+        with self._saved().log.writing():
             if not self._asks(pair):
                 raise ValueError("That answer was not counted, as its pair had been replaced.")
             now = self._now
             self.study.log.amend(question=now.study.log.state.question)
             self.study.tell(self.study.ask(), choice, self._rater)
             if choice in now.next:  # it is worked out already
-                self._moment, self._revision = now.next[choice], self.study.log.revision
+                self._snapshot, self._revision = now.next[choice], self.study.log.revision
         return True
 
     def _asks(self, pair: str) -> bool:
@@ -183,22 +189,16 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         self._saved().require(settings.with_entry(self.study, "require", feature, value))
         return self._done()
 
-    def on_add_comparisons(self, file: File, reading: Json) -> str:
+    def on_add_comparisons(self, file: File, **answers: Any) -> str:
         with file.on_disk() as path:
-            return self._saved().add_comparisons(path, **reading).sentence
+            return self._saved().add_comparisons(path, **answers).sentence
 
     def on_warm_start(self, file: File) -> str:
-        from prefwidgets.preference.panels.panel import (
-            Panel,  # late, as the first cards need not wait
-        )
+        from prefwidgets.preference.panels.panel import Panel  # late: the first cards need not wait
 
         panel = Panel.merge({file.name: file.content})
         self._saved().warm_start(panel)
         return f"Starting from the tastes in {file.name}."
-
-    def _saved(self) -> PreferenceStudy:
-        self.study.ensure_saved()
-        return self.study
 
     def _done(self) -> str:
         last = self.study.log.next_step("undo")

@@ -1,6 +1,7 @@
 // Sliders over a caption, a figure and a tree.
 
-import { button, fill, h } from "../shared/dom.js";
+import { primary } from "../shared/controls.js";
+import { fill, h } from "../shared/dom.js";
 import { Kernel, latestOnly } from "../shared/kernel.js";
 import { slider } from "../shared/slider.js";
 import { treeView } from "../shared/treeview.js";
@@ -11,12 +12,12 @@ const PAUSE_MS = 600;
 export function render({ model, el }) {
   const kernel = new Kernel(model, el);
   const tree = treeView();
-  const sliders = h("div.pw-controls");
+  const sliders = h("div.pw-controls", { onpointerdown: stop });
   const caption = h("p.pw-panel.pw-lesson-caption", { role: "status" });
   const figure = h("img", { hidden: true });
   const treePanel = h("div.pw-stack", { hidden: true }, tree.canvas, tree.tools);
-  const play = button("Play", () => (playing ? stop() : start()), { hidden: true, "data-primary": true });
-  kernel.body.append(h("div.pw-row", {}, play, sliders), kernel.place(), caption, h("div.pw-scene", {}, figure, treePanel));
+  const play = primary("Play", () => (playing ? stop() : start()), { hidden: true });
+  kernel.body.append(h("div.pw-row", play, sliders), kernel.place(), caption, h("div.pw-scene", figure, treePanel));
   let controls = [];
   let playing = null; // a token for the run in progress
 
@@ -29,13 +30,14 @@ export function render({ model, el }) {
     if (scene.tree) tree.show(scene.tree, "The tree at this step");
   });
 
-  function showSliders() {
-    fill(sliders, controls.map((control) => {
-      const move = ([value]) => ((control.value = value), stop(), draw());
-      const settings = { ...control, labels: [control.label], values: [control.value], bounded: true };
-      control.element = slider({ ...settings, onmove: move, onset: move });
-      return [h("span", {}, control.label), control.element];
-    }));
+  function sliderOf(control) {
+    function move([value]) {
+      control.value = value;
+      stop();
+      draw();
+    }
+    control.element = slider({ ...control, labels: [control.label], values: [control.value], bounded: true, onmove: move, onset: move });
+    return [h("span", control.label), control.element];
   }
 
   function stop() {
@@ -44,7 +46,8 @@ export function render({ model, el }) {
   }
 
   async function start() {
-    const [run, first] = [(playing = {}), controls[0]];
+    const [run, first] = [{}, controls[0]];
+    playing = run;
     fill(play, "Pause");
     if (first.value >= first.high) first.value = first.low - first.step;
     while (playing === run && first.value < first.high) {
@@ -58,10 +61,9 @@ export function render({ model, el }) {
   kernel.call("controls").then((setup) => {
     controls = setup.controls;
     play.hidden = !setup.playable;
-    showSliders();
+    fill(sliders, controls.map(sliderOf));
     draw();
   });
-  sliders.onpointerdown = stop;
-  kernel.signal.onabort = stop;
+  kernel.signal.addEventListener("abort", stop);
   return kernel.close;
 }

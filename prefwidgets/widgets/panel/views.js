@@ -1,49 +1,34 @@
 // The panel widget's own tabs.
 
-import { button, h, menu, table } from "../shared/dom.js";
+import { quiet, table } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
 
-/** From `overview.segments`. `recount(k)` asks for another number, and `open(name, tab)` for details. */
-export function segmentsView({ verdict, each }, most, k, recount, open) {
-  const counts = [[null, "As the answers show"], ...Array.from({ length: most - 1 }, (_, at) => [at + 2, String(at + 2)])];
-  const card = ({ name, share, says, who, tradeOffs }) => {
-    const detail = (tab, label) => button(label, () => open(name, tab), { "aria-label": `${label} of segment ${name}` });
-    return h(
-      "section.pw-stack.pw-panel",
-      { "aria-label": `Segment ${name}` },
-      h("div.pw-title", {}, `Segment ${name}: ${Math.round(100 * share)}%`),
+/** From `overview.segments`, with nobody's name. `open(name, tab)` shows a segment's details. */
+export function segmentsView({ verdict, each }, open) {
+  function card({ name, share, says, tradeOffs }) {
+    const detail = (tab, label) => quiet(label, () => open(name, tab), { "aria-label": `${label} of segment ${name}` });
+    return h("section.pw-panel", { "aria-label": `Segment ${name}` }, [
+      h("div.pw-row", h("b", `Segment ${name}: ${Math.round(100 * share)}%`), detail("tree", "Tree"), detail("reasons", "Reasons")),
       h("div.pw-share", { style: `--share: ${100 * share}%` }),
-      h("div", {}, says.map((point) => h("p", {}, point))),
-      tradeOffs.map((tradeOff) => h("p.pw-worth", {}, tradeOff)),
-      h("p.pw-muted", {}, who && `Likely members: ${who}`),
-      h("div.pw-row", {}, detail("tree", "Tree"), detail("reasons", "Reasons")),
-    );
-  };
+      says.map((point) => h("p", point)),
+      tradeOffs.map((tradeOff) => h("p.pw-worth", tradeOff)),
+    ]);
+  }
+  return [h("p", verdict), h("div.pw-segments", each.map(card))];
+}
+
+export function peopleView({ careless, members, divisive, agreement }) {
+  const part = (title, content) => h("div.pw-stack", h("b", title), content);
+  const tally = ([a, b, forA, forB]) => [a, `${forA} : ${forB}`, b];
+  const votes = Array.isArray(divisive) ? table("Divisive pairs", ["This", "Votes", "That"], divisive.map(tally)) : h("p.pw-muted", divisive);
+  const agreeing = table("Agreement", ["Rater", "Rank correlation"], agreement);
   return [
-    h("div.pw-row", {}, h("p.pw-grow", {}, verdict), most > 1 && menu("How many segments", counts, k, recount)),
-    h("div.pw-segments", {}, each.map(card)),
+    [careless, ...members].map((sentence) => h("p", sentence)),
+    h("div.pw-segments", part("The pairs that divide people", votes), part("Agreement with the others", agreeing)),
   ];
 }
 
-export function peopleView({ careless, divisive, agreement }) {
-  const votes = Array.isArray(divisive)
-    ? table("Divisive pairs", ["This", "Votes", "That"], divisive.map(([a, b, forA, forB]) => [a, `${forA} : ${forB}`, b]))
-    : h("p.pw-muted", {}, divisive);
-  return [
-    h("p", {}, careless),
-    h(
-      "div.pw-segments",
-      {},
-      h("div.pw-stack", {}, h("b", {}, "The pairs that divide people"), votes),
-      h("div.pw-stack", {}, h("b", {}, "Agreement with the others"), table("Agreement", ["Rater", "Rank correlation"], agreement)),
-    ),
-  ];
-}
-
-export function journalsView(journals, remove) {
-  const row = ({ name, holds, odd }) => [
-    name,
-    odd ? "left out" : holds,
-    remove && button("Remove", () => remove(name), { "aria-label": `Remove ${name}`, "data-quiet": true }),
-  ];
-  return table("Journals", ["Journal", "Holds", "Action"], journals.map(row));
+export function journalsView(journals, removeButton) {
+  const rows = journals.map(({ name, holds, odd }) => [name, odd ? "left out" : holds, removeButton(name)]);
+  return table("Journals", ["Journal", "Holds", "Action"], rows);
 }

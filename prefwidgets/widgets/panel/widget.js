@@ -2,108 +2,133 @@
 
 import { rankingView } from "../choice/findings.js";
 import { reasonsView } from "../choice/reasons.js";
-import { button, fill, h, menu, tabs } from "../shared/dom.js";
-import { preview } from "../shared/journal.js";
-import { Kernel } from "../shared/kernel.js";
+import { asOptions, button, HEADING, menu, quiet, tabs, uploadButton } from "../shared/controls.js";
+import { fill, h, isNew, refill } from "../shared/dom.js";
+import { fullScreenButton, preview } from "../shared/journal.js";
+import { Kernel, latestOnly } from "../shared/kernel.js";
 import { treeView } from "../shared/treeview.js";
 import { journalsView, peopleView, segmentsView } from "./views.js";
 import "./widget.css";
 
-const TABS = { segments: "Segments", tree: "Tree", reasons: "Reasons", ranking: "Ranking", people: "People", journals: "Journals" };
+const TABS = { overview: "Overview", tree: "Tree", reasons: "Reasons", ranking: "Ranking", people: "People", journals: "Journals" };
+const [WORKING_MS, FOLLOWING_MS] = [100, 300]; // between two looks
 
 export function render({ model, el }) {
   const kernel = new Kernel(model, el);
   const tree = treeView();
-  const summary = h("div.pw-title.pw-grow", { role: "heading", "aria-level": 2 });
-  const chooser = h("input", { type: "file", accept: ".jsonl", multiple: true, hidden: true, onchange: addFiles });
-  const upload = button("Upload journals", () => chooser.click(), { "data-primary": true, hidden: true });
-  const outputs = h(
-    "span.pw-row",
-    { hidden: true },
-    button("Report (HTML)", () => preview(kernel, "A report", "report")),
-    button("Download merged journal", () => preview(kernel, "The merged journal", "download_journal", { shareable: true })),
-  );
-  const odd = h("div.pw-stack", { role: "status" });
+  const summary = h("div.pw-title.pw-grow", HEADING);
+  const upload = uploadButton("Upload journals", { accept: ".jsonl", multiple: true }, addFiles, { "data-primary": true });
+  const outputs = h("span.pw-row", [
+    quiet("Report (HTML)", () => preview(kernel, "A report", "report")),
+    quiet("Download merged journal", () => preview(kernel, "The merged journal", "download_journal", { shareable: true })),
+  ]);
+  const odd = h("div.pw-stack.pw-odd", { role: "status" });
+  const invitation = h("div.pw-stack.pw-invitation");
   const picker = h("span");
-  const pane = h("div.pw-stack.pw-sheet", { role: "tabpanel", tabindex: 0 });
-  const bar = tabs("Findings", TABS, showTab);
-  const found = h("div.pw-stack.pw-crowd", { hidden: true }, h("div.pw-row", {}, bar.element, picker, tree.tools), pane);
-  kernel.body.append(h("div.pw-row", {}, summary, outputs, upload, chooser), odd, found);
+  const rest = h("div.pw-stack.pw-scroll", { tabindex: 0 });
+  const pane = h("div.pw-crowd-pane", { role: "tabpanel" }, tree.canvas, rest);
+  const bar = tabs("Findings", TABS, () => {
+    fill(rest);
+    showTab();
+  });
+  const found = h("div.pw-stack.pw-crowd", h("div.pw-row", bar.element, picker, tree.tools), pane);
+  const head = h("div.pw-row", summary, outputs, fullScreenButton(kernel), upload);
+  fill(kernel.body, head, odd, h("div.pw-class", invitation, found));
+  kernel.body.hidden = true;
 
   let state = null;
   let k = null; // how many segments were asked for
-  let names = []; // of the segments
-  let whose = {}; // everyone, or { segment, k }, or { rater }
+  let whose = {}; // everyone, or { segment }, or { rater }
 
+  function recount(chosen) {
+    [k, whose] = [chosen, {}];
+    look();
+  }
+  function choose(each) {
+    whose = each;
+    showTab();
+  }
+  function open(segment, tab) {
+    whose = { segment };
+    bar.open(tab);
+  }
+  const removeButton = (name) => button("Remove", () => change("remove", { name }), { "aria-label": `Remove ${name}` });
   const views = {
-    segments(segments) {
-      names = segments.each.map(({ name }) => name);
-      const recount = (chosen) => (([k, whose] = [chosen, {}]), showTab());
-      const open = (segment, tab) => ((whose = { segment, k }), bar.open(tab).focus());
-      return segmentsView(segments, Math.min(state.raters.length, 6), k, recount, open);
-    },
-    tree: ({ svg, rules }) => (queueMicrotask(() => tree.show(svg, rules)), tree.canvas),
+    overview: () => (state.segments ? segmentsView(state.segments, open) : "Finding segments…"),
     reasons: reasonsView,
-    ranking: (ranking) => rankingView(ranking, kernel),
+    ranking: (ranking) => rankingView(kernel, ranking),
     people: peopleView,
+    journals: () => journalsView(state.journals, removeButton),
   };
 
+  /** It is rebuilt only if it has to be, since new answers keep coming while it is open. */
+  function showMenu(key, personal) {
+    const segments = (state.segments?.each ?? []).map(({ name }) => [{ segment: name }, `Segment ${name}`]);
+    const people = [[{}, "Everyone"], ...segments, ...state.raters.map((rater) => [{ rater }, rater])];
+    [whose] = people.find(([each]) => JSON.stringify(each) === JSON.stringify(whose)) ?? people[0];
+    const counts = asOptions([2, 3, 4, 5, 6].filter((count) => count <= state.raters.length));
+    if (!isNew(picker, [key, personal ? [people, whose] : counts])) return;
+    const counting = key === "overview" && counts.length > 0 && menu("Segments", [[null, "as found"], ...counts], k, recount);
+    refill(picker, personal ? menu("For", people, whose, choose) : counting);
+  }
+
   /** Only the open tab is worked out. */
-  async function showTab() {
-    const [key, asked] = [bar.chosen, whose];
+  const showTab = latestOnly(async () => {
+    const key = bar.chosen;
     const personal = ["tree", "reasons", "ranking"].includes(key);
-    tree.tools.hidden = key !== "tree";
-    fill(picker, personal && whoseMenu());
-    if (key === "journals") return fill(pane, journalsView(state.journals, state.uploads && remove));
-    fill(pane);
-    const content = await kernel.call(key, personal ? whose : key === "segments" ? { k } : {}, "Fitting…");
-    if (content && key === bar.chosen && asked === whose) fill(pane, views[key](content));
-  }
+    showMenu(key, personal);
+    const drawn = key === "overview" || key === "tree";
+    const content = key === "journals" || (await kernel.call(drawn ? "tree" : key, personal ? whose : {}, "Fitting…"));
+    if (!content || key !== bar.chosen) return;
+    [tree.canvas.hidden, tree.tools.hidden, rest.hidden] = [!drawn, key !== "tree", key === "tree"];
+    if (drawn) tree.show(content.svg, content.rules);
+    refill(rest, views[key]?.(content));
+  });
 
-  function whoseMenu() {
-    const options = [
-      [{}, "Everyone"],
-      ...names.map((segment) => [{ segment, k }, `Segment ${segment}`]),
-      ...state.raters.map((name, rater) => [{ rater }, name]),
-    ];
-    const [chosen] = options.find(([each]) => each.segment === whose.segment && each.rater === whose.rater);
-    return menu("For", options, chosen, async (each) => {
-      whose = each;
-      await showTab();
-      picker.querySelector("select")?.focus();
-    });
-  }
-
-  async function draw() {
-    state = (await kernel.call("state", {}, "Merging…")) ?? state;
-    if (!state) return;
-    [k, names, whose] = [null, [], {}];
-    upload.hidden = !state.uploads;
+  function draw(news) {
+    state = news;
+    const { address, code } = state;
+    kernel.body.hidden = false;
+    [upload.hidden, invitation.hidden] = [!state.uploads, !address];
     found.hidden = outputs.hidden = !state.summary;
-    fill(summary, state.summary ?? "Upload each person's journal");
-    const notice = ({ name }) =>
-      h("div.pw-message.pw-notice", {}, h("span.pw-grow", {}, `${name} is about other options than the rest, and is left out.`),
-        button("Remove", () => remove(name), { "aria-label": `Remove ${name}` }));
-    fill(odd, state.journals.filter((each) => each.odd).map(notice));
-    odd.hidden = !odd.children.length;
-    if (state.summary) bar.open("segments");
-  }
-
-  async function remove(name) {
-    kernel.note(await kernel.act("remove", { name }));
-    await draw();
-  }
-
-  async function addFiles() {
-    const files = [...chooser.files];
-    for (const [count, file] of files.entries()) {
-      fill(summary, `Read ${count} of ${files.length}`);
-      await kernel.act("add", { file }, `Reading ${file.name}…`);
+    fill(summary, state.summary ?? (state.uploads ? "Upload each person's journal" : "No answers yet"));
+    const notice = ({ name, odd }) => h("div.pw-message.pw-notice", h("span.pw-grow", `${name} ${odd}, and is left out.`), removeButton(name));
+    refill(odd, state.journals.filter((each) => each.odd).map(notice));
+    if (isNew(invitation, address) && address) {
+      const link = h("a", { href: address, target: "_blank" }, address.replace("http://", ""));
+      const picture = code ? h("img", { src: code, alt: "A QR code of the address" }) : h("p.pw-muted", "Only this computer can open it.");
+      fill(
+        invitation,
+        picture,
+        link,
+        quiet("Stop the survey", () => change("stop")),
+      );
     }
-    chooser.value = "";
-    await draw();
+    if (state.summary) showTab();
   }
 
-  draw();
+  // The kernel merges and fits on a thread, and a folder changes behind its back, so the view asks.
+  let timer;
+  const look = latestOnly(async () => {
+    clearTimeout(timer);
+    const unseen = state && !state.working && (document.hidden || !kernel.root.offsetWidth);
+    const news = unseen ? null : await kernel.call("state", { k, known: state?.version }, state ? null : "Merging…");
+    if (news?.version) draw(news);
+    if ((state?.working || state?.follows) && !kernel.signal.aborted) timer = setTimeout(look, state.working ? WORKING_MS : FOLLOWING_MS);
+  });
+
+  async function change(name, args) {
+    await kernel.act(name, args);
+    await look();
+  }
+
+  async function addFiles(...files) {
+    const refused = [];
+    for (const file of files) if (!(await kernel.act("add", { file }, `Reading ${file.name}…`))) refused.push(file.name);
+    if (refused.length) kernel.say(`Left out, as not a sound journal of choices: ${refused.join(", ")}.`);
+    await look();
+  }
+
+  look();
   return kernel.close;
 }

@@ -1,35 +1,42 @@
-"""The panel widget: upload a class's journals, and see everyone, each segment and each rater."""
+"""The panel widget: a class's journals, and what everyone, each segment and each rater likes."""
 
+from functools import partial
+from itertools import chain, count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from prefwidgets.files import FilePath, replacing
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.explanation.pictures import reasons_in_pictures, tree_diagram
+from prefwidgets.preference.explanation.pictures import tree_diagram
 from prefwidgets.preference.panels import overview
-from prefwidgets.preference.panels.merging import Journals
 from prefwidgets.preference.panels.panel import Panel
+from prefwidgets.preference.panels.segments import Segments
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.storage.journal import JournalError
-from prefwidgets.widgets.base import File, Json, StudyView
+from prefwidgets.widgets.background import Background
+from prefwidgets.widgets.base import File, Json
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice import findings
 from prefwidgets.widgets.choice.portraits import Portraits
+from prefwidgets.widgets.panel.folder import GIVEN, Merged, journal_files, load_journal, merge
+from prefwidgets.widgets.study_view import StudyView
 
 LISTED = 500
-GIVEN = "the panel"
-"""What the widget's own panel is called among the journals."""
 
 
 class PanelWidget(StudyView[PreferenceStudy]):
-    """Shows a `Panel`, and merges uploaded journals into it. The result is `.panel`.
+    """Shows a `Panel`, and merges journals into it as they come. The result is `.panel`.
 
     Args:
         panel: The panel to start from, if any.
-        path: A folder in which uploads are kept, so that they are there again next time.
+        path: A folder to follow, such as a survey's. Its journals are merged whenever they change,
+            and uploads are kept in it.
         uploads: Whether journals can be uploaded.
+
+    Raises:
+        ValueError: If `panel` is not a `Panel`.
     """
 
     _esm, _css = bundle(__file__)
@@ -40,71 +47,67 @@ class PanelWidget(StudyView[PreferenceStudy]):
         if not isinstance(panel, Panel | None):
             raise ValueError("PanelWidget shows a panel: pw.PanelWidget(pw.Panel(study)).")
         super().__init__(panel and panel.study)  # type: ignore[arg-type]
-        self._panel, self._attributes = panel, panel.attributes if panel else None
-        self._folder, self._uploads = Path(path).expanduser() if path else None, uploads
-        self._journals, self._stale = Journals(), False
-        if panel:
-            self._journals.add(GIVEN, panel.study)
-        for kept in sorted(self._folder.glob("*.jsonl")) if self._folder else ():
-            self._take(File(kept.name, kept.read_bytes()), kept.stem)
+        self._given, self._uploads = panel, uploads
+        self._scratch = None if path else TemporaryDirectory()
+        self._folder = Path(path or self._scratch.name).expanduser().resolve()  # type: ignore[union-attr]
+        # On two threads, so that the count and the tree never wait for the segments.
+        self._merging = Background(partial(merge, {}))
+        self._segmenting = Background(_segments)
+        self._shown: tuple[Json, Merged | None] | None = None
 
     @property
     def panel(self) -> Panel | None:
         """Of all the journals so far, or None until they hold an answer."""
-        if self._stale:  # merged only now, so that many uploads cost one merge
-            self._panel, self._stale = None, False
-            if self._journals.studies:
-                self.study = self._journals.merged()
-                if self.study.analysis.comparisons:
-                    self._panel = Panel(self.study, self._attributes)
-        return self._panel
+        self._merging.finished(self._given, journal_files(self._folder), patience=None)
+        return merged.panel if (merged := self._merging.latest) else None
 
     # The journals.
 
-    def on_add(self, file: File) -> None:
+    def on_add(self, file: File) -> bool:
+        """Whether it was a journal of choices, and so was kept."""
         if not self._uploads:
             raise ValueError("This panel takes no uploads.")
-        name = self._take(file, Path(file.name).stem)
-        if self._folder:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with replacing(self._folder / f"{name}.jsonl") as scratch:
-                scratch.write_bytes(file.content)
-
-    def _take(self, file: File, name: str) -> Any:
-        try:
-            study = PreferenceStudy.load(file.content)
-        except JournalError as error:
-            problem = f"{file.name} was left out: it is not a sound journal of choices."
-            raise ValueError(problem) from error
-        self._stale = True
-        return self._journals.add(name, study)
+        if not load_journal(file.content):
+            return False
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with replacing(_free(self._folder, Path(file.name).stem)) as scratch:
+            scratch.write_bytes(file.content)
+        return True
 
     def on_remove(self, name: str) -> str:
-        self._journals.remove(name)
-        self._stale = True
-        if not self._folder or name == GIVEN:
+        if name == GIVEN:
+            self._given = None
             return f"Removed {name}."
         (aside := self._folder / "removed").mkdir(exist_ok=True)
-        (self._folder / f"{name}.jsonl").replace(aside / f"{name}.jsonl")
-        return f"Removed {name}. Its file is now in {aside}."
+        (self._folder / Path(f"{name}.jsonl").name).rename(_free(aside, name))
+        return f"Removed {name}." + f" Its file is now in {aside}." * (not self._scratch)
 
     # What they show.
 
-    def on_state(self) -> Json:
-        odd, panel = {*self._journals.odd}, self.panel
-        journals = [
-            {"name": name, "holds": study.log.state.summary(), "odd": name in odd}
-            for name, study in self._journals.studies.items()
-        ]
-        return {
+    def on_state(self, k: int | None = None, known: int | None = None) -> Json:
+        """What has been worked out so far, or nothing if the view has that version already."""
+        done = self._merging.finished(self._given, journal_files(self._folder))
+        merged = self._merging.latest
+        if panel := merged.panel if merged else None:
+            self.study = panel.study
+            done &= self._segmenting.finished(panel, k and min(k, len(panel.raters)))
+        segmented = self._segmenting.latest if panel else None
+        state = {
             "uploads": self._uploads,
-            "journals": journals,
+            "follows": not self._scratch,
+            "working": not done,
+            **self._invitation(),
+            "journals": merged.journals if merged else [],
             "summary": panel and overview.size(panel),
-            "raters": panel and [*map(str, panel.raters[:LISTED])],
+            "raters": [*map(str, panel.raters[:LISTED])] if panel else [],
+            "segments": segmented and segmented[1],
         }
+        self._version += (state, merged) != self._shown
+        self._shown = state, merged
+        return {} if known == self._version else state | {"version": self._version}
 
-    def on_segments(self, k: int | None = None) -> Json:
-        return overview.segments(self._shown, k)
+    def _invitation(self) -> Json:
+        return {}
 
     def on_tree(self, **whose: Any) -> Json:
         analysis = self._analysis(**whose)
@@ -112,37 +115,47 @@ class PanelWidget(StudyView[PreferenceStudy]):
         return {"svg": svg, "rules": " ".join(analysis.tree.rules())}
 
     def on_reasons(self, **whose: Any) -> Json:
-        analysis = self._analysis(**whose)
-        return reasons_in_pictures(analysis) | {"rules": analysis.tree.rules()}
+        return findings.reasons(self._analysis(**whose))
 
     def on_ranking(self, **whose: Any) -> Json:
         return findings.ranking(self._analysis(**whose), Portraits(self.study))
 
     def on_people(self) -> Json:
-        panel = self._shown
+        panel, (_, segments) = self._panel, self._segmenting.latest or (None, {"each": []})
         agreement = panel.agreement(panel.raters[:LISTED])
         with_others = agreement.mask(np.eye(len(agreement), dtype=bool)).mean().dropna()
         return {
             "careless": overview.careless(panel),
+            "members": [
+                f"Likely in segment {s['name']}: {s['who']}." for s in segments["each"] if s["who"]
+            ],
             "divisive": panel.divisive().to_numpy().tolist() or overview.UNDIVIDED,
             "agreement": [[str(who), f"{r:+z.2f}"] for who, r in with_others.sort_values().items()],
         }
 
-    def _analysis(
-        self, segment: str | None = None, k: int | None = None, rater: int | None = None
-    ) -> Analysis:
-        """Of a segment, of the rater at a position, or of everyone."""
-        panel = self._shown
-        if segment is not None:
-            return panel.segments(k)[segment].analysis
-        return (panel.study if rater is None else panel.of(panel.raters[rater])).analysis
+    def _analysis(self, segment: str | None = None, rater: str | None = None) -> Analysis:
+        """Of one of the segments on screen, of a rater, or of everyone."""
+        if segment is not None and self._segmenting.latest:
+            return self._segmenting.latest[0][segment].analysis
+        raters = [each for each in self._panel.raters if str(each) == rater]
+        return (self._panel.of(*raters) if raters else self._panel.study).analysis
 
     @property
-    def _shown(self) -> Panel:
-        if self.panel is None:
-            raise ValueError("There are no answers yet. Upload some journals.")
-        return self.panel
+    def _panel(self) -> Panel:
+        """The one on screen, which may be an answer or two behind the folder."""
+        if not (merged := self._merging.latest) or not merged.panel:
+            raise ValueError("There are no answers yet.")
+        return merged.panel
 
     @property
     def _title(self) -> str:
         return "panel"
+
+
+def _segments(panel: Panel, k: int | None) -> tuple[Segments, Json]:
+    return panel.segments(k), overview.segments(panel, k)
+
+
+def _free(folder: Path, name: str) -> Path:
+    names = chain([name], (f"{name} ({k})" for k in count(2)))
+    return next(path for each in names if not (path := folder / f"{each}.jsonl").exists())

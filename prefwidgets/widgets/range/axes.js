@@ -1,7 +1,5 @@
 // Where a figure's values fall on the screen, and the text around its axes.
 
-import { h } from "../shared/dom.js";
-
 /** A number for a tick or the colour key. */
 export function numeral(value, percent) {
   if (percent) return `${Number((100 * value).toPrecision(6))}%`;
@@ -11,14 +9,20 @@ export function numeral(value, percent) {
 
 /** One axis. `at(value)` and `valueAt(pixel)` work once it is placed. */
 class Scale {
+  /** Its ends, as warped values and as pixels. */
+  low;
+  high;
+  from;
+  to;
+  /** The ticks that are drawn, and whether their texts had to be slanted. */
+  marks = [];
+  slanted = false;
+
   constructor(axis, columns, zoomed) {
     this.axis = axis;
-    [this.warp, this.unwarp] = axis.type === "log" ? [Math.log10, (power) => 10 ** power] : [Number, Number];
+    this.warp = axis.type === "log" ? Math.log10 : Number;
+    this.unwarp = axis.type === "log" ? (power) => 10 ** power : Number;
     [this.low, this.high] = zoomed?.map(this.warp) ?? axis.range ?? this.#span(columns);
-  }
-
-  place(from, to) {
-    Object.assign(this, { from, to });
   }
 
   at = (value) => this.from + ((this.warp(value) - this.low) / (this.high - this.low)) * (this.to - this.from);
@@ -68,7 +72,8 @@ class Scale {
  * each of the `panels` that are stacked above it. `measure(text)` gives a tick's width.
  */
 export function layOut({ data, layout }, { width, height, em, measure, zoom }) {
-  const x = new Scale(layout.xaxis, data.map((trace) => trace.x), zoom?.x);
+  const across = data.map((trace) => trace.x);
+  const x = new Scale(layout.xaxis, across, zoom?.x);
   const panels = {};
   for (const [key, axis] of Object.entries(layout).filter(([key]) => key.startsWith("yaxis"))) {
     const name = key.replace("axis", "");
@@ -82,18 +87,21 @@ export function layOut({ data, layout }, { width, height, em, measure, zoom }) {
   const shares = (scale) => scale.axis.domain ?? [0, 1];
   for (const y of Object.values(panels)) y.marks = y.ticks(Math.max(2, ((shares(y)[1] - shares(y)[0]) * height) / (4.2 * em)));
   const labels = Math.min(widest(Object.values(panels).flatMap((y) => y.marks)), width / 4);
-  x.place(layout.yaxis.visible === false ? em : Math.ceil(labels / em + 2.2) * em, width - em);
+  [x.from, x.to] = [layout.yaxis.visible === false ? em : Math.ceil(labels / em + 2.2) * em, width - em];
   x.marks = x.ticks(Math.max(2, (x.to - x.from) / (6.5 * em)));
   x.slanted = widest(x.marks) > (x.to - x.from) / x.marks.length - em / 2;
   const below = (x.slanted ? Math.min(widest(x.marks), 8 * em) / 2 + 1.6 * em : 1.7 * em) + (x.axis.title?.text ? 1.4 * em : 0);
   const [top, bottom] = [em / 2, height - below];
-  for (const y of Object.values(panels)) y.place(...shares(y).map((share) => bottom + share * (top - bottom)));
+  for (const y of Object.values(panels)) [y.from, y.to] = shares(y).map((share) => bottom + share * (top - bottom));
   return { x, panels, top, bottom };
 }
 
 /** The text of the axes and of the annotations, as `[class, text, style]`. */
 export function texts({ layout }, { x, panels, bottom }) {
-  const px = (sizes) => Object.entries(sizes).map(([name, size]) => `${name}:${Math.round(size)}px`).join(";");
+  const px = (sizes) =>
+    Object.entries(sizes)
+      .map(([name, size]) => `${name}:${Math.round(size)}px`)
+      .join(";");
   return [
     ...x.marks.map(([value, text]) => [x.slanted ? "slanted" : "across", text, px({ left: x.at(value), top: bottom })]),
     ["xtitle", x.axis.title?.text, px({ left: x.from, width: x.to - x.from })],
@@ -108,8 +116,4 @@ export function texts({ layout }, { x, panels, bottom }) {
       "x" in note ? px({ left: x.at(x.unwarp(note.x)), top: panels.y.at(panels.y.unwarp(note.y)) }) : "left:50%;top:50%",
     ]),
   ].filter(([, text]) => text);
-}
-
-export function textElements(list) {
-  return list.map(([kind, text, style]) => h(`span.pw-${kind}`, { style }, text));
 }

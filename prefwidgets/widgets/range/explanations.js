@@ -1,8 +1,8 @@
 // The views that say where the hits lie, why, and how far the model can be believed.
 
-import { button, fill, h, menu, refill, table } from "../shared/dom.js";
+import { asOptions, button, menu, table } from "../shared/controls.js";
+import { fill, h, isNew, refill } from "../shared/dom.js";
 import { latestOnly } from "../shared/kernel.js";
-import { onlyIfNew } from "./figures.js";
 import { Plot } from "./plot.js";
 
 /** `showOnMap(number, inputs)` opens the map over a region's own inputs. */
@@ -10,22 +10,20 @@ export function regionsView(page, showOnMap) {
   const { kernel, target } = page;
   const list = h("div.pw-regions.pw-scroll");
   const item = ({ says, test, inputs }, k) =>
-    h(
-      "div.pw-region",
-      {},
-      h("span.pw-badge", {}, k + 1),
-      h("div.pw-grow", {}, h("p", {}, says), h("p.pw-muted", {}, `To test it, run ${test}.`)),
+    h("div.pw-region", [
+      h("span.pw-badge", k + 1),
+      h("div.pw-grow", h("p", says), h("p.pw-muted", `To test it, run ${test}.`)),
       button("Map", () => showOnMap(k + 1, inputs), { "aria-label": `Show region ${k + 1} on the map` }),
-    );
+    ]);
   const show = latestOnly(async () => {
-    list.ariaBusy = !page.resting;
+    list.ariaBusy = String(!page.resting);
     if (!page.resting) return list.hasChildNodes() || fill(list, "Finding regions…");
     const found = await kernel.call("regions", { target: target.name });
     if (!found) return;
-    const warnings = found.warnings.map((text) => h("p.pw-message.pw-notice", {}, text));
-    refill(list, warnings, found.regions.length ? found.regions.map(item) : h("p", {}, found.none));
+    const warnings = found.warnings.map((text) => h("p.pw-message.pw-notice", text));
+    refill(list, warnings, found.regions.length ? found.regions.map(item) : h("p", found.none));
   });
-  return { element: h("div", {}, list), show, move: show, rest: show };
+  return { element: h("div", list), show, move: show, rest: show };
 }
 
 export function effectsView({ kernel }) {
@@ -35,7 +33,7 @@ export function effectsView({ kernel }) {
     const effects = await kernel.call("effects", {}, "Finding effects…");
     if (!effects) return;
     const rows = effects.rows.map(([name, ...cells]) => [name, ...cells.map(bar)]);
-    refill(element, h("p.pw-muted", {}, effects.says), rows.length > 0 && table("Effects", effects.header, rows));
+    refill(element, h("p.pw-muted", effects.says), rows.length > 0 && table("Effects", effects.header, rows));
   });
   return { element, show, wide: true };
 }
@@ -47,19 +45,18 @@ export function checkView(page) {
   const chances = h("div.pw-stack.pw-range-chances");
   const compare = latestOnly(async () => {
     const { says, header, rows } = (await page.kernel.call("chances", {}, null)) ?? {};
-    fill(chances, h("b", {}, "Did the chances come true?"), h("p", {}, says), rows?.length > 0 && table("Chances", header, rows));
+    refill(chances, h("b", "Did the chances come true?"), h("p", says), rows?.length > 0 && table("Chances", header, rows));
   });
 
-  function show() {
+  function show(picked = output) {
+    output = picked;
     const { outputs, curves } = page.state;
     const names = [...outputs.filter(({ single }) => single).map(({ name }) => name), ...curves];
-    const pick = (name) => ((output = name), plot.draw());
-    onlyIfNew(menus, names, () => names.length > 1 && menu("Output", names.map((name) => [name, name]), output, pick));
+    if (isNew(menus, names)) refill(menus, names.length > 1 && menu("Output", asOptions(names), output, show));
     compare();
     // The check is being worked out for the findings, and asking now would do it twice.
     if (page.resting) plot.draw();
-    else plot.element.ariaBusy = true;
+    else plot.element.ariaBusy = "true";
   }
-  const element = h("div.pw-range-check", {}, h("div.pw-range-map", {}, plot.element, chances), menus);
-  return { element, show, rest: show, wide: true };
+  return { element: h("div.pw-range-check", h("div.pw-range-map", plot.element, chances), menus), show, rest: show, wide: true };
 }

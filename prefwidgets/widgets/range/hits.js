@@ -1,40 +1,41 @@
 // The hits: those that differ most, how they came in, and the way on to choosing among them.
 
 import { render } from "../choice/widget.js";
-import { button, h, menu } from "../shared/dom.js";
-import { onlyIfNew } from "./figures.js";
+import { asOptions, button, menu, quiet } from "../shared/controls.js";
+import { h, isNew, refill } from "../shared/dom.js";
 import { Plot } from "./plot.js";
 
-const KINDS = [["portfolio", "most different"], ["progress", "count over time"]];
-const SIZES = [2, 3, 4, 5, 6, 7, 10, 15, 20].map((size) => [size, size]);
+const KINDS = Object.entries({ portfolio: "most different", progress: "count over time" });
+const SIZES = asOptions([2, 3, 4, 5, 6, 7, 10, 15, 20]);
 
 export function hitsView(page) {
   const { kernel, target } = page;
-  let [kind, k, cost] = ["portfolio", 5, null];
-  const options = () => ({ k, cost, target: page.state.has_targets ? target.name : null });
-  const plot = new Plot(kernel, () => ({ kind, options: kind === "portfolio" ? options() : {} }));
+  const picked = { kind: "portfolio", k: 5, cost: null };
+  const options = () => ({ k: picked.k, cost: picked.cost, target: page.state.has_targets ? target.name : null });
+  const plot = new Plot(kernel, () => ({ kind: picked.kind, options: picked.kind === "portfolio" ? options() : {} }));
   const menus = h("div.pw-range-menus");
-  const choose = async () => (await kernel.act("choose", { target: options().target, k })) && showChoice(page);
+  const choose = async () => (await kernel.act("choose", options())) && showChoice(kernel);
 
-  function show() {
+  function show(change = {}) {
+    const { kind, k, cost } = Object.assign(picked, change);
     const costs = page.state.cost ? [] : page.state.costs.filter((name) => !page.state.inputs.some((input) => input.name === name));
-    if (!costs.includes(cost)) cost = null;
-    onlyIfNew(menus, [kind, costs], () => [
-      menu("Show", KINDS, kind, (chosen) => ((kind = chosen), show())),
-      kind === "portfolio" && [
-        menu("Hits", SIZES, k, (size) => ((k = size), plot.draw())),
-        costs.length > 0 && menu("Cost", [[null, "(none)"], ...costs.map((name) => [name, name])], cost, (name) => ((cost = name), plot.draw())),
-        button("Download portfolio", () => kernel.download("portfolio", options()), { "data-quiet": true }),
-        button("Choose among these hits", choose),
-      ],
-    ]);
+    if (!costs.includes(cost)) picked.cost = null;
     plot.draw();
+    if (!isNew(menus, [kind, costs])) return;
+    const portfolio = [
+      menu("Hits", SIZES, k, (k) => show({ k })),
+      costs.length > 0 && menu("Cost", [[null, "(none)"], ...asOptions(costs)], picked.cost, (cost) => show({ cost })),
+      quiet("Download portfolio", () => kernel.download("portfolio", options())),
+      button("Choose among these hits", choose),
+    ];
+    const shown = menu("Show", KINDS, kind, (kind) => show({ kind }));
+    refill(menus, shown, kind === "portfolio" && portfolio);
   }
-  return { element: h("div", {}, plot.element, menus), show };
+  return { element: h("div", plot.element, menus), show };
 }
 
 /** Put a choice widget in this one's place. Its messages travel inside this one's. */
-function showChoice({ kernel, model }) {
+function showChoice({ root, model, signal }) {
   const listeners = new Map();
   const inner = {
     send: (message, ...rest) => model.send({ choice: message }, ...rest),
@@ -45,12 +46,17 @@ function showChoice({ kernel, model }) {
     },
     off: (event, hear) => model.off(event, listeners.get(hear)),
   };
-  const back = button("← Back to the hits", () => leave(), { "data-quiet": true });
   const el = h("div.pw-range-choice");
   const close = render({ model: inner, el });
-  const leave = () => (close(), el.remove(), (kernel.root.hidden = false));
-  el.querySelector(".pw-journal").prepend(back);
-  kernel.root.after(el);
-  kernel.root.hidden = true;
-  kernel.signal.addEventListener("abort", close);
+  function leave() {
+    close();
+    el.remove();
+    root.hidden = false;
+    root.focus({ preventScroll: true });
+  }
+  el.querySelector(".pw-journal").prepend(quiet("← Back to the hits", leave));
+  root.after(el);
+  root.hidden = true;
+  el.querySelector("div").focus({ preventScroll: true });
+  signal.addEventListener("abort", close);
 }

@@ -41,6 +41,15 @@ def controls(domain: Domain) -> list[Json]:
     return found
 
 
+def check_fixed(domain: Domain, fixed: Json) -> None:
+    """A number that is typed outside its input's range is more likely a slip than meant."""
+    for each in domain.features:
+        value = fixed.get(each.name)
+        if each.kind == "number" and value is not None and not each.low <= value <= each.high:
+            ends = f"{each.show(each.low)} to {each.show(each.high)}"
+            raise ValueError(f"{each.name} goes from {ends}, so it cannot be held at {value:g}.")
+
+
 def cost_columns(study: RangeStudy) -> list[Any]:
     """The numbers that could be a cost: those of a design, and the lab's notes on its results."""
     ours = {*study.outputs, "proposal"}

@@ -6,11 +6,7 @@ const GRID = "#8a8f9830";
 /** Corners around the origin, for a marker of radius 1. Any other symbol is a circle. */
 const corners = (count, radius, turn = 0) =>
   Array.from({ length: count }, (_, k) => [Math.sin, Math.cos].map((f) => -radius(k) * f((2 * Math.PI * k) / count + turn)));
-const SYMBOLS = {
-  star: corners(10, (k) => (k % 2 ? 0.5 : 1.2)),
-  diamond: corners(4, () => 1.2),
-  x: corners(12, (k) => (k % 3 ? 1.15 : 0.45)),
-};
+const SYMBOLS = { star: corners(10, (k) => (k % 2 ? 0.5 : 1.2)), diamond: corners(4, () => 1.2), x: corners(12, (k) => (k % 3 ? 1.15 : 0.45)) };
 
 /** A colour scale whose stops are drawn evenly: `share(value)` is from 0 to 1 along them. */
 export function palette({ colorscale }) {
@@ -66,12 +62,12 @@ export function scatter(pen, trace, x, y, zoom) {
   const known = (point) => Number.isFinite(point[0] + point[1]);
   pen.beginPath();
   if (mode.includes("lines")) {
-    points.forEach((point, i) => known(point) && pen[i && known(points[i - 1]) ? "lineTo" : "moveTo"](...point));
+    for (const [i, point] of points.entries()) if (known(point)) pen[i && known(points[i - 1]) ? "lineTo" : "moveTo"](...point);
     if (trace.fill) Object.assign(pen, { fillStyle: trace.fillcolor }).fill();
     pen.setLineDash(line.dash ? [6, 4] : []);
     if (line.width) Object.assign(pen, { strokeStyle: line.color, lineWidth: line.width * zoom }).stroke();
   } else if (bars) {
-    points.forEach(([at], i) => segment(pen, at, y.at(trace.y[i] - bars.arrayminus[i]), at, y.at(trace.y[i] + bars.array[i])));
+    for (const [i, [at]] of points.entries()) segment(pen, at, y.at(trace.y[i] - bars.arrayminus[i]), at, y.at(trace.y[i] + bars.array[i]));
     Object.assign(pen, { strokeStyle: bars.color, lineWidth: zoom }).stroke();
   }
   if (!mode.includes("markers")) return;
@@ -131,7 +127,9 @@ function heatmap(pen, trace, x, y, colours) {
   const [across, up] = [edges(trace.x, x).map(Math.round), edges(trace.y, y).map(Math.round)];
   const columns = trace.x.length;
   if (z.some(Number.isNaN)) hatch(pen, x, y);
-  if (!trace.zsmooth) {
+  // Numbers at even steps are blended. Choices, and a few listed values, keep a cell each.
+  const even = (at) => at.every((edge, i) => Math.abs(edge - at[0] - (i * (at.at(-1) - at[0])) / (at.length - 1)) < Math.abs(at[1] - at[0]));
+  if (x.axis.tickvals || y.axis.tickvals || ![across, up].every((at) => at.length > 11 && even(at))) {
     return z.forEach((value, cell) => {
       const [i, j] = [cell % columns, Math.floor(cell / columns)];
       if (Number.isNaN(value)) return;

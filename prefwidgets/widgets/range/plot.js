@@ -1,14 +1,18 @@
 // A figure on a canvas, with its key and caption. Point at it for details, and drag to zoom.
 
-import { button, fill, h } from "../shared/dom.js";
+import { button, quiet } from "../shared/controls.js";
+import { fill, h, isNew, refill } from "../shared/dom.js";
 import { latestOnly } from "../shared/kernel.js";
-import { layOut, numeral, textElements, texts } from "./axes.js";
+import { layOut, numeral, texts } from "./axes.js";
 import { edges, paint, palette, scatter } from "./paint.js";
 import "./plot.css";
 
 const FONT = 13; // pixels, at which markers have their stated size
 const IN_FLIGHT = 4; // requests, since a reply can take that many of the screen's frames to come
+const SAMPLES = { area: { x: [2, 14, 14, 2, 2], y: [3, 3, 13, 13, 3] }, lines: { x: [0, 16], y: [8, 8] } }; // in the key
 const NEAR = 10; // pixels from the pointer to what it points at
+
+const label = ([kind, text, style]) => h(`span.pw-${kind}`, { style }, text);
 
 /** Undo `packed` in figures.py. */
 function unpack(value) {
@@ -23,43 +27,55 @@ function unpack(value) {
 }
 
 export class Plot {
-  #canvas = h("canvas", { role: "img" });
+  #canvas = h("canvas", {
+    role: "img",
+    onpointerdown: (event) => this.#press(event),
+    onpointermove: (event) => (this.#corner ? this.#stretch(event) : this.#pointAt(event)),
+    onpointerup: (event) => this.#release(event),
+    onpointerleave: ({ pointerType }) => pointerType === "mouse" && this.#pointAt(null),
+    ondblclick: () => this.#zoomTo(null),
+  });
   #pen = this.#canvas.getContext("2d", { willReadFrequently: true }); // keeps it off the GPU, like its stamps
   #texts = h("div.pw-texts");
   #key = h("div.pw-key");
   #tip = h("div.pw-tip", { hidden: true });
   #box = h("div.pw-box", { hidden: true });
   #reset = button("Reset zoom", () => this.#zoomTo(null), { hidden: true });
-  #frame = h("div.pw-frame", {}, this.#canvas, this.#texts, this.#box, this.#tip, this.#reset);
-  #caption = h("p.pw-caption", {}, "Working this out…");
+  #frame = h("div.pw-frame", this.#canvas, this.#texts, this.#box, this.#tip, this.#reset);
+  #caption = h("p.pw-caption", "Working this out…");
   element = h("div.pw-plot", { "aria-busy": true }, this.#key, this.#frame, this.#caption);
-  #filled = new Map(); // what each element shows, so that a frame of a drag changes no markup
   #hidden = new Set();
   #due = 0;
-  #size; #latest; #figure; #asked; #colours; #scales; #zoom; #corner; #pointed;
+  #size;
+  #latest;
+  #figure;
+  #asked;
+  #colours;
+  #scales;
+  #zoom;
+  #corner;
+  #pointed;
 
   /** `request()` gives the arguments of the kernel's `on_figure` as they are at that moment. */
   constructor(kernel, request) {
-    Object.assign(this, { kernel, request });
-    const resizing = new ResizeObserver(([{ contentRect: { width, height } }]) => {
+    this.kernel = kernel;
+    this.request = request;
+    const resizing = new ResizeObserver(([entry]) => {
+      const { width, height } = entry.contentRect;
       const { fontSize, fontFamily } = getComputedStyle(this.#texts);
       this.#size = width && height ? { width, height, em: parseFloat(fontSize), font: `${fontSize} ${fontFamily}` } : null;
       this.#paint();
     });
     resizing.observe(this.#frame);
     kernel.signal.addEventListener("abort", () => resizing.disconnect());
-    Object.assign(this.#canvas, {
-      onpointerdown: (event) => this.#press(event),
-      onpointermove: (event) => (this.#corner ? this.#stretch(event) : this.#pointAt(event)),
-      onpointerup: (event) => this.#release(event),
-      onpointerleave: ({ pointerType }) => pointerType === "mouse" && this.#pointAt(null),
-      ondblclick: () => this.#zoomTo(null),
-    });
   }
 
   draw = () => this.#fetch("Drawing…");
   /** `draw`, at most once in each frame of a drag, and with no progress bar to cost the browser time. */
-  follow = latestOnly(() => (this.#fetch(null), new Promise(requestAnimationFrame)));
+  follow = latestOnly(() => {
+    this.#fetch(null);
+    return new Promise(requestAnimationFrame);
+  });
 
   #fetch = latestOnly(async (doing) => {
     const asked = structuredClone(this.request());
@@ -67,70 +83,69 @@ export class Plot {
     const figure = await this.kernel.call("figure", asked, doing);
     if (!figure) return this.#expect(-1);
     // The next request leaves first, so the kernel works on it while the browser paints this one.
-    const latest = (this.#latest = { figure, asked });
+    this.#latest = figure;
     requestAnimationFrame(() => {
-      if (latest === this.#latest) this.#show(unpack(figure), asked);
+      if (figure === this.#latest) this.#show(unpack(figure), asked);
       this.#expect(-1);
     });
   }, IN_FLIGHT);
 
   #expect(change) {
     this.#due += change;
-    if (this.element.ariaBusy !== String(this.#due > 0)) this.element.ariaBusy = this.#due > 0;
+    if (this.element.ariaBusy !== String(this.#due > 0)) this.element.ariaBusy = String(this.#due > 0);
   }
 
   #show(figure, asked) {
     const { coloraxis, meta, xaxis, yaxis } = figure.layout;
     const titles = [xaxis.title?.text, yaxis.title?.text].filter(Boolean);
     [this.#figure, this.#asked] = [figure, asked];
-    this.#ifNew(this.#canvas, titles, () => {
+    // Only what is new is touched, so that a frame of a drag changes no markup.
+    if (isNew(this.#canvas, titles)) {
       this.#canvas.ariaLabel = `A chart of ${titles.join(" and ")}`;
       [this.#zoom, this.#reset.hidden] = [null, true];
-    });
-    this.#ifNew(this.#pen, coloraxis, () => (this.#colours = coloraxis && palette(coloraxis)));
+    }
+    if (isNew(this.#pen, coloraxis)) this.#colours = coloraxis && palette(coloraxis);
     const named = figure.data.filter(({ name, showlegend }) => name && showlegend !== false);
     const coloured = figure.data.some((trace) => trace.coloraxis ?? trace.marker?.coloraxis) && coloraxis;
-    this.#ifNew(this.#key, [named.map(({ name }) => name), coloured], () =>
-      fill(this.#key, named.map((trace) => this.#keyOf(trace)), coloured && this.#colourKey(coloraxis.colorbar)),
-    );
-    this.#ifNew(this.#caption, meta.caption, () => fill(this.#caption, meta.caption));
+    const keys = () => [named.map((trace) => this.#keyOf(trace)), coloured && this.#colourKey(coloraxis.colorbar)];
+    if (isNew(this.#key, [named.map(({ name }) => name), coloured])) refill(this.#key, keys());
+    if (isNew(this.#caption, meta.caption)) fill(this.#caption, meta.caption);
     this.#pointAt(null);
     this.#paint();
-  }
-
-  #ifNew(owner, content, act) {
-    const signature = JSON.stringify(content);
-    if (this.#filled.get(owner) !== signature) act();
-    this.#filled.set(owner, signature);
   }
 
   #paint() {
     if (!this.#figure || !this.#size) return;
     const [pen, { width, height, em, font }] = [this.#pen, this.#size];
     const pixels = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
-    this.#ifNew(this.#frame, [pixels, font], () => (Object.assign(this.#canvas, pixels), (pen.font = font)));
+    if (isNew(this.#frame, [pixels, font])) {
+      Object.assign(this.#canvas, pixels);
+      pen.font = font;
+    }
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.imageSmoothingQuality = this.#asked.options.rough ? "low" : "high";
     pen.clearRect(0, 0, width, height);
     this.#scales = layOut(this.#figure, { ...this.#size, zoom: this.#zoom, measure: (text) => pen.measureText(text).width });
-    paint(pen, this.#figure.data.filter(({ name }) => !this.#hidden.has(name)), this.#scales, this.#colours, em / (0.9 * FONT));
+    const shown = this.#figure.data.filter(({ name }) => !this.#hidden.has(name));
+    paint(pen, shown, this.#scales, this.#colours, em / (0.9 * FONT));
     const list = texts(this.#figure, this.#scales);
-    this.#ifNew(this.#texts, list, () => fill(this.#texts, textElements(list)));
+    if (isNew(this.#texts, list)) fill(this.#texts, list.map(label));
   }
 
   /** A trace's name beside a sample of it. A click hides the trace, or shows it again. */
   #keyOf(trace) {
     const sample = h("canvas", { width: 16 * devicePixelRatio, height: 16 * devicePixelRatio });
     const pen = sample.getContext("2d");
-    const [x, y] = trace.fill ? [[2, 14, 14, 2, 2], [3, 3, 13, 13, 3]] : trace.mode === "lines" ? [[0, 16], [8, 8]] : [[8], [8]];
+    const shape = SAMPLES[trace.fill ? "area" : trace.mode] ?? { x: [8], y: [8] };
     pen.scale(devicePixelRatio, devicePixelRatio);
-    scatter(pen, { ...trace, x, y, error_y: null }, { at: Number }, { at: Number }, 1);
+    scatter(pen, { ...trace, ...shape, error_y: null }, { at: Number }, { at: Number }, 1);
     const toggle = () => {
       if (!this.#hidden.delete(trace.name)) this.#hidden.add(trace.name);
-      key.ariaChecked = !this.#hidden.has(trace.name);
+      key.ariaChecked = String(!this.#hidden.has(trace.name));
       this.#paint();
     };
     const state = { role: "switch", "aria-checked": String(!this.#hidden.has(trace.name)), title: "Show or hide" };
-    const key = button([sample, trace.name], toggle, { "data-quiet": true, ...state });
+    const key = quiet([sample, trace.name], toggle, state);
     return key;
   }
 
@@ -138,7 +153,7 @@ export class Plot {
     const { css, share } = this.#colours;
     const ticks = tickvals.map((value) => h("span", { style: `left:${100 * share(value)}%` }, numeral(value, true)));
     const style = `--shades:linear-gradient(to right,${css.filter((_, shade) => shade % 15 === 0)})`;
-    return h("span.pw-colours", {}, title.text, h("span", { style }, ticks));
+    return h("span.pw-colours", title.text, h("span", { style }, ticks));
   }
 
   // Pointing. The kernel words only what is pointed at, so a drag never pays for that.
@@ -205,7 +220,7 @@ export class Plot {
     const [[left, right], [top, bottom]] = this.#boxTo(event);
     [this.#corner, this.#box.hidden] = [null, true];
     if (right - left < NEAR || bottom - top < NEAR) return;
-    const { x, panels: { y, y2 } } = this.#scales;
+    const [{ x }, { y, y2 }] = [this.#scales, this.#scales.panels];
     this.#zoomTo({ x: [x.valueAt(left), x.valueAt(right)], y: y2 ? null : [y.valueAt(bottom), y.valueAt(top)] });
   }
 

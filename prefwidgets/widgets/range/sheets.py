@@ -7,14 +7,15 @@ from typing import Any
 import pandas as pd
 
 from prefwidgets.domain.base import Domain
+from prefwidgets.domain.features import Feature
 from prefwidgets.domain.values import plain
 from prefwidgets.ranges.figures.marks import title
 from prefwidgets.ranges.figures.wording import MOST_COLUMNS, label, number, percent, single_outputs
 from prefwidgets.ranges.findings import EFFECTS, doubt_in_words, effects_table
+from prefwidgets.ranges.results.ledger import key_of
 from prefwidgets.ranges.results.told import Told
 from prefwidgets.ranges.study import RangeStudy
-from prefwidgets.tables import UnclearTable
-from prefwidgets.widgets.base import Json, in_words
+from prefwidgets.widgets.base import Json, without_python
 
 MOST_PENDING = 200  # in the table; the sheet has them all
 PAGE = 50  # results at a time
@@ -47,22 +48,33 @@ def results(study: RangeStudy, page: int) -> Json:
     frame, written = data.frame.iloc[chosen], data.written[single_outputs(data.outputs)]
     inputs, designs = _designs(study.domain, frame)
     notes = frame.iloc[:, [*frame].index("failed") + 1 :].iloc[:, :MOST_COLUMNS]
+    keys = [key_of(study.domain, design) for design in data.designs]
     met = {str(target.name): data.meeting(target) for target in study.targets}
     rows = [
         {
             "id": ids[row],
             "name": title(data, data.names[row], data.designs[row]),
+            "key": study.domain.label(key) if (key := keys[row]) in study.domain.positions else "",
             "design": design,
             "values": [*map(_cell, values)],
             "failed": bool(data.failed[row]),
             "meets": [name for name, hits in met.items() if hits[row]],
-            "notes": [_cell(cell)[:80] for cell in noted],
+            "notes": [*map(_cell, noted)],
         }
         for row, design, values, noted in zip(
             chosen, designs, written.to_numpy(object)[chosen], notes.to_numpy(object), strict=True
         )
     ]
-    columns = {"inputs": inputs, "outputs": _outputs(study), "notes": [*map(str, notes)]}
+    columns = {
+        "key": {
+            "name": study.domain.key_column,
+            "label": "candidate",
+            "editable": study.domain.finite,
+        },
+        "inputs": inputs,
+        "outputs": _outputs(study),
+        "notes": [{"name": str(name), "label": str(name), "editable": True} for name in notes],
+    }
     return columns | {"rows": rows, "page": page, "pages": pages, "doubts": doubts(study)}
 
 
@@ -98,38 +110,33 @@ def chances(bands: pd.DataFrame) -> Json:
     return {"header": [*bands], "rows": rows}
 
 
-def outcome(tell: Callable[[], Told]) -> Json:
-    """What a call changed; or else, with nothing changed, the question that it raises."""
-    try:
-        told = tell()
-    except UnclearTable as unclear:
-        if not unclear.options:
-            raise
-        return {"question": in_words(unclear), "options": unclear.options}
+def outcome(told: Told) -> Json:
+    """What a call changed."""
     counts = repr(told).partition("\n")[0]
     cells = {"changes": _cells(told.changes), "kept": _cells(told.kept)}
     remarks = [each for each in told.remarks if "far from every other" not in each]  # see `doubts`
-    return cells | {"says": f"Results: {counts}.", "remarks": remarks}
+    return cells | {"says": f"Results: {counts}.", "remarks": [*map(without_python, remarks)]}
 
 
 def _designs(domain: Domain, rows: pd.DataFrame) -> tuple[list[Json], list[list[str]]]:
     """The inputs' headings, and each row's text. A pool's many descriptors would say nothing."""
     features = [] if domain.finite and len(domain.features) > MOST_COLUMNS else domain.features
-    inputs = [
-        {"name": f.name, "label": label(f), "typed": f.kind == "number" and not domain.finite}
-        for f in features
-    ]
+    inputs = [_column(each, editable=not domain.finite) for each in features]
     bare = [replace(feature, unit=None) for feature in features]
     cells = rows[[feature.name for feature in features]].to_numpy(object)
     return inputs, [[f.show(cell) for f, cell in zip(bare, row, strict=True)] for row in cells]
 
 
 def _outputs(study: RangeStudy) -> list[Json]:
-    units = study.units
-    return [
-        {"name": name, "label": f"{name} ({units[name]})" if units.get(name) else name}
-        for name in single_outputs(study.outputs)
-    ]
+    names, units = single_outputs(study.outputs), study.units
+    return [_column(Feature(name, "number", unit=units.get(name))) for name in names]
+
+
+def _column(feature: Feature, editable: bool = True) -> Json:
+    """For `cellEditor` in changes.js."""
+    levels = (False, True) if feature.kind == "boolean" else feature.levels
+    about = {"name": feature.name, "label": label(feature), "numeric": feature.kind == "number"}
+    return about | {"editable": editable, "choices": [*map(feature.show, levels)] or None}
 
 
 def _cells(changes: pd.DataFrame) -> list[list[str]]:

@@ -1,9 +1,19 @@
 // The panel that sets the targets. A drag changes a draft; its release saves the draft.
 
-import { button, dialog, fill, h, menu, refill } from "../shared/dom.js";
+import { asOptions, button, CLOSES, formDialog, input, menu, quiet, row, select } from "../shared/controls.js";
+import { fill, h, isNew, refill } from "../shared/dom.js";
 import { latestOnly } from "../shared/kernel.js";
 import { slider, tidy } from "../shared/slider.js";
 import { settingsDialog } from "./settings.js";
+
+const SHAPES = Object.entries({ ball: "near a value", "at least": "at least", "at most": "at most", window: "between limits" });
+
+/** Which of `SHAPES` a target has. */
+function shapeOf({ bounds }) {
+  const open = (end) => Object.values(bounds).every((ends) => ends[end] === null);
+  if (!bounds) return "ball";
+  return open(1) ? "at least" : open(0) ? "at most" : "window";
+}
 
 export class TargetPanel {
   #choice = h("div.pw-row");
@@ -13,19 +23,15 @@ export class TargetPanel {
   #moving = false;
   #saving = 0;
   #wanted; // the name of the target to show next
-  #built;
   /** The draft's name in the study. */
   name;
 
-  /** `onmove()` follows the draft, `onchoose()` another target, and `redraw()` fetches the state. */
-  constructor(kernel, onmove, onchoose, redraw) {
-    Object.assign(this, { kernel, onmove, onchoose, redraw });
-    const quiet = { "data-quiet": true };
-    const more = [
-      button("Targets…", () => this.#manage(), quiet),
-      button("Fixed inputs and cost…", () => settingsDialog(kernel, this.state), quiet),
-    ];
-    const parts = [this.#choice, this.#sliders, h("div.pw-side-more", {}, more)];
+  /** `page.moved()` follows the draft, `page.refresh()` another target, and `page.redraw()` fetches the state. */
+  constructor(page) {
+    const { kernel } = page;
+    this.page = page;
+    const more = [quiet("Targets…", () => this.#manage()), quiet("Fixed inputs and cost…", () => settingsDialog(kernel, this.state))];
+    const parts = [this.#choice, this.#sliders, h("div.pw-side-more", more)];
     this.element = h("section.pw-panel.pw-side", { "aria-label": "Target" }, parts);
   }
 
@@ -39,22 +45,23 @@ export class TargetPanel {
     if (this.unsaved) return;
     this.draft = structuredClone(state.targets.find(({ name }) => name === this.#wanted) ?? state.targets[0]);
     this.name = this.draft.name;
-    const names = state.targets.map(({ name }) => [name, name]);
     this.#wanted ??= this.name;
-    const choose = (name) => ((this.#wanted = name), this.show(this.state), this.onchoose());
-    refill(
-      this.#choice,
-      names.length > 1 ? menu("Target", names, this.name, choose) : h("span.pw-muted", {}, this.#heading()),
-    );
-    const shape = [this.name, Object.keys(this.#aims), "centre" in this.draft, state.result_names];
-    const signature = JSON.stringify([shape, state.outputs.map((output) => [output.name, output.unit, this.#scale(output).log])]);
-    if (signature !== this.#built) this.#build();
-    this.#built = signature;
+    const names = asOptions(state.targets.map(({ name }) => name));
+    const which =
+      names.length > 1
+        ? select("Target", names, this.name, (name) => this.#choose(name))
+        : h("span.pw-muted", state.has_targets ? this.name : "Aim for");
+    const shape = select("Kind of target", SHAPES, shapeOf(this.draft), (shape) => this.page.kernel.act("reshape", { target: this.name, shape }));
+    if (isNew(this.#choice, [names, this.name, state.has_targets, shapeOf(this.draft)])) refill(this.#choice, which, shape);
+    const scales = state.outputs.map((output) => [output.label, this.#scale(output).log]);
+    if (isNew(this.#sliders, [this.name, Object.keys(this.#aims), "centre" in this.draft, state.result_names, scales])) this.#build();
     for (const update of [...this.#updates, ...this.#notes]) update();
   }
 
-  #heading() {
-    return this.state.has_targets ? this.name : "Move a slider to set a target.";
+  #choose(name) {
+    this.#wanted = name;
+    this.show(this.state);
+    this.page.refresh();
   }
 
   /** By output, the draft's centre or its bounds. */
@@ -66,22 +73,18 @@ export class TargetPanel {
     this.#moving = false;
     this.#saving++;
     await this.#send();
-    if (--this.#saving === 0) this.redraw(); // the study may have refused, or had this already
+    if (--this.#saving === 0) this.page.redraw(); // the study may have refused, or had this already
   }
 
-  #send = latestOnly(async () => {
-    const target = structuredClone(this.draft);
-    if (!(await this.kernel.act("save_target", { target, replaces: this.name }))) return;
-    if (this.#wanted === this.name) this.#wanted = target.name;
-    this.name = target.name;
-  });
+  #send = latestOnly(() => this.page.kernel.act("save_target", { target: structuredClone(this.draft), replaces: this.name }));
 
   #build() {
     [this.#updates, this.#notes] = [[], []];
     const singles = this.state.outputs.filter(({ single }) => single);
     const tolerance = this.draft.centre && this.#tolerance();
     // The tolerance stays in view, however many outputs there are.
-    refill(this.#sliders, h("div.pw-scroll", {}, singles.map(({ name }) => this.#output(name)), this.#curve()), tolerance);
+    const outputs = singles.map(({ name }) => this.#output(name));
+    refill(this.#sliders, h("div.pw-scroll", outputs, this.#curve()), tolerance);
   }
 
   /** `read()` gives a slider's values and scale, and `write(values)` puts them in the draft. */
@@ -90,9 +93,13 @@ export class TargetPanel {
       this.#moving = true;
       write(values);
       for (const annotate of this.#notes) annotate();
-      this.onmove();
+      this.page.moved();
     };
-    const element = slider({ labels, ...read(), onmove, onset: (values) => (onmove(values), this.#save()) });
+    const onset = (values) => {
+      onmove(values);
+      this.#save();
+    };
+    const element = slider({ labels, ...read(), onmove, onset });
     this.#updates.push(() => element.update(read()));
     return element;
   }
@@ -102,11 +109,11 @@ export class TargetPanel {
     const used = Object.hasOwn(this.#aims, name);
     const toggle = (event) => {
       event.preventDefault(); // the tick follows the study
-      this.kernel.act("use_output", { target: this.name, output: name, used: !used });
+      this.page.kernel.act("use_output", { target: this.name, output: name, used: !used });
     };
-    const tick = h("input", { type: "checkbox", checked: used, "aria-label": name, onclick: toggle });
+    const tick = input("checkbox", name, { checked: used, onclick: toggle });
     const note = h("span.pw-muted");
-    const heading = h("label.pw-name", {}, tick, name, output().unit && ` (${output().unit})`);
+    const heading = h("label.pw-name", tick, output().label);
     if (!used) return heading;
     const ball = "centre" in this.draft;
     const annotate = () => {
@@ -117,7 +124,8 @@ export class TargetPanel {
     if (ball) this.#notes.push(annotate);
     const labels = ball ? [`${name} target`] : [`${name} at least`, `${name} at most`];
     const read = () => ({ values: [this.#aims[name]].flat(), ...this.#scale(output()) });
-    return h("div.pw-aim", {}, heading, this.#slider(labels, read, (values) => (this.#aims[name] = ball ? values[0] : values)), ball && note);
+    const write = (values) => (this.#aims[name] = ball ? values[0] : values);
+    return h("div.pw-aim", heading, this.#slider(labels, read, write), ball && note);
   }
 
   /** As far as the results reach or, with none, around the target. */
@@ -139,43 +147,37 @@ export class TargetPanel {
       return { values: [this.draft.epsilon], low: high / 100, high, log: true };
     };
     const control = this.#slider(["tolerance ε"], read, ([epsilon]) => (this.draft.epsilon = epsilon));
-    return h("div.pw-aim", {}, h("div.pw-name", {}, "Tolerance ε"), control);
+    return h("div.pw-aim", h("div.pw-name", "Tolerance ε"), control);
   }
 
   #curve() {
     const points = this.state.outputs.filter(({ name, single }) => !single && Object.hasOwn(this.#aims, name));
     if (!points.length) return null;
     const results = [[null, "…"], ...this.state.result_names.entries()];
-    const copy = (position) => position !== null && this.kernel.act("centre_on", { target: this.name, position });
+    const copy = (position) => position !== null && this.page.kernel.act("centre_on", { target: this.name, position });
     return [
-      h("p", {}, `A curve of ${points.length} points, drawn under Outputs.`),
+      h("p", `A curve of ${points.length} points, drawn under Outputs.`),
       this.draft.centre && menu("Aim at the curve of", results, null, copy),
     ];
   }
 
   #manage() {
-    const closing = (act) => () => (sheet.close(), act());
-    const add = (shape) => async () => {
-      this.#wanted = (await this.kernel.act("add_target", { shape })) ?? this.#wanted;
-      this.redraw();
+    const { kernel } = this.page;
+    const box = input("text", "Name", { value: this.name });
+    const follow = async (name, args) => {
+      const changed = await kernel.act(name, args);
+      this.#wanted = changed?.name ?? this.#wanted;
+      this.page.redraw();
+      return changed;
     };
-    const name = h("input", { type: "text", value: this.name, "aria-label": "Name" });
-    const rename = () => {
-      this.draft.name = name.value.trim();
-      this.#save();
-    };
-    const remove = () => this.kernel.act("remove_target", { name: this.name });
-    const row = (text, ...controls) => h("div.pw-row", {}, h("span.pw-grow", {}, text), controls);
-    const sheet = dialog(
-      this.kernel.root,
-      "Targets",
-      h(
-        "form",
-        { method: "dialog", onsubmit: rename },
-        row(name, h("button.pw-button", {}, "Rename"), this.state.has_targets && button("Remove", closing(remove))),
-      ),
-      row("A lowest and a highest value for each output.", button("Add a window", closing(add("window")))),
-      row("A centre, and one tolerance for all outputs together.", button("Add a ball", closing(add("ball")))),
-    );
+    const add = (shape) => button(`Add a ${shape}`, () => follow("add_target", { shape }), CLOSES);
+    const parts = [
+      row("A lowest value, a highest, or both, for each output.", add("window")),
+      row("A centre, and one tolerance for all outputs together.", add("ball")),
+      h("label.pw-field.pw-fold", h("span", "This target's name"), box),
+    ];
+    const rename = () => follow("save_target", { target: { ...this.draft, name: box.value.trim() }, replaces: this.name });
+    const remove = this.state.has_targets && button("Remove", () => kernel.act("remove_target", { name: this.name }), CLOSES);
+    formDialog(kernel, "Targets", parts, "Rename", rename, remove);
   }
 }

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges.figures.wording import single_outputs
+from prefwidgets.ranges.figures.wording import label, single_outputs
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
 
@@ -20,19 +21,36 @@ def new_target(study: RangeStudy, shape: str, outputs: list[str] | None = None) 
 
     Several outputs are scaled by their spread now, but a curve's points share one unit already.
     """
+    if shape != "ball":
+        return reshaped(study, new_target(study, "ball", outputs), shape)
     singles, results = single_outputs(study.outputs), study.data.frame
     outputs = outputs or singles or study.outputs
     middle = results[outputs].median().fillna(0)
     spread = {name: float(f"{study.spread[name]:.2g}") for name in outputs}
     centre = {name: _rounded(middle[name], spread[name]) for name in outputs}
-    if shape == "window":
-        half = {name: spread[name] / 2 for name in outputs}
-        ends = {n: [_rounded(c + s * half[n], half[n]) for s in (-1, 1)] for n, c in centre.items()}
-        return Window({name: (low, high) for name, (low, high) in ends.items()})
     if len(outputs) > 1 and singles:
         return Ball(centre, 0.5, spread)
     size = hypot(*results[outputs].std().fillna(0)) or max(spread.values())
     return Ball(centre, float(f"{size / 2:.2g}"))
+
+
+def reshaped(study: RangeStudy, target: Ball | Window, shape: str) -> Ball | Window:
+    """The target as a "ball", a "window", or a window that is "at least" or "at most"."""
+    new = new_target(study, "ball", target.outputs)
+    assert isinstance(new, Ball)
+    if isinstance(target, Ball):
+        centre, half = target.centre, target.tolerances
+    else:
+        ends = {n: [end for end in each if end is not None] for n, each in target.bounds.items()}
+        centre, half = {name: sum(each) / len(each) for name, each in ends.items()}, new.tolerances
+    if shape == "ball":
+        return replace(new, centre=centre, name=target.name)
+    sides = {"at least": (0, None), "at most": (None, 0), "window": (-1, 1)}[shape]
+    bounds: Any = {
+        name: tuple(None if s is None else float(f"{c + s * half[name]:.12g}") for s in sides)
+        for name, c in centre.items()
+    }
+    return Window(bounds, name=target.name)
 
 
 def with_output(study: RangeStudy, target: Ball | Window, output: str, used: bool) -> Ball | Window:
@@ -61,7 +79,7 @@ def reach(study: RangeStudy) -> list[dict[str, Any]]:
     return [
         {
             "name": name,
-            "unit": units.get(name),
+            "label": label(Feature(name, "number", unit=units.get(name))),
             "single": name in singles,
             "scale": _scale(column[~np.isnan(column)], data.spread[name]),
         }

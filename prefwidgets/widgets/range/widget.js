@@ -1,6 +1,7 @@
 // The range widget: a headline and the next step, over one view at a time.
 
-import { button, fill, h, refill, tabs } from "../shared/dom.js";
+import { primary, tabs } from "../shared/controls.js";
+import { fill, h, refill } from "../shared/dom.js";
 import { journalBar } from "../shared/journal.js";
 import { Kernel } from "../shared/kernel.js";
 import { experimentsView, proposer } from "./batch.js";
@@ -26,28 +27,30 @@ const POLL_MS = 60;
 
 export function render({ model, el }) {
   const kernel = new Kernel(model, el);
-  const target = new TargetPanel(kernel, moved, refresh, () => redraw());
   // What the views share. Each has an `element` and `show()`; `move()` follows a slider, `rest()`
   // comes once the page is `resting`, with its findings up to date; a `wide` one hides the sliders.
-  const page = { kernel, model, target, state: null, resting: false, open: (key) => bar.open(key) };
+  const page = { kernel, moved, refresh, redraw: () => redraw(), open: (key) => bar.open(key), target: null, state: null, resting: false };
+  const target = new TargetPanel(page);
+  page.target = target;
+  const map = mapView(page);
   const views = {
-    map: mapView(page),
+    map,
     outputs: outputsView(page),
     experiments: experimentsView(page),
     results: resultsView(page),
     hits: hitsView(page),
-    regions: regionsView(page, (...region) => (views.map.showRegion(...region), page.open("map"))),
+    regions: regionsView(page, map.showRegion),
     effects: effectsView(page),
     check: checkView(page),
   };
   const bar = tabs("Views", TITLES, showView);
   const tally = h("b");
   const finding = h("span.pw-finding");
-  const propose = proposer(page);
-  const enter = button("", () => page.open("experiments"), { "data-primary": true });
+  const proposing = proposer(page);
+  const enter = primary("", () => page.open("experiments"));
   const panes = h("div.pw-range-view", { role: "tabpanel", "aria-label": "View" });
-  const stage = h("div.pw-range-stage", {}, target.element, panes);
-  const head = h("div.pw-range-head", {}, h("p", { role: "status" }, tally, " ", finding), enter, propose.element);
+  const stage = h("div.pw-range-stage", target.element, panes);
+  const head = h("div.pw-range-head", h("p", { role: "status" }, tally, " ", finding), enter, proposing.element);
   const journal = journalBar(kernel);
   const whole = h("div.pw-range", { hidden: true }, head, bar.element, stage, kernel.place());
   kernel.body.append(whole, journal.element);
@@ -59,7 +62,8 @@ export function render({ model, el }) {
     target.element.hidden = Boolean(view.wide);
     fill(enter, pending > 1 ? `Enter ${pending} results` : "Enter the result");
     enter.hidden = !pending || bar.chosen === "experiments";
-    propose.show({ hidden: !enter.hidden, primary: !pending });
+    proposing.element.hidden = !enter.hidden;
+    proposing.propose.toggleAttribute("data-primary", !pending);
     view.show();
   }
 
@@ -67,7 +71,7 @@ export function render({ model, el }) {
   function unsettle() {
     waiting = clearTimeout(waiting);
     page.resting = false;
-    if (finding.ariaBusy !== "true") finding.ariaBusy = true;
+    if (finding.ariaBusy !== "true") finding.ariaBusy = "true";
   }
 
   function moved() {
@@ -88,10 +92,16 @@ export function render({ model, el }) {
     const turn = waiting;
     const found = await kernel.call("finding", { target: target.name }, null);
     if (turn !== waiting || kernel.signal.aborted) return;
-    if (found?.later) return (waiting = setTimeout(settle, POLL_MS));
-    const onclick = (event) => (event.preventDefault(), page.open(found.about));
+    if (found?.later) {
+      waiting = setTimeout(settle, POLL_MS);
+      return;
+    }
+    function onclick(event) {
+      event.preventDefault();
+      page.open(found.about);
+    }
     refill(finding, found && h("a", { href: "#", title: found.says, onclick }, found.says));
-    [page.resting, finding.ariaBusy, finding.dataset.warns] = [true, false, found?.warns];
+    [page.resting, finding.ariaBusy, finding.dataset.warns] = [true, "false", found?.warns];
     views[bar.chosen].rest?.();
   }
 

@@ -2,22 +2,29 @@
 
 import warnings
 from dataclasses import replace
+from hashlib import blake2s
 from typing import Any
 
 import pandas as pd
 
+from prefwidgets.domain.table import Table
 from prefwidgets.ranges import findings
+from prefwidgets.ranges.explanation.check import ModelCheck
+from prefwidgets.ranges.explanation.regions import USUAL_CHANCE, find_regions
 from prefwidgets.ranges.figures.plotting import Spec
 from prefwidgets.ranges.maps import default_axes
+from prefwidgets.ranges.model.surrogate import Surrogate
+from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
 from prefwidgets.tables import table_bytes
-from prefwidgets.widgets.base import File, Json, StudyView
+from prefwidgets.widgets.background import Background
+from prefwidgets.widgets.base import File, Json, relayed
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.range import inputs, sheets
 from prefwidgets.widgets.range.figures import describe, packed
-from prefwidgets.widgets.range.groundwork import Groundwork
-from prefwidgets.widgets.range.targets import new_target, reach, with_output
+from prefwidgets.widgets.range.targets import new_target, reach, reshaped, with_output
+from prefwidgets.widgets.study_view import StudyView
 from prefwidgets.words import counted
 
 
@@ -30,7 +37,7 @@ class RangeWidget(StudyView[RangeStudy]):
         if not isinstance(study, RangeStudy):
             raise ValueError(f"RangeWidget shows a pw.RangeStudy, not a {type(study).__name__}.")
         super().__init__(study)
-        self._groundwork = Groundwork()
+        self._preparing = Background(_prepare_findings)
         self._chooser: Any = None
         self._drawn: tuple[Any, Spec] | None = None
         """The last figure and what it was made from, since each hover asks about it."""
@@ -77,7 +84,7 @@ class RangeWidget(StudyView[RangeStudy]):
 
     def on_finding(self, target: str) -> Json | None:
         study, chosen = self._fitted(), self._target(target)
-        if not self._groundwork.is_done(study, chosen):
+        if not self._preparing.finished(study.data, study.surrogate, chosen):
             return {"later": True}
         first = next(findings.findings(study, chosen), None)
         return first and first._asdict()
@@ -119,20 +126,23 @@ class RangeWidget(StudyView[RangeStudy]):
         return File("portfolio.xlsx", table_bytes(self.study.portfolio(**options), "xlsx"))
 
     def _fitted(self) -> RangeStudy:
-        self.study.fit(lambda done, total: self.report(f"Fitting the model: {done} of {total}"))
+        self.study.fit(lambda done, total: self._say({"progress": f"Fitting: {done} of {total}"}))
         return self.study
 
     # Changing the targets and the settings.
 
-    def on_save_target(self, target: Json, replaces: str) -> bool:
+    def on_save_target(self, target: Json, replaces: str) -> Json:
         new = target_from_json(target)
         kept = [new if each.name == replaces else each for each in self.study.targets]
         self._saved().set_targets(kept if new in kept else [*kept, new])
-        return True
+        return {"name": new.name}
 
-    def on_add_target(self, shape: str) -> str | None:
+    def on_reshape(self, target: str, shape: str) -> None:
+        self._saved().set_target(reshaped(self.study, self._target(target), shape))
+
+    def on_add_target(self, shape: str) -> Json:
         self._saved().set_targets([*self.study.targets, new_target(self.study, shape)])
-        return self.study.targets[-1].name
+        return {"name": self.study.targets[-1].name}
 
     def on_remove_target(self, name: str) -> None:
         self._saved().remove_target(name)
@@ -148,6 +158,7 @@ class RangeWidget(StudyView[RangeStudy]):
         self._saved().set_target(replace(ball, centre=result))
 
     def on_settings(self, fixed: Json, cost: Any) -> bool:
+        inputs.check_fixed(self.study.domain, fixed)
         self._saved().change_settings(fixed=fixed, cost=cost)
         return True
 
@@ -170,15 +181,17 @@ class RangeWidget(StudyView[RangeStudy]):
             asked = len(study.ask(count))
         return f"Only {counted(asked, 'design')} left to propose." if asked < count else ""
 
-    def on_tell(self, rows: list[Json], answers: Json) -> Json:
+    def on_tell(self, rows: list[Json], **answers: Any) -> Json:
         blank = dict.fromkeys(self.study.outputs)
         typed = pd.DataFrame([blank | row for row in rows]).set_index("proposal")
         return self._told(self.study.tell, typed, **{"restore": True, **answers})
 
-    def on_upload_results(self, file: File, answers: Json) -> Json:
+    def on_upload_results(self, file: File, **answers: Any) -> Json:
         return self._told(self.study.tell, file.content, name=file.name, **answers)
 
     def on_correct(self, result: str, cells: Json) -> Json:
+        if isinstance(pool := self.study.domain, Table) and pool.key_column in cells:
+            cells[pool.key_column] = pool.public(pool.find(cells[pool.key_column]))
         return self._told(self.study.correct, result, cells)
 
     def on_confirm(self, result: str, output: str) -> None:
@@ -193,11 +206,7 @@ class RangeWidget(StudyView[RangeStudy]):
     def _told(self, change: Any, *arguments: Any, **options: Any) -> Json:
         self._saved()
         with warnings.catch_warnings(action="ignore"):  # the reply has the same remarks
-            return sheets.outcome(lambda: change(*arguments, **options))
-
-    def _saved(self) -> RangeStudy:
-        self.study.ensure_saved()
-        return self.study
+            return sheets.outcome(change(*arguments, **options))
 
     # Choosing among the hits.
 
@@ -206,14 +215,31 @@ class RangeWidget(StudyView[RangeStudy]):
         """The `PreferenceStudy` of the hits, once the person has gone on to choose among them."""
         return self._chooser and self._chooser.study
 
-    def on_choose(self, target: str | None, k: int) -> bool:
-        from prefwidgets.widgets.range.choosing import Chooser  # late: most sittings never choose
+    def on_choose(self, target: str | None, k: int, cost: Any = None) -> bool:
+        """Each set of hits has a journal beside the study's, so its answers are there next time."""
+        from prefwidgets.preference.study import PreferenceStudy  # late: few sittings get here
+        from prefwidgets.widgets.choice.widget import ChoiceWidget
 
-        self._chooser = Chooser(self.study, k, target, self._say)
+        def send(message: Json, buffers: list[bytes] | None) -> None:
+            self._say({"choice": message}, buffers)
+
+        study, own = self.study, self.study.ensure_saved()
+        columns = [feature.name for feature in study.domain.features] + [cost] * bool(cost)
+        hits = study.portfolio(k, target=target, cost=cost)[columns].sort_index()
+        digest = blake2s(hits.to_csv().encode(), digest_size=3).hexdigest()
+        path = own.with_stem(f"{own.stem}-choice-{digest}")
+        choice = PreferenceStudy.from_hits(study, k, target=target, cost=cost, path=path)
+        self._chooser = relayed(ChoiceWidget, send, choice, question="Which would you rather make?")
         return True
 
     def _handle(self, message: Json, buffers: list[bytes]) -> None:
         if "choice" in message:
-            self._chooser.hear(message, buffers)
+            self._chooser._handle(message["choice"], buffers)
         else:
             super()._handle(message, buffers)
+
+
+def _prepare_findings(data: Measurements, surrogate: Surrogate, target: Ball | Window) -> None:
+    """Fill the caches of the regions and the model check. An error shows when they are used."""
+    find_regions(data, surrogate, [target], USUAL_CHANCE)
+    ModelCheck(data, surrogate)[target.outputs[0]]

@@ -1,12 +1,16 @@
 // The kernel as a view sees it, and the frame that shows how each request is going.
 
-import { fill, h, saveAs, watchHands } from "./dom.js";
-import { Line } from "./line.js";
+import { Connection } from "./connection.js";
+import { fill, h, saveAs, watchInput } from "./dom.js";
+import { endKernelOnLeaving, isPage, keepKeys } from "./host.js";
 import { Messages } from "./messages.js";
-import { endKernelOnLeaving } from "./visitor.js";
 
 const MAX_UPLOAD_MB = 9; // Jupyter's server drops the connection at a message of 10 MiB
-const DISMISS = [["Dismiss"]];
+const ADVICE = {
+  stalled: "The kernel is busy or out of reach, and this goes on by itself once it answers. If it was restarted, run the cells again.",
+  ended: "The kernel was restarted or shut down. Run the cells again to go on from what was saved.",
+  visitor: "There is no connection. Keep this page open, and it goes on by itself.",
+};
 
 /**
  * Wrap `work` so that only so many calls run at a time, and of the calls made meanwhile only the last.
@@ -33,80 +37,83 @@ export function latestOnly(work, atOnce = 1) {
 
 export class Kernel {
   body = h("div.pw-stack");
-  root = h("div.pw");
+  /** A click anywhere in it gives it the focus, so that keys stay with the widget. */
+  root = h("div.pw", { tabindex: -1 });
   #progress = h("div.pw-progress", { role: "status" });
   #messages = new Messages(this.root);
   #closing = new AbortController();
   /** Aborts when the view is removed. */
   signal = this.#closing.signal;
-  #line;
+  #connection;
   #tasks = [];
   #unsaved = 0;
   #onversion;
 
-  /** Takes over the view's element `el`. The widget puts its own markup in `this.body`. */
+  /**
+   * Takes over the view's element `el`. The widget puts its own markup in `this.body`.
+   * @param {import("@anywidget/types").AnyModel} model
+   * @param {HTMLElement} el
+   */
   constructor(model, el) {
-    // JupyterLab would take Enter and the arrows for itself, and delete the cell on "dd". Its
-    // data-lm-suppress-shortcuts covers only the focused element, and not Enter. It may still save.
-    this.root.addEventListener("keydown", (event) => {
-      if (!((event.ctrlKey || event.metaKey) && event.key === "s")) event.stopPropagation();
-    });
+    this.model = model;
     this.root.append(this.#progress, this.place(), this.body);
     el.append(this.root);
-    this.manager = model.widget_manager; // Jupyter's, for showing other widgets inside this one
-    watchHands(this.root, this.signal);
+    keepKeys(this.root, this.signal);
+    watchInput(this.root, this.signal);
     endKernelOnLeaving();
     const hear = ({ progress, version }) => {
       if (progress && this.#tasks.length) this.#progress.textContent = progress;
       this.#onversion?.(version);
     };
-    this.#line = new Line(model, hear, () => this.#showHealth());
-    this.root.onpointerenter = () => this.#line.ping(); // in case word of a change was lost
+    this.#connection = new Connection(model, hear, () => this.#showHealth());
+    this.root.addEventListener("pointerenter", () => this.#connection.ping()); // in case word of a change was lost
   }
 
   /** What a widget's `render` returns, so that the kernel can free a widget that has no view left. */
   close = () => {
     this.#closing.abort();
-    this.#line.close();
+    this.#connection.close();
   };
 
   get healthy() {
-    return this.#line.health === "ok";
+    return this.#connection.health === "ok";
   }
 
   /**
    * Run the widget's `on_<name>(**args)`; `args.file` may be a File. Resolves to its result (a File
-   * for a file), or to undefined if it raised. The error then shows until this next succeeds.
+   * for a file), or to undefined if it raised. The error then shows until this next succeeds. If
+   * the error is a question, it resolves once that is answered or has lapsed.
    * `doing` labels a progress bar, which appears if the reply is slow; null works unseen.
    */
-  async call(name, args = {}, doing = "Working…") {
+  async call(name, args = {}, doing = "Working…", key = name) {
     const { file } = args;
-    const key = `${name} ${file?.name}`;
-    if (file?.size > MAX_UPLOAD_MB * 1e6) {
-      return this.complain(`${file.name} is over ${MAX_UPLOAD_MB} MB. Put it beside the notebook and open it by its path.`);
-    }
+    if (file?.size > MAX_UPLOAD_MB * 1e6) return this.complain(key, `${file.name} is over ${MAX_UPLOAD_MB} MB, which is too large to upload.`);
     const buffers = file ? [await file.arrayBuffer()] : [];
     const task = { doing };
     if (doing) this.#showTasks([...this.#tasks, task]);
-    const [reply, attached] = await this.#line.request(name, { ...args, file: file?.name }, buffers);
+    const [reply, attached] = await this.#connection.request(name, { ...args, file: file?.name }, buffers);
     if (doing) this.#showTasks(this.#tasks.filter((other) => other !== task));
-    for (const warning of reply.warnings) this.say(warning);
-    if ("error" in reply) {
-      const again = async (more) => this.note(await this.act(name, { ...args, reading: { ...args.reading, ...more } }, doing));
-      const readings = (reply.readings ?? []).map(([label, more]) => [label, () => again(more)]);
-      return this.#messages.show(key, "alert", reply.error, [...readings, ...DISMISS]);
+    if (reply.warnings.length) this.say([...new Set(reply.warnings)].join("\n"), ["Dismiss"], `${key} warnings`);
+    if (reply.options) {
+      const option = await this.say(`${reply.error} Nothing is changed yet.`, [...reply.options, "Cancel"], key);
+      return option < reply.options.length ? this.call("settle", { question: reply.question, option }, doing, key) : undefined;
     }
+    if ("error" in reply) return this.complain(key, reply.error);
     this.#messages.remove(key);
     return attached.length ? new File(attached, reply.result) : reply.result;
   }
 
-  /** `call`, for a change that the person made, which is unsaved until the kernel replies. */
+  /**
+   * `call`, for a change that the person made, which is unsaved until the kernel replies. What was
+   * said of earlier changes makes way. A result in words is shown, until the next change.
+   */
   async act(name, args, doing) {
-    this.#messages.remove("note");
+    this.#messages.clearNotices();
     this.#unsaved++;
     this.#showHealth();
     const result = await this.call(name, args, doing);
     this.#unsaved--;
+    if (typeof result === "string") this.note(result);
     return result;
   }
 
@@ -114,6 +121,7 @@ export class Kernel {
   async download(name, args) {
     const file = await this.call(name, args);
     if (file) saveAs(file, file.name);
+    return file;
   }
 
   /** Call `draw(state)` now and after each change of the study. Returns a function that redraws. */
@@ -138,22 +146,25 @@ export class Kernel {
 
   /** An element for the widget to put where messages may appear. Each goes to the nearest. */
   place() {
-    return this.#messages.place();
+    return h("div.pw-messages");
   }
 
-  complain(text) {
-    this.#messages.show(text, "alert", text, DISMISS);
+  complain(key, text) {
+    this.#messages.show(key, "alert", text, ["Dismiss"]);
   }
 
-  /** A notice, which stays until one of its `[label, onclick]` choices is taken. Returns its remover. */
-  say(text, choices = DISMISS) {
-    this.#messages.show(text, "notice", text, choices);
-    return () => this.#messages.remove(text);
+  /** A notice, which stays until the next change. Resolves to the position of the choice taken, if any. */
+  say(text, choices = ["Dismiss"], key = "notice") {
+    return this.#messages.show(key, "notice", text, choices);
   }
 
-  /** What an action did. It makes way at the next one. */
   note(text) {
     if (text) this.#messages.show("note", "note", text);
+  }
+
+  /** Take away the message with this key, which no longer holds. */
+  withdraw(key) {
+    this.#messages.remove(key);
   }
 
   #showTasks(tasks) {
@@ -162,15 +173,12 @@ export class Kernel {
   }
 
   #showHealth() {
-    const { health } = this.#line;
+    const { health } = this.#connection;
     this.root.dataset.health = health;
-    if (health === "ok") return this.#messages.remove("health");
+    if (health === "ok") return this.withdraw("health");
+    const final = health === "ended" && !isPage;
     const changes = this.#unsaved > 1 ? `Your last ${this.#unsaved} changes are` : "Your last change is";
-    const lost = this.#unsaved ? `${changes} not saved${health === "ended" ? "" : " yet"}. ` : "";
-    const advice = {
-      stalled: "The kernel is busy or out of reach, and this goes on by itself once it answers. If it was restarted, run the cells again.",
-      ended: "The kernel was restarted or shut down. Run the cells again to go on from what was saved.",
-    };
-    this.#messages.show("health", health === "ended" ? "alert" : "notice", lost + advice[health]);
+    const lost = this.#unsaved ? `${changes} not saved${final ? "" : " yet"}. ` : "";
+    this.#messages.show("health", final ? "alert" : "notice", lost + ADVICE[isPage ? "visitor" : health]);
   }
 }

@@ -1,58 +1,65 @@
-// What a widget has to tell: shown beside the control last used, and kept until it is dealt with.
+// What a widget has to tell, shown beside the control last used.
 
-import { button, focusIn, h } from "./dom.js";
+import { button } from "./controls.js";
+import { focusIn, h } from "./dom.js";
 
 export class Messages {
   #root;
   #shown = new Map(); // by key, so that a message that comes again replaces itself
   #lastUsed = null; // how far down the widget, in pixels
 
+  /** @param {HTMLElement} root */
   constructor(root) {
     this.#root = root;
-    root.addEventListener("close", () => this.rescue(), true); // of a dialog that held some
+    root.addEventListener("close", () => this.#removeAll((element) => element.closest("dialog")), true);
     for (const type of ["pointerdown", "keydown"]) {
       root.addEventListener(type, ({ target }) => (this.#lastUsed = this.#depth(target)), true);
     }
   }
 
-  /** An element in which messages may appear. */
-  place() {
-    return h("div.pw-messages");
-  }
-
-  /** `kind` is "alert", "notice" or "note". `choices` are `[label, onclick]`, and each closes it. */
+  /**
+   * Resolves when the message goes: to the position of the choice that was taken, if one was.
+   * @param {"alert" | "notice" | "note"} kind
+   * @param {string[]} choices
+   */
   show(key, kind, text, choices = []) {
-    const closing = (onclick) => () => (this.remove(key), onclick?.());
-    const element = h(
-      `div.pw-message.pw-${kind}`,
-      { role: kind === "alert" ? "alert" : "status" },
-      h("span.pw-grow", {}, text),
-      choices.map(([label, onclick]) => button(label, closing(onclick))),
-    );
     this.remove(key);
-    this.#shown.set(key, element);
-    this.#nearestPlace().append(element);
-    if (this.#lastUsed !== null && this.#inView()) element.scrollIntoView({ block: "nearest" });
+    return new Promise((resolve) => {
+      const buttons = choices.map((label, k) => button(label, () => this.remove(key, k)));
+      const element = h(`div.pw-message.pw-${kind}`, { role: kind === "alert" ? "alert" : "status" }, h("span.pw-grow", text), buttons);
+      this.#shown.set(key, { element, resolve });
+      this.#nearestPlace().append(element);
+      if (this.#lastUsed !== null && this.#inView()) element.scrollIntoView({ block: "nearest" });
+    });
   }
 
-  remove(key) {
-    const element = this.#shown.get(key);
-    if (element && focusIn(element)) element.closest("[tabindex]")?.focus();
+  remove(key, choice) {
+    const { element, resolve } = this.#shown.get(key) ?? {};
+    if (element && focusIn(element)) element.closest("[tabindex]")?.focus({ preventScroll: true });
     element?.remove();
+    resolve?.(choice);
     this.#shown.delete(key);
+  }
+
+  /** Remove all but the errors. */
+  clearNotices() {
+    this.#removeAll((element) => !element.matches(".pw-alert"));
   }
 
   /** Move any message whose place was redrawn or hidden. */
   rescue() {
-    for (const element of this.#shown.values()) if (!element.offsetParent) this.#nearestPlace().append(element);
+    for (const { element } of this.#shown.values()) if (!element.offsetParent) this.#nearestPlace().append(element);
+  }
+
+  #removeAll(test) {
+    for (const [key, { element }] of this.#shown) if (test(element)) this.remove(key);
   }
 
   #nearestPlace() {
     const scope = this.#root.querySelector("dialog[open]:has(.pw-messages)") ?? this.#root;
-    const places = [...scope.querySelectorAll(".pw-messages")].filter((place) => place.closest(".pw") === this.#root);
+    const places = [.../** @type {NodeListOf<HTMLElement>} */ (scope.querySelectorAll(".pw-messages"))];
     const distance = (place) => Math.abs(this.#depth(place) - this.#lastUsed);
-    const visible = places.filter((place) => place.offsetParent);
-    return visible.sort((a, b) => distance(a) - distance(b))[0] ?? places[0];
+    return places.filter((place) => place.offsetParent).sort((a, b) => distance(a) - distance(b))[0] ?? places[0];
   }
 
   #depth(element) {

@@ -1,5 +1,6 @@
 // A slider with a number box for each of its one or two handles.
 
+import { input } from "./controls.js";
 import { fill, h } from "./dom.js";
 import "./slider.css";
 
@@ -29,9 +30,7 @@ export function slider({ labels, values, low, high, log, step, bounded, onmove, 
 
   function valueAt(notch) {
     const value = log ? low * (high / low) ** (notch / notches) : low + (notch / notches) * (high - low);
-    const round = step
-      ? Number((low + Math.round((value - low) / step) * step).toPrecision(14))
-      : tidy(value, (log ? value : high - low) / NOTCHES);
+    const round = step ? Number((low + Math.round((value - low) / step) * step).toPrecision(14)) : tidy(value, (log ? value : high - low) / NOTCHES);
     return bounded ? Math.min(Math.max(round, low), high) : round;
   }
 
@@ -117,10 +116,8 @@ export function slider({ labels, values, low, high, log, step, bounded, onmove, 
   }
 
   const handles = labels.map((label, i) =>
-    h("input", {
-      type: "range",
+    input("range", label, {
       max: notches,
-      "aria-label": label,
       oninput: () => drag(i),
       onchange: release,
       onpointerdown: () => (pressed = true),
@@ -129,20 +126,16 @@ export function slider({ labels, values, low, high, log, step, bounded, onmove, 
     }),
   );
   const boxes = labels.map((label) =>
-    h("input", {
-      type: "number",
+    input("number", label, {
       step: "any",
       placeholder: pair && "any",
-      "aria-label": label,
       oninput: ({ target }) => typing.add(target),
       onchange: type,
-      onkeydown({ key }) {
-        if (key === "Escape") forgetTyping();
-      },
+      onkeydown: ({ key }) => key === "Escape" && forgetTyping(),
     }),
   );
-  const track = h("div.pw-track", {}, handles);
+  const track = h("div.pw-track", handles);
   const hint = h("p.pw-hint", { "aria-live": "assertive" });
   update({});
-  return Object.assign(h("div.pw-slider", {}, pair ? [boxes, track] : [track, boxes], hint), { update });
+  return Object.assign(h("div.pw-slider", pair ? [boxes, track] : [track, boxes], hint), { update });
 }

@@ -1,11 +1,9 @@
 // The form: what the table is for, each column's role, and the limits of the inputs.
 
-import { h, menu, table } from "../shared/dom.js";
+import { field, input, menu, select, table } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
 
-const LIMITS = {
-  space: { lo: "From", hi: "To", step: "Step", fixed: "Held at", price: "Price of 1" },
-  pool: { fixed: "Held at" },
-};
+const LIMITS = { space: { lo: "From", hi: "To", step: "Step", fixed: "Held at", price: "Price of 1" }, pool: { fixed: "Held at" } };
 const HINTS = {
   choose: "A shared copy or a report holds the names and what is learned from. What is only shown stays here.",
   space: "Mark what you measure as an output. Hold an input that is not yours to choose, such as the age at testing.",
@@ -14,43 +12,36 @@ const HINTS = {
   rankings: "Each row is one person's ranking.",
 };
 
-export const bareMenu = (...args) => menu(...args).querySelector("select");
-
-export function formView({ title, rows, name, earlier, continues, goal, goals, columns, survey, rater }, change) {
+export function formView({ title, rows, name, earlier, continues, losses, goal, goals, columns, survey, rater }, change) {
   const limits = Object.entries(LIMITS[goal] ?? {});
 
   function limitBox(column, k, part, header) {
     if (!(part in (column.limits ?? {}))) return null;
     const [label, value] = [`${column.name}: ${header}`, column.limits[part]];
     const set = (value) => change("limit", { column: k, part, value });
-    if (column.choices) return bareMenu(label, [[null, "free"], ...column.choices], value, set);
-    const onchange = ({ target }) => set(target.value === "" ? null : target.valueAsNumber);
-    return h("input", { type: "number", step: "any", "aria-label": label, value: value ?? "", onchange });
+    if (column.choices) return select(label, [[null, "free"], ...column.choices], value, set);
+    return input("number", label, { step: "any", value, onchange: ({ target }) => set(target.value === "" ? null : target.valueAsNumber) });
   }
 
-  const roleMenu = ({ name, roles, role }, column) => bareMenu(`Use of ${name}`, roles, role, (role) => change("role", { column, role }));
+  const roleMenu = ({ name, roles, role }, column) => select(`Use of ${name}`, roles, role, (role) => change("role", { column, role }));
   const cells = columns.map((column, k) => [
-    h("b", {}, column.name),
-    [column.examples.join(" · "), column.blanks > 0 && h("span.pw-muted", {}, ` (${column.blanks} blank)`)],
+    h("b", column.name),
+    [column.examples.join(" · "), column.blanks > 0 && h("span.pw-muted", ` (${column.blanks} blank)`)],
     ...(survey ? [] : [roleMenu(column, k)]),
     ...limits.map(([part, header]) => limitBox(column, k, part, header)),
   ]);
-  const raters = [[null, "it does not say"], ...columns.map((column, k) => [k, column.name])];
-  const onchange = ({ target }) => change("name", { name: target.value });
-  const named = h("label.pw-field", {}, h("span", {}, "New study"), h("input", { type: "text", "aria-label": "New study", value: name, onchange }));
+  const raters = [[null, "as the table says"], ...columns.map((column, k) => [k, column.name])];
+  const named = field(input("text", "New study", { value: name, onchange: ({ target }) => change("name", { name: target.value }) }));
   const apart = earlier && !continues && `With another goal, other inputs or other outputs this is a new study. ${earlier} stays as it is.`;
-  return {
-    title: `${title}: ${rows} ${rows === 1 ? "row" : "rows"}`,
-    body: [
-      h(
-        "div.pw-row",
-        {},
-        menu("I want to", goals, goal, (goal) => change("goal", { goal })),
-        survey && menu("Who answered", raters, rater, (column) => change("rater", { column })),
-        continues ? h("span", {}, "It goes on with the study ", h("b", {}, earlier), ".") : named,
-      ),
-      table("Columns", ["Column", "First values", ...(survey ? [] : ["Understood as"]), ...limits.map(([, header]) => header)], cells),
-      h("p.pw-muted", {}, apart || HINTS[goal]),
-    ],
-  };
+  const body = [
+    h("div.pw-row", [
+      menu("I want to", goals, goal, (goal) => change("goal", { goal })),
+      survey && menu("Who answered", raters, rater, (column) => change("rater", { column })),
+      continues ? h("span", "It goes on with the study ", h("b", earlier), ".") : named,
+    ]),
+    table("Columns", ["Column", "First values", ...(survey ? [] : ["Understood as"]), ...limits.map(([, header]) => header)], cells),
+    h("p.pw-muted", apart || HINTS[goal]),
+    losses && h("p.pw-message.pw-notice", { role: "status" }, losses),
+  ];
+  return { title: `${title}: ${rows} ${rows === 1 ? "row" : "rows"}`, body };
 }

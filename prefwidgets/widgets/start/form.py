@@ -134,6 +134,10 @@ class Form:
             self._roles |= dict.fromkeys(self.having(role), "shown")
         self._roles[name] = role
 
+    def recasts(self, feature: Feature) -> bool:
+        """Whether one of the study's features would be dropped, or learned from in another way."""
+        return feature.name not in self.columns or self.role(feature.name) != self._guess(feature)
+
     def having(self, *roles: str) -> list[Any]:
         return [name for name in self.columns if self.role(name) in roles]
 

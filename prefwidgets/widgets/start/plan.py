@@ -1,6 +1,6 @@
 """From a table and its form to a study, and to the Python that does the same."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,15 +9,19 @@ import pandas as pd
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.space import Interval, Space
 from prefwidgets.domain.table import Table
+from prefwidgets.preference.knowledge import SIGNS, requirements_of
 from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.preference.wording import wording_of
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.storage.log import Log
 from prefwidgets.storage.resuming import resume
 from prefwidgets.tables import errors_naming
+from prefwidgets.widgets.range.inputs import check_fixed
 from prefwidgets.widgets.start.edits import RowEdits, with_keys
 from prefwidgets.widgets.start.form import LEARNED, ROLES, SURVEYS, Form, goal_of
 from prefwidgets.widgets.start.shelf import AnyStudy
 from prefwidgets.widgets.start.upload import Upload, call
+from prefwidgets.words import settled
 
 
 class Plan:
@@ -27,7 +31,7 @@ class Plan:
         self, table: pd.DataFrame, source: Upload | pd.DataFrame, earlier: AnyStudy | None
     ) -> None:
         self.form, self.source, self.earlier = Form(table, earlier), source, earlier
-        self.settled: dict[str, Any] = {}
+        self.answers: dict[str, Any] = {}
         """The user's answers to what `tell` or an import has asked."""
 
     @classmethod
@@ -65,6 +69,29 @@ class Plan:
             return None
         return RowEdits(study.domain, self._table(), {*study.keys_in_use()})
 
+    def losses(self) -> str:
+        """What was said of the earlier study and would not hold with these roles, in a sentence."""
+        study, lost = self.continued, []
+        if isinstance(study, PreferenceStudy):
+            lost = [words for _, _, words in self._lapsed(study)]
+        elif not study and self.earlier:
+            outputs = {*self.form.having("output")}
+            targets = getattr(self.earlier, "targets", ())
+            lost = [f"the target {t.name}" for t in targets if not {*t.outputs} <= outputs]
+            lost += ["the constraints"] * bool(getattr(self.earlier.domain, "constraints", ()))
+        return f"With these roles, this no longer applies: {'; '.join(lost)}." * bool(lost)
+
+    def _lapsed(self, study: PreferenceStudy) -> Iterator[tuple[str, str, str]]:
+        """The setting, the column and the words of each assumption or requirement that is lost."""
+        features, assumed = study.domain.features, study.settings.get("assume", {})
+        for each in features:
+            if str(each.name) in assumed and self.form.recasts(each):
+                words = wording_of(study.settings).direction(each, SIGNS[assumed[str(each.name)]])
+                yield "assume", str(each.name), f"{each.name} ({words})"
+        for required in requirements_of(features, study.settings).each:
+            if self.form.recasts(required.feature):
+                yield "require", str(required.feature.name), str(required)
+
     # Opening.
 
     def begin(self, path: Path) -> tuple[AnyStudy, str]:
@@ -79,6 +106,7 @@ class Plan:
             study = PreferenceStudy(self._options(), **self._arguments())
         else:
             study = RangeStudy(self._options(), **self._arguments())
+            check_fixed(study.domain, study.fixed)
             if isinstance(self.earlier, RangeStudy):
                 study.set_targets(
                     t for t in self.earlier.targets if {*t.outputs} <= {*study.outputs}
@@ -95,10 +123,15 @@ class Plan:
         rules = getattr(study.domain, "constraints", ())
         domain: Domain = self._table().under(rules) if edits else Space(self._space(), rules)
         log: Log[Any] = study.log
+        given, losses = self._arguments(), self.losses()
+        lapsed = [*self._lapsed(study)] if isinstance(study, PreferenceStudy) else []
+        check_fixed(domain, given.get("fixed", {}))
         resume(log, domain, edits.keys if edits else False, by="hand")
         if not isinstance(study, RangeStudy):
-            return ""
-        given = self._arguments()
+            for setting, name, _ in lapsed:
+                kept = {k: v for k, v in study.settings[setting].items() if k != name}
+                study.change_settings(**{setting: kept})
+            return losses
         study.change_settings(fixed=given.get("fixed"), cost=given.get("cost"))
         return self._tell(study) if isinstance(self.source, Upload) else ""
 
@@ -157,7 +190,7 @@ class Plan:
         reading = self.source.reading if isinstance(self.source, Upload) else {}
         key = self.form.one("key") if self.form.goal == "space" else None
         rater = self.form.rater if self.form.goal in SURVEYS else None
-        return reading | _given({"key": key, "rater": rater}) | self.settled
+        return settled(reading | _given({"key": key, "rater": rater}), self.answers)
 
     def _options(self) -> Any:
         if self.form.goal == "space":

@@ -1,11 +1,8 @@
 """An uploaded table, with what its owner has said about how to read it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from prefwidgets.domain.table import Table
 from prefwidgets.preference.imports.layouts import layouts
@@ -15,28 +12,16 @@ from prefwidgets.tables import read_table
 from prefwidgets.widgets.start.shelf import AnyStudy
 
 
-@dataclass
 class Upload:
-    path: Path
-    name: str
-    """What the user called the file. It is kept under another name if that one was taken."""
-    reading: dict[str, Any] = field(default_factory=dict)
-    table: pd.DataFrame = field(default_factory=pd.DataFrame)
-    is_survey: bool = False
+    """`name` is what the user called the file. It is kept under another if that one was taken."""
 
-    def __post_init__(self) -> None:
-        if self.name != self.path.name:
-            self.reading["name"] = self.name
-
-    def read(self) -> None:
-        """Percentages are read as they were written, since bounds are typed beside them."""
+    def __init__(self, path: Path, name: str, reading: Mapping[str, Any]) -> None:
+        self.path, self.name = path, name
+        self.reading = {**reading, "name": name} if name != path.name else {**reading}
+        # Percentages are read as they were written, since bounds are typed beside them.
         given: dict[str, Any] = {"percent": 100} | self.reading
-        self.table = read_table(self.path, words=WORDS, **given)
+        self.table = read_table(path, words=WORDS, **given)
         self.is_survey = bool(layouts(self.table))
-
-    def settle(self, answer: Mapping[str, Any]) -> None:
-        text = [*self.reading.get("text", ()), *answer.get("text", ())]
-        self.reading |= {**answer, "text": text} if text else answer
 
     @property
     def title(self) -> str:

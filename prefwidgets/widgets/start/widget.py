@@ -13,8 +13,8 @@ import ipywidgets
 from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.storage.journal import JournalError
-from prefwidgets.tables import SUFFIXES, Reading, UnclearTable
-from prefwidgets.widgets.base import File, Json, Served, in_words
+from prefwidgets.tables import SUFFIXES
+from prefwidgets.widgets.base import File, Json, Served
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice.widget import ChoiceWidget
 from prefwidgets.widgets.panel.widget import PanelWidget
@@ -52,7 +52,7 @@ class Starter(Served):
     """The top of `start`'s box. It puts the open study's own widget under itself.
 
     Its steps are the list of studies, the pick of one for an upload, the form, the edited rows and
-    the open study. A question from the reader may come between any two.
+    the open study.
     """
 
     _esm, _css = bundle(__file__)
@@ -74,7 +74,6 @@ class Starter(Served):
         self._upload: Upload | None = None
         self._plan: Plan | None = None
         self._edits: RowEdits | None = None
-        self._question: tuple[UnclearTable, Callable[[], str | None]] | None = None
         self._name = self._code = ""
         self._show(None)
 
@@ -101,17 +100,16 @@ class Starter(Served):
 
     # An upload.
 
-    def on_upload(self, file: File) -> None:
+    def on_upload(self, file: File, **answers: Any) -> None:
         path = self._shelf.keep(file)
         if path.suffix == ".jsonl":
-            return self.on_pick(path.stem)
+            self.on_pick(path.stem)
+            return
+        upload = Upload(path, Path(file.name).name, answers)
         self.on_home()
-        self._upload = Upload(path, Path(file.name).name)
-        try:
-            self._ask_or(self._read)
-        except ValueError:
-            self.on_home()
-            raise
+        self._upload = upload
+        if not self._listed(upload.suits):
+            self.on_use(None)
 
     def on_use(self, name: str | None) -> None:
         """Say which study the upload is for: None for a new one."""
@@ -120,44 +118,10 @@ class Starter(Served):
         self._plan = Plan(self._upload.table, self._upload, earlier)
         self._name = self._shelf.free_name(self._upload.title)
 
-    def on_settle(self, option: int) -> str | None:
-        assert self._question
-        (doubt, step), self._question = self._question, None
-        answer = doubt.options[option][1]
-        if self._upload and answer.keys() <= Reading.__annotations__.keys():
-            self._upload.settle(answer)
-        else:
-            self._planned.settled |= answer
-        try:
-            return self._ask_or(step)
-        except ValueError:
-            self.on_back()
-            raise
-
-    def _read(self) -> None:
-        assert self._upload
-        self._upload.read()
-        if not self._suited():
-            self.on_use(None)
-
-    def _suited(self) -> list[Json]:
-        assert self._upload
-        return self._listed(self._upload.suits)
-
-    def _ask_or(self, step: Callable[[], str | None]) -> str | None:
-        try:
-            return step()
-        except UnclearTable as doubt:
-            if not doubt.options:
-                raise
-            self._question = doubt, step
-            return None
-
     # The form.
 
     def on_goal(self, goal: str) -> None:
         self._planned.form.goal = goal
-        self._planned.settled.clear()
 
     def on_name(self, name: str) -> None:
         self._name = name
@@ -177,28 +141,18 @@ class Starter(Served):
         self._edits.settle(doubt, position)
 
     def on_back(self) -> None:
-        self._edits = self._question = None
-        if self._plan is None:
-            self.on_home()
-        else:
-            self._plan.settled.clear()
+        self._edits = None
 
     def on_apart(self) -> None:
         """Leave the earlier study as it is, and make a new one."""
         self._planned.earlier = self._edits = None
 
-    def on_open(self) -> str | None:
-        if self._edits is None:
-            self._edits = self._planned.row_edits()
-            if self._edits and self._edits.doubts:
-                return None
-        try:
-            return self._ask_or(self._open)
-        finally:
-            self._edits = None
-
-    def _open(self) -> str:
+    def on_open(self, **answers: Any) -> str | None:
         plan = self._planned
+        if self._edits is None and (edits := plan.row_edits()) and edits.doubts:
+            self._edits = edits
+            return None
+        plan.answers = answers
         if study := plan.continued:
             news = plan.go_on(study, self._edits or plan.row_edits())
         else:
@@ -237,10 +191,6 @@ class Starter(Served):
         if study := self._box.study:
             about = {"name": self._name, "code": self._code, "roles": _has_roles(study)}
             return {"step": "study", "nests": self._box.nests} | about
-        if self._question:
-            doubt = self._question[0]
-            options = [words for words, _ in doubt.options]
-            return {"step": "question", "question": in_words(doubt), "options": options}
         if self._edits:
             return {"step": "edits", "rows": self._edits.state()}
         if plan := self._plan:
@@ -251,9 +201,11 @@ class Starter(Served):
                 "name": self._name,
                 "earlier": earlier,
                 "continues": plan.continued is not None,
+                "losses": plan.losses(),
             } | plan.form.state(surveys=self._upload is not None)
         if self._upload:
-            return {"step": "pick", "title": self._upload.name, "studies": self._suited()}
+            studies = self._listed(self._upload.suits)
+            return {"step": "pick", "title": self._upload.name, "studies": studies}
         return {"step": "home", "studies": self._listed(lambda _: True)}
 
     def _listed(self, wanted: Callable[[AnyStudy], bool]) -> list[Json]:

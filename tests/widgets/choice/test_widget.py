@@ -48,6 +48,16 @@ def test_an_answer_to_a_pair_that_has_gone_is_not_given_to_the_next():
     assert len(widget.study.answers) == 1
 
 
+@pytest.mark.parametrize("code", [{"constraints": [lambda o: o.hue > 1]}, {"render": str}])
+def test_a_study_that_needs_its_notebooks_code_still_shows_what_was_found(call, code):
+    made = pw.PreferenceStudy({"hue": range(9)}, path="h.jsonl", **code)
+    assert "cards" in call(pw.ChoiceWidget(made), "state")["pair"]
+    made.tell(made.ask(), "left")
+    widget = pw.ChoiceWidget(pw.load("h.jsonl"))
+    assert "notebook that made it" in call(widget, "state")["pair"]["done"]
+    assert call(widget, "findings")["favourite"]
+
+
 def test_a_respondent_is_sent_no_findings(call):
     widget = pw.ChoiceWidget(pw.PreferenceStudy({"x": (0, 1)}), cards_only=True, rater="r")
     answer(widget)

@@ -15,6 +15,32 @@ def handed_in(name, order, options=MENU):
     return File(f"{name}.jsonl", study.journal_bytes())
 
 
+def settled(call, widget):
+    while (state := call(widget, "state"))["working"]:
+        pass
+    return state
+
+
+def test_a_folder_is_followed_and_only_what_changed_is_read_again(call, monkeypatch):
+    widget = pw.PanelWidget(path="class")
+    Path("class").mkdir()
+    assert settled(call, widget)["summary"] is None
+    pupils = [pw.PreferenceStudy(MENU, path=f"class/{name}.jsonl") for name in ("p", "q", "r")]
+    for pupil in pupils[:2]:
+        pupil.add("a", "b")
+    Path("class/notes.jsonl").write_text("my notes\n")
+    state = settled(call, widget)
+    assert state["summary"] == "2 raters, 2 answers"
+    assert [each["name"] for each in state["journals"] if each["odd"]] == ["notes"]
+    assert call(widget, "state", known=state["version"]) == {}
+    read, load = [], pw.PreferenceStudy.load
+    monkeypatch.setattr(pw.PreferenceStudy, "load", lambda data: read.append(1) or load(data))
+    pupils[0].add("c", "d")
+    assert (settled(call, widget)["summary"], len(read)) == ("2 raters, 3 answers", 1)
+    pupils[1].undo()
+    assert widget.panel.raters == ["p"]
+
+
 def test_uploads_are_merged_once_kept_and_removed(call, monkeypatch):
     merges, merged = [], pw.PreferenceStudy.with_answers
     monkeypatch.setattr(
@@ -25,10 +51,10 @@ def test_uploads_are_merged_once_kept_and_removed(call, monkeypatch):
     widget.on_add(handed_in("odd", "abc", MENU[:3]))
     for k in range(12):
         widget.on_add(handed_in("pupil", "abcde" if k % 3 else "edcba"))
-    state = call(widget, "state")
+    state = settled(call, widget)
     assert (state["summary"], len(merges)) == ("12 raters, 24 answers", 1)
     assert [each["name"] for each in state["journals"] if each["odd"]] == ["odd"]
-    assert [round(each["share"], 1) for each in call(widget, "segments")["each"]] == [0.7, 0.3]
+    assert [round(each["share"], 1) for each in state["segments"]["each"]] == [0.7, 0.3]
     assert call(widget, "ranking", segment="B")["rows"][0]["label"] == "e"
     assert call(widget, "people")["divisive"][0][2:] == [8, 4]
     call(widget, "remove", name="pupil")

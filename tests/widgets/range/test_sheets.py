@@ -29,7 +29,7 @@ def test_a_slip_is_doubted_by_its_proposal_until_it_is_corrected(call, study):
     study.ask(3)
     widget = pw.RangeWidget(study)
     rows = [{"proposal": 15, "y": "2010", "failed": False}, {"proposal": 14, "failed": True}]
-    assert call(widget, "tell", rows=rows, answers={})["remarks"] == []  # it is said once, below
+    assert call(widget, "tell", rows=rows)["remarks"] == []  # it is said once, below
     results = call(widget, "results", page=0)
     assert [row["name"] for row in results["rows"] if row["failed"]] == ["proposal 14"]
     [doubt] = results["doubts"]
@@ -47,7 +47,6 @@ def test_a_value_that_is_vouched_for_is_no_longer_doubted(call, study):
         widget,
         "tell",
         rows=[{"proposal": int(study.ask()["proposal"].iloc[0]), "y": "900"}],
-        answers={},
     )
     [doubt] = call(widget, "results", page=0)["doubts"]
     call(widget, "confirm", result=doubt["id"], output="y")
@@ -61,13 +60,12 @@ def test_a_doubt_is_a_question_and_each_of_its_answers_works():
     counts = set()
     for answer in range(2):
         widget = pw.RangeWidget(pw.RangeStudy({"x": (0.0, 1.0)}, "y"))
-        widget.on_upload_results(File("a.csv", first), {})
-        asked = widget.on_upload_results(File("a.csv", edited), {})
-        assert "=" not in asked["question"]
+        widget.on_upload_results(File("a.csv", first))
+        asked, _ = widget._serve("upload_results", {"file": File("a.csv", edited)})
+        assert "=" not in asked["error"]
         assert len(widget.study.results) == 3
-        assert "says" in widget.on_upload_results(
-            File("a.csv", edited), asked["options"][answer][1]
-        )
+        told, _ = widget._serve("settle", {"question": asked["question"], "option": answer})
+        assert "says" in told["result"]
         counts.add(len(widget.study.results))
     assert min(counts) == 3 < max(counts)
 
@@ -75,7 +73,7 @@ def test_a_doubt_is_a_question_and_each_of_its_answers_works():
 def test_a_typing_mistake_is_named_by_its_proposal(study):
     study.ask(2)
     with pytest.raises(ValueError, match=r"14.*'l' is not a number") as raised:
-        pw.RangeWidget(study).on_tell([{"proposal": 13, "y": "1"}, {"proposal": 14, "y": "l"}], {})
+        pw.RangeWidget(study).on_tell([{"proposal": 13, "y": "1"}, {"proposal": 14, "y": "l"}])
     assert "pass" not in in_words(raised.value)
     assert len(study.results) == 12
 
@@ -90,6 +88,17 @@ def test_every_result_is_on_some_page_with_its_limits_and_notes(call):
     rows = [row for page in (0, 5) for row in call(widget, "results", page=page)["rows"]]
     assert [row["notes"] for row in rows] == [[f"R{i}"] for i in reversed(range(count))]
     assert rows[-1]["values"] == ["<0.02"]
+
+
+def test_a_pools_result_is_moved_to_the_candidate_that_was_really_run(call):
+    pool = pd.DataFrame({"name": ["Ash", "Elm", "Oak"], "dose": [1, 2, 4]})
+    study = pw.RangeStudy(pool, "y", label="name")
+    study.tell(pd.DataFrame({"name": ["Ash"], "y": [3.5]}))
+    results = call(widget := pw.RangeWidget(study), "results", page=0)
+    [row], key = results["rows"], results["key"]
+    assert (row["key"], key["editable"]) == ("Ash", True)
+    call(widget, "correct", result=row["id"], cells={key["name"]: "oak"})
+    assert study.results[["dose", "y"]].to_dict("index") == {"Oak": {"dose": 4, "y": 3.5}}
 
 
 def test_a_pools_result_is_named_by_its_proposal_and_its_candidate(call):

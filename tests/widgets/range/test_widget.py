@@ -9,7 +9,7 @@ import pytest
 
 import prefwidgets as pw
 from prefwidgets.ranges.maps import probability_map
-from prefwidgets.widgets.range import groundwork
+from prefwidgets.widgets.range import widget as range_widget
 
 
 def make(targets=None, size=1.0, count=12):
@@ -97,6 +97,16 @@ def test_adding_or_dropping_an_output_keeps_the_others_tolerances(call):
         use("v", False)
 
 
+def test_a_target_changes_its_kind_and_keeps_its_name_and_place(call):
+    study = make(pw.Ball({"u": 1.5}, 0.125, name="aim"))
+    kinds = {"at least": (1.5, None), "at most": (None, 1.5)}
+    for shape, ends in kinds.items():
+        call(pw.RangeWidget(study), "reshape", target="aim", shape=shape)
+        assert study.targets == [pw.Window({"u": ends}, name="aim")]
+    call(pw.RangeWidget(study), "reshape", target="aim", shape="ball")
+    assert study.target("aim").centre == {"u": 1.5}
+
+
 def test_renaming_keeps_a_targets_place_and_never_overwrites_another(call):
     study = make([pw.Ball({"u": 1}, 1, name="one"), pw.Ball({"u": 2}, 1, name="two")])
     widget = pw.RangeWidget(study)
@@ -143,7 +153,7 @@ def test_the_browser_gets_the_maps_own_numbers(call):
 
 def test_the_map_is_served_while_the_findings_are_worked_out(call, monkeypatch):
     free = Event()
-    monkeypatch.setattr(groundwork, "find_regions", lambda *_: free.wait())
+    monkeypatch.setattr(range_widget, "find_regions", lambda *_: free.wait())
     widget = pw.RangeWidget(make(pw.Window({"u": (1.2, None)}, name="high"), count=20))
     assert widget.on_finding("high") == {"later": True}
     assert call(widget, "figure", kind="map", options={"regions": []})["data"]

@@ -17,10 +17,15 @@ class Person:
         self.box = pw.start()
         self.widget = self.box.children[0]
         if content:
-            self.widget.on_upload(File(name, content))
+            self.do("upload", file=File(name, content))
         if study:
             assert study in self.studies
             self.widget.on_use(study)
+
+    def do(self, name, **arguments):
+        self.reply, _ = self.widget._serve(name, arguments)
+        if "error" in self.reply and "options" not in self.reply:
+            raise ValueError(self.reply["error"])
 
     @property
     def state(self):
@@ -46,11 +51,11 @@ class Person:
             self.widget.on_limit([*self.roles].index(name), part, value)
 
     def answer(self, words):
-        (option,) = (k for k, each in enumerate(self.state["options"]) if words in each)
-        self.widget.on_settle(option)
+        (option,) = (k for k, each in enumerate(self.reply["options"]) if words in each)
+        self.do("settle", question=self.reply["question"], option=option)
 
     def open(self):
-        self.widget.on_open()
+        self.do("open")
         return self.box.study
 
     def run_the_code(self):
@@ -176,6 +181,28 @@ def test_roles_change_with_no_upload_and_count_as_chosen():
     person.widget.on_roles("mixes")
     study = person.say(view="shown", name="shown").open()
     assert (len(study.answers), b"sea" in study.journal_bytes()) == (1, False)
+
+
+def test_a_change_of_roles_says_what_would_no_longer_be_assumed_or_required(flats):
+    flats.assume({"rent": "less", "floor": "more"})
+    flats.require({"rent": (None, 7)})
+    person = Person()
+    person.widget.on_roles("flats")
+    assert person.state["losses"] == ""
+    losses = person.say(rent="shown").state["losses"]
+    assert "rent (less is better)" in losses and "rent must be at most 7" in losses
+    assert "floor" not in losses
+    settings = person.open().settings
+    assert (settings["assume"], settings["require"]) == ({"floor": "more"}, {})
+    assert person.reply["result"] == losses
+
+
+def test_a_value_to_hold_must_be_within_the_inputs_range():
+    person = Person(MIXES).say("space", Slump="output")
+    person.limit("Water", fixed=35)
+    with pytest.raises(ValueError, match=r"Water goes from 1\.5 to 3\.5"):
+        person.open()
+    assert Person().studies == {}
 
 
 def test_bounds_steps_fixed_inputs_and_prices():

@@ -1,10 +1,12 @@
-// A view's line to the kernel (`Served` in base.py is the other end). Requests are numbered, and the
+// A view's connection to the kernel (`Served` in base.py is the other end). Requests are numbered, and the
 // kernel serves each once and in order, so whatever a dropped connection lost can be sent again.
+
+import { onRestart, replaceLostKernel } from "./host.js";
 
 const PING_MS = 2000;
 const LINGER_MS = 10_000; // a cell that is moved, or cut and pasted, comes back as a new view
 
-export class Line {
+export class Connection {
   /** "ok"; "stalled" while requests wait and nothing is heard; or "ended", once the kernel is gone. */
   health = "ok";
   #model;
@@ -15,7 +17,10 @@ export class Line {
   #silentBeats = 0;
   #beating;
 
-  /** `onmessage` gets all that the kernel sends, and `onhealth` is called when `health` changes. */
+  /**
+   * `onmessage` gets all that the kernel sends, and `onhealth` is called when `health` changes.
+   * @param {import("@anywidget/types").AnyModel} model
+   */
   constructor(model, onmessage, onhealth) {
     this.#model = model;
     this.onhealth = onhealth;
@@ -24,8 +29,10 @@ export class Line {
       onmessage(message);
     };
     model.on("msg:custom", this.receive);
-    // Jupyter's word for a restart. Should the kernel be there after all, the ping will show it.
-    model.on("comm_live_update", () => (this.#become("ended"), this.ping()));
+    onRestart(model, () => {
+      this.#become("ended");
+      this.ping(); // should the kernel be there after all, this will show it
+    });
     this.#beating = setInterval(() => this.#beat(), PING_MS);
   }
 
@@ -38,7 +45,7 @@ export class Line {
         const [oldest] = this.#waiting.keys();
         this.#send({ number, oldest, name, arguments: args }, buffers);
       };
-      const request = { send, resolve };
+      const request = { send, resolve, sentAt: 0 };
       this.#waiting.set(number, request);
       send();
     });
@@ -56,8 +63,9 @@ export class Line {
   }
 
   #beat() {
-    if (!this.#waiting.size) return (this.#silentBeats = 0);
-    if (++this.#silentBeats > 1) this.ping();
+    if (this.health !== "ok") replaceLostKernel(this.health === "ended");
+    this.#silentBeats = this.#waiting.size ? this.#silentBeats + 1 : 0;
+    if (this.#silentBeats > 1) this.ping();
     if (this.#silentBeats > 2 && this.health === "ok") this.#become("stalled");
   }
 

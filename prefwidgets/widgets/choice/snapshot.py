@@ -1,4 +1,4 @@
-"""A study as the widget shows it at one moment, which may be a moment that is still to come."""
+"""A study as the widget shows it, now or after an answer that has not been given yet."""
 
 from functools import cached_property
 from typing import Any
@@ -10,32 +10,42 @@ from prefwidgets.preference.questions.strategies import NothingToAsk
 from prefwidgets.preference.study import Pair, PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.verdict import verdict
+from prefwidgets.preference.wording import wording_of
 from prefwidgets.widgets.base import Json
 from prefwidgets.widgets.choice.portraits import Portraits
 
+NEEDS_CODE = (
+    "This study's options are drawn or limited by code in the notebook that made it, so open it "
+    "there to give more answers. What was found so far is all here."
+)
 
-class Moment:
+
+class Snapshot:
     """Holds a copy of the study, so that an answer can be tried out before it is given."""
 
-    def __init__(self, study: PreferenceStudy, before: "Moment | None" = None) -> None:
+    def __init__(self, study: PreferenceStudy, before: "Snapshot | None" = None) -> None:
         self.study = type(study)(study.log.fork())
         self._before = before._drawn if before else {}
         self._drawn: dict[bool, PreferenceTree] = {}
         self._found: dict[bool, Json] = {}
-        self.next: dict[Choice, Moment] = {}
-        """The moments after each answer that has been tried."""
+        self.next: dict[Choice, Snapshot] = {}
+        """The snapshots after each answer that has been tried."""
 
     @cached_property
     def asked(self) -> Pair | NothingToAsk:
+        try:
+            self.study.domain.check_can_ask()
+        except ValueError:
+            return NothingToAsk(NEEDS_CODE)
         try:
             return self.study.ask()
         except NothingToAsk as nothing:
             return NothingToAsk(str(nothing))
 
-    def after(self, choice: Choice, rater: Any) -> "Moment":
+    def after(self, choice: Choice, rater: Any) -> "Snapshot":
         if choice not in self.next:
             assert isinstance(self.asked, Pair)
-            later = Moment(self.study, self)
+            later = Snapshot(self.study, self)
             later.study.tell(self.asked, choice, rater)
             self.next[choice] = later
         return self.next[choice]
@@ -59,4 +69,5 @@ class Moment:
         if said is None or analysis.favourite is None:
             return found | {"why": "Choose a card, and a tree of your reasons grows here."}
         favourite = portraits.named(analysis.options[analysis.favourite])
-        return found | said._asdict() | {"favourite": favourite}
+        title = wording_of(analysis.settings).favourite.capitalize()
+        return found | said._asdict() | {"favourite": favourite, "title": title}

@@ -44,7 +44,7 @@ def test_a_change_made_meanwhile_drops_what_was_worked_out_ahead(call):
     assert len(call(widget, "answers")["rows"]) == 2
 
 
-def test_earlier_moments_are_freed(call):
+def test_earlier_snapshots_are_freed(call):
     widget = pw.ChoiceWidget(pw.PreferenceStudy({"x": (0, 1)}))
     first = weakref.ref(widget._now)
     for _ in range(3):

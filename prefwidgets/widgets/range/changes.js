@@ -1,0 +1,38 @@
+// Entering and correcting results: the boxes, what came of it, and the values that are doubted.
+
+import { asOptions, button, input, select, table } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
+
+/** A box or a menu for one cell, which starts as `text`. `change()` is [] or, once it differs, [[column, text]]. */
+export function cellEditor({ name, choices, numeric }, label, text) {
+  const listed = choices && asOptions([...new Set([...choices, text])]);
+  const control = listed ? select(label, listed, text) : input("text", label, { value: text, inputmode: numeric && "decimal" });
+  return Object.assign(control, { change: () => (control.value.trim() === text.trim() ? [] : [[name, control.value.trim() || null]]) });
+}
+
+/** Act, and then say what changed. */
+export async function tell(kernel, name, args) {
+  const told = await kernel.act(name, args);
+  if (!told) return;
+  const changes = told.changes.length > 0 && table("Changes", ["changed", "column", "old", "new"], told.changes);
+  const kept = told.kept.length > 0 && table("Not taken", ["not taken", "column", "the study's", "the sheet's"], told.kept);
+  const report = h("div.pw-range-told", [told.says, ...told.remarks].join(" "), changes, kept);
+  // After any dialog has closed, for a message goes with the dialog that it is in.
+  setTimeout(() => (changes || kept || told.remarks.length ? kernel.say(report) : kernel.note(told.says)));
+  return told;
+}
+
+/** Each odd value, in a box of its own, until it is corrected, removed or vouched for. */
+export function doubtList(kernel, doubts) {
+  return doubts.map(({ id, name, output, value, says }) => {
+    const box = cellEditor({ name: output, choices: null, numeric: true }, `Corrected ${output} of ${name}`, value);
+    function onsubmit(event) {
+      event.preventDefault();
+      if (box.change().length) tell(kernel, "correct", { result: id, cells: Object.fromEntries(box.change()) });
+      else box.focus();
+    }
+    const confirm = button("It is right", () => kernel.act("confirm", { result: id, output }));
+    const parts = [h("span.pw-grow", { role: "status" }, says), box, h("button.pw-button", "Correct"), confirm];
+    return h("form.pw-message.pw-notice.pw-doubt", { onsubmit }, parts);
+  });
+}

@@ -1,0 +1,104 @@
+"""A class of simulated visitors answers a served survey at once, while a real panel follows it.
+
+python scripts/live_class.py [--visitors 30] [--pause 2]
+"""
+
+import argparse
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import count
+from statistics import median
+from typing import Any
+
+import requests
+from hands import open_tab
+from jupyterlab_driver import scratch_notebook
+
+CELL = """
+import prefwidgets as pw
+countries = pw.datasets.load_gapminder().sort_values("population").tail(12)
+study = pw.PreferenceStudy(countries, goal="rank", max_depth=2)
+(live := pw.SurveyWidget(study, length=15, folder="class").serve())
+"""
+WATCH = """() => {
+    window.seen = [];
+    const [title, pane] = [".pw-title", ".pw-crowd-pane"].map((s) => document.querySelector(s));
+    const look = () => seen.push([Date.now() / 1000, title.textContent]);
+    new MutationObserver(look).observe(pane, { childList: true, subtree: true });
+}"""
+
+
+@dataclass
+class Visitor:
+    """Sends what the survey's page does. `given` has each answer's winner and time."""
+
+    address: str
+    token: str
+    given: list[tuple[str, float]] = field(default_factory=list)
+    waits: list[float] = field(default_factory=list)
+    session: requests.Session = field(default_factory=requests.Session)
+    numbers: Any = field(default_factory=count)
+
+    def post(self, *calls: tuple[str, dict[str, Any]], times: int = 1) -> list[dict[str, Any]]:
+        """The replies to these calls. They are sent so many `times`, as if replies were lost."""
+        sent = [{"number": next(self.numbers), "name": n, "arguments": a} for n, a in calls]
+        messages = [each | {"view": self.token, "oldest": sent[0]["number"]} for each in sent]
+        for _ in range(times):
+            body = {"token": self.token, "messages": messages}
+            replies = self.session.post(self.address, json=body, timeout=120).json()
+        return [reply for reply in replies if "number" in reply]
+
+    def answer_all(self, sign: int, pause: float = 0, times: int = 1) -> None:
+        """Choose by the last fact on the cards: the larger for a `sign` of 1, else the smaller."""
+        pair = self.post(("state", {}))[0]["result"]["pair"]
+        while "done" not in pair:
+            time.sleep(random.uniform(0, 2 * pause))
+            left, right = (sign * card["rows"][-1][2] for card in pair["cards"])
+            answer = {"pair": pair["id"], "choice": "left" if left > right else "right"}
+            start, winner = time.time(), pair["cards"][left <= right]["title"]
+            saved, state = self.post(("answer", answer), ("state", {}), times=times)
+            assert saved["result"], saved
+            self.given.append((winner, time.time()))
+            self.waits.append(time.time() - start)
+            pair = state["result"]["pair"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--visitors", type=int, default=30)
+    parser.add_argument("--pause", type=float, default=3, help="mean seconds between answers")
+    given = parser.parse_args()
+    with scratch_notebook() as notebook, ThreadPoolExecutor(given.visitors) as pool:
+        widget = notebook.run(CELL)
+        widget.get_by_text("No answers yet").wait_for()
+        notebook.page.evaluate(WATCH)
+        address = notebook.value("live.address")
+        people = [Visitor(address, f"visitor {k}") for k in range(given.visitors)]
+        runs = [
+            pool.submit(p.answer_all, 1 if k % 3 else -1, given.pause) for k, p in enumerate(people)
+        ]
+        trips = []
+        while not all(run.done() for run in runs):
+            trips.append(notebook.round_trip())
+            notebook.page.wait_for_timeout(500)
+        saved = sorted(at for each in people for _, at in each.given)
+        widget.get_by_text(f"{len(saved)} answers").wait_for()
+        notebook.page.wait_for_timeout(3000)
+        open_tab(widget, "Overview")
+        seen = [(at, int(text.split()[2])) for at, text in notebook.page.evaluate("seen")]
+        lags = [min(at for at, shown in seen if shown > k) - when for k, when in enumerate(saved)]
+        kept = notebook.value("len(live.panel.study.answers)")
+    print(f"{len(saved)} answers given in {saved[-1] - saved[0]:.0f} s, and {kept} kept")
+    figures = {
+        "an answer to the next cards": [1000 * wait for each in people for wait in each.waits],
+        "an answer to the panel's count and tree": [1000 * lag for lag in lags],
+        "a round trip to the teacher's kernel": trips,
+    }
+    for name, times in figures.items():
+        print(f"{name}: median {median(times):.0f} ms, at most {max(times):.0f} ms")
+
+
+if __name__ == "__main__":
+    main()
