@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
-from live_class import Visitor
+from simulated_visitor import Visitor
 
 import prefwidgets as pw
 from prefwidgets import __main__ as command

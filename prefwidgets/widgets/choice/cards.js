@@ -12,6 +12,7 @@ const [MOST_ROWS, MOST_LETTERS] = [10, 120]; // that a card beside the tree has 
 /** `answer(pair, choice)` is called once for each pair that is shown. `steps` has the buttons for undo and redo. */
 export function askingView(kernel, answer, steps, below) {
   let pair = null; // the one on screen, until it is answered
+  let mostRows = 0;
   const title = h("div.pw-title.pw-grow", HEADING);
   const count = h("span.pw-muted.pw-count");
   const spoken = h("div.pw-unseen", { role: "status" });
@@ -75,6 +76,8 @@ export function askingView(kernel, answer, steps, below) {
     if (!pair) return;
     // Once full, always full, so that the layout does not swing to and fro.
     if (pair.cards.some(({ rows, texts }) => rows.length > MOST_ROWS || texts.join().length > MOST_LETTERS)) deck.dataset.full = "";
+    mostRows = Math.max(mostRows, pair.cards[0].rows.length); // for the same reason, the cards only grow
+    deck.style.setProperty("--rows", String(mostRows));
     const roomy = pair.cards.every((each) => each.rows.length + each.texts.length <= 3 && !each.picture);
     deck.toggleAttribute("data-roomy", roomy);
     for (const [k, each] of pair.cards.entries()) {

@@ -67,7 +67,7 @@ class Snapshot:
             "circle": bool(diagnostics.circles(analysis, 1)),
         }
         if said is None or analysis.favourite is None:
-            return found | {"why": "Choose a card, and a tree of your reasons grows here."}
+            return found | {"why": "Choose a card, and a tree of your reasons begins to grow."}
         favourite = portraits.named(analysis.options[analysis.favourite])
         title = wording_of(analysis.settings).favourite.capitalize()
         return found | said._asdict() | {"favourite": favourite, "title": title}

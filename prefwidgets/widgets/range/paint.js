@@ -23,7 +23,8 @@ export function palette({ colorscale }) {
     return (k + (value - colorscale[k][0]) / (colorscale[k + 1][0] - colorscale[k][0])) / last;
   };
   const css = rgb.map((channels) => `rgb(${channels})`);
-  return { share, rgb, css, shade: (value) => Math.round(share(value) * (SHADES - 1)) };
+  const words = new Uint32Array(Uint8Array.from(rgb.flatMap((channels) => [...channels, 255])).buffer); // whole pixels
+  return { share, rgb, css, words, shade: (value) => Math.round(share(value) * (SHADES - 1)) };
 }
 
 /** Where a heatmap's cells meet, in pixels. */
@@ -122,27 +123,28 @@ function dots(pen, { x: xs, y: ys, marker }, x, y, colours, zoom) {
   pen.drawImage(asPicture(image), 0, 0, width / devicePixelRatio, height / devicePixelRatio);
 }
 
-function heatmap(pen, trace, x, y, colours) {
-  const { z } = trace;
-  const [across, up] = [edges(trace.x, x).map(Math.round), edges(trace.y, y).map(Math.round)];
-  const columns = trace.x.length;
+/**
+ * Along one axis, the cell that each pixel of a heatmap's picture shows. Many numbers at even steps
+ * get one pixel each, and so are blended when it is stretched. Anything else keeps its sharp edges.
+ */
+function cellsAlong(at, { axis }) {
+  const [count, length] = [at.length - 1, at.at(-1) - at[0]];
+  const even = at.every((edge, i) => Math.abs((edge - at[0]) / length - i / count) < 1 / count);
+  if (even && count > 10 && !axis.tickvals) return [...Array(count).keys()];
+  const pixels = Math.min(Math.ceil(Math.abs(length)), 1000);
+  return Array.from({ length: pixels }, (_, k) => at.findLastIndex((edge) => (edge - at[0]) / length <= (k + 0.5) / pixels));
+}
+
+function heatmap(pen, { x: xs, y: ys, z }, x, y, colours) {
+  const [across, up] = [edges(xs, x), edges(ys, y)];
+  const [columns, rows] = [cellsAlong(across, x), cellsAlong(up, y)];
   if (z.some(Number.isNaN)) hatch(pen, x, y);
-  // Numbers at even steps are blended. Choices, and a few listed values, keep a cell each.
-  const even = (at) => at.every((edge, i) => Math.abs(edge - at[0] - (i * (at.at(-1) - at[0])) / (at.length - 1)) < Math.abs(at[1] - at[0]));
-  if (x.axis.tickvals || y.axis.tickvals || ![across, up].every((at) => at.length > 11 && even(at))) {
-    return z.forEach((value, cell) => {
-      const [i, j] = [cell % columns, Math.floor(cell / columns)];
-      if (Number.isNaN(value)) return;
-      pen.fillStyle = colours.css[colours.shade(value)];
-      pen.fillRect(across[i], up[j], across[i + 1] - across[i], up[j + 1] - up[j]);
-    });
+  const cells = Uint32Array.from(z, (value) => (Number.isNaN(value) ? 0 : colours.words[colours.shade(value)]));
+  const image = new ImageData(columns.length, rows.length);
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let j = 0; j < rows.length; j++) {
+    for (let i = 0; i < columns.length; i++) pixels[j * columns.length + i] = cells[rows[j] * xs.length + columns[i]];
   }
-  const image = new ImageData(columns, trace.y.length);
-  z.forEach((value, cell) => {
-    if (Number.isNaN(value)) return;
-    image.data.set(colours.rgb[colours.shade(value)], 4 * cell);
-    image.data[4 * cell + 3] = 255;
-  });
   pen.scale(1, -1); // the first row is the lowest
   pen.drawImage(asPicture(image), across[0], -up[0], across.at(-1) - across[0], up[0] - up.at(-1));
 }

@@ -109,6 +109,7 @@ export class Kernel {
    */
   async act(name, args, doing) {
     this.#messages.clearNotices();
+    dispatchEvent(new Event("pw-change")); // for `pw.start()`, whose note on opening a study is then old
     this.#unsaved++;
     this.#showHealth();
     const result = await this.call(name, args, doing);

@@ -20,6 +20,8 @@ export function render({ model, el }) {
   const open = primary("Open the study", () => change("open", {}, "Opening…"), { hidden: true });
   kernel.body.append(h("div.pw-row", title, tools), body, kernel.place(), open);
 
+  addEventListener("pw-change", () => kernel.withdraw("note"), { signal: kernel.signal });
+
   async function change(name, args, doing = "Reading…") {
     const result = await kernel.act(name, args, doing);
     await draw();

@@ -14,7 +14,7 @@ from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.storage.journal import JournalError
 from prefwidgets.tables import SUFFIXES
-from prefwidgets.widgets.base import File, Json, Served
+from prefwidgets.widgets.base import File, Json, Served, in_words, without_python
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice.widget import ChoiceWidget
 from prefwidgets.widgets.panel.widget import PanelWidget
@@ -161,7 +161,7 @@ class Starter(Served):
         lines = plan.code(self._shelf.path(study.path.stem))
         self.on_home()
         self._show(study, lines)
-        return news
+        return without_python(news)
 
     @property
     def _planned(self) -> Plan:
@@ -216,7 +216,9 @@ class Starter(Served):
                 try:
                     study = self._shelf.study(name)
                 except JournalError as error:
-                    rows += [] if self._upload else [row | {"holds": str(error), "damaged": True}]
+                    rows += (
+                        [] if self._upload else [row | {"holds": in_words(error), "damaged": True}]
+                    )
                     continue
                 holds = {"holds": study.log.state.summary(), "goal": goal_of(study)}
                 rows += [row | holds | {"roles": _has_roles(study)}] * wanted(study)

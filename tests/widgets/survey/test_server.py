@@ -10,7 +10,7 @@ import pandas as pd
 import psutil
 import pytest
 import requests
-from live_class import Visitor
+from simulated_visitor import Visitor
 
 import prefwidgets as pw
 from prefwidgets.widgets.survey.server import network_address
