@@ -9,15 +9,15 @@ from prefwidgets.domain.features import Feature
 from prefwidgets.domain.values import plain
 from prefwidgets.preference.study import Pair
 from prefwidgets.widgets.base import Json
-from prefwidgets.widgets.choice.portraits import Portraits
+from prefwidgets.widgets.choice.renderer import Renderer
 
 
-def cards(domain: Domain, pair: Pair, portraits: Portraits) -> Json:
+def cards(domain: Domain, pair: Pair, renderer: Renderer) -> Json:
     sides = pair.left, pair.right
     options = [domain.option(row) for row in sides]
     titles = [*map(domain.label, options)] if domain.finite else ["Option A", "Option B"]
     shown: list[Json] = [
-        {"title": title, "rows": [], "texts": [], **portraits.of(option)}
+        {"title": title, "rows": [], "texts": [], **renderer.of(option)}
         for title, option in zip(titles, options, strict=True)
     ]
     shared = []

@@ -64,10 +64,7 @@ function answerRow(kernel, { number, left, right, choice, ranking, aside, doubt 
   const change = (value, text) => button(text, () => kernel.act("change", { number, choice: value }));
   const editor = h("span.pw-row.pw-editor", { hidden: true });
   function toggle() {
-    fill(
-      editor,
-      others.map(([value, text]) => change(value, text)),
-    );
+    if (!editor.hasChildNodes()) for (const [value, text] of others) editor.append(change(value, text));
     opener.ariaExpanded = String(!editor.toggleAttribute("hidden"));
   }
   const opener = quiet("Change", toggle, { "aria-label": `Change answer ${number}`, "aria-expanded": "false" });

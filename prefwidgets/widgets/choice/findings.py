@@ -13,7 +13,7 @@ from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.tree.nodes import Leaf
 from prefwidgets.preference.tree.rules import liked_question, rule
 from prefwidgets.widgets.base import Json
-from prefwidgets.widgets.choice.portraits import Portraits
+from prefwidgets.widgets.choice.renderer import Renderer
 
 PAGE = 25
 """How many rows a list has until the person asks for more."""
@@ -21,7 +21,7 @@ PAGE = 25
 
 def ranking(
     analysis: Analysis,
-    portraits: Portraits,
+    renderer: Renderer,
     count: int = 4 * PAGE,
     tree: PreferenceTree | None = None,
     leaf: int | None = None,
@@ -34,7 +34,7 @@ def ranking(
     mean, sd = analysis.utilities(analysis.rows.take(analysis.order[listed]))
     rows = [
         {
-            **portraits.named(analysis.options[analysis.order[place]]),
+            **renderer.named(analysis.options[analysis.order[place]]),
             "place": place + 1,
             "leaf": int(leaves[place]),
             "colour": leaf_colour(tree, leaves[place]),
@@ -47,15 +47,15 @@ def ranking(
 
 
 def answers(
-    analysis: Analysis, portraits: Portraits, numbers: Sequence[int], count: int = PAGE
+    analysis: Analysis, renderer: Renderer, numbers: Sequence[int], count: int = PAGE
 ) -> Json:
     """These answers, the newest first."""
     doubted = {*np.compress(diagnostics.contradicted(analysis), [*analysis.answers])}
     rows = [
         {
             "number": int(number),
-            "left": portraits.named((answer := analysis.answers[number]).left),
-            "right": portraits.named(answer.right),
+            "left": renderer.named((answer := analysis.answers[number]).left),
+            "right": renderer.named(answer.right),
             "choice": answer.choice,
             "ranking": answer.in_order(analysis.domain.label),
             "aside": _aside(answer),
@@ -66,20 +66,20 @@ def answers(
     return {"rows": rows, "rest": _rest(len(numbers) - count)}
 
 
-def node(analysis: Analysis, portraits: Portraits, tree: PreferenceTree, number: int) -> Json:
+def node(analysis: Analysis, renderer: Renderer, tree: PreferenceTree, number: int) -> Json:
     """A leaf's options, or the answers behind a split."""
     picked = [*tree.nodes()][number]
     if isinstance(picked, Leaf):
         wins, losses = tree.leaves.loc[picked.id, ["wins", "losses"]]
         record = f"It won {wins:,} and lost {losses:,} against other leaves."
         says = f"Leaf {picked.id}: {rule(picked.path)}. {record}"
-        return {"says": says, "options": ranking(analysis, portraits, PAGE, tree, picked.id)}
+        return {"says": says, "options": ranking(analysis, renderer, PAGE, tree, picked.id)}
     behind = np.compress(diagnostics.parted(analysis, picked), [*analysis.answers])
     says = (
         f"“{liked_question(picked)}” parts the two options of these answers. "
         f"Yes won {picked.agreeing:,}, and no {picked.contradicted:,}."
     ) + " It is only a guess so far." * (not tree.is_firm(picked))
-    return {"says": says, "answers": answers(analysis, portraits, behind.tolist())}
+    return {"says": says, "answers": answers(analysis, renderer, behind.tolist())}
 
 
 def reasons(analysis: Analysis) -> Json:

@@ -12,7 +12,7 @@ from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.verdict import verdict
 from prefwidgets.preference.wording import wording_of
 from prefwidgets.widgets.base import Json
-from prefwidgets.widgets.choice.portraits import Portraits
+from prefwidgets.widgets.choice.renderer import Renderer
 
 NEEDS_CODE = (
     "This study's options are drawn or limited by code in the notebook that made it, so open it "
@@ -50,13 +50,13 @@ class Snapshot:
             self.next[choice] = later
         return self.next[choice]
 
-    def found(self, portraits: Portraits, unrestricted: bool) -> Json:
+    def found(self, renderer: Renderer, unrestricted: bool) -> Json:
         """The favourite and the tree."""
         if unrestricted not in self._found:
-            self._found[unrestricted] = self._find(portraits, unrestricted)
+            self._found[unrestricted] = self._find(renderer, unrestricted)
         return self._found[unrestricted]
 
-    def _find(self, portraits: Portraits, unrestricted: bool) -> Json:
+    def _find(self, renderer: Renderer, unrestricted: bool) -> Json:
         analysis, said, pair = self.study.analysis, verdict(self.study), self.asked
         tree = self._drawn[unrestricted] = tree_of(analysis, unrestricted)
         on_cards = pair if isinstance(pair, Pair) else None
@@ -68,6 +68,6 @@ class Snapshot:
         }
         if said is None or analysis.favourite is None:
             return found | {"why": "Choose a card, and a tree of your reasons begins to grow."}
-        favourite = portraits.named(analysis.options[analysis.favourite])
+        favourite = renderer.named(analysis.options[analysis.favourite])
         title = wording_of(analysis.settings).favourite.capitalize()
         return found | said._asdict() | {"favourite": favourite, "title": title}

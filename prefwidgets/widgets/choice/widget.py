@@ -14,7 +14,7 @@ from prefwidgets.widgets.base import File, Json, in_words
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice import findings, settings
 from prefwidgets.widgets.choice.cards import cards
-from prefwidgets.widgets.choice.portraits import Portraits
+from prefwidgets.widgets.choice.renderer import Renderer
 from prefwidgets.widgets.choice.snapshot import NEEDS_CODE, Snapshot
 from prefwidgets.widgets.study_view import StudyView
 
@@ -48,12 +48,12 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
             )
         super().__init__(study, rater)
         self._question, self._cards_only = question, cards_only
-        self._portraits = Portraits(study)
+        self._renderer = Renderer(study)
         self._snapshot, self._revision = Snapshot(study), study.log.revision
 
     def close(self) -> None:
         with suppress(AttributeError):  # Python closes a widget whose study was refused, too
-            self._portraits.close()
+            self._renderer.close()
         super().close()
 
     @property
@@ -90,7 +90,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
             return {"done": NEEDS_CODE}
         if isinstance(pair := snapshot.asked, NothingToAsk):
             return {"done": "That was the last pair. Thank you." if self._cards_only else str(pair)}
-        shown = cards(self.study.domain, pair, self._portraits)
+        shown = cards(self.study.domain, pair, self._renderer)
         return shown | {"reason": None if self._cards_only else pair.reason}
 
     def on_ahead(self, pair: str, choice: Choice) -> Json | None:
@@ -99,7 +99,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         with suppress(Exception):
             if self._asks(pair) and len(now.study.analysis.shown) <= MOST_COMPARISONS_AHEAD:
                 later = now.after(choice, self._rater)
-                found = None if self._cards_only else later.found(self._portraits, False)
+                found = None if self._cards_only else later.found(self._renderer, False)
                 return {"pair": self._shown(later), "found": found}
         return None
 
@@ -127,11 +127,11 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         return self._now.study
 
     def on_findings(self, unrestricted: bool = False) -> Json | None:
-        return None if self._cards_only else self._now.found(self._portraits, unrestricted)
+        return None if self._cards_only else self._now.found(self._renderer, unrestricted)
 
     def on_node(self, number: int, unrestricted: bool = False) -> Json:
         analysis = self._fitted.analysis
-        return findings.node(analysis, self._portraits, tree_of(analysis, unrestricted), number)
+        return findings.node(analysis, self._renderer, tree_of(analysis, unrestricted), number)
 
     def on_reasons(self) -> Json:
         return findings.reasons(self._fitted.analysis)
@@ -140,13 +140,13 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         analysis = self._fitted.analysis
         if not (analysis.comparisons or analysis.warm):
             return {"rows": []}
-        return findings.ranking(analysis, self._portraits, _rows(pages))
+        return findings.ranking(analysis, self._renderer, _rows(pages))
 
     def on_answers(self, pages: int = 1) -> Json:
         analysis = self._fitted.analysis
-        listed = findings.answers(analysis, self._portraits, [*analysis.answers], _rows(pages))
+        listed = findings.answers(analysis, self._renderer, [*analysis.answers], _rows(pages))
         for circle in diagnostics.circles(analysis, 1):
-            listed["circle"] = findings.answers(analysis, self._portraits, circle)
+            listed["circle"] = findings.answers(analysis, self._renderer, circle)
         return listed
 
     def on_explain(self, first: int, second: int) -> Json:
@@ -154,7 +154,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         study = self._fitted
         options = (study.analysis.options[study.analysis.order[at]] for at in (first, second))
         explanation = study.explain(*map(study.domain.public, options))
-        behind = findings.answers(study.analysis, self._portraits, [*explanation.answers.index])
+        behind = findings.answers(study.analysis, self._renderer, [*explanation.answers.index])
         return {"text": explanation.text, "answers": behind}
 
     def on_accuracy(self) -> str:

@@ -23,6 +23,7 @@ export function render({ model, el }) {
     quiet("Download merged journal", () => preview(kernel, "The merged journal", "download_journal", { shareable: true })),
   ]);
   const odd = h("div.pw-stack.pw-odd", { role: "status" });
+  const stop = quiet("Stop the survey", () => change("stop"));
   const invitation = h("div.pw-stack.pw-invitation");
   const picker = h("span");
   const rest = h("div.pw-stack.pw-scroll", { tabindex: 0 });
@@ -97,12 +98,7 @@ export function render({ model, el }) {
     if (isNew(invitation, address) && address) {
       const link = h("a", { href: address, target: "_blank" }, address.replace("http://", ""));
       const picture = code ? h("img", { src: code, alt: "A QR code of the address" }) : h("p.pw-muted", "Only this computer can open it.");
-      fill(
-        invitation,
-        picture,
-        link,
-        quiet("Stop the survey", () => change("stop")),
-      );
+      fill(invitation, picture, link, stop);
     }
     if (state.summary) showTab();
   }

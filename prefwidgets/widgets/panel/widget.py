@@ -19,7 +19,7 @@ from prefwidgets.widgets.background import Background
 from prefwidgets.widgets.base import File, Json
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice import findings
-from prefwidgets.widgets.choice.portraits import Portraits
+from prefwidgets.widgets.choice.renderer import Renderer
 from prefwidgets.widgets.panel.folder import GIVEN, Merged, journal_files, load_journal, merge
 from prefwidgets.widgets.study_view import StudyView
 
@@ -118,7 +118,7 @@ class PanelWidget(StudyView[PreferenceStudy]):
         return findings.reasons(self._analysis(**whose))
 
     def on_ranking(self, **whose: Any) -> Json:
-        return findings.ranking(self._analysis(**whose), Portraits(self.study))
+        return findings.ranking(self._analysis(**whose), Renderer(self.study))
 
     def on_people(self) -> Json:
         panel, (_, segments) = self._panel, self._segmenting.latest or (None, {"each": []})

@@ -27,10 +27,8 @@ export function resultsView({ kernel }) {
     });
     refill(holder, rows.length ? table("Results, newest first", header, rows, results.outputs.length + 1) : h("p", "There is no result yet."));
     const turn = (label, to) => to >= 0 && to < results.pages && button(label, () => show(to), REPEATS);
-    refill(
-      paging,
-      results.pages > 1 && [h("span.pw-muted", `Page ${page + 1} of ${results.pages}`), turn("Older", page + 1), turn("Newer", page - 1)],
-    );
+    const where = h("span.pw-muted", `Page ${page + 1} of ${results.pages}`);
+    refill(paging, results.pages > 1 && [where, turn("Older", page + 1), turn("Newer", page - 1)]);
     if (isNew(doubts, results.doubts)) refill(doubts, doubtList(kernel, results.doubts));
   });
   return { element: h("div", doubts, holder, kernel.place(), h("div.pw-row", paging, download("results"), download("hits"))), show, wide: true };

@@ -47,10 +47,8 @@ export class TargetPanel {
     this.name = this.draft.name;
     this.#wanted ??= this.name;
     const names = asOptions(state.targets.map(({ name }) => name));
-    const which =
-      names.length > 1
-        ? select("Target", names, this.name, (name) => this.#choose(name))
-        : h("span.pw-muted", state.has_targets ? this.name : "Aim for");
+    const only = h("span.pw-muted", state.has_targets ? this.name : "Aim for");
+    const which = names.length > 1 ? select("Target", names, this.name, (name) => this.#choose(name)) : only;
     const shape = select("Kind of target", SHAPES, shapeOf(this.draft), (shape) => this.page.kernel.act("reshape", { target: this.name, shape }));
     if (isNew(this.#choice, [names, this.name, state.has_targets, shapeOf(this.draft)])) refill(this.#choice, which, shape);
     const scales = state.outputs.map((output) => [output.label, this.#scale(output).log]);

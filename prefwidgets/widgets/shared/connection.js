@@ -33,6 +33,7 @@ export class Connection {
       this.#become("ended");
       this.ping(); // should the kernel be there after all, this will show it
     });
+    addEventListener("online", this.#recover);
     this.#beating = setInterval(() => this.#beat(), PING_MS);
   }
 
@@ -58,12 +59,15 @@ export class Connection {
 
   close() {
     clearInterval(this.#beating);
+    removeEventListener("online", this.#recover);
     this.#model.off("msg:custom", this.receive);
     setTimeout(() => this.#send({ left: true }), LINGER_MS);
   }
 
+  #recover = () => replaceLostKernel(this.health === "ended");
+
   #beat() {
-    if (this.health !== "ok") replaceLostKernel(this.health === "ended");
+    if (this.health !== "ok") this.#recover();
     this.#silentBeats = this.#waiting.size ? this.#silentBeats + 1 : 0;
     if (this.#silentBeats > 1) this.ping();
     if (this.#silentBeats > 2 && this.health === "ok") this.#become("stalled");

@@ -12,7 +12,7 @@ from prefwidgets.domain.values import plain
 from prefwidgets.preference.imports.layouts import layouts
 from prefwidgets.ranges.results.read import holds_results
 from prefwidgets.ranges.study import RangeStudy
-from prefwidgets.widgets.start.shelf import AnyStudy
+from prefwidgets.widgets.start.folder import AnyStudy
 
 GOALS = {
     "choose": "Find which row I like best",

@@ -18,8 +18,8 @@ from prefwidgets.storage.resuming import resume
 from prefwidgets.tables import errors_naming
 from prefwidgets.widgets.range.inputs import check_fixed
 from prefwidgets.widgets.start.edits import RowEdits, with_keys
+from prefwidgets.widgets.start.folder import AnyStudy
 from prefwidgets.widgets.start.form import LEARNED, ROLES, SURVEYS, Form, goal_of
-from prefwidgets.widgets.start.shelf import AnyStudy
 from prefwidgets.widgets.start.upload import Upload, call
 from prefwidgets.words import settled
 

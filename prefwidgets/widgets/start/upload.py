@@ -9,7 +9,7 @@ from prefwidgets.preference.imports.layouts import layouts
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.ranges.results.quantities import WORDS
 from prefwidgets.tables import read_table
-from prefwidgets.widgets.start.shelf import AnyStudy
+from prefwidgets.widgets.start.folder import AnyStudy
 
 
 class Upload:

@@ -20,9 +20,9 @@ from prefwidgets.widgets.choice.widget import ChoiceWidget
 from prefwidgets.widgets.panel.widget import PanelWidget
 from prefwidgets.widgets.range.widget import RangeWidget
 from prefwidgets.widgets.start.edits import RowEdits
+from prefwidgets.widgets.start.folder import AnyStudy, StudyFolder
 from prefwidgets.widgets.start.form import goal_of
 from prefwidgets.widgets.start.plan import Plan
-from prefwidgets.widgets.start.shelf import AnyStudy, Shelf
 from prefwidgets.widgets.start.upload import Upload
 
 
@@ -60,13 +60,13 @@ class Starter(Served):
     def __init__(self, box: Box, folder: Path, visitors: bool) -> None:
         super().__init__()
         self._box, self._visitors = box, folder if visitors else None
-        self._shelf = Shelf(folder / token_hex(16) if visitors else folder)
+        self._folder = StudyFolder(folder / token_hex(16) if visitors else folder)
         self.on_home()
 
     def on_visit(self, token: str) -> None:
         """The browser keeps a random token. The folder's name does not give it away."""
         if self._visitors:
-            self._shelf = Shelf(
+            self._folder = StudyFolder(
                 self._visitors / blake2s(token.encode(), digest_size=16).hexdigest()
             )
 
@@ -80,28 +80,28 @@ class Starter(Served):
     # The list of studies.
 
     def on_pick(self, name: str) -> None:
-        study = self._shelf.study(name)
+        study = self._folder.study(name)
         self.on_home()
         self._show(study)
 
     def on_rename(self, name: str, new: str) -> None:
         if new != name:
-            self._shelf.rename(name, new)
+            self._folder.rename(name, new)
 
     def on_afresh(self, name: str) -> str:
-        aside = self._shelf.study(name).start_afresh()
+        aside = self._folder.study(name).start_afresh()
         self.on_pick(name)
         return f"Started afresh. What was recorded is now the study {aside.stem}." if aside else ""
 
     def on_roles(self, name: str) -> None:
-        plan = Plan.of(self._shelf.study(name))
+        plan = Plan.of(self._folder.study(name))
         self.on_home()
-        self._plan, self._name = plan, self._shelf.free_name(name)
+        self._plan, self._name = plan, self._folder.free_name(name)
 
     # An upload.
 
     def on_upload(self, file: File, **answers: Any) -> None:
-        path = self._shelf.keep(file)
+        path = self._folder.keep(file)
         if path.suffix == ".jsonl":
             self.on_pick(path.stem)
             return
@@ -114,9 +114,9 @@ class Starter(Served):
     def on_use(self, name: str | None) -> None:
         """Say which study the upload is for: None for a new one."""
         assert self._upload
-        earlier = None if name is None else self._shelf.study(name)
+        earlier = None if name is None else self._folder.study(name)
         self._plan = Plan(self._upload.table, self._upload, earlier)
-        self._name = self._shelf.free_name(self._upload.title)
+        self._name = self._folder.free_name(self._upload.title)
 
     # The form.
 
@@ -156,9 +156,9 @@ class Starter(Served):
         if study := plan.continued:
             news = plan.go_on(study, self._edits or plan.row_edits())
         else:
-            study, news = plan.begin(self._shelf.new_path(self._name))
+            study, news = plan.begin(self._folder.new_path(self._name))
         assert study.path
-        lines = plan.code(self._shelf.path(study.path.stem))
+        lines = plan.code(self._folder.path(study.path.stem))
         self.on_home()
         self._show(study, lines)
         return without_python(news)
@@ -177,7 +177,7 @@ class Starter(Served):
             view, last = _view_of(study)
             views = [view()] if self._box.nests else []
             self._name = study.path.stem
-            lines = lines or [f"study = pw.load({self._shelf.path(self._name).as_posix()!r})"]
+            lines = lines or [f"study = pw.load({self._folder.path(self._name).as_posix()!r})"]
             self._code = "\n".join(["import prefwidgets as pw", "", *lines, last])
         closing = self._box.children[1:]
         self._box.children, self._box.study = [self, *views], study
@@ -210,11 +210,11 @@ class Starter(Served):
 
     def _listed(self, wanted: Callable[[AnyStudy], bool]) -> list[Json]:
         rows = []
-        for name in self._shelf.names():
+        for name in self._folder.names():
             with suppress(OSError):
-                row: Json = {"name": name, "changed": self._shelf.changed(name)}
+                row: Json = {"name": name, "changed": self._folder.changed(name)}
                 try:
-                    study = self._shelf.study(name)
+                    study = self._folder.study(name)
                 except JournalError as error:
                     rows += (
                         [] if self._upload else [row | {"holds": in_words(error), "damaged": True}]

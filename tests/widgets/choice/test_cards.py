@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import prefwidgets as pw
-from prefwidgets.widgets.choice import portraits
+from prefwidgets.widgets.choice import renderer
 
 SNACKS = pd.DataFrame({"salt": [1.00001, 1.00002], "crisp": True}, ["nuts", "chips"])
 
@@ -68,9 +68,9 @@ def test_what_render_gives_is_drawn_without_jupyter_where_it_can_be(render, html
 
 
 def test_the_outputs_that_jupyter_draws_do_not_pile_up(monkeypatch):
-    monkeypatch.setattr(portraits, "KEPT", 3)
+    monkeypatch.setattr(renderer, "KEPT", 3)
     study = pw.PreferenceStudy(pd.DataFrame({"x": range(5)}), render=lambda row: Markdown("*"))
-    drawn, outputs = portraits.Portraits(study), []
+    drawn, outputs = renderer.Renderer(study), []
     for option in range(5):
         drawn.of(option)
         outputs.append(drawn._outputs[option])

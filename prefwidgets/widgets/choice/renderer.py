@@ -28,7 +28,7 @@ STILLS = {"text/html", "image/svg+xml", "image/png", "image/jpeg", "text/plain"}
 """What the widget can draw by itself, unless it has a script. The rest is left to Jupyter."""
 
 
-class Portraits:
+class Renderer:
     """Calls a study's `render` once for an option, however often that is shown."""
 
     def __init__(self, study: PreferenceStudy) -> None:

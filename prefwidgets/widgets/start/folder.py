@@ -17,7 +17,7 @@ from prefwidgets.widgets.base import File
 AnyStudy = PreferenceStudy | RangeStudy
 
 
-class Shelf:
+class StudyFolder:
     """A study's name is that of its journal."""
 
     def __init__(self, folder: Path) -> None:
