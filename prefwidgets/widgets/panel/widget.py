@@ -1,6 +1,6 @@
 """The panel widget: a class's journals, and what everyone, each segment and each rater likes."""
 
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -110,9 +110,7 @@ class PanelWidget(StudyView[PreferenceStudy]):
         return {}
 
     def on_tree(self, **whose: Any) -> Json:
-        analysis = self._analysis(**whose)
-        svg = tree_diagram(analysis, before=analysis.tree).svg()
-        return {"svg": svg, "rules": " ".join(analysis.tree.rules())}
+        return _drawn(self._analysis(**whose))
 
     def on_reasons(self, **whose: Any) -> Json:
         return findings.reasons(self._analysis(**whose))
@@ -150,6 +148,13 @@ class PanelWidget(StudyView[PreferenceStudy]):
     @property
     def _title(self) -> str:
         return "panel"
+
+
+@lru_cache(maxsize=1)
+def _drawn(analysis: Analysis) -> Json:
+    """Not in the background, since Graphviz must keep to one thread."""
+    svg = tree_diagram(analysis, before=analysis.tree).svg()
+    return {"svg": svg, "rules": " ".join(analysis.tree.rules())}
 
 
 def _segments(panel: Panel, k: int | None) -> tuple[Segments, Json]:
