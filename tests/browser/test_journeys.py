@@ -35,6 +35,7 @@ def person(request, lab, visit):
         return
     with lab.notebook(app=request.param) as notebook:
         notebook.run("import prefwidgets as pw\npw.start()")
+        notebook.run("'another cell, which is now the active one'")
         notebook.watch_commands()
         yield Person(notebook.page, notebook)
         assert notebook.page.evaluate("commands") == []
@@ -56,7 +57,10 @@ def test_choosing_running_a_lab_and_reading_a_survey(person):
 def choose(person, page):
     person.start_with("flats.csv", FLATS)
     press(page, "Open the study")
-    page.get_by_role("button", name="Choose").first.click()
+    if person.notebook:
+        page.get_by_text("another cell").last.click()
+    page.get_by_text("Which do you prefer?").click()  # beside the cards
+    page.keyboard.press("ArrowLeft")
     keys = {"ArrowRight": 2, "ArrowDown": 3, "s": 4, "u": 3, "r": 4, "ArrowLeft": 5}
     expect(page.locator(".pw-count")).to_have_text("1 answer")
     for key, count in keys.items():

@@ -36,6 +36,11 @@ class Renderer:
         self._rendered: dict[Option, Json] = {}
         self._outputs: dict[Option, ipywidgets.Output] = {}
 
+    @property
+    def is_missing(self) -> bool:
+        """Whether the study was made with a `render`, and has been opened without it."""
+        return bool(self._study.log.header.get("rendered")) and not self._study.render
+
     def of(self, option: Option) -> Json:
         """Its "picture", or a "note" on why it has none, or neither."""
         domain, render = self._study.domain, self._study.render
@@ -50,7 +55,7 @@ class Renderer:
         for column in domain.columns:
             if column.kind == "picture" and plain(cell := domain.series(option)[column.name]):
                 return _from_source(str(cell), domain.folder)
-        return {}
+        return {"note": "Drawn only in the study's own notebook."} if self.is_missing else {}
 
     def named(self, option: Option) -> Json:
         return {"label": self._study.domain.label(option), **self.of(option)}

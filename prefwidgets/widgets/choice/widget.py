@@ -86,7 +86,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         }
 
     def _shown(self, snapshot: Snapshot) -> Json:
-        if self.study.log.header.get("rendered") and not self.study.render:
+        if self._renderer.is_missing and not self.study.domain.finite:  # no name, only numbers
             return {"done": NEEDS_CODE}
         if isinstance(pair := snapshot.asked, NothingToAsk):
             return {"done": "That was the last pair. Thank you." if self._cards_only else str(pair)}

@@ -92,7 +92,8 @@ export function render({ model, el }) {
     kernel.body.hidden = false;
     [upload.hidden, invitation.hidden] = [!state.uploads, !address];
     found.hidden = outputs.hidden = !state.summary;
-    fill(summary, state.summary ?? (state.uploads ? "Upload each person's journal" : "No answers yet"));
+    const waiting = state.uploads ? "Upload each person's journal" : "No answers yet";
+    fill(summary, state.summary ?? (state.working ? "Merging…" : waiting));
     const notice = ({ name, odd }) => h("div.pw-message.pw-notice", h("span.pw-grow", `${name} ${odd}, and is left out.`), removeButton(name));
     refill(odd, state.journals.filter((each) => each.odd).map(notice));
     if (isNew(invitation, address) && address) {

@@ -64,7 +64,7 @@ class SurveyWidget(ChoiceWidget):
         self._folder, self._blank = Path(folder).expanduser().resolve(), study.log.fork()
         self._token = token_hex(16)
         # The caller's study stays blank, and so can be served again.
-        self.study = PreferenceStudy(self._blank.fork(), render=study.render)
+        self.study, self._revision = PreferenceStudy(self._blank.fork(), render=study.render), -1
 
     def serve(self, *, network: bool | str = False, port: int = PORT) -> "LivePanel":
         """Serve the survey as a web page, until it is stopped or this kernel ends.

@@ -58,6 +58,12 @@ def test_a_study_that_needs_its_notebooks_code_still_shows_what_was_found(call, 
     assert call(widget, "findings")["favourite"]
 
 
+def test_named_options_are_still_asked_about_without_their_drawings(tents, call):
+    pw.PreferenceStudy(tents, path="t.jsonl", render=str)
+    cards = call(pw.ChoiceWidget(pw.load("t.jsonl")), "state")["pair"]["cards"]
+    assert all("own notebook" in card["note"] for card in cards)
+
+
 def test_a_respondent_is_sent_no_findings(call):
     widget = pw.ChoiceWidget(pw.PreferenceStudy({"x": (0, 1)}), cards_only=True, rater="r")
     answer(widget)

@@ -42,6 +42,15 @@ def test_people_who_take_turns_at_one_screen_are_each_a_rater_with_their_own_pai
     assert (study.path, len(study.answers)) == (None, 0)
 
 
+def test_visitors_to_a_study_with_settings_get_first_pairs_of_their_own(call):
+    study = pw.PreferenceStudy({"x": (0, 1)}, seed=1)
+    study.assume({"x": "more"})
+    widgets = [pw.SurveyWidget(study) for _ in "abc"]
+    for widget, token in zip(widgets, "abc", strict=True):
+        call(widget, "visit", token=token)
+    assert len({call(widget, "state")["pair"]["id"] for widget in widgets}) == 3
+
+
 def test_an_answer_that_comes_twice_counts_once_even_in_a_new_kernel(call):
     pair = call(first := visit(call, "x"), "state")["pair"]["id"]
     assert call(visit(call, "x"), "answer", pair=pair, choice="left")  # the same pair is asked
