@@ -34,7 +34,7 @@ def urgency(method: str, features: pd.DataFrame, known: pd.Series) -> pd.Series:
         return PreferenceTree(max_depth=TREES[method]).fit(winners, losers).predict(features)
     if method in STUDIES:
         study = PreferenceStudy(features.loc[known.index], goal="rank", seed=0)
-        study.add_comparisons(pairs)
+        study.add_comparisons(pairs[["winner", "loser"]])
         if method.endswith("directions"):
             study.assume(DIRECTIONS)
         return study.tree.predict(features) if "tree" in method else study.score(features)["mean"]
@@ -100,8 +100,8 @@ def accuracy(scores: pd.DataFrame) -> pd.Series:
         ).T
     totals = pairs.groupby(["winner", "loser"])["credit"].agg(["sum", "count"])
     above, below = (levels.index.get_indexer(totals.index.get_level_values(k)) for k in (0, 1))
-    earned, asked = totals.to_numpy().T @ (copies[above] * copies[below])
-    low, high = np.quantile(earned / asked, [0.025, 0.975])
+    credited, asked = totals.to_numpy().T @ (copies[above] * copies[below])
+    low, high = np.quantile(credited / asked, [0.025, 0.975])
     overall = {"accuracy": pairs["credit"].mean(), "low": low, "high": high}
     by_gap = pairs.groupby("gap")["credit"].mean().rename("gap {:g}".format)
     return pd.Series({**overall, "ties": (pairs["credit"] == 0.5).mean(), **by_gap})

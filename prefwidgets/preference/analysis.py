@@ -17,9 +17,9 @@ from prefwidgets.preference.answers.pairs import Pairs
 from prefwidgets.preference.crowd.model import Crowd, suits_a_crowd
 from prefwidgets.preference.knowledge import Requirements, directions_of, requirements_of
 from prefwidgets.preference.models.basis import Basis
-from prefwidgets.preference.models.blend import Blend, WarmStart
 from prefwidgets.preference.models.effects import Effects
 from prefwidgets.preference.models.evidence import GaussianEvidence, SequentialEvidence, are_few
+from prefwidgets.preference.models.gp import UtilityGP, WarmStart
 from prefwidgets.preference.models.hypotheses import Hypotheses, weigh
 from prefwidgets.preference.models.posterior import (
     LeafPosterior,
@@ -128,9 +128,9 @@ class Analysis:
 
     @property
     def few(self) -> bool:
-        """Whether the hypotheses are weighed first, answer by answer, and the blend built on them.
+        """Whether the hypotheses are weighed first, answer by answer, and the model built on them.
 
-        With many answers the blend is fitted first, and they are weighed by its likelihood.
+        With many answers the model is fitted first, and they are weighed by its likelihood.
         """
         return not self._crowded and are_few(self.comparisons)
 
@@ -141,7 +141,7 @@ class Analysis:
             return self.weighed
         if self.few:
             return weigh(self.basis, SequentialEvidence(self.basis, self.rows, self._telling))
-        return weigh(self.basis, GaussianEvidence(self.basis, self._own_blend.likelihood))
+        return weigh(self.basis, GaussianEvidence(self.basis, self._own_model.likelihood))
 
     @property
     def chances(self) -> Floats:
@@ -153,7 +153,7 @@ class Analysis:
 
     @cached_property
     def effects(self) -> Effects:
-        return Effects(self.hypotheses, self._own_blend.likelihood)
+        return Effects(self.hypotheses, self._own_model.likelihood)
 
     @property
     def confounded(self) -> list[tuple[int, int]]:
@@ -161,25 +161,27 @@ class Analysis:
         return self.effects.confounded if self.comparisons.counts.sum() >= TOO_EARLY else []
 
     @cached_property
-    def _own_blend(self) -> Blend | Crowd:
+    def _own_model(self) -> UtilityGP | Crowd:
         """Without any warm start, so that other people's reasons are never given as these."""
         if self._crowded:
             return Crowd(self.basis, self.rows, self.pairs)
-        return Blend(self.basis, self.rows, self._telling, self.hypotheses if self.few else None)
+        return UtilityGP(
+            self.basis, self.rows, self._telling, self.hypotheses if self.few else None
+        )
 
     @cached_property
     def own_mean(self) -> Floats:
-        return self._means(self._own_blend)
+        return self._means(self._own_model)
 
     @cached_property
-    def blend(self) -> Blend | Crowd:
+    def model(self) -> UtilityGP | Crowd:
         """The default model."""
         if not self.warm or self._crowded:
-            return self._own_blend
+            return self._own_model
         ids = [self.numbers.get(each, -(10**9) - k) for k, each in enumerate(self.warm)]
         anchors = Rows(self.domain.codes_of([*self.warm]), np.array(ids))
         warm = WarmStart(anchors, np.array([*self.warm.values()]))
-        return Blend(self.basis, self.rows, self._telling, None, warm)
+        return UtilityGP(self.basis, self.rows, self._telling, None, warm)
 
     @cached_property
     def tree(self) -> PreferenceTree:
@@ -207,14 +209,14 @@ class Analysis:
             if pairs := pairs[(unit[pairs.winners] != unit[pairs.losers]).any(1)]:
                 seed = self.settings["seed"] + len(self.answers)
                 return PairwisePosterior(features, codes, pairs, seed)
-        return self.blend
+        return self.model
 
     # The ranking.
 
     @cached_property
     def mean(self) -> Floats:
         """Of each option, in units of the noise."""
-        own = isinstance(self.posterior, Blend | Crowd) and not self.warm
+        own = isinstance(self.posterior, UtilityGP | Crowd) and not self.warm
         return self.own_mean if own else self._means(self.posterior)
 
     def _means(self, posterior: Posterior) -> Floats:

@@ -18,7 +18,6 @@ from prefwidgets.numerics import Bools, Floats
 from prefwidgets.tables import require_columns
 
 SIGNS = {"more": 1, "less": -1}
-_WORDS = {"boolean": ("yes", "no"), "date": ("later", "earlier")}
 
 
 def column_of(domain: Domain, name: Any) -> int:
@@ -35,11 +34,6 @@ def column_of(domain: Domain, name: Any) -> int:
 
 def _is_idle(domain: Domain, name: Any) -> bool:
     return any(str(column.name) == str(name) and not column.used for column in domain.columns)
-
-
-def better(feature: Feature, sign: float) -> str:
-    """Such as "less is better"."""
-    return f"{_WORDS.get(feature.kind, ('more', 'less'))[int(sign < 0)]} is better"
 
 
 def checked_directions(domain: Domain, given: Mapping[Any, Any]) -> dict[str, str]:

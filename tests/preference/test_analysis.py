@@ -68,11 +68,12 @@ def test_the_unrestricted_tree_is_the_papers_whatever_the_strategy(flats, tenant
     assert (study.tree is study.unrestricted_tree) == (strategy == "tree")
 
 
-def test_the_tree_finds_a_long_life_in_a_small_country():
+@pytest.mark.parametrize("seed", range(3))
+def test_the_tree_finds_a_long_life_in_a_small_country(seed):
     countries = pw.datasets.load_gapminder()
     taste = countries["life expectancy"] / 10 - (countries["population"] > 10_000_000)
-    study = pw.PreferenceStudy(countries, seed=0)
-    pw.Respondent(taste).answer(study, 30)
+    study = pw.PreferenceStudy(countries, seed=seed)
+    pw.Respondent(taste).answer(study, 45)
     splits = study.tree.splits
     assert set(splits["feature"][splits["firm"]]) == {"life expectancy", "population"}
 

@@ -23,7 +23,7 @@ def test_an_answer_outlives_a_failed_fit(flats, monkeypatch):
     study = pw.PreferenceStudy(flats, path="s.jsonl")
     pair = study.ask()
     with monkeypatch.context() as broken:
-        broken.setattr(analysis, "Blend", lambda *_: 1 / 0)
+        broken.setattr(analysis, "UtilityGP", lambda *_: 1 / 0)
         study.tell(pair, "left")
         with pytest.raises(ZeroDivisionError):
             study.ask()

@@ -2,9 +2,9 @@
 
 from prefwidgets.benchmarks.preference import (
     ablation,
-    calibration,
     explanations,
     interviews,
+    people,
     speed,
     stopping,
     sushi,
@@ -13,6 +13,6 @@ from prefwidgets.benchmarks.preference import (
 
 BENCHMARKS = [
     benchmark
-    for module in (explanations, stopping, interviews, tables, sushi, calibration, ablation, speed)
+    for module in (people, explanations, stopping, interviews, tables, sushi, ablation, speed)
     for benchmark in module.BENCHMARKS
 ]

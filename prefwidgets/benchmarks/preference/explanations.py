@@ -17,33 +17,28 @@ from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
-from prefwidgets.preference.tree.nodes import Fork
 
-ANSWERS = 25
 MEASURES = ["splits", "true", "firm", "firm_true", "any_firm", "named", "tree_pairs"]
 MEASURES += ["tree_pairs_stated", "ranking_pairs", "regret"]
 
 
 def _of_tree(tree: PreferenceTree, who: Person) -> dict[str, Any]:
-    forks = [node for node in tree.nodes() if isinstance(node, Fork)]
-    names = [fork.split.feature.name for fork in forks]
-    real = np.array([name in who.directions for name in names], dtype=bool)
-    firm = np.array([tree.is_firm(fork) for fork in forks], dtype=bool)
+    names, firm = tree.splits["feature"], tree.splits["firm"]
+    real = names.isin([*who.directions])
     return {
-        "splits": len(forks),
+        "splits": len(names),
         "true": real.sum(),
         "firm": firm.sum(),
         "firm_true": (firm & real).sum(),
         "any_firm": firm.any(),
-        "named": len(who.directions.keys() & names) / max(len(who.directions), 1),
+        "named": len(who.directions.keys() & {*names}) / max(len(who.directions), 1),
         "tree_pairs": pairs_right(tree.predict(who.options).to_numpy(), who.utility(who.options)),
     }
 
 
 def judged(study: PreferenceStudy, who: Person) -> dict[str, Any]:
     """How true a study's tree, ranking and favourite are."""
-    analysis, sure = study.analysis, study.confidence()
-    ranked = analysis.mean if study.domain.finite else study.score(who.options)["mean"].to_numpy()
+    sure, ranked = study.confidence(), study.score(who.options)["mean"].to_numpy()
     return _of_tree(study.tree, who) | {
         "tree_pairs_stated": sure.tree_accuracy if sure else 0.5,
         "ranking_pairs": pairs_right(ranked, who.utility(who.options)),
@@ -51,10 +46,10 @@ def judged(study: PreferenceStudy, who: Person) -> dict[str, Any]:
     }
 
 
-def explanation(table: str, taste: str, seed: int) -> list[dict[str, Any]]:
+def explanation(table: str, taste: str, seed: int, flips: float = 0) -> list[dict[str, Any]]:
     who = person(table, taste, seed)
-    study, respondent = who.meet()
-    respondent.answer(study, ANSWERS)
+    study, respondent = who.meet(flips)
+    respondent.answer(study, 30 if who.in_space else 25)
     unrestricted = _of_tree(study.unrestricted_tree, who)
     return [{"tree": "default"} | judged(study, who), {"tree": "unrestricted"} | unrestricted]
 
@@ -123,10 +118,10 @@ def _trade_off_summary(runs: pd.DataFrame) -> pd.DataFrame:
 BENCHMARKS = [
     Benchmark(
         name="reasons",
-        about="whether the tree's splits are real reasons, after 25 answers",
-        jobs=grid(table=REPORTED, taste=["few", "coin"], seed=range(100))
+        about="whether the tree's splits are real reasons",
+        jobs=grid(table=[*REPORTED, "space"], taste=["few", "coin"], seed=range(100))
         + grid(table=REPORTED, taste=["every", "interact"], seed=range(30))
-        + grid(table=["space", "40 features"], taste=["few"], seed=range(30)),
+        + grid(table=["40 features"], taste=["few"], seed=range(30)),
         measure=explanation,
         summarise=_by_table,
     ),

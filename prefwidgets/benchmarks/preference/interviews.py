@@ -1,6 +1,6 @@
 """A simulated respondent interviewed about a landscape."""
 
-from functools import partial
+from functools import cache, partial
 from time import process_time
 from typing import Any
 
@@ -9,23 +9,50 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from prefwidgets.benchmarks.runner import Benchmark, grid
-from prefwidgets.datasets.landscapes import EIGHT, LANDSCAPES, SMOOTH
+from prefwidgets.datasets.landscapes import EIGHT, LANDSCAPES, Landscape
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.study import PreferenceStudy
 
 PEER = "PairwiseGP"
 DEEP = "tree of any depth"
+UNSEEN: dict[str, dict[str, int]] = {
+    **{name: {} for name in ("Beale", "DropWave", "EggHolder", "ThreeHumpCamel", "Shekel")},
+    **{"Hartmann": {"dim": 3}, "DixonPrice": {"dim": 4}, "Griewank": {"dim": 5}},
+    **{"Powell": {"dim": 8}, "Cosine8": {}, "bowl": {}},
+}
+"""BoTorch's test functions and a bowl, on which no setting was chosen."""
+
+
+@cache
+def landscape_of(name: str) -> Landscape:
+    """One of ours, or one of the `UNSEEN`. These lose the lowest part of each range, up to a fifth,
+    so that an optimum is not in the very middle."""
+    if name in LANDSCAPES:
+        return LANDSCAPES[name]
+    if name == "bowl":
+        bottom = np.random.default_rng(10).uniform(0.2, 0.8, 10)
+        return Landscape(lambda x: ((x - bottom) ** 2).sum(1), 10, 0, 1)
+    import torch
+    from botorch import test_functions
+
+    problem = getattr(test_functions, name)(**UNSEEN[name])
+    (low, high), best = problem.bounds.numpy(), problem.optimizers[0].numpy()
+    sign = 1 if problem.is_minimization_problem else -1
+    box = len(low), low + 0.4 * (best - low).clip(max=(high - low) / 2), high
+
+    def function(x: Floats) -> Floats:
+        return sign * problem.evaluate_true(torch.tensor(x.clip(low, high))).numpy()
+
+    return Landscape(function, *box, sign * problem.optimal_value)
 
 
 class Peer:
     """A plain BoTorch loop: refit after each answer, and optimise EUBO."""
 
     def __init__(self, seed: int) -> None:
-        from prefwidgets.preference.models.pairwise_gp import (
-            GaussianProcess,  # before the clock starts
-        )
+        from prefwidgets.preference.models import pairwise_gp  # before the clock starts
 
-        self._fit, self._seed = GaussianProcess, seed
+        self._fit, self._seed = pairwise_gp.GaussianProcess, seed
         self._pairs: list[Floats] = []
 
     def tell(self, pair: Floats) -> None:
@@ -73,7 +100,7 @@ def interview(
 
     Every method is given the same first answers.
     """
-    landscape = LANDSCAPES[function]
+    landscape = landscape_of(function)
     rng = np.random.default_rng(seed)
     settings = {"strategy": method, "seed": seed, "noise_ratio": noise_ratio}
     if method == DEEP:
@@ -106,10 +133,7 @@ def against_peer(table: pd.DataFrame) -> pd.DataFrame:
     """Final regret, its ratio to the peer's with 0.05 added to both, and the median CPU time."""
     final = table[table["question"] == table["question"].max()].groupby(["method", "function"])
     summary = final["regret"].agg(seeds="count", regret="mean", standard_error="sem")
-    summary["best_shown"], summary["best_shown_error"] = (
-        final["best_shown"].mean(),
-        final["best_shown"].sem(),
-    )
+    summary = summary.join(final["best_shown"].agg(best_shown="mean", best_shown_error="sem"))
     summary["cpu_ms"] = 1000 * table.groupby(["method", "function"])["cpu"].median()
     if PEER in summary.index:
         peer = summary.loc[PEER].reindex(summary.index, level="function")
@@ -141,7 +165,9 @@ def regret_curves(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def _interviews(name: str, about: str, jobs: list[Any], given: int, asked: int) -> Benchmark:
+def _interviews(
+    name: str, about: str, jobs: list[Any], given: int = 10, asked: int = 40
+) -> Benchmark:
     measure = partial(interview, given=given, asked=asked)
     return Benchmark(
         name=name,
@@ -162,17 +188,14 @@ def _by_noise(table: pd.DataFrame) -> pd.DataFrame:
 BENCHMARKS = [
     _interviews(
         "short-interview",
-        "eight functions, 10 answers given and 40 asked",
-        grid(function=[*EIGHT], method=["blend", "tree", PEER], seed=range(10)),
-        given=10,
-        asked=40,
+        "eleven functions, 10 answers given and 40 asked",
+        grid(function=[*LANDSCAPES], method=["blend", "tree", PEER], seed=range(10)),
     ),
     _interviews(
-        "many-dimensions",
-        "the short interview on smooth functions of 8 to 12 dimensions",
-        grid(function=[*SMOOTH], method=["blend", PEER], seed=range(10)),
-        given=10,
-        asked=40,
+        "unseen-functions",
+        "the short interview on functions that were not used for tuning",
+        grid(function=[*UNSEEN], method=["blend"], seed=range(20))
+        + grid(function=[*UNSEEN], method=[PEER], seed=range(6)),
     ),
     _interviews(
         "long-interview",

@@ -1,4 +1,4 @@
-"""When a study says "you can stop", is the favourite good enough?"""
+"""Are "you can stop" and the favourite's chance of being the best to be believed?"""
 
 from collections.abc import Callable
 from colorsys import hls_to_rgb
@@ -58,6 +58,27 @@ def stop(task: str, seed: int) -> list[dict[str, Any]]:
     return _until_told(study, respondent, 40, lambda: who.regret(study) > 0.25)
 
 
+def claims(table: str, taste: str, seed: int) -> list[dict[str, Any]]:
+    """After 10, 20 and 30 answers. Every other person slips once in twenty."""
+    who, rows = person(table, taste, seed), []
+    study, respondent = who.meet(flips=0.05 * (seed % 2))
+    for _ in range(3):
+        respondent.answer(study, 10)
+        true = study.ranking().apply(who.utility, axis="columns")
+        if sure := study.confidence():
+            rows.append({"chance": sure.chance, "right": true.iloc[0] == true.max()})
+    return rows
+
+
+def reliability(runs: pd.DataFrame) -> pd.DataFrame:
+    """By band of the chance claimed: its mean, and the share that were right."""
+    band = pd.cut(runs["chance"], np.linspace(0, 1, 6), include_lowest=True).rename("band")
+    bands = runs.groupby([runs["table"] == "space", band], observed=True)
+    return (
+        bands[["chance", "right"]].mean().assign(claims=bands.size()).rename_axis(["space", "band"])
+    )
+
+
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
     told = runs[runs["told"]].groupby("task")
     everyone = runs.groupby("task")["told"].agg(runs="count", told="mean")
@@ -68,8 +89,16 @@ BENCHMARKS = [
     Benchmark(
         name="stopping",
         about="how many people are told that they can stop, and how many of those too soon",
-        jobs=grid(task=["colour", "flats"], seed=range(100)),
+        jobs=grid(task=["colour", "flats", "space"], seed=range(100)),
         measure=stop,
         summarise=summary,
-    )
+    ),
+    Benchmark(
+        name="confidence",
+        about="calibration of the favourite's chance of being the best",
+        jobs=grid(table=["20 flats", "flats"], taste=["appeal", "every"], seed=range(30))
+        + grid(table=["space"], taste=["few"], seed=range(60)),
+        measure=claims,
+        summarise=reliability,
+    ),
 ]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from plotly import data
 
 from prefwidgets.datasets import load_candy, load_gapminder
 from prefwidgets.datasets.flats import made_up_flats
@@ -23,37 +24,13 @@ def _uniform(rows: int, columns: int) -> pd.DataFrame:
     return pd.DataFrame(np.random.default_rng(rows).random((rows, columns))).add_prefix("x")
 
 
-def _laptops() -> pd.DataFrame:
-    rng, count = np.random.default_rng(5), 160
-    quality = rng.normal(size=count)
-    columns = {
-        "price": 900 * rng.lognormal(0.4 * quality, 0.25),
-        "speed": rng.normal(quality + 5),
-        "weight": rng.uniform(1, 3, count),
-        "battery": rng.integers(4, 20, count),
-        "ports": rng.integers(1, 5, count),
-        "maker": rng.choice([*"ABCDE"], count),
-    }
-    flags = {"touch": 0.3, "backlit": 0.5, "stylus": 0.2}
-    return pd.DataFrame(columns | {name: rng.random(count) < p for name, p in flags.items()})
-
-
-def _tips() -> pd.DataFrame:
-    from plotly import data
-
-    return data.tips().iloc[:150]
-
-
 TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "gapminder": load_gapminder,
     "candy": lambda: load_candy().items,
     "flats": made_up_flats,
     "40 features": lambda: _uniform(300, 40),
-    "space": lambda: _uniform(400, 8),  # these points only score a study of the whole cube
-    # For the ablation.
-    "laptops": _laptops,
-    "tips": _tips,
-    "ten laptops": lambda: _laptops().iloc[:10],
+    "tips": lambda: data.tips().iloc[:150],
+    "20 flats": lambda: made_up_flats(20),
 }
 REPORTED = ["gapminder", "candy", "flats"]
 
@@ -67,20 +44,18 @@ def options_of(name: str) -> pd.DataFrame:
 class Person:
     """`utility` takes one option or a frame of them, and has sd 1 over the table."""
 
-    table: str
+    options: pd.DataFrame
+    """A table or, `in_space`, points that only score a study of the whole cube."""
+    in_space: bool
     seed: int
     directions: dict[Any, str | None]
     """By real reason: "more" or "less", if either is never worse."""
     utility: Part
 
-    @property
-    def options(self) -> pd.DataFrame:
-        return options_of(self.table)
-
     def meet(self, flips: float = 0) -> tuple[PreferenceStudy, Respondent]:
         """A new study for this person, and the person as its respondent."""
         manner: dict[str, Any] = {"noise": NOISE, "flips": flips, "seed": self.seed}
-        if self.table == "space":
+        if self.in_space:
             study = PreferenceStudy(dict.fromkeys(self.options, (0, 1)), seed=self.seed)
             return study, Respondent(lambda x: float(self.utility(x)), **manner)
         utility = pd.Series(self.utility(self.options), self.options.index)
@@ -89,7 +64,8 @@ class Person:
 
     def regret(self, study: PreferenceStudy) -> float:
         """How far the favourite is below the best of the options."""
-        return max(float(self.utility(self.options).max() - self.utility(study.best())), 0)
+        top = 0 if self.in_space else self.utility(self.options).max()
+        return float(top - self.utility(study.best()))
 
 
 def person(table: str, taste: str, seed: int) -> Person:
@@ -97,11 +73,12 @@ def person(table: str, taste: str, seed: int) -> Person:
 
     One with the taste "appeal" has two reasons, and likes each row of a table for itself too.
     """
-    options, rng = options_of(table), np.random.default_rng([seed, *table.encode()])
-    count = {"few": rng.integers(2, 4), "every": options.shape[1], "interact": 2, "coin": 0}.get(
-        taste, 2
-    )
+    rng = np.random.default_rng([seed, *table.encode()])
+    options = _uniform(400, int(rng.integers(4, 8))) if table == "space" else options_of(table)
+    count = {"few": rng.integers(2, 4), "every": options.shape[1], "coin": 0}.get(taste, 2)
     names = [options.columns[j] for j in rng.permutation(options.shape[1])[:count]]
+    if table == "space":
+        return Person(options, True, seed, dict.fromkeys(names), _ideal_point(options[names], rng))
     shapes = {name: _shape(options[name], rng) for name in names}
     parts = {name: _standardised(part, options[name]) for name, (part, _) in shapes.items()}
     weights = rng.uniform(0.5, 1, count) if taste == "every" else WEIGHTS
@@ -118,12 +95,21 @@ def person(table: str, taste: str, seed: int) -> Person:
 
     appeal = rng.normal(size=len(options))
     directions = {name: direction for name, (_, direction) in shapes.items()}
-    return Person(
-        table,
-        seed,
-        directions,
-        _standardised(with_appeal if taste == "appeal" else utility, options),
-    )
+    whole = _standardised(with_appeal if taste == "appeal" else utility, options)
+    return Person(options, False, seed, directions, whole)
+
+
+def _ideal_point(points: pd.DataFrame, rng: np.random.Generator) -> Part:
+    """Each reason is the distance from an ideal, at an end or between 0.25 and 0.75."""
+    names, count = [*points], points.shape[1]
+    ends, inside = rng.integers(2, size=count), rng.uniform(0.25, 0.75, count)
+    ideal = np.where(rng.random(count) < 0.5, ends, inside)
+
+    def distance(rows: Any) -> Floats:
+        return np.abs(rows[names].to_numpy(float) - ideal) @ WEIGHTS[:count]
+
+    sd = distance(points).std() or 1
+    return lambda rows: -distance(rows) / sd
 
 
 def _shape(column: pd.Series, rng: np.random.Generator) -> tuple[Part, str | None]:

@@ -35,11 +35,11 @@ class Confidence:
 
 @one_thread()
 def confidence(analysis: Analysis) -> Confidence | None:
-    """None until there is a favourite. Whatever the strategy, the blend judges its favourite."""
+    """None until there is a favourite. Whatever the strategy, the default model judges it."""
     if (favourite := analysis.favourite) is None:
         return None
     tree, typical = analysis.tree, analysis.typical
-    mean, variance, covariance = analysis.blend.moments(typical, typical)
+    mean, variance, covariance = analysis.model.moments(typical, typical)
     apart = (variance[:, None] + variance - 2 * covariance).clip(1e-12)
     leads = mean[:, None] - mean
     by_leaf = tree.mean[tree.route(typical.codes)].round(9)
@@ -71,9 +71,9 @@ def _draws(analysis: Analysis) -> tuple[Floats, int]:
     known, untried = pool[pool < len(analysis.options)], pool[pool >= len(analysis.options)]
     if len(known) > CONTENDERS:
         rows = candidates.rows(known)
-        mean, variance, with_favourite = analysis.blend.moments(rows, rows.take(slice(1)))
+        mean, variance, with_favourite = analysis.model.moments(rows, rows.take(slice(1)))
         apart = np.sqrt(np.maximum(variance + variance[0] - 2 * with_favourite[:, 0], 1e-12))
         threats = np.argsort((mean[0] - mean[1:]) / apart[1:])[: CONTENDERS - 1]
         known = np.append(known[0], known[1:][threats])
     rows = candidates.rows(np.append(known, untried))
-    return analysis.blend.moments(rows, rows).draws(DRAWS), len(known)
+    return analysis.model.moments(rows, rows).draws(DRAWS), len(known)

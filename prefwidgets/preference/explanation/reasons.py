@@ -10,6 +10,7 @@ from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.knowledge import column_of
+from prefwidgets.preference.tree.model import FIRM
 from prefwidgets.preference.tree.splits import roundest
 from prefwidgets.preference.wording import Wording
 
@@ -18,7 +19,8 @@ LIKELY = 0.6
 """The chance of mattering above which a feature is put into words as a reason."""
 POINTS = 33
 PEAKED = 0.3
-"""A curve has a sweet spot if both its ends are below its top by this share of its height."""
+"""A curve has a sweet spot if both its ends are below its top by this share of its height, or
+very probably below it."""
 UNCLEAR, IRRELEVANT = "not clear yet", "no sign that it matters"
 
 
@@ -149,20 +151,21 @@ def _says(analysis: Analysis, column: int) -> str:
     if shared > 2 * sizes[column]:
         return f"depends on {features[partner].name}"
     codes = _grid(analysis, column)
-    curve = analysis.effects.of(column, codes).mean(0)
-    shape = _shape(features[column], codes, curve, analysis.wording)
+    shape = _shape(features[column], codes, analysis.effects.of(column, codes), analysis.wording)
     return shape + f", depending on {features[partner].name}" * bool(shared > sizes[column] / 4)
 
 
-def _shape(feature: Feature, codes: Floats, curve: Floats, wording: Wording) -> str:
+def _shape(feature: Feature, codes: Floats, draws: Floats, wording: Wording) -> str:
+    curve = draws.mean(0)
     if np.ptp(curve) < 1e-9:
         return "whether it is known matters" if feature.has_blanks else UNCLEAR
     if feature.kind == "category":
         best, worst = (feature.levels[k] for k in (curve.argmax(), curve.argmin()))
         return f"{best} is {wording.best}, {worst} {wording.worst}"
-    for word, heights in ((wording.best, curve), (wording.worst, -curve)):
-        top = heights.argmax()
-        if heights[top] - heights[[0, -1]].max() > PEAKED * np.ptp(curve):
+    for word, heights in ((wording.best, draws), (wording.worst, -draws)):
+        top = heights.mean(0).argmax()
+        drops = heights[:, [top]] - heights[:, [0, -1]]
+        if drops.mean(0).min() > PEAKED * np.ptp(curve) or (drops > 0).all(1).mean() > FIRM:
             if feature.kind == "ordered" or (len(codes) < POINTS / 2 and not (codes % 1).any()):
                 return f"{word} at {feature.show(feature.value(codes[top]))}"
             near = roundest(codes[top - 1], codes[top + 1])

@@ -1,4 +1,4 @@
-"""The columns in which a taste is linear: each feature's line, bends and ripples, then products.
+"""The columns in which a taste is linear: each feature's line, parabola and cosines, then products.
 
 A *part* is a group of columns whose weights share a variance. Each is centred over the options,
 and scaled so that with weights of variance 1 it varies by 1.
@@ -10,6 +10,7 @@ from itertools import combinations, product
 from math import isqrt
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats, Ints
@@ -17,8 +18,9 @@ from prefwidgets.preference.models import priors
 from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.preference.models.priors import Priors
 
-LINE, BEND, RIPPLE, PRODUCT = range(4)
-"""The kinds of column. A category's levels count as its line."""
+LINE, BEND, WAVE, RIPPLE, PRODUCT = range(5)
+"""The kinds of column. A bend is a parabola; waves are the three slowest cosines beyond it, and
+ripples the rest. A category's levels count as its line."""
 
 # These bound the work, whatever the table.
 MOST_ROWS, MOST_LEVELS, MOST_FEATURES, PRODUCTS = 2000, 40, 45, 250
@@ -52,7 +54,8 @@ class Shape:
         self._scale = (direction or 1) / np.sqrt(variances.clip(LEAST_VARIANCE))[self.kinds]
         self.lean = np.full(len(self.kinds), abs(direction) / np.sqrt(max(len(self.kinds), 1)))
         """Each weight's prior mean over its prior sd. If it is above 0, so is the weight."""
-        self.lean[np.flatnonzero(self.kinds == BEND)[:1]] = -prior.moderation
+        self.lean[self.kinds == BEND] = -prior.concavity
+        self._scale[self.kinds == BEND] /= np.hypot(1, prior.concavity)
         if feature.has_blanks:  # a blank is average, but for a column of its own
             self.kinds, self.lean = np.append(self.kinds, LINE), np.append(self.lean, 0)
             self._blanks = np.isnan(sample).mean()
@@ -68,13 +71,20 @@ class Shape:
     def at_sample(self) -> Floats:
         return self(self.sample)
 
-    def leading(self, count: int) -> Ints:
-        """The columns that take part in products: the first line and bends, or common levels."""
+    def leading(self, count: int) -> tuple[Ints, Floats]:
+        """The columns that take part in products, and scales by which together they vary by 1.
+
+        They are the commonest levels, or the first line and, with half of its variance, the bend.
+        """
         if self.direction or not len(self._centre):  # a product could turn the direction round
-            return np.zeros(0, dtype=np.intp)
+            return np.zeros(0, dtype=np.intp), np.zeros(0)
         if self.feature.kind == "category":
-            return np.arange(min(len(self._levels), count + 4))
-        return np.append(0, np.flatnonzero(self.kinds == BEND)[: count - 1])
+            columns = np.arange(min(len(self._levels), count + 4))
+            return columns, np.ones(len(columns))
+        columns = np.append(0, np.flatnonzero(self.kinds == BEND))[:count]
+        shares = np.array([2, 1])[: len(columns)]
+        variances = self.at_sample[:, columns].var(0).clip(LEAST_VARIANCE)
+        return columns, np.sqrt(shares / shares.sum() / variances)
 
     def _parts(self, codes: Floats) -> list[Floats]:
         if self.feature.kind == "category":
@@ -94,8 +104,8 @@ class Shape:
         if not len(self._waves):
             return [lines]
         waves = np.cos(np.pi * place * self._waves) / self._waves**0.5
-        bends = np.hstack([8 * (place - 0.5) ** 2, waves[:, :3]])
-        return [lines, bends, waves[:, 3:]] if len(self._waves) > 3 else [lines, bends]
+        parts = lines, 8 * (place - 0.5) ** 2, waves[:, 1:4], waves[:, 4:]
+        return [part for part in parts if part.shape[1]]
 
 
 class Basis:
@@ -108,6 +118,7 @@ class Basis:
         if table is not None and len(table) <= priors.SHORT_TABLE:
             self.priors = self.priors._replace(own=priors.SHORT_TABLE_OWN)
         self.in_space = table is None
+        self.numbers = [j for j, feature in enumerate(features) if feature.kind == "number"]
         count = len(features)
         plain = count > MOST_FEATURES
         self.shapes = [
@@ -129,12 +140,13 @@ class Basis:
         kinds = np.concatenate([np.zeros(0, np.intp), *(shape.kinds for shape in self.shapes)])
         self.kind = np.append(kinds, np.full(len(pair), PRODUCT))
         self.part = np.append(PRODUCT * self.feature + kinds, PRODUCT * count + pair)
-        """Of each column: three numbers are set aside for each feature, and then one for a pair."""
+        """Of each column: four numbers are set aside for each feature, and then one for a pair."""
         self.lean = np.concatenate([*(shape.lean for shape in self.shapes), np.zeros(len(pair))])
-        *usual, self.usual_own = self.priors.usual
-        sharing = np.array([count, count, count, len(self.pairs)])
-        self.usual = np.take(usual, self.kind) / sharing[self.kind]
+        shares = np.append(spectrum(priors.ROUGHNESS[1]) / max(count, 1), 0)
+        shares[PRODUCT] = priors.INTERACTION_SHARE * priors.INTERACTING / max(len(self.pairs), 1)
+        self.usual = priors.STRENGTHS[1] * shares[self.kind]
         """Each weight's variance in a clear taste where every feature matters."""
+        self.usual_own = priors.STRENGTHS[1] * float(np.dot(self.priors.own, priors.OWN_SHARES))
         self._table = self(table) if table is not None and len(table) <= MOST_ROWS else None
 
     def __call__(self, codes: Floats) -> Floats:
@@ -159,7 +171,7 @@ class Basis:
             return (a.ids[:, None] == b.ids).astype(float)
         first, second = (self._places(each.codes) for each in (a, b))
         squares = (first**2).sum(1)[:, None] + (second**2).sum(1) - 2 * first @ second.T
-        broad = np.exp(-squares / (2 * (priors.NEIGHBOURHOOD * max(first.shape[1], 1)) ** 2))
+        broad = np.exp(-squares / (2 * (priors.LENGTHSCALE * max(first.shape[1], 1)) ** 2))
         return (broad + (broad * broad) ** 2) / 2  # and at half that distance
 
     def covariance(self, a: Rows, b: Rows) -> Floats:
@@ -169,7 +181,7 @@ class Basis:
 
     def _places(self, codes: Floats) -> Floats:
         """Along each number of a space, from 0 to 1. Other dimensions need no help."""
-        numbers = [(j, s.feature) for j, s in enumerate(self.shapes) if s.feature.kind == "number"]
+        numbers = [(j, self.shapes[j].feature) for j in self.numbers]
         return np.reshape(
             [f.to_unit(codes[:, j]) for j, f in numbers], (len(numbers), len(codes))
         ).T
@@ -178,20 +190,23 @@ class Basis:
         """For each product: its pair of features, its two main columns, and its scale."""
         depth = max(isqrt(PRODUCTS // max(len(self.pairs), 1)), 1)
         leading = [shape.leading(depth) for shape in self.shapes]
-        spreads = np.array(
-            [
-                np.sqrt((shape.at_sample[:, columns] ** 2).sum() / max(len(shape.sample), 1))
-                for shape, columns in zip(self.shapes, leading, strict=True)
-            ]
-        )
-        columns = [(start + each).tolist() for start, each in zip(starts, leading, strict=False)]
-        rows = [
-            (pair, *factors)
-            for pair, (i, j) in enumerate(self.pairs.tolist())
-            for factors in product(columns[i], columns[j])
+        factors = [
+            [*zip((start + columns).tolist(), scales.tolist(), strict=True)]
+            for start, (columns, scales) in zip(starts, leading, strict=False)
         ]
-        table = np.array(rows, dtype=np.intp).reshape(-1, 3).T
-        return table[0], table[1:], 1 / spreads[self.pairs[table[0]]].clip(0.5).prod(1)
+        rows = [
+            (pair, first, second, a * b)
+            for pair, (i, j) in enumerate(self.pairs.tolist())
+            for (first, a), (second, b) in product(factors[i], factors[j])
+        ]
+        table = np.array(rows).reshape(-1, 4).T
+        return table[0].astype(np.intp), table[1:3].astype(np.intp), table[3]
+
+
+def spectrum(roughness: ArrayLike) -> Floats:
+    """The shares of a curve's variance that its line, bend, waves and ripples have."""
+    bands = np.power.outer(roughness, [0, 0, 1, 2])
+    return bands / bands.sum(-1, keepdims=True)
 
 
 def _evenly(feature: Feature) -> Floats:

@@ -40,7 +40,7 @@ class SequentialEvidence:
         self._tied, columns = pairs.tied, basis.at(rows)
         leads = columns[pairs.winners] - columns[pairs.losers]
         self.hints = (~pairs.tied @ leads) ** 2 / (leads**2).sum(0).clip(1e-12)
-        count, parts = len(pairs), 3 * len(basis.shapes) + len(basis.pairs) + 1
+        count, parts = len(pairs), 4 * len(basis.shapes) + len(basis.pairs) + 1
         # Single precision halves the time, and is ample for weighing.
         self._parts = np.zeros((parts, count, count), dtype=np.float32)
         for members, factors in _by_part(basis.part, leads.T.astype(np.float32)):

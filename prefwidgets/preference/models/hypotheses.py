@@ -2,7 +2,7 @@
 
 A hypothesis is a row of small numbers. The first say whether each feature is `OFF`, `STRAIGHT` or
 `CURVED`. The last four pick the taste's strength, the share of own appeal, whether features
-interact, and how rugged curves are. Together they give each part of the basis a variance.
+interact, and how rough curves are. Together they give each part of the basis a variance.
 
 There are too many to weigh them all. So they are drawn in rounds, each near the best found so far
 (population Monte Carlo: Cappé and others 2004), and each is weighed by prior × evidence over its
@@ -19,7 +19,7 @@ import scipy
 
 from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.models import priors
-from prefwidgets.preference.models.basis import BEND, Basis
+from prefwidgets.preference.models.basis import BEND, Basis, spectrum
 from prefwidgets.threads import one_thread
 
 OFF, STRAIGHT, CURVED = range(3)
@@ -62,10 +62,9 @@ class Hypotheses:
         """Hypothesis by part, with own appeal last."""
         return _variances(self.basis, self.states)
 
-    def consensus(self) -> Floats:
-        """One variance for each part."""
-        power = self.basis.priors.openness
-        return (self.weights @ self.variances**power) ** (1 / power)
+    def moments(self) -> tuple[Floats, Floats]:
+        """For each part, the average of its standard deviation, and that of its variance."""
+        return self.weights @ np.sqrt(self.variances), self.weights @ self.variances
 
     def typical(self, count: int) -> Self:
         """At most so many that stand for them all, by systematic resampling."""
@@ -114,22 +113,23 @@ class _Prior:
         assumed = np.array([shape.direction != 0 for shape in basis.shapes], dtype=bool)
         # A feature whose direction was given is very likely one of the reasons.
         odds = np.where(assumed, 10.0 * count, 1.0)
-        curved = own.curved * bends
-        interacting, rugged = (1 - own.interacting, own.interacting, 0), (0.5, 0.5, 0)
+        self._bends, curved = bends, own.curved * bends
+        interacting, rough = (1 - priors.INTERACTING, priors.INTERACTING, 0), np.full(3, 1 / 3)
         by_feature = np.column_stack([1 / odds, 1 - curved, curved])
-        strength = priors.STRENGTH_CHANCES
-        self._factors = np.vstack([by_feature, strength, own.own, interacting, rugged])
+        strength = priors.FAINT, (1 - priors.FAINT) / 2, (1 - priors.FAINT) / 2
+        self._factors = np.vstack([by_feature, strength, own.own, interacting, rough])
         """The chance of each entry's three states, but for how many features are on."""
         self._log_factors = np.log(self._factors.clip(1e-300))
-        sizes, by_size = np.arange(count + 1), _chance_of_each_count(count, own.everything)
+        self._log_factors[:-4][bends, STRAIGHT:] = 0  # these are not independent: see `log_chance`
+        sizes, by_size = np.arange(count + 1), _chance_of_each_count(count)
         subsets = scipy.special.comb(count, sizes).clip(max=1e300)
         self._log_subset = np.log(by_size.clip(1e-300)) - np.log(subsets)
         self._log_subset -= np.log(self._total(1 / odds))
         self._logit_on = scipy.special.logit(by_size @ sizes / max(count, 1)) + np.log(odds)
-        shapes = [(STRAIGHT, 0), (CURVED, 0), (CURVED, 1)] if bends.any() else [(STRAIGHT, 0)]
-        shape, rugged = np.repeat(shapes, len(_CLEAR), axis=0).T
+        shapes = [(STRAIGHT, 0), *product([CURVED], range(3 * bends.any()))]
+        shape, rough = np.repeat(shapes, len(_CLEAR), axis=0).T
         each = np.where(bends, shape[:, None], STRAIGHT)
-        self.everything = np.column_stack([each, np.tile(_CLEAR, (len(shapes), 1)), rugged])
+        self.everything = np.column_stack([each, np.tile(_CLEAR, (len(shapes), 1)), rough])
 
     def _total(self, off: Floats) -> float:
         """Of the subsets' chances, with these factors for each feature that is off."""
@@ -139,12 +139,20 @@ class _Prior:
         return float(by_size @ np.exp(self._log_subset))
 
     def log_chance(self, states: Ints) -> Floats:
-        """Of states that begin with `everything`."""
+        """Of states that begin with `everything`.
+
+        A person's chance of a curve has a beta prior, so some have none and some only curves.
+        """
+        shapes, mean = states[:, :-4], self._basis.priors.curved
         factors = self._log_factors[np.arange(states.shape[1]), states]
-        few = factors.sum(1) + self._log_subset[(states[:, :-4] != OFF).sum(1)]
-        share, listed = self._basis.priors.everything, len(self.everything)
-        chance = few + np.log1p(-share)
-        every = np.log(share * scipy.special.softmax(factors[:listed, -4:].sum(1)))
+        straight, curved = ((shapes[:, self._bends] == each).sum(1) for each in (STRAIGHT, CURVED))
+        a, b = 2 * mean, 2 * (1 - mean)
+        few = factors.sum(1) + self._log_subset[(shapes != OFF).sum(1)]
+        few += scipy.special.betaln(a + curved, b + straight) - scipy.special.betaln(a, b)
+        listed, chance = len(self.everything), few + np.log1p(-priors.EVERYTHING)
+        shape = np.log(np.where(curved[:listed], mean / 3, 1 - mean))
+        every = scipy.special.log_softmax(factors[:listed, -4:].sum(1) + shape)
+        every += np.log(priors.EVERYTHING)
         chance[:listed] = np.logaddexp(chance[:listed], every)
         return chance
 
@@ -167,7 +175,7 @@ class _Prior:
         return (1 - rate) * proposals + rate * possible / possible.sum(1, keepdims=True)
 
 
-def _chance_of_each_count(features: int, everything: float) -> Floats:
+def _chance_of_each_count(features: int) -> Floats:
     """That none, one, two or more features matter.
 
     Where they are few, none is made likelier, so that no feature starts at better than even odds.
@@ -176,7 +184,7 @@ def _chance_of_each_count(features: int, everything: float) -> Floats:
         return np.ones(1)
     counts = np.arange(1, features + 1)
     some = scipy.special.softmax(np.abs(counts - 2) * np.log(priors.COUNT_DECAY))
-    even = (0.5 - everything) / (1 - everything) / (some @ counts / features)
+    even = (0.5 - priors.EVERYTHING) / (1 - priors.EVERYTHING) / (some @ counts / features)
     share = min(1 - priors.NO_REASON, even)
     return np.append(1 - share, share * some)
 
@@ -203,14 +211,15 @@ def _resampled(weights: Floats, count: int) -> tuple[Ints, Floats]:
 
 def _variances(basis: Basis, states: Ints) -> Floats:
     """The features that are on share the taste's strength equally."""
-    shapes, (strength, appeal, interacting, rugged) = states[:, :-4], states[:, -4:].T
+    shapes, (strength, appeal, interacting, rough) = states[:, :-4], states[:, -4:].T
     on = shapes != OFF
     count = np.maximum(on.sum(1, keepdims=True), 1)
-    ripple = np.take(priors.RIPPLE_SHARES, rugged)[:, None] * (shapes == CURVED)
-    bend = priors.BEND_SHARE * (1 - ripple) * (shapes == CURVED)
-    main = np.stack([on - bend - ripple, bend, ripple], axis=2).reshape(len(on), -1)
+    curve, line = spectrum(priors.ROUGHNESS)[rough, None], [1, 0, 0, 0]
+    main = (shapes == CURVED)[..., None] * curve + (shapes == STRAIGHT)[..., None] * line
     products = on[:, basis.pairs[:, 0]] & on[:, basis.pairs[:, 1]] & (interacting[:, None] > 0)
     each_product = priors.INTERACTION_SHARE / np.maximum(count * (count - 1) / 2, 1)
+    if basis.in_space:  # own appeal varies along every number, so then they all matter
+        appeal = appeal * on[:, basis.numbers].all(1)
     own = np.take(priors.OWN_SHARES, appeal)[:, None]
-    shares = np.hstack([main / count, products * each_product, own])
+    shares = np.hstack([main.reshape(len(on), -1) / count, products * each_product, own])
     return shares * np.take(priors.STRENGTHS, strength)[:, None]

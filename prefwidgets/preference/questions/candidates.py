@@ -13,8 +13,10 @@ from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.models.posterior import Rows
 
-SPREAD, NEARBY = 64, 128
-"""How many new points of a space are tried anywhere, and how many near the favourite."""
+SPREAD = 64
+"""How many new points of a space are drawn of each kind."""
+SCANNED = 120
+"""How many points lie on the lines through the favourite, one along each dimension."""
 SHORTLIST = 600
 """How many rows of a long table are weighed: half the highest ranked, and half at random."""
 SMALLEST, LARGEST = 0.02, 0.35
@@ -117,13 +119,15 @@ class SpaceCandidates(Candidates):
 
     def promising(self) -> Ints:
         order = self._analysis.order
-        order, new = order[self.rest[order] == 0], self._sample(SPREAD)
+        order, new = order[self.rest[order] == 0], self._sample(SPREAD // 4)
         if len(order):
-            new = np.vstack([new, self._nearby(self._codes[order[0]])])
+            best = self._codes[order[0]]
+            new = np.vstack(
+                [self._space.snap(np.vstack([self._maxima(best), self._nearby(best)])), new]
+            )
         else:  # nothing to go on but a warm start, if that
-            new = new[
-                np.argsort(-self._analysis.posterior.mean(Rows(new, -1 - np.arange(len(new)))))
-            ]
+            new = self._sample(SPREAD)
+            new = new[np.argsort(-self._analysis.posterior.mean(_untried(new)))]
         return distinct(order[:10], self._add(new))
 
     def optimised(self, optimiser: Callable[[], Floats]) -> Ints:
@@ -152,30 +156,51 @@ class SpaceCandidates(Candidates):
         self.rest = np.append(self.rest, np.zeros(len(new)))
         return distinct(numbers)
 
+    def _maxima(self, point: Floats) -> Floats:
+        """Where the taste may peak, by Thompson sampling along each dimension through a point.
+
+        A draw strays from the posterior mean in some dimensions, and the first draw in none.
+        """
+        rng, count = self._rng, len(point)
+        steps = int(np.clip(SCANNED // count, 6, 24))
+        evenly = (np.arange(steps)[:, None] - 0.5 + rng.random((steps, count))) / (steps - 1)
+        values = np.vstack([point, self._space.from_uniform(evenly.clip(0, 1 - 1e-9))])
+        lines = np.where(np.eye(count, dtype=bool)[:, None], values, point)
+        rows = _untried(lines.reshape(-1, count))
+        moments = self._analysis.posterior.moments(rows, rows)
+        strays = rng.random((SPREAD, count)) < rng.choice([1.5 / count, 0.5, 1], (SPREAD, 1))
+        heat = (strays * np.linspace(0, 1.5, SPREAD)[:, None]).repeat(len(values), 1)
+        draws = moments.mean + heat * (moments.draws(SPREAD) - moments.mean)
+        return values[draws.reshape(SPREAD, count, -1).argmax(2), np.arange(count)]
+
     def _nearby(self, point: Floats) -> Floats:
         """Steps of many sizes, and jumps. Half of them move along one or two dimensions only."""
-        space, rng, shape = self._space, self._rng, (NEARBY, len(point))
-        moves = rng.random(shape) < np.where(rng.random((NEARBY, 1)) < 0.5, 0.5 / len(point), 1)
-        moves[np.arange(NEARBY), rng.integers(len(point), size=NEARBY)] = True
-        steps = np.exp(rng.uniform(np.log(SMALLEST), np.log(LARGEST), (NEARBY, 1))) * rng.normal(
+        space, rng, shape = self._space, self._rng, (SPREAD, len(point))
+        moves = rng.random(shape) < np.where(rng.random((SPREAD, 1)) < 0.5, 0.5 / len(point), 1)
+        moves[np.arange(SPREAD), rng.integers(len(point), size=SPREAD)] = True
+        steps = np.exp(rng.uniform(np.log(SMALLEST), np.log(LARGEST), (SPREAD, 1))) * rng.normal(
             size=shape
         )
         points = np.empty(shape)
         for j, feature in enumerate(space.features):
             if feature.kind in ("category", "boolean"):
-                anywhere = rng.integers(int(feature.low), int(feature.high) + 1, NEARBY)
-                points[:, j] = np.where(rng.random(NEARBY) < 0.5, anywhere, point[j])
+                anywhere = rng.integers(int(feature.low), int(feature.high) + 1, SPREAD)
+                points[:, j] = np.where(rng.random(SPREAD) < 0.5, anywhere, point[j])
             else:
                 points[:, j] = feature.from_unit(feature.to_unit(point[j]) + steps[:, j])
-        jumps = (moves.sum(1) == 1) & (rng.random(NEARBY) < 0.6)
+        jumps = (moves.sum(1) == 1) & (rng.random(SPREAD) < 0.6)
         points[jumps] = space.from_uniform(rng.random((jumps.sum(), len(point))))
-        return space.snap(np.where(moves, points, point))
+        return np.where(moves, points, point)
 
 
 def candidates_for(analysis: Analysis, rng: np.random.Generator) -> Candidates:
     if isinstance(space := analysis.domain, Space):
         return SpaceCandidates(analysis, space, rng)
     return Candidates(analysis, rng)
+
+
+def _untried(points: Floats) -> Rows:
+    return Rows(points, -1 - np.arange(len(points)))
 
 
 def _keys(points: Floats) -> Iterator[tuple[float, ...]]:

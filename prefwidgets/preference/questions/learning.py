@@ -33,7 +33,8 @@ def about_the_contenders(analysis: Analysis, candidates: Candidates) -> Pick:
 
     Two poor options that differ plainly can settle what two close contenders cannot.
     """
-    pool = distinct(candidates.promising()[:CONTENDERS], candidates.spread()[:CONTENDERS])
+    leading = candidates.promising()[: CONTENDERS if analysis.domain.finite else None]
+    pool = distinct(leading, candidates.spread()[:CONTENDERS])
     if len(pool) < 2:
         return None
     rows = candidates.rows(pool)
@@ -62,6 +63,8 @@ def about_the_reasons(analysis: Analysis, candidates: Candidates) -> Pick:
 
     Close calls alone could never tell a taste from the toss of a coin.
     """
+    if not analysis.few:
+        return None
     if analysis.confounded and (pick := _parting(analysis, candidates, *analysis.confounded[0])):
         return pick
     pool = candidates.spread()

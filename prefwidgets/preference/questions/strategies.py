@@ -27,10 +27,8 @@ from prefwidgets.threads import one_thread
 
 EXPLORATION = 1.5
 """The uncertainty of an option counts this much more until it has been shown."""
-OPENING, OPENING_PER_DIMENSION = 12, 2
-"""So many answers go mostly to learning the taste. A space with few dimensions needs fewer."""
-DEFENCES = 7
-"""After that a space asks only about the favourite, until it has won so many times."""
+OPENING = 12
+"""So many answers go to learning the taste, before the favourite is challenged."""
 ALWAYS_WEIGHED, WEIGHED_EVERY = 10, 3
 """For a question, the hypotheses are weighed after each of so many answers, and then less often."""
 
@@ -86,8 +84,8 @@ def _by_strategy(analysis: Analysis, candidates: Candidates) -> Pick:
 
 def _economical(analysis: Analysis) -> Analysis:
     """Weighing the hypotheses is half of a question's cost, and they soon change only slowly."""
-    count, by_blend = len(analysis.answers), analysis.settings["strategy"] == "blend"
-    if not by_blend or analysis.warm or not ALWAYS_WEIGHED < count <= FEW:
+    count, by_default = len(analysis.answers), analysis.settings["strategy"] == "blend"
+    if not by_default or analysis.warm or not ALWAYS_WEIGHED < count <= FEW:
         return analysis
     earlier = tuple(analysis.answers.items())[: count - (count - 1) % WEIGHED_EVERY]
     assumed = tuple(analysis.settings.get("assume", {}).items())
@@ -111,19 +109,14 @@ def _in_turn(analysis: Analysis, candidates: Candidates) -> Pick:
 def _round(analysis: Analysis) -> Sequence[Callable[[Analysis, Candidates], Pick]]:
     """The kinds of question that now take turns."""
     ranking, reasons, contenders = about_the_ranking, about_the_reasons, about_the_contenders
-    table, dimensions = analysis.domain.finite, len(analysis.domain.features)
-    short = table and analysis.allowed.sum() <= priors.SHORT_TABLE
+    short = analysis.domain.finite and analysis.allowed.sum() <= priors.SHORT_TABLE
     if analysis.settings["goal"] == "rank":
         return [ranking] if short else [ranking, reasons, ranking]
     if short:
         return [_knockout]
-    opening = OPENING if table else min(OPENING, OPENING_PER_DIMENSION * dimensions)
-    if len(analysis.answers) < opening and not analysis.warm:
-        return [ranking, reasons, contenders if table else _duel]
-    if table:
-        return [_duel, reasons, contenders, _duel, ranking, contenders]
-    held = (analysis.comparisons.winners == analysis.favourite).sum() >= DEFENCES
-    return [_duel, reasons, _duel] if held else [_duel]
+    if len(analysis.answers) < OPENING and not analysis.warm:
+        return [ranking, reasons, contenders]
+    return [_duel, reasons, contenders, _duel, ranking, contenders]
 
 
 def _duel(analysis: Analysis, candidates: Candidates) -> Pick:

@@ -52,7 +52,7 @@ def test_iterating_gives_what_factorising_does(monkeypatch):
 
 def test_thousands_of_options_are_ranked_with_intervals_that_hold(tmp_path):
     study, truth = made_up(4000, 30_000)
-    mean, variance, _ = study.analysis.blend.moments(
+    mean, variance, _ = study.analysis.model.moments(
         study.analysis.rows, study.analysis.rows.take(slice(1))
     )
     errors = (mean - mean.mean() - (truth - truth.mean()) / LOGITS) / np.sqrt(variance)

@@ -13,7 +13,7 @@ from prefwidgets.preference.verdict import verdict
 def test_in_a_space_the_chance_counts_every_point_shown():
     study = pw.PreferenceStudy({"x": (0, 1), "y": (0, 1)}, seed=0)
     pw.Respondent(lambda point: point["x"] + point["y"]).answer(study, 5)
-    mean, _, covariance = study.analysis.blend.moments(study.analysis.rows, study.analysis.rows)
+    mean, _, covariance = study.analysis.model.moments(study.analysis.rows, study.analysis.rows)
     draws = np.random.default_rng(1).multivariate_normal(mean, covariance, 100_000)
     share = np.mean(draws.argmax(1) == study.analysis.favourite)
     odds = share / (1 - share) / confidence.CROWDING

@@ -5,7 +5,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import prefwidgets as pw
 from prefwidgets.preference.answers.comparisons import Comparisons
-from prefwidgets.preference.models import blend
+from prefwidgets.preference.models import gp
 from prefwidgets.preference.models.ep import propagate, slip_rate
 
 FEW = Comparisons.tally([0, 1, 3], [1, 2, 2], [False, False, True])
@@ -60,7 +60,7 @@ def test_a_fit_uses_one_thread_and_leaves_the_setting_as_it_was(monkeypatch):
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
     seen, study = [], pw.PreferenceStudy({"x": (0, 1)})
-    monkeypatch.setattr(blend, "propagate", lambda *a: seen.append(threads()) or propagate(*a))
+    monkeypatch.setattr(gp, "propagate", lambda *a: seen.append(threads()) or propagate(*a))
     study.add({"x": 0}, {"x": 1})
     with threadpool_limits(2, "blas"):
         before = threads()

@@ -69,7 +69,7 @@ def test_the_search_agrees_with_weighing_every_hypothesis(count, directions):
         hypotheses._Prior(basis),
     )
     listed = [*map(tuple, prior.everything)]
-    others = (each for each in product(*[range(3)] * 6, (0, 1), (0, 1)) if each not in listed)
+    others = (each for each in product(*[range(3)] * 6, (0, 1), range(3)) if each not in listed)
     states = np.array([*listed, *others])
     log_prior = prior.log_chance(states)
     assert logsumexp(log_prior) == pytest.approx(0, abs=1e-9)

@@ -198,18 +198,12 @@ def test_a_long_table_is_asked_about_its_contenders_from_the_third_question():
     assert asked[12:] == ["duel", "reasons", "contenders", "duel", "ranking", "contenders"]
 
 
-def test_a_space_returns_to_the_reasons_once_its_favourite_holds():
-    study = pw.PreferenceStudy({"x": (0, 1), "y": (0, 1)}, seed=0)
-    asked = subjects(study, pw.Respondent(lambda point: point["x"] + point["y"]), 30)
-    assert set(asked[4:9]) == {"duel"} and "reasons" in asked[9:]
-
-
 def test_the_contenders_question_removes_the_most_doubt_about_who_is_best():
     table = pd.DataFrame(np.random.default_rng(0).random((20, 3)), columns=[*"abc"])
     study = pw.PreferenceStudy(table, seed=0, strategy="random")
     pw.Respondent(table["a"] + table["b"] / 2).answer(study, 6)
     analysis, rng = study.analysis, np.random.default_rng(1)
-    mean, _, covariance = analysis.blend.moments(analysis.rows, analysis.rows)
+    mean, _, covariance = analysis.model.moments(analysis.rows, analysis.rows)
     draws = rng.multivariate_normal(mean, covariance, 20_000)
     chances = np.bincount(draws.argmax(1), minlength=20) / len(draws)
     leads = (draws - mean) - ((draws - mean) @ chances)[:, None]

@@ -33,7 +33,7 @@ def answer(widget):
 def test_a_failed_fit_is_shown_and_the_next_answer_works(monkeypatch):
     widget = pw.ChoiceWidget(pw.PreferenceStudy({"x": (0, 1)}))
     answer(widget)
-    monkeypatch.setattr(analysis, "Blend", lambda *_: 1 / 0)
+    monkeypatch.setattr(analysis, "UtilityGP", lambda *_: 1 / 0)
     with pytest.warns(UserWarning, match="saved.*ZeroDivisionError"):
         answer(widget)
     assert len(pw.load(widget.study.path).answers) == 2

@@ -1,4 +1,4 @@
-"""The default model: a Gaussian process that blends the likely hypotheses about a taste.
+"""The default model: a Gaussian process whose prior averages the hypotheses about a taste.
 
 An option's utility is its row of the basis times some weights, plus an appeal of its own.
 """
@@ -25,10 +25,11 @@ class WarmStart(NamedTuple):
     utilities: Floats
 
 
-class Blend:
+class UtilityGP:
     """Fitted on creation, to comparisons between `rows`.
 
-    The weights' variances are the consensus of the `hypotheses`. Without those, they are learned.
+    The weights' prior has the mean and variance that it has in the mixture of the `hypotheses`.
+    Without those, its variances are learned.
     """
 
     @one_thread()
@@ -47,10 +48,12 @@ class Blend:
         if basis.in_space:
             alike = _definite(basis.likeness(self._compared, self._compared))
             self._whiten = np.linalg.inv(np.linalg.cholesky(alike)).T
-        variances, own = basis.usual, basis.usual_own
+        variances, own, lean = basis.usual, basis.usual_own, basis.lean
         if hypotheses:
-            by_part = hypotheses.consensus()
-            variances, own = by_part[basis.part], by_part[-1]
+            sds, squares = hypotheses.moments()
+            means, own = lean * sds[basis.part], squares[-1]
+            variances = squares[basis.part] * (1 + lean**2) - means**2
+            lean = means / np.sqrt(variances.clip(1e-12))
         if warm:
             among = _definite(basis.covariance(warm.options, warm.options))
             if basis.in_space:  # a curve through every point's quirks would swing wildly between
@@ -61,7 +64,7 @@ class Blend:
         # The columns are the basis, other people's components, and then the compared options.
         sizes = [components, len(compared)]
         variances = np.append(variances, np.repeat([1.0, own], sizes))
-        lean = np.append(basis.lean, np.zeros(sum(sizes)))
+        lean = np.append(lean, np.zeros(sum(sizes)))
         groups = np.append(basis.part + 2, np.repeat([0, 1], sizes))
         learned = None if hypotheses else groups
         base, columns = self._columns(self._compared)
