@@ -19,7 +19,7 @@ ripples so many times as much again."""
 LENGTHSCALE = 0.1
 """How far own appeal reaches in a space, in ranges of a dimension, for each dimension. The more
 there are, the farther apart the answers lie, and the broader a pattern must be to show."""
-NO_REASON = 0.2
+NO_REASON = 0.35
 """The least chance that no feature matters."""
 COUNT_DECAY = 0.6
 """Otherwise two reasons are the likeliest number, and each step away is this much less likely."""
