@@ -21,8 +21,8 @@ from .pools import (
     load_published_scores as load_published_scores,
     load_targets as load_targets,
 )
-from .rail import load_rail as load_rail
 from .slump import load_slump as load_slump
 from .sources import DataUnavailable as DataUnavailable
+from .surveys import load_electricity as load_electricity, load_rail as load_rail
 from .sushi import load_sushi as load_sushi
 from .vignettes import load_vignettes as load_vignettes

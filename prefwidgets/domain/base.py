@@ -52,6 +52,11 @@ class Domain(ABC):
     naming: Any = None
     """The column that names the options where their keys are mere row numbers."""
 
+    @property
+    def named(self) -> bool:
+        """Whether its options are things with names, and not only sets of features."""
+        return self.keyed or self.naming is not None
+
     # Finding an option.
 
     @abstractmethod
@@ -111,6 +116,13 @@ class Domain(ABC):
 
     @abstractmethod
     def label(self, option: Option) -> str: ...
+
+    def described(self, option: Option) -> str:
+        """Its label or, where that is a mere row number, its features."""
+        if self.named or not (self.finite and self.features):
+            return self.label(option)
+        codes = zip(self.features, self.codes_of([option])[0], strict=True)
+        return ", ".join(f"{f.name} {f.show(f.value(code))}" for f, code in codes)
 
     @abstractmethod
     def frame_of(self, options: Sequence[Option], index: pd.Index) -> pd.DataFrame:

@@ -240,7 +240,7 @@ class Table(Domain):
         """A row is the same while its features are, and its key or, with no keys, its name."""
         if not isinstance(newer, Table):
             return None
-        if (self.origin or newer.origin) and self._is_copy_of(newer):
+        if newer is self or ((self.origin or newer.origin) and self._is_copy_of(newer)):
             return dict(zip(self.keys, newer.keys, strict=True))
         keyed = not (self.numbered and newer.numbered)
         known_by = {*(feature.name for feature in self.features), self.naming}
@@ -440,6 +440,8 @@ class Table(Domain):
 
 def spelling(key: Any) -> str:
     """The same for a key and for how a sheet writes it: 7 and 7.0, or a date and its midnight."""
+    if type(key) is int:
+        return str(key)
     return fold(re.sub(r"[T ]00:00:00$|\.0$", "", str(key).strip()))
 
 

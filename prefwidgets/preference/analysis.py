@@ -14,7 +14,9 @@ from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.answers.pairs import Pairs
-from prefwidgets.preference.crowd.model import Crowd, suits_a_crowd
+from prefwidgets.preference.crowd.effects import SurveyEffects
+from prefwidgets.preference.crowd.logit import Logit
+from prefwidgets.preference.crowd.survey import Survey
 from prefwidgets.preference.knowledge import Requirements, directions_of, requirements_of
 from prefwidgets.preference.models.basis import Basis
 from prefwidgets.preference.models.effects import Effects
@@ -104,7 +106,9 @@ class Analysis:
 
     @cached_property
     def wording(self) -> Wording:
-        return wording_of(self.settings)
+        """Many people have no one favourite."""
+        wording, several = wording_of(self.settings), len(self.pairs.raters) > 1
+        return wording._replace(favourite="top option") if several else wording
 
     # The models.
 
@@ -123,8 +127,13 @@ class Analysis:
         return pairs if self.decided else replace(pairs, tied=np.ones(len(pairs), dtype=bool))
 
     @cached_property
-    def _crowded(self) -> bool:
-        return suits_a_crowd(self.pairs, bool(self.warm))
+    def survey(self) -> Survey:
+        return Survey(self.domain, self.rows, self.answers.values(), self.numbers, self.directions)
+
+    @cached_property
+    def is_survey(self) -> bool:
+        """Whether the survey's model takes the place of the one for a person's interview."""
+        return self.survey.applies(warm=bool(self.warm))
 
     @property
     def few(self) -> bool:
@@ -132,39 +141,46 @@ class Analysis:
 
         With many answers the model is fitted first, and they are weighed by its likelihood.
         """
-        return not self._crowded and are_few(self.comparisons)
+        return not self.is_survey and are_few(self.comparisons)
 
     @cached_property
     def hypotheses(self) -> Hypotheses:
         """Which features matter, by these answers alone."""
         if self.weighed:
             return self.weighed
-        if self.few:
+        if are_few(self.comparisons):
             return weigh(self.basis, SequentialEvidence(self.basis, self.rows, self._telling))
-        return weigh(self.basis, GaussianEvidence(self.basis, self._own_model.likelihood))
+        return weigh(self.basis, GaussianEvidence(self.basis, self._personal.likelihood))
 
     @property
     def chances(self) -> Floats:
-        return self.hypotheses.chances
+        return self.survey.effects.chances if self.is_survey else self.hypotheses.chances
 
     @property
     def selected(self) -> Bools:
-        return self.chances > self.basis.priors.selected
+        return self.chances > (0.5 if self.is_survey else self.basis.priors.selected)
 
     @cached_property
     def effects(self) -> Effects:
-        return Effects(self.hypotheses, self._own_model.likelihood)
+        return Effects(self.hypotheses, self._personal.likelihood)
+
+    @property
+    def feature_effects(self) -> Effects | SurveyEffects:
+        return self.survey.effects if self.is_survey else self.effects
 
     @property
     def confounded(self) -> list[tuple[int, int]]:
         """Pairs of features that the answers cannot yet tell apart."""
-        return self.effects.confounded if self.comparisons.counts.sum() >= TOO_EARLY else []
+        early = self.comparisons.counts.sum() < TOO_EARLY
+        return [] if early else self.feature_effects.confounded
+
+    @property
+    def _own_model(self) -> UtilityGP | Logit:
+        """Without any warm start, so that other people's reasons are never given as these."""
+        return self.survey.logit if self.is_survey else self._personal
 
     @cached_property
-    def _own_model(self) -> UtilityGP | Crowd:
-        """Without any warm start, so that other people's reasons are never given as these."""
-        if self._crowded:
-            return Crowd(self.basis, self.rows, self.pairs)
+    def _personal(self) -> UtilityGP:
         return UtilityGP(
             self.basis, self.rows, self._telling, self.hypotheses if self.few else None
         )
@@ -174,9 +190,9 @@ class Analysis:
         return self._means(self._own_model)
 
     @cached_property
-    def model(self) -> UtilityGP | Crowd:
+    def model(self) -> UtilityGP | Logit:
         """The default model."""
-        if not self.warm or self._crowded:
+        if not self.warm or self.is_survey:
             return self._own_model
         ids = [self.numbers.get(each, -(10**9) - k) for k, each in enumerate(self.warm)]
         anchors = Rows(self.domain.codes_of([*self.warm]), np.array(ids))
@@ -195,7 +211,8 @@ class Analysis:
     def _grown(self, guided: bool) -> PreferenceTree:
         most = self.settings["max_leaves"] if guided else None
         tree = PreferenceTree(self.settings["noise_ratio"], self.settings["max_depth"], most)
-        given = self.domain.features, self.rows.codes, self.comparisons, self.domain.labels
+        labels = None if self.is_survey and not self.domain.named else self.domain.labels
+        given = self.domain.features, self.rows.codes, self.comparisons, labels
         return tree.fit_codes(*given, reference=self, guided=guided)
 
     @cached_property
@@ -216,7 +233,7 @@ class Analysis:
     @cached_property
     def mean(self) -> Floats:
         """Of each option, in units of the noise."""
-        own = isinstance(self.posterior, UtilityGP | Crowd) and not self.warm
+        own = isinstance(self.posterior, UtilityGP | Logit) and not self.warm
         return self.own_mean if own else self._means(self.posterior)
 
     def _means(self, posterior: Posterior) -> Floats:

@@ -1,18 +1,22 @@
 """An analysis as the tables that users get: its answers, its ranking, and scores of any options."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from prefwidgets.domain.base import key_now
 from prefwidgets.domain.features import as_frame
 from prefwidgets.domain.values import plain
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
+from prefwidgets.preference.crowd.likelihood import LOGITS
 from prefwidgets.preference.models.posterior import Rows
+
+MOST_OFFERED, DRAWS = 2000, 2000
 
 
 def answers(analysis: Analysis) -> pd.DataFrame:
@@ -48,6 +52,28 @@ def scores(analysis: Analysis, options: pd.DataFrame | Sequence[Any]) -> pd.Data
     return _scores(analysis, *rows_of(analysis, options))
 
 
+def probability(analysis: Analysis, options: pd.DataFrame | Sequence[Any], rater: Any) -> pd.Series:
+    rows, index = rows_of(analysis, options)
+    survey, rater = analysis.survey, plain(rater)
+    if rater is not None and rater not in analysis.pairs.raters:
+        raise ValueError(
+            f"There is no rater {rater!r}. Use one such as {analysis.pairs.raters[:5]}."
+        )
+    if not 0 < len(index) <= MOST_OFFERED:
+        raise ValueError(f"Offer from 1 to {MOST_OFFERED:,} options together, not {len(index):,}.")
+    if analysis.is_survey and len(survey.positions) > 1:
+        none = np.isnan(rows.codes).all(1) & (rows.ids < 0) & survey.population.optional
+        chances = survey.shares(rows, none, rater if rater in survey.positions else None)
+    else:
+        draws = analysis.posterior.moments(rows, rows).draws(DRAWS)
+        mirrored = np.vstack([draws, 2 * analysis.posterior.mean(rows) - draws])
+        chances = scipy.special.softmax(LOGITS * mirrored, 1).mean(0)
+    # An option that is offered twice has the same chance each time.
+    same = pd.DataFrame(rows.codes).assign(id=rows.ids.clip(-1))
+    chances = pd.Series(chances).groupby([same[c] for c in same], dropna=False).transform("mean")
+    return chances.set_axis(index).rename("probability")
+
+
 def rows_of(analysis: Analysis, options: pd.DataFrame | Sequence[Any]) -> tuple[Rows, pd.Index]:
     """Options as the models see them, and their index. They may be given by their keys alone.
 
@@ -59,9 +85,7 @@ def rows_of(analysis: Analysis, options: pd.DataFrame | Sequence[Any]) -> tuple[
         options = domain.frame_of([*map(domain.find, options)], pd.Index(options))
     options = as_frame(options)
     codes = domain.codes_in(options)
-    by_content = (
-        {} if domain.keyed else {row.tobytes(): k for k, row in enumerate(ours.codes + 0.0)}
-    )
+    by_content = {} if domain.keyed else _by_content(analysis)
     ids = -1 - np.arange(len(codes))
     for k, (key, row) in enumerate(zip(options.index, codes + 0.0, strict=True)):
         own = analysis.numbers.get(plain(key))
@@ -70,6 +94,11 @@ def rows_of(analysis: Analysis, options: pd.DataFrame | Sequence[Any]) -> tuple[
         elif len(row):
             ids[k] = by_content.get(row.tobytes(), -1 - k)
     return Rows(codes, ids), options.index
+
+
+@lru_cache(1)
+def _by_content(analysis: Analysis) -> dict[bytes, int]:
+    return {row.tobytes(): k for k, row in enumerate(analysis.rows.codes + 0.0)}
 
 
 def _scores(analysis: Analysis, rows: Rows, index: pd.Index) -> pd.DataFrame:

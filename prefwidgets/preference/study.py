@@ -430,6 +430,28 @@ class PreferenceStudy(Study[PreferenceState]):
         """The mean, sd and leaf of any options. New ones are judged by their features alone."""
         return frames.scores(self.analysis, options)
 
+    def probability(self, options: pd.DataFrame | Sequence[Any], rater: Any = None) -> pd.Series:
+        """The chance that each option is chosen, when these are offered together.
+
+        Args:
+            options: Rows with the study's features, or a list of keys. They may be new. In a survey
+                that had "none of these", a row of blanks stands for it.
+            rater: Whose choice it is. Without one, a survey gives the shares of new people.
+
+        Returns:
+            A chance for each option. They add up to 1.
+
+        Raises:
+            ValueError: If there is no such rater, or a feature is missing.
+
+        Example:
+            >>> import prefwidgets as pw
+            >>> study = pw.PreferenceStudy.from_choices([("tea", "coffee")] * 9)
+            >>> study.probability(["coffee", "tea"]).idxmax()
+            'tea'
+        """
+        return frames.probability(self.analysis, options, rater)
+
     def reasons(self) -> pd.DataFrame:
         """By feature, weightiest first: the `chance` that it matters, its `weight`, and how."""
         return reasons.reasons(self.analysis)

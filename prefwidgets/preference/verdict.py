@@ -26,6 +26,9 @@ def verdict(study: PreferenceStudy) -> Verdict | None:
     analysis = study.analysis
     if (sure := confidence(analysis)) is None or analysis.favourite is None:
         return None
+    if len(study.raters) > 1:  # a survey has nobody to tell that they can stop
+        leading = analysis.domain.described(analysis.options[analysis.favourite])
+        return Verdict(leading, "", False, why(analysis), _trust(analysis, sure))
     settled = sure.settled and analysis.settings["goal"] == "best"
     chance = sure.chance if analysis.domain.finite else None
     unseen = "" if analysis.favourite in analysis.shown else "You have not seen it yet. "

@@ -18,7 +18,7 @@ from prefwidgets.study import Study
 
 LEFT_OUT = (
     "Columns that the author did not choose to share are left out, or appear as “withheld” ({} in "
-    "all). The author can add them, under Export in the widget or with include= in write_report."
+    "all). The author can add them when they export."
 )
 STYLE = """
 body { max-width: 62em; margin: 2em auto; padding: 0 1em; font: 15px/1.5 system-ui, sans-serif; }
@@ -53,10 +53,22 @@ def write_report(
 
 
 def report_html(study: Study[Any] | Panel, include: Collection[Any] = ()) -> str:
-    study = study.study if isinstance(study, Panel) else study
-    left_out, study = (~study.disclosure(include)["leaves"]).sum(), study.shared(include)
-    if isinstance(study, PreferenceStudy):
-        title, parts = "Preference study", preference.findings(study) + panel.findings(study)
+    private, attributes = (
+        (study.study, study.attributes) if isinstance(study, Panel) else (study, None)
+    )
+    left_out, study = (~private.disclosure(include)["leaves"]).sum(), private.shared(include)
+    if (
+        isinstance(study, PreferenceStudy)
+        and study.analysis.comparisons
+        and (study.analysis.is_survey or study.raters[1:])
+    ):
+        if attributes is not None:  # raters may have left as numbers
+            both = zip(*(each.log.state.answers.values() for each in (private, study)), strict=True)
+            numbers = {ours.rater: shared.rater for ours, shared in both}
+            attributes = attributes[attributes.index.isin(numbers)].rename(numbers)
+        title, parts = "Survey", panel.findings(Panel(study, attributes))
+    elif isinstance(study, PreferenceStudy):
+        title, parts = "Preference study", preference.findings(study)
     else:
         assert isinstance(study, RangeStudy)
         title, parts = "Range study", ranges.findings(study)

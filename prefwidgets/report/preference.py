@@ -16,21 +16,27 @@ def findings(study: PreferenceStudy) -> list[str]:
     favourite = study.analysis.wording.favourite
     if (said := verdict(study)) is None:
         return [paragraph("No option is ahead yet."), tree]
-    reasons = reasons_in_pictures(study.analysis)
-    effects = "".join(
-        _figure(f"{each['name']}: {each['says']}. It is {each['evidence']}.", each["picture"])
-        for each in reasons["effects"]
-    )
     return [
         paragraph(f"The {favourite} is {said.favourite}. {said.sure} {said.why}"),
         "<h2>The tree</h2>",
         tree,
         paragraph(said.trust),
         "<h2>Reasons</h2>",
+        *reasons(study),
+    ]
+
+
+def reasons(study: PreferenceStudy) -> list[str]:
+    shown = reasons_in_pictures(study.analysis)
+    effects = "".join(
+        _figure(f"{each['name']}: {each['says']}. It is {each['evidence']}.", each["picture"])
+        for each in shown["effects"]
+    )
+    return [
         effects,
-        paragraph(reasons["others"]),
-        *(_figure(each["says"], each["picture"]) for each in reasons["tradeOffs"]),
-        *map(paragraph, reasons["doubts"]),
+        paragraph(shown["others"]),
+        *(_figure(each["says"], each["picture"]) for each in shown["tradeOffs"]),
+        *map(paragraph, shown["doubts"]),
     ]
 
 

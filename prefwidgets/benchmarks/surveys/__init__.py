@@ -1,5 +1,5 @@
 """Benchmarks of many people's answers, beside other libraries."""
 
-from prefwidgets.benchmarks.surveys import rail, scale, simulated, sushi
+from prefwidgets.benchmarks.surveys import conjoint, scale, simulated, sushi
 
-BENCHMARKS = [rail.BENCHMARK, sushi.BENCHMARK, scale.BENCHMARK, simulated.BENCHMARK]
+BENCHMARKS = [conjoint.BENCHMARK, sushi.BENCHMARK, scale.BENCHMARK, simulated.BENCHMARK]

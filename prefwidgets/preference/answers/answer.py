@@ -82,12 +82,11 @@ class Answer(NamedTuple):
 
     def about(self, other: Callable[[Option], Option]) -> Self:
         """The same answer, with `other(option)` for each option."""
-        return self._replace(
-            left=other(self.left),
-            right=other(self.right),
-            ranking=self.ranking and tuple(tuple(map(other, place)) for place in self.ranking),
-            offered=self.offered and tuple(map(other, self.offered)),
-        )
+        answer = type(self)(other(self.left), other(self.right), *self[2:])
+        if not (self.ranking or self.offered):
+            return answer
+        ranking = tuple(tuple(map(other, place)) for place in self.ranking)
+        return answer._replace(ranking=ranking, offered=tuple(map(other, self.offered)))
 
     def in_order(self, name: Callable[[Option], Any]) -> str:
         """A ranking as "Oak > Elm = Ash", and a choice as "Oak > Elm | Ash"."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import repeat
 from math import inf
+from operator import itemgetter
 from typing import Any
 
 from prefwidgets.domain.base import Domain, Option
@@ -22,12 +23,12 @@ def as_table(answers: Iterable[Answer], domain: Domain) -> Record:
     """For a "table" record. Its `columns` give each option as a position in `names`."""
     names: dict[Option, int] = {}
     rows = [answer.about(lambda option: names.setdefault(option, len(names))) for answer in answers]
-    columns = {field: [row[k] for row in rows] for k, field in enumerate(Answer._fields)}
+    columns = {field: [*map(itemgetter(k), rows)] for k, field in enumerate(Answer._fields)}
     usual = Answer._field_defaults | {"imported": True}
     columns = {
         field: values
         for field, values in columns.items()
-        if field not in usual or any(value != usual[field] for value in values)
+        if field not in usual or values.count(usual[field]) < len(values)
     }
     return {"names": [*map(domain.stored, names)], "columns": columns}
 
@@ -90,7 +91,7 @@ def _columns(record: Record, domain: Domain, ids: list[str]) -> list[Answer]:
         ids,
         column("ticket", None),
         column("imported", True),
-        (tuple(map(option, each)) for each in column("offered", ())),
+        (each and tuple(map(option, each)) for each in column("offered", ())),
         column("picked", ()),
         column("sided", False),
         (

@@ -1,1 +1,1 @@
-"""Many answers from many people: one sparse model for all, and the kinds of taste among them."""
+"""A survey's model: a multinomial logit, with each rater's taste drawn from the population's."""

@@ -8,17 +8,14 @@ import scipy
 
 from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.answers.pairs import Pairs
-from prefwidgets.preference.crowd.mixture import Mixtures
-from prefwidgets.preference.models.posterior import Rows
+from prefwidgets.preference.crowd.survey import Survey
 
 MINORITY = 0.1
 """A smaller side than this share could be nothing but slips."""
 CANDIDATES = 200
 
 
-def split_votes(
-    pairs: Pairs, answers: Mapping[int, Answer], rows: Rows, mixtures: Mixtures
-) -> pd.DataFrame:
+def split_votes(pairs: Pairs, answers: Mapping[int, Answer], survey: Survey) -> pd.DataFrame:
     """The two options' numbers and their votes, the most divisive first.
 
     Two options that nobody can tell apart also split the vote. So pairs on which people's tastes
@@ -32,8 +29,11 @@ def split_votes(
     [split] = np.nonzero(least > MINORITY)
     split = split[np.argsort(-least[split], kind="stable")[:CANDIDATES]]
     if len(split) > 1:
-        a, b = (mixtures.best.utilities(rows.take(votes[side].to_numpy()[split])) for side in "ab")
-        merit = least[split] * (0.1 + scipy.special.ndtr(a - b).std(0))
+        population = survey.population
+        a, b = (population.at(survey.rows.take(votes[side].to_numpy()[split])) for side in "ab")
+        merit = least[split] * (
+            0.1 + scipy.special.expit(population.sampled.mean @ (a - b).T).std(0)
+        )
         split = split[np.argsort(-merit.round(6), kind="stable")]
     return votes.iloc[split].reset_index(drop=True)
 

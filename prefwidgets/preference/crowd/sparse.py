@@ -1,5 +1,7 @@
 """The precision of options' own appeal: a weighted graph of who met whom, plus the prior's."""
 
+from functools import cached_property
+
 import numpy as np
 import scipy
 
@@ -7,24 +9,18 @@ from prefwidgets.numerics import Floats
 
 DENSE = 500
 """Up to this many options, a Cholesky factor is exact and quicker than iterating."""
-DRAWS, BLOCK, TOLERANCE, MOST_STEPS = 48, 16, 1e-3, 200
+BLOCK, TOLERANCE, MOST_STEPS = 16, 1e-3, 200
 
 
 class Precision:
-    """Q = L + I / `variance`, where L = Aᵀ diag(`information`) A and A is the `incidence`."""
+    """Q = `laplacian` + I / `variance`."""
 
-    def __init__(
-        self, incidence: "scipy.sparse.csr_array", information: Floats, variance: float
-    ) -> None:
-        self._rooted, self._variance = (
-            scipy.sparse.diags_array(np.sqrt(information)) @ incidence,
-            variance,
-        )
-        self.laplacian = (self._rooted.T @ self._rooted).tocsr()
-        self.diagonal = self.laplacian.diagonal() + 1 / variance
+    def __init__(self, laplacian: "scipy.sparse.csr_array", variance: float) -> None:
+        self._laplacian, self._variance = laplacian, variance
+        self.diagonal = laplacian.diagonal() + 1 / variance
         self._factor = None
         if len(self.diagonal) <= DENSE:
-            dense = self.laplacian.toarray() + np.eye(len(self.diagonal)) / variance
+            dense = laplacian.toarray() + np.eye(len(self.diagonal)) / variance
             self._factor = scipy.linalg.cho_factor(dense)
 
     def solve(self, right: Floats, start: Floats | None = None) -> Floats:
@@ -55,32 +51,26 @@ class Precision:
             direction = scaled + size / before.clip(1e-300) * direction
         return solution
 
+    @cached_property
     def variances(self) -> Floats:
-        """About the diagonal of Q⁻¹. A win says less where the loser is itself little known."""
-        links = self.laplacian.copy()
+        """About the diagonal of Q⁻¹, apart from the doubt that all options share.
+
+        A win says less where the loser is itself little known.
+        """
+        links = self._laplacian.copy()
         links.data = np.minimum(links.data, 0)
         links.data /= links.data / self.diagonal[links.indices] - 1
         return 1 / (links.sum(1) + 1 / self._variance)
 
     def inverse(self) -> tuple[Floats, Floats]:
-        """R and d such that Q⁻¹ is R Rᵀ + diag(d).
-
-        For many options, d is each one's variance given its neighbours, and R holds draws of its
-        mean given them (Sidén and others 2018, "Efficient covariance approximations").
-        """
-        pairs, options = self._rooted.shape
+        """R and d such that Q⁻¹ is R Rᵀ + diag(d). For many options, only d is kept."""
+        count = len(self.diagonal)
         if self._factor:
-            return scipy.linalg.solve_triangular(self._factor[0], np.eye(options)), np.zeros(
-                options
-            )
-        rng = np.random.default_rng(0)
-        noise = np.column_stack([self._rooted.T @ rng.standard_normal(pairs) for _ in range(DRAWS)])
-        noise += rng.standard_normal(noise.shape) / np.sqrt(self._variance)
-        given_neighbours = self.solve(noise) - noise / self.diagonal[:, None]
-        return given_neighbours / np.sqrt(DRAWS), 1 / self.diagonal
+            return scipy.linalg.solve_triangular(self._factor[0], np.eye(count)), np.zeros(count)
+        return np.zeros((count, 0)), self.variances
 
     def _times(self, vectors: Floats) -> Floats:
-        return self.laplacian @ vectors + vectors / self._variance
+        return self._laplacian @ vectors + vectors / self._variance
 
 
 def _dots(a: Floats, b: Floats) -> Floats:

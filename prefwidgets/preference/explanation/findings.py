@@ -54,7 +54,7 @@ def given(analysis: Analysis) -> list[str]:
 def _trade_offs(analysis: Analysis) -> list[TradeOff]:
     """Each likely reason in terms of one: the weightiest cost or, failing that, any number."""
     features, rising = analysis.domain.features, {}
-    for column in np.argsort(-analysis.effects.sizes.sum(1), kind="stable").tolist():
+    for column in np.argsort(-analysis.feature_effects.sizes.sum(1), kind="stable").tolist():
         if analysis.chances[column] > FIRM and features[column].kind != "category":
             share = np.mean(slopes(analysis, column) > 0)
             if max(share, np.mean(slopes(analysis, column) < 0)) > STEADY:

@@ -27,9 +27,10 @@ UNCLEAR, IRRELEVANT = "not clear yet", "no sign that it matters"
 def reasons(analysis: Analysis) -> pd.DataFrame:
     """By feature, weightiest first: the `chance` that it matters, its `weight`, and what it `says`.
 
-    The weights are shares of the variance that the features explain.
+    The weights are shares of the variance that the features explain. In a survey that is the
+    variance between the options of one question.
     """
-    features, sizes = analysis.domain.features, analysis.effects.sizes.sum(1)
+    features, sizes = analysis.domain.features, analysis.feature_effects.sizes.sum(1)
     columns = {
         "chance": analysis.chances,
         "weight": sizes / sizes.sum() if sizes.sum() > 1e-12 else 0 * sizes,
@@ -46,7 +47,7 @@ def effect(analysis: Analysis, name: Any) -> pd.DataFrame:
     """
     column = column_of(analysis.domain, name)
     codes = _grid(analysis, column)
-    draws = analysis.effects.of(column, codes) * analysis.scale
+    draws = analysis.feature_effects.of(column, codes) * analysis.scale
     mean, (low, high) = draws.mean(0), np.quantile(draws, INTERVAL, axis=0)
     values = [analysis.domain.features[column].value(code) for code in codes]
     # Where a feature almost surely does nothing, a rare draw can carry the mean past an end.
@@ -77,10 +78,11 @@ def trade_off(analysis: Analysis, of: Any, per: Any) -> TradeOff:
     a, b = column_of(analysis.domain, of), column_of(analysis.domain, per)
     if a == b:
         raise ValueError(f"A trade-off is between two features, and {of!r} is given twice.")
-    gain, price = slopes(analysis, a), np.abs(slopes(analysis, b))
+    gain, price = slopes(analysis, a), slopes(analysis, b)
+    price = price * np.sign(np.sign(price).sum())
     known = price > 0
     ratios = gain / np.where(known, price, 1)
-    # A draw in which the second feature is worth nothing leaves the ratio open.
+    # A draw in which the second feature is worth nothing, or turns round, leaves the ratio open.
     low = np.quantile(np.where(known | (gain > 0), ratios, -np.inf), INTERVAL[0], method="lower")
     high = np.quantile(np.where(known | (gain < 0), ratios, np.inf), INTERVAL[1], method="higher")
     value = np.median(ratios[known]) if known.any() else np.nan
@@ -100,6 +102,8 @@ def slopes(analysis: Analysis, column: int) -> Floats:
             f"{shape.feature.name!r} has no units to trade. For what each of its values is worth, "
             f"use effect({shape.feature.name!r})."
         )
+    if analysis.is_survey:
+        return analysis.survey.effects.slopes(column)
     centred = shape.sample - shape.sample.mean()
     per_column = centred @ shape.at_sample / (centred @ centred or 1)
     return analysis.effects.weights_of(column) @ per_column
@@ -145,13 +149,15 @@ def _says(analysis: Analysis, column: int) -> str:
         return analysis.wording.direction(features[column], analysis.directions[column])
     if chance <= LIKELY or not analysis.decided:
         return IRRELEVANT if chance < 0.2 and analysis.decided else UNCLEAR
-    sizes = analysis.effects.sizes[column]
+    sizes = analysis.feature_effects.sizes[column]
     partner = np.where(np.arange(len(sizes)) == column, -1, sizes).argmax()
     shared = sizes[partner] if partner != column else 0
     if shared > 2 * sizes[column]:
         return f"depends on {features[partner].name}"
     codes = _grid(analysis, column)
-    shape = _shape(features[column], codes, analysis.effects.of(column, codes), analysis.wording)
+    shape = _shape(
+        features[column], codes, analysis.feature_effects.of(column, codes), analysis.wording
+    )
     return shape + f", depending on {features[partner].name}" * bool(shared > sizes[column] / 4)
 
 

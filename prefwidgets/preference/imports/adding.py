@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
+from operator import attrgetter
 from typing import Any, Self
 
 import pandas as pd
@@ -63,7 +65,7 @@ def options_in(votes: Votes, earlier: Domain | None) -> pd.DataFrame:
 
 
 def _mentions(answers: Sequence[Answer]) -> Counter[Option]:
-    return Counter(option for answer in answers for option in answer.options)
+    return Counter(chain.from_iterable(map(attrgetter("options"), answers)))
 
 
 def _distinct(names: pd.Index) -> pd.Index:

@@ -52,7 +52,10 @@ class Columns:
         named = {
             arguments[r]: r for r in ARGUMENTS if not isinstance(arguments.get(r), bool | None)
         }
-        given = {**table.attrs.get("roles", {}), **layout.get("roles", {}), **named}
+        own = {
+            header: role for header, role in table.attrs.get("roles", {}).items() if header in table
+        }
+        given = {**own, **layout.get("roles", {}), **named}
         if unknown := {*given.values()} - MEANINGS.keys():
             raise ValueError(f"There is no role {unknown.pop()!r}. Use one of {[*MEANINGS]}.")
         self.given = {self.header(name): role for name, role in given.items()}

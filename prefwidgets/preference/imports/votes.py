@@ -44,23 +44,14 @@ def as_votes(
     answers = answers.dropna()
     distinct = options.columns.empty and not answers.duplicated().any()
     about = columns.about(answers.index.unique(), distinct=distinct, personal=personal)
-    about = about.reindex(answers.index, columns=["rater", "times", "row"])
-    about = about.astype(object).where(about.notna(), None)
-    given = {
-        k: answer._replace(
-            imported=True,
-            rater=rater,
-            times=answer.times * (1 if times is None else times),
-            row=row,
-        )
-        for k, (answer, (rater, times, row)) in enumerate(
-            zip(answers, about.to_numpy(), strict=True)
-        )
-        if times != 0
-    }
+    fields = pd.DataFrame(answers.tolist(), answers.index, Answer._fields, object)
+    about["times"] = about.get("times", 1)
+    fields["times"] *= about.pop("times").reindex(fields.index)
+    fields = fields.assign(imported=True, **about.reindex(fields.index))[fields["times"] != 0]
+    given = [*map(Answer._make, fields.to_numpy(object).tolist())]
     roles = {header: columns.roles.get(header, "unused") for header in columns.table}
     reading = Roles(layout, roles, columns.codes, columns.remarks)
-    return Votes(options, [*given.values()], answers.index[[*given]].tolist(), reading)
+    return Votes(options, given, fields.index.tolist(), reading)
 
 
 def numbered(described: pd.DataFrame, *, named: bool) -> tuple[pd.DataFrame, Ints]:

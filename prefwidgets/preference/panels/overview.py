@@ -39,9 +39,10 @@ def segments(panel: Panel, k: int | None = None) -> dict[str, Any]:
 
 
 def _trade_offs(segment: Segment, usual: list[TradeOff]) -> list[str]:
+    """Only those that can be told, and whose sign is clear."""
     found = [segment.trade_off(each.of, each.per) for each in usual]
     found = found or findings(segment.analysis).trade_offs
-    return [str(each) for each in found if math.isfinite(each.low + each.high)]
+    return [str(each) for each in found if 0 < each.low * each.high < math.inf]
 
 
 def careless(panel: Panel) -> str:

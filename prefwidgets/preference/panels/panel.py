@@ -14,13 +14,14 @@ import pandas as pd
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
+from prefwidgets.numerics import Floats
 from prefwidgets.preference import frames
 from prefwidgets.preference.answers.answer import Answer
-from prefwidgets.preference.answers.pairs import Pairs
 from prefwidgets.preference.crowd.divisive import split_votes
-from prefwidgets.preference.crowd.mixture import Directions, Mixtures
-from prefwidgets.preference.crowd.model import Crowd
+from prefwidgets.preference.crowd.likelihood import LOGITS
+from prefwidgets.preference.crowd.mixture import Mixture
 from prefwidgets.preference.crowd.newcomer import newcomer_prior
+from prefwidgets.preference.crowd.survey import Survey
 from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.preference.panels.merging import Journals, counterparts, only_name, with_late_name
 from prefwidgets.preference.panels.segments import Segments
@@ -31,7 +32,7 @@ Source = PreferenceStudy | FilePath | bytes
 
 ANCHORS = 300
 """Raters are compared, and a warm start is given, at this many of the most compared options."""
-MOST_SEGMENTS = 12
+MOST_SEGMENTS, MOST_COMPARED = 12, 3000
 
 
 class Panel:
@@ -110,37 +111,103 @@ class Panel:
         return self._segments[k]
 
     def _segmented(self, k: int | None) -> Segments:
-        members, careless, _ = (
-            self._mixtures.best if k is None else self._mixtures.of(int(k))
-        ).everyone
+        population = self._survey.population
+        members = Mixture.of(population, k and int(k)).everyone()
         members = members[:, : 0 if k is None and members.shape[1] == 1 else None]
-        raters = pd.Index(self._judges, name="rater", tupleize_cols=False)
-        return Segments(self._everyone, self._answers, pd.DataFrame(members, raters), 1 - careless)
+        careful, table = population.careful(population.tastes), pd.DataFrame(members, self._index)
+        return Segments(self._everyone, self._answers, table, careful, self.attributes)
 
     def score(self, options: pd.DataFrame | Sequence[Any], rater: Any = None) -> pd.DataFrame:
-        """As `study.score`, for everyone or for one rater, who borrows from people like them."""
+        """The utility of any options, to everyone or to one rater.
+
+        Args:
+            options: Rows with the study's features, or a list of keys.
+            rater: One of `raters`, who borrows from people like them where they said little.
+
+        Returns:
+            The `mean`, `sd` and `leaf` of each, on the scale of the study's ranking.
+
+        Raises:
+            ValueError: If there is no such rater, or a feature is missing.
+        """
         scores = frames.scores(self._everyone, options)
-        if rater is None or self._checked(rater) not in self._judges or len(self._judges) < 2:
+        if (
+            rater is None
+            or self._checked(rater) not in self._survey.positions
+            or len(self._judges) < 2
+        ):
             return scores
         rows, _ = frames.rows_of(self._everyone, options)
-        mean, sd = self._mixtures.best.personal(
-            self._judges.index(plain(rater)), rows, self._anchors
-        )
-        scale, average = self._everyone.scale, self._everyone.utilities(self._anchors)[0].mean()
-        return scores.assign(mean=average + mean * scale, sd=sd * scale)
+        columns = self._survey.population.at(rows) - self._average
+        draws = columns @ self._survey.weights(plain(rater)) * self._everyone.scale / LOGITS
+        return scores.assign(mean=draws.mean(1), sd=draws.std(1))
+
+    def part_worths(self) -> pd.DataFrame:
+        """Each rater's own weights, in log-odds, with what they borrow from people like them.
+
+        Returns:
+            A row for each rater. A number has one column, its slope for each unit. A category has
+            a column for each level, such as "brand: Acme", beside its average level. Options with
+            names have a column each for what their features leave, up to 64 columns in all.
+        """
+        survey, columns = self._survey, dict[Any, Floats]()
+        logit, population = survey.logit, survey.population
+        weights = np.outer(population.tastes.mean[:, -1], logit.weights)
+        weights[:, population.picked] = population.tastes.mean[:, : len(population.picked)]
+        weights *= logit.scale
+        for j, term in enumerate(logit.design.terms):
+            name, lines = term.feature.name, weights[:, logit.design.columns_of(j)[: term.lines]]
+            if term.feature.kind == "category":
+                levels = (f"{name}: {term.feature.value(code)}" for code in term.levels)
+                columns |= dict(zip(levels, (lines - lines.mean(1, keepdims=True)).T, strict=True))
+            else:
+                columns[name] = lines[:, 0]
+        own = population.tastes.mean[:, len(population.picked) : -1]
+        labels = (survey.domain.label(self._everyone.options[k]) for k in population.options)
+        columns |= dict(zip(labels, own.T, strict=True))
+        if population.optional:
+            columns["none of these"] = population.tastes.mean @ population.none
+        return pd.DataFrame(columns, self._index)
 
     def careless(self) -> pd.DataFrame:
-        """The raters whose answers are more likely random than any taste's, with that `chance`."""
-        chances = self._mixtures.best.everyone.careless
+        """The raters whose answers are more likely random than those of any taste at all.
+
+        Returns:
+            By rater: that `chance`, and their number of `answers`.
+        """
+        population = self._survey.population
+        chances = 1 - population.careful(population.tastes)
         counts = [len(self._answers[who]) for who in self._judges]
-        raters = pd.Index(self._judges, name="rater", tupleize_cols=False)
-        found = pd.DataFrame({"chance": chances, "answers": counts}, raters)
+        found = pd.DataFrame({"chance": chances, "answers": counts}, self._index)
         return found[chances > 0.5].sort_values("chance", ascending=False)
 
     def agreement(self, raters: Sequence[Any] | None = None) -> pd.DataFrame:
-        """The rank correlation between each two raters' own utilities, from −1 to 1."""
+        """The rank correlation between each two raters' own utilities, from −1 to 1.
+
+        Args:
+            raters: Those to compare. By default, all.
+
+        Returns:
+            A square table, by rater.
+
+        Raises:
+            ValueError: For more than 3,000 raters.
+        """
         chosen = self.raters if raters is None else [*map(self._checked, raters)]
-        return self._own_tastes.reindex(columns=chosen).rank().corr()
+        if len(chosen) > MOST_COMPARED:
+            raise ValueError(
+                f"At most {MOST_COMPARED:,} raters can be compared, and these are {len(chosen):,}. "
+                "Pass raters=, or look at the segments."
+            )
+        survey, labels = self._survey, pd.Index(chosen, tupleize_cols=False)
+        judges = [who for who in dict.fromkeys(chosen) if who in survey.positions]
+        positions = np.array([survey.positions[who] for who in judges], np.intp)
+        utilities = (
+            survey.population.at(self._anchors) @ survey.population.unaided(positions).mean.T
+        )
+        ranks = pd.DataFrame(utilities.round(9), columns=judges).reindex(columns=labels).rank()
+        unit = ((ranks - ranks.mean()) / ranks.std(ddof=0)).to_numpy()
+        return pd.DataFrame((unit.T @ unit / len(unit)).clip(-1, 1), labels, labels)
 
     def divisive(self, count: int = 10) -> pd.DataFrame:
         """The pairs that really divide people, and how many chose each side.
@@ -148,9 +215,10 @@ class Panel:
         The smaller side must be clearly more than a tenth of the votes, which takes at least three.
         """
         analysis = self._everyone
-        votes = split_votes(analysis.pairs, analysis.answers, analysis.rows, self._mixtures)[:count]
+        votes = split_votes(analysis.pairs, analysis.answers, self._survey)[:count]
         names = {
-            side: [analysis.domain.label(analysis.options[k]) for k in votes[side]] for side in "ab"
+            side: [analysis.domain.described(analysis.options[k]) for k in votes[side]]
+            for side in "ab"
         }
         return votes.assign(**names)
 
@@ -168,7 +236,7 @@ class Panel:
         if attributes is not None and self.attributes is None:
             raise ValueError("The panel has no attributes. Make it with Panel(study, attributes).")
         people = None if self.attributes is None else self.attributes.reindex(self._judges)
-        prior = newcomer_prior(self._mixtures.best, self._anchors, people, attributes)
+        prior = newcomer_prior(self._survey.population, self._anchors, people, attributes)
         rows = zip(options, prior.round(4).tolist(), strict=True)
         return {theirs[option]: row for option, row in rows if option in theirs}
 
@@ -178,37 +246,32 @@ class Panel:
         return plain(rater)
 
     @cached_property
-    def _directions(self) -> Directions:
-        named = {
-            number: answer if answer.rater == who else answer._replace(rater=who)
-            for who, answers in self._answers.items()
-            for number, answer in answers.items()
-            if answer.choice != "skip"
-        }
-        everyone = self._everyone
-        pairs = Pairs.of(named, everyone.numbers)
-        return Directions(Crowd(everyone.basis, everyone.rows, pairs), everyone.rows)
+    def _survey(self) -> Survey:
+        """The study's own, unless some answers have no rater there."""
+        survey = self._everyone.survey
+        if all(answer.rater is not None for answer in survey.answers):
+            return survey
+        named = [a._replace(rater=who) for who, own in self._answers.items() for a in own.values()]
+        return replace(survey, answers=named)
 
     @property
     def _judges(self) -> list[Any]:
         """The raters who did not skip everything."""
-        return self._directions.pairs.raters
+        return self._survey.choices.raters
+
+    @property
+    def _index(self) -> pd.Index:
+        return pd.Index(self._judges, name="rater", tupleize_cols=False)
 
     @cached_property
-    def _mixtures(self) -> Mixtures:
-        return Mixtures(self._directions)
+    def _average(self) -> Floats:
+        return self._survey.population.at(self._everyone.rows.thinned(2000)).mean(0)
 
     @cached_property
     def _anchors(self) -> Rows:
         rows = self._everyone.rows
         seen = np.bincount(self._everyone.pairs.shown.ravel(), minlength=len(rows.ids))
         return rows.take(np.sort(np.argsort(-seen, kind="stable")[:ANCHORS]))
-
-    @cached_property
-    def _own_tastes(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            self._directions.unaided(self._anchors).T.round(9), columns=self._judges
-        )
 
     def __repr__(self) -> str:
         return f"<Panel: {len(self._answers):,} raters, {len(self._everyone.answers):,} answers>"

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
+from prefwidgets.domain.features import Feature, infer_features
 from prefwidgets.numerics import Floats
 from prefwidgets.preference import frames
 from prefwidgets.preference.analysis import Analysis
@@ -17,6 +19,8 @@ from prefwidgets.preference.explanation.reasons import LIKELY, TradeOff
 from prefwidgets.preference.tree.model import PreferenceTree
 
 ByRater = Mapping[Any, Mapping[int, Answer]]
+FALSE_ALARM = 0.05
+"""How often a segment may be described by an attribute that has nothing to do with it."""
 SLIGHT = 0.01
 """A rater who is less likely than this to be in a segment is left out of it."""
 
@@ -25,9 +29,15 @@ class Segment:
     """People of one taste. Each rater's answers count by their chance of being among them."""
 
     def __init__(
-        self, name: str, share: float, everyone: Analysis, answers: ByRater, weights: pd.Series
+        self,
+        name: str,
+        share: float,
+        everyone: Analysis,
+        answers: ByRater,
+        weights: pd.Series,
+        who: list[str],
     ) -> None:
-        self.name, self.share = name, share
+        self.name, self.share, self._who = name, share, who
         self._everyone, self._answers, self._weights = everyone, answers, weights
 
     @cached_property
@@ -64,14 +74,14 @@ class Segment:
 
     @cached_property
     def summary(self) -> str:
-        """What weighs most with them and, where the options have names, what they like best."""
+        """What weighs most with them, their top options if those have names, and who they are."""
         found, analysis = self.reasons(), self.analysis
         found = found[(found["chance"] > LIKELY) & (found["weight"] >= 0.1)].head(3)
         said = [f"{name} ({row.weight:.0%}): {row.says}" for name, row in found.iterrows()]
-        best = (analysis.domain.label(analysis.options[k]) for k in analysis.order[:3])
-        if not said or analysis.domain.keyed or analysis.domain.naming is not None:
-            said.append(f"favourites: {', '.join(best)}")
-        return "; ".join(said)
+        best = (analysis.domain.described(analysis.options[k]) for k in analysis.order[:3])
+        if not said or analysis.domain.named:
+            said.append(f"{analysis.wording.best}: {', '.join(best)}")
+        return "; ".join([*said, *self._who])
 
     def __repr__(self) -> str:
         return f"Segment {self.name}, {self.share:.0%} of raters. {self.summary}"
@@ -81,7 +91,12 @@ class Segments:
     """The segments, largest first, by their letters or their positions."""
 
     def __init__(
-        self, everyone: Analysis, answers: ByRater, members: pd.DataFrame, careful: Floats
+        self,
+        everyone: Analysis,
+        answers: ByRater,
+        members: pd.DataFrame,
+        careful: Floats,
+        attributes: pd.DataFrame | None,
     ) -> None:
         sizes = careful @ members.to_numpy()
         order = np.argsort(-sizes, kind="stable")
@@ -91,7 +106,14 @@ class Segments:
         self.shares = pd.Series(sizes[order] / sizes.sum(), names, name="share")
         """Of the raters, without the careless."""
         self._each = {
-            name: Segment(name, share, everyone, answers, self.members[name] * careful)
+            name: Segment(
+                name,
+                share,
+                everyone,
+                answers,
+                weights := self.members[name] * careful,
+                _who(weights, attributes),
+            )
             for name, share in self.shares.items()
         }
 
@@ -127,3 +149,30 @@ class Segments:
 
     def __repr__(self) -> str:
         return "\n".join(map(repr, self)) or "No segments: the answers show one kind of taste."
+
+
+def _who(weights: pd.Series, attributes: pd.DataFrame | None) -> list[str]:
+    """The attributes in which the members differ from the other raters by more than chance."""
+    people = pd.DataFrame() if attributes is None else attributes.reindex(weights.index)
+    found: list[tuple[float, str]] = []
+    for feature in (each for each in infer_features(people) if each.used):
+        known = people[feature.name].notna()
+        found += _contrasts(feature, feature.codes(people[feature.name][known]), weights[known])
+    least = -scipy.special.ndtri(FALSE_ALARM / 2 / max(len(found), 1))
+    return [words for z, words in sorted(found, reverse=True)[:3] if z > least]
+
+
+def _contrasts(feature: Feature, codes: Floats, inside: pd.Series) -> Iterator[tuple[float, str]]:
+    """How many standard errors the members are from the rest, and that in words."""
+    is_number = feature.kind in ("number", "date")
+    for level in [0] if is_number else np.unique(codes):
+        values = codes if is_number else 1.0 * (codes == level)
+        if values.std() and inside.std():
+            z = np.corrcoef(values, inside)[0, 1] * np.sqrt(len(values))
+            ours, theirs = (np.average(values, weights=each) for each in (inside, 1 - inside))
+            if is_number:
+                ours, theirs = (feature.show(feature.value(each), 3) for each in (ours, theirs))
+                yield abs(z), f"{feature.name} averages {ours}, against {theirs} for the rest"
+            else:
+                said = f"{feature.name} is {feature.show(feature.value(level))}"
+                yield z, f"{said} for {ours:.0%}, against {theirs:.0%} of the rest"

@@ -1,13 +1,17 @@
+from dataclasses import replace
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import log_expit, softmax
+from scipy.optimize import approx_fprime, minimize
+from scipy.special import expit, log_expit, log_softmax, softmax
 from scipy.stats import multivariate_normal
 
 import prefwidgets as pw
 from prefwidgets.preference.crowd import sparse
-from prefwidgets.preference.crowd.model import LOGITS, Crowd
-from prefwidgets.preference.crowd.priors import OWN
+from prefwidgets.preference.crowd.design import OWN
+from prefwidgets.preference.crowd.likelihood import LOGITS
 
 
 def made_up(options, votes, seed=0):
@@ -23,14 +27,14 @@ def made_up(options, votes, seed=0):
 
 
 def crowd_of(study):
-    return Crowd(study.analysis.basis, study.analysis.rows, study.analysis.pairs)
+    return replace(study.analysis.survey).logit
 
 
 def test_it_is_close_to_the_exact_posterior_found_by_importance_sampling():
     study, _ = made_up(8, 60)
     crowd, rows = crowd_of(study), study.analysis.rows
-    columns = crowd.columns(rows)
-    prior = columns * crowd.variances[crowd.kinds] @ columns.T + crowd.variances[OWN] * np.eye(8)
+    columns = crowd.at(rows)[0]
+    prior = columns * crowd.prior @ columns.T + crowd.variances[OWN] * np.eye(8)
     mean, variance, covariance = crowd.moments(rows, rows)
     proposal = multivariate_normal(mean * LOGITS, 1.5 * covariance * LOGITS**2, seed=0)
     draws = proposal.rvs(40_000)
@@ -59,7 +63,9 @@ def test_thousands_of_options_are_ranked_with_intervals_that_hold(tmp_path):
     assert 0.87 < np.mean(abs(errors) < 1.645) < 0.94
     assert np.corrcoef(study.ranking()["mean"].sort_index(), truth)[0, 1] > 0.88
     assert 0 < study.confidence().chance < 1
-    assert "favourite" in pw.write_report(study, tmp_path / "report.html").read_text("utf-8")
+    assert "Best on the whole" in pw.write_report(study, tmp_path / "report.html").read_text(
+        "utf-8"
+    )
 
 
 def test_people_who_repeat_themselves_do_not_narrow_the_intervals():
@@ -89,3 +95,55 @@ def test_an_assumed_direction_holds_against_the_crowd():
     study = pw.PreferenceStudy.from_choices(pw.datasets.made_up_survey([{"a": -1, "b": 1}], 20))
     study.assume({"a": "more"})
     assert np.diff(study.score(pd.DataFrame({"a": [1.5, 4], "b": 2}))["mean"]) > -1e-3
+
+
+def test_a_lean_to_one_side_is_learned_and_does_not_count_as_strength():
+    strength = {"p": 0.6, "q": 0.3, "r": 0.0, "s": -0.4}
+    games = [(a, b, 120 if a == "r" else 12) for a, b in permutations(strength, 2)]
+    rows = [
+        (a, b, w := round(n * expit(strength[a] - strength[b] + 1)), n - w) for a, b, n in games
+    ]
+    table = pd.DataFrame(rows, columns=["home", "away", "home wins", "away wins"])
+    assert pw.PreferenceStudy.from_choices(table).ranking().index.tolist() == [*strength]
+
+
+def conjoint(seed, people=150, questions=8):
+    """The fare is 0 just where a pass is held, and it varies far more between questions."""
+    rng, count = np.random.default_rng(seed), people * questions * 3
+    table = pd.DataFrame(
+        {"person": np.arange(count) // (3 * questions), "task": np.arange(count) // 3}
+    )
+    table["pass"], table["seat"] = rng.integers(2, size=(2, count))
+    table["fare"] = rng.choice([4, 6], count) * (1 - table["pass"])
+    table["length"] = 100 * (table["task"] % 7) + rng.integers(3, size=count)
+    tastes = rng.normal([-4, 1, -0.8, -0.05], [0.5, 1, 0.1, 0], (people, 4))[table["person"]]
+    felt = (table.iloc[:, 2:] * tastes).sum(axis=1) + rng.gumbel(size=count)
+    return table.assign(chosen=1 * (felt == felt.groupby(table["task"]).transform("max")))
+
+
+def test_trade_offs_are_those_of_a_plain_logit_with_errors_clustered_by_person():
+    table = conjoint(0)
+    x = table.iloc[:, 2:6].to_numpy(float).reshape(-1, 3, 4)
+    won = table["chosen"].to_numpy().reshape(-1, 3)
+
+    def by_person(weights):
+        return (log_softmax(x @ weights, 1) * won).sum(1).reshape(150, -1).sum(1)
+
+    weights = minimize(lambda w: -by_person(w).sum(), np.zeros(4)).x
+    scores = approx_fprime(weights, by_person, 1e-6)
+    bread = np.linalg.inv(
+        approx_fprime(weights, lambda w: approx_fprime(w, by_person, 1e-5).sum(0), 1e-4)
+    )
+    slope = np.array([0, -1, weights[1] / weights[2], 0]) / weights[2]
+    margin = 1.645 * np.linalg.norm(scores @ bread @ slope)
+    study = pw.PreferenceStudy.from_choices(table)
+    worth = study.trade_off("seat", "fare")
+    assert worth.value == pytest.approx(-weights[1] / weights[2], abs=margin / 3)
+    assert (
+        margin < (worth.high - worth.low) / 2 < 1.3 * margin
+    )  # it also doubts options' own appeal
+    reasons = study.reasons()
+    assert (
+        reasons.loc["fare", "says"] == "less is better" and reasons.loc["length", "weight"] < 0.01
+    )
+    assert np.isinf(study.trade_off("seat", "length").high)

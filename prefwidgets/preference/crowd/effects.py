@@ -1,0 +1,87 @@
+"""What each feature does in a survey: whether it matters, how much, and its slope."""
+
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from prefwidgets.numerics import Floats
+from prefwidgets.preference.crowd.design import LINE, SIDE
+from prefwidgets.preference.crowd.likelihood import LOGITS, normal_draws
+from prefwidgets.preference.crowd.logit import TOLD_APART, Logit
+
+DRAWS = 2048
+
+
+class SurveyEffects:
+    """Draws are in units of the noise, and are the same every time."""
+
+    def __init__(self, model: Logit) -> None:
+        self._model, self._design = model, model.design
+
+    @cached_property
+    def _draws(self) -> Floats:
+        model = self._model
+        return (
+            model.weights[:, None] + model.root @ normal_draws(len(model.kind), DRAWS)
+        ).T / LOGITS
+
+    def of(self, feature: int, codes: Floats) -> Floats:
+        """Draw by code: a feature's effect there, beside that of its average option."""
+        columns = self._design.columns_of(feature)
+        return (
+            self._draws[:, columns]
+            @ (self._design.terms[feature](codes) * self._model.scale[columns]).T
+        )
+
+    def slopes(self, feature: int) -> Floats:
+        """For each draw, the feature's slope in the straight-line taste that is most like it over
+        the questions asked. So a curve that other features could stand for does not tilt it."""
+        line = self._design.columns_of(feature)[0]
+        return self._straightened[:, line] * self._model.scale[line]
+
+    @cached_property
+    def _straightened(self) -> Floats:
+        fisher, lines = self._model.fisher, np.isin(self._model.kind, [LINE, SIDE])
+        precision = fisher[np.ix_(lines, lines)] + np.diag(1 / self._model.prior[lines])
+        draws = self._draws.copy()
+        draws[:, lines] += (
+            draws[:, ~lines] @ np.linalg.solve(precision, fisher[np.ix_(lines, ~lines)]).T
+        )
+        return draws
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """Feature by feature: how much each one's effect varies between the options of a question
+        on the diagonal, and half of that of each two's interaction beside it."""
+        (first, second), count = self._design.features, len(self._design.terms)
+        weights, width = self._model.weights[: len(first)], len(first)
+        alike = (first[:, None] == first) & (second[:, None] == second)
+        parts = weights * ((self._model.spread[:width, :width] * alike) @ weights)
+        sizes = np.bincount(first * count + second, parts, count**2).reshape(count, count).clip(0)
+        return (sizes + sizes.T) / 2
+
+    @cached_property
+    def chances(self) -> Floats:
+        """That each feature matters, by Savage and Dickey's ratio of densities."""
+        model, logs = self._model, []
+        for feature in range(len(self._design.terms)):
+            own = np.flatnonzero((self._design.features == feature).any(0))
+            unit = model.root[own] / np.sqrt(model.prior[own])[:, None]
+            covariance, mean = unit @ unit.T, model.weights[own] / np.sqrt(model.prior[own])
+            logs.append(
+                (mean @ np.linalg.solve(covariance, mean) + np.linalg.slogdet(covariance)[1]) / 2
+            )
+        chances = scipy.special.expit(logs)
+        for _ in range(5):  # among many idle features, each is less likely (Scott and Berger 2010)
+            share = (chances.sum() - chances + 1) / (len(chances) + 1)
+            chances = scipy.special.expit(logs + scipy.special.logit(share))
+        return chances
+
+    @cached_property
+    def confounded(self) -> list[tuple[int, int]]:
+        """Pairs of features that the questions never varied apart."""
+        lines = [self._design.columns_of(j)[0] for j in range(len(self._design.terms))]
+        spread = self._model.spread[np.ix_(lines, lines)]
+        together = np.triu(spread**2 > (1 - TOLD_APART) * np.outer(*[spread.diagonal()] * 2), 1)
+        return [(a, b) for a, b in np.argwhere(together).tolist()]
