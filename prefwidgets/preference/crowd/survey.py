@@ -117,6 +117,17 @@ class Survey:
         normal = mean[:, None] + np.linalg.cholesky(covariance) @ noise
         return np.hstack([normal, means[classes].T + np.linalg.cholesky(within) @ noise])
 
+    @cached_property
+    def _heeded(self) -> float:
+        """The share of choices that follow a taste, by maximum likelihood. The rest are even."""
+        shares, weights = np.linspace(0.5, 0.99, 50), self.weights()[:, :: DRAWS // 64]
+        fits = np.zeros(len(shares))
+        for sets, columns in self.population.answered:
+            first = scipy.special.softmax(sets.sign[:, None, None] * columns @ weights, 1).mean(2)
+            mixed = shares[:, None] * first[:, 0] + (1 - shares[:, None]) / first.shape[1]
+            fits += np.log(mixed) @ sets.won[:, 0]
+        return shares[fits.argmax()]
+
     def shares(self, rows: Rows, none: Any, rater: Any = None) -> Floats:
         """The chance that each option is chosen. Those marked in `none` are "none of these".
 
@@ -127,7 +138,8 @@ class Survey:
         if population.optional and not none.any():
             columns = np.vstack([columns, population.none])
         chances = scipy.special.softmax(columns @ self.weights(rater), 0).mean(1)[: len(none)]
-        careful = (
-            1.0 if rater is None else population.careful(population.of(self.positions[rater]))[0]
-        )
+        if rater is None:
+            careful = self._heeded
+        else:
+            [careful] = population.careful(population.of(self.positions[rater]))
         return careful * chances / chances.sum() + (1 - careful) / len(chances)
