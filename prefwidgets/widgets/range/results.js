@@ -17,12 +17,12 @@ export function resultsView({ kernel }) {
     if (!results) return;
     page = results.page;
     const labels = (columns) => columns.map(({ label }) => label);
-    const header = ["result", ...labels([...results.inputs, ...results.notes]), "meets", ...labels(results.outputs), ""];
+    const header = ["result", ...labels(results.inputs), ...results.notes, "meets", ...labels(results.outputs), ""];
     const doubted = (id, { name }) => results.doubts.some((doubt) => doubt.id === id && doubt.output === name);
     const rows = results.rows.map((row) => {
       const values = row.values.map((text, i) => (doubted(row.id, results.outputs[i]) ? h("mark", text) : text));
       const meets = row.failed ? "failed" : row.meets.length > 0 && h("span.pw-range-hit", row.meets.join(", "));
-      const change = quiet("Change…", () => changeDialog(kernel, row, results), { "aria-label": `Change ${row.name}` });
+      const change = quiet("Change…", () => changeDialog(kernel, row), { "aria-label": `Change ${row.name}` });
       return [row.name, ...row.design, ...row.notes, meets, ...values, change];
     });
     refill(holder, rows.length ? table("Results, newest first", header, rows, results.outputs.length + 1) : h("p", "There is no result yet."));
@@ -35,9 +35,10 @@ export function resultsView({ kernel }) {
 }
 
 /** Only the boxes that were changed are sent, so the others keep all their digits. */
-function changeDialog(kernel, row, { key, inputs, outputs, notes }) {
-  const editors = (columns, texts) => columns.flatMap((column, i) => (column.editable ? [cellEditor(column, column.label, texts[i])] : []));
-  const boxes = [editors(outputs, row.values), editors([key], [row.key]), editors(inputs, row.design), editors(notes, row.notes)].flat();
+async function changeDialog(kernel, row) {
+  const cells = await kernel.call("cells", { result: row.id });
+  if (!cells) return;
+  const boxes = cells.map((cell) => cellEditor(cell, cell.label, cell.text));
   const failed = input("checkbox", "failed", { checked: row.failed });
   function save() {
     const changed = [...boxes.flatMap((box) => box.change()), ...(failed.checked === row.failed ? [] : [["failed", failed.checked]])];

@@ -47,14 +47,12 @@ def results(study: RangeStudy, page: int) -> Json:
     chosen = [*reversed(range(len(ids)))][page * PAGE :][:PAGE]
     frame, written = data.frame.iloc[chosen], data.written[single_outputs(data.outputs)]
     inputs, designs = _designs(study.domain, frame)
-    notes = frame.iloc[:, [*frame].index("failed") + 1 :].iloc[:, :MOST_COLUMNS]
-    keys = [key_of(study.domain, design) for design in data.designs]
+    notes = frame[_notes(frame)[:MOST_COLUMNS]]
     met = {str(target.name): data.meeting(target) for target in study.targets}
     rows = [
         {
             "id": ids[row],
             "name": title(data, data.names[row], data.designs[row]),
-            "key": study.domain.label(key) if (key := keys[row]) in study.domain.positions else "",
             "design": design,
             "values": [*map(_cell, values)],
             "failed": bool(data.failed[row]),
@@ -65,17 +63,25 @@ def results(study: RangeStudy, page: int) -> Json:
             chosen, designs, written.to_numpy(object)[chosen], notes.to_numpy(object), strict=True
         )
     ]
-    columns = {
-        "key": {
-            "name": study.domain.key_column,
-            "label": "candidate",
-            "editable": study.domain.finite,
-        },
-        "inputs": inputs,
-        "outputs": _outputs(study),
-        "notes": [{"name": str(name), "label": str(name), "editable": True} for name in notes],
-    }
+    columns = {"inputs": inputs, "outputs": _outputs(study), "notes": [*map(str, notes)]}
     return columns | {"rows": rows, "page": page, "pages": pages, "doubts": doubts(study)}
+
+
+def cells(study: RangeStudy, result: str) -> list[Json]:
+    """All of one result that can be corrected. In a pool, the candidate stands for its inputs."""
+    if result not in study.result_ids:
+        raise ValueError("That result has just been changed or removed.")
+    data, domain, row = study.data, study.domain, study.result_ids.index(result)
+    sheet, key = study.results_sheet().iloc[row], key_of(domain, data.designs[row])
+    found = [each | {"text": _cell(sheet[each["name"]])} for each in _outputs(study, curves=True)]
+    if domain.finite:
+        name = domain.label(key) if key in domain.positions else ""
+        found.append({"name": domain.key_column, "label": "candidate", "text": name})
+    else:
+        inputs, [design] = _designs(domain, data.frame.iloc[[row]])
+        found += [each | {"text": text} for each, text in zip(inputs, design, strict=True)]
+    notes = _notes(data.frame)
+    return found + [{"name": str(n), "label": str(n), "text": _cell(sheet[n])} for n in notes]
 
 
 def doubts(study: RangeStudy) -> list[Json]:
@@ -113,9 +119,9 @@ def chances(bands: pd.DataFrame) -> Json:
 def outcome(told: Told) -> Json:
     """What a call changed."""
     counts = repr(told).partition("\n")[0]
-    cells = {"changes": _cells(told.changes), "kept": _cells(told.kept)}
+    tables = {"changes": _cells(told.changes), "kept": _cells(told.kept)}
     remarks = [each for each in told.remarks if "far from every other" not in each]  # see `doubts`
-    return cells | {"says": f"Results: {counts}.", "remarks": [*map(without_python, remarks)]}
+    return tables | {"says": f"Results: {counts}.", "remarks": [*map(without_python, remarks)]}
 
 
 def _designs(domain: Domain, rows: pd.DataFrame) -> tuple[list[Json], list[list[str]]]:
@@ -123,13 +129,17 @@ def _designs(domain: Domain, rows: pd.DataFrame) -> tuple[list[Json], list[list[
     features = [] if domain.finite and len(domain.features) > MOST_COLUMNS else domain.features
     inputs = [_column(each, editable=not domain.finite) for each in features]
     bare = [replace(feature, unit=None) for feature in features]
-    cells = rows[[feature.name for feature in features]].to_numpy(object)
-    return inputs, [[f.show(cell) for f, cell in zip(bare, row, strict=True)] for row in cells]
+    values = rows[[feature.name for feature in features]].to_numpy(object)
+    return inputs, [[f.show(cell) for f, cell in zip(bare, row, strict=True)] for row in values]
 
 
-def _outputs(study: RangeStudy) -> list[Json]:
-    names, units = single_outputs(study.outputs), study.units
+def _outputs(study: RangeStudy, *, curves: bool = False) -> list[Json]:
+    names, units = study.outputs if curves else single_outputs(study.outputs), study.units
     return [_column(Feature(name, "number", unit=units.get(name))) for name in names]
+
+
+def _notes(frame: pd.DataFrame) -> list[Any]:
+    return [*frame.columns[frame.columns.get_loc("failed") + 1 :]]
 
 
 def _column(feature: Feature, editable: bool = True) -> Json:

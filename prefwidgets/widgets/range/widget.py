@@ -119,6 +119,9 @@ class RangeWidget(StudyView[RangeStudy]):
     def on_results(self, page: int) -> Json:
         return sheets.results(self._fitted(), page)
 
+    def on_cells(self, result: str) -> list[Json]:
+        return sheets.cells(self.study, result)
+
     def on_nearest_design(self, target: Json) -> Json:
         return inputs.nearest_design(self.study, target_from_json(target))
 

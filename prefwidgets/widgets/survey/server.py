@@ -37,6 +37,7 @@ class Server:
         import segno
 
         host = network_address() if network is True else network or "127.0.0.1"
+        job = cloudpickle.dumps((visit, host, port))
         self._process = subprocess.Popen(
             [sys.executable, "-m", __name__],
             stdin=subprocess.PIPE,
@@ -45,7 +46,7 @@ class Server:
             start_new_session=True,  # interrupting a cell must not end the survey
         )
         assert self._process.stdin and self._process.stdout
-        cloudpickle.dump((visit, host, port), self._process.stdin)
+        self._process.stdin.write(job)
         self._process.stdin.flush()
         self.address = self._process.stdout.readline().decode().strip()
         if not self.address.startswith("http://"):

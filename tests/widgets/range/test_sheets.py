@@ -90,14 +90,29 @@ def test_every_result_is_on_some_page_with_its_limits_and_notes(call):
     assert rows[-1]["values"] == ["<0.02"]
 
 
+def test_every_cell_of_a_result_can_be_corrected_and_corrected_back(call):
+    points = [f"bin {k}" for k in range(15)]
+    study = pw.RangeStudy({"t": (0.0, 9.0), "pot": [*"pq"], "lid": [True, False]}, points)
+    notes = {f"note {k}": "as was" for k in range(10)}
+    study.tell({"t": 2.0, "pot": "p", "lid": True, **dict.fromkeys(points, 1.5), **notes})
+    widget, before = pw.RangeWidget(study), study.results
+    cells = call(widget, "cells", result=study.result_ids[0])
+    assert {cell["name"] for cell in cells} == {"t", "pot", "lid", *points, *notes}
+    changed = {"t": "3", "pot": "q", "lid": "no", "bin 14": "2.5", "note 9": "mended"}
+    call(widget, "correct", result=study.result_ids[0], cells=changed)
+    assert study.results[[*changed]].iloc[0].tolist() == [3, "q", False, 2.5, "mended"]
+    back = {cell["name"]: cell["text"] for cell in cells if cell["name"] in changed}
+    assert call(widget, "correct", result=study.result_ids[0], cells=back)["kept"] == []
+    pd.testing.assert_frame_equal(study.results, before)
+
+
 def test_a_pools_result_is_moved_to_the_candidate_that_was_really_run(call):
     pool = pd.DataFrame({"name": ["Ash", "Elm", "Oak"], "dose": [1, 2, 4]})
     study = pw.RangeStudy(pool, "y", label="name")
     study.tell(pd.DataFrame({"name": ["Ash"], "y": [3.5]}))
-    results = call(widget := pw.RangeWidget(study), "results", page=0)
-    [row], key = results["rows"], results["key"]
-    assert (row["key"], key["editable"]) == ("Ash", True)
-    call(widget, "correct", result=row["id"], cells={key["name"]: "oak"})
+    output, key = call(widget := pw.RangeWidget(study), "cells", result=study.result_ids[0])
+    assert (output["text"], key["text"]) == ("3.5", "Ash")
+    call(widget, "correct", result=study.result_ids[0], cells={key["name"]: "oak"})
     assert study.results[["dose", "y"]].to_dict("index") == {"Oak": {"dose": 4, "y": 3.5}}
 
 
