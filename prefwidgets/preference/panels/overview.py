@@ -1,6 +1,5 @@
 """What a panel shows, in words, for its widget and its report."""
 
-import math
 from typing import Any
 
 from prefwidgets.preference.explanation.findings import findings
@@ -39,10 +38,10 @@ def segments(panel: Panel, k: int | None = None) -> dict[str, Any]:
 
 
 def _trade_offs(segment: Segment, usual: list[TradeOff]) -> list[str]:
-    """Only those that can be told, and whose sign is clear."""
+    """Only those that can be told, so that the margin of error is less than the value."""
     found = [segment.trade_off(each.of, each.per) for each in usual]
     found = found or findings(segment.analysis).trade_offs
-    return [str(each) for each in found if 0 < each.low * each.high < math.inf]
+    return [str(each) for each in found if each.high - each.low < 2 * abs(each.value)]
 
 
 def careless(panel: Panel) -> str:
