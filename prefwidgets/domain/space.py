@@ -182,7 +182,7 @@ class Space(Domain):
 
     def stored(self, option: Option) -> dict[str, Any]:
         values = dict(option)
-        return {name: values[name] for name in self.dimensions}
+        return {name: values.get(name) for name in self.dimensions}
 
     public = stored
 
@@ -191,7 +191,7 @@ class Space(Domain):
 
     def label(self, option: Option) -> str:
         values = dict(option)
-        return ", ".join(f"{f.name} {f.show(values[f.name])}" for f in self.features)
+        return ", ".join(f"{f.name} {f.show(values.get(f.name))}" for f in self.features)
 
     def frame_of(self, options: Sequence[Option], index: pd.Index) -> pd.DataFrame:
         return pd.DataFrame([*map(dict, options)], index, [*self.dimensions])
@@ -199,7 +199,7 @@ class Space(Domain):
     def codes_of(self, options: Sequence[Option]) -> Floats:
         rows, codes = [*map(dict, options)], np.empty((len(options), len(self.features)))
         for j, feature in enumerate(self.features):
-            values = [row[feature.name] for row in rows]
+            values = [row.get(feature.name) for row in rows]  # blank from before it was an input
             places = {level: place for place, level in enumerate(feature.levels)}
             codes[:, j] = [places.get(value, UNSEEN) for value in values] if places else values
         return codes
@@ -216,7 +216,7 @@ class Space(Domain):
     def matches(self, newer: Domain) -> dict[Option, Option] | None:
         """A space goes on as another in which each of its points can still be written."""
         kept = {feature.name: feature for feature in newer.features}
-        holds = kept.keys() == self.dimensions.keys() and all(
+        holds = kept.keys() >= self.dimensions.keys() and all(
             kept[each.name].kind == each.kind and set(kept[each.name].levels) >= set(each.levels)
             for each in self.features
         )

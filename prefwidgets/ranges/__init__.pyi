@@ -2,6 +2,7 @@ from .botorch import (
     Heaviside as Heaviside,
     LogToleranceBall as LogToleranceBall,
     ToleranceBall as ToleranceBall,
+    qToleranceBall as qToleranceBall,
 )
 from .diversity import (
     delta_uniqueness as delta_uniqueness,

@@ -11,7 +11,13 @@ from prefwidgets.ranges.cost import Cost
 from prefwidgets.ranges.figures import plotting as plot
 from prefwidgets.ranges.figures.marks import Marks, experiments
 from prefwidgets.ranges.figures.plotting import Spec, plotted
-from prefwidgets.ranges.figures.wording import MOST_COLUMNS, at_fixed, number, single_outputs
+from prefwidgets.ranges.figures.wording import (
+    MOST_COLUMNS,
+    at_fixed,
+    number,
+    on_screen,
+    single_outputs,
+)
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Target
@@ -150,7 +156,11 @@ def portfolio_figure(
     posts = np.tile([0, 1, np.nan], len(x))
     traces = [plot.line("", x.repeat(3), posts, plot.GREY, width=1, showlegend=False)]
     for (key, hit), y, colour in zip(hits.iterrows(), heights, cycle(plot.SERIES), strict=False):
-        name = f"result {key}" if pd.isna(hit["proposal"]) else f"proposal {hit['proposal']}"
+        name = (
+            on_screen(f"result {key}")
+            if pd.isna(hit["proposal"])
+            else f"proposal {hit['proposal']}"
+        )
         name = pool.label(pool.option(key)) if pool.finite else name
         texts = [f"{name}, {f.name}: {f.show(hit[f.name], 4)}" for f in features]
         hover = texts.__getitem__
@@ -158,7 +168,7 @@ def portfolio_figure(
     ends: list[dict[str, Any]] = [
         {"x": j, "y": y, "text": f.show(f.value(code), 3), "showarrow": False}
         for j, f in enumerate(features)
-        for y, code in ((-0.06, f.low), (1.06, f.high))
+        for y, code in _labelled(f, hits[f.name])
     ]
     names = {"tickvals": x.tolist(), "ticktext": [str(feature.name) for feature in features]}
     return plot.figure(
@@ -169,6 +179,14 @@ def portfolio_figure(
         annotations=ends,
         margin={"l": 10, "r": 10, "t": 30, "b": 30},
     )
+
+
+def _labelled(feature: Feature, values: pd.Series) -> list[tuple[float, float]]:
+    """The heights and codes to label on an axis: a number's ends, or each level that is drawn."""
+    if not feature.levels:
+        return [(-0.06, feature.low), (1.06, feature.high)]
+    codes = np.unique(feature.codes(values.dropna()))
+    return [(float(feature.to_unit(code)) + 0.04, code) for code in codes if code >= 0]
 
 
 def _spanning(values: pd.Series) -> Feature:

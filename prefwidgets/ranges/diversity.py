@@ -14,7 +14,18 @@ from prefwidgets.numerics import Floats
 
 
 def delta_uniqueness(points: ArrayLike, delta: float) -> int:
-    """N(δ): how many points are kept, in order, when each must be over δ from those kept."""
+    """Count N(δ): the points that are kept, in order, when each must be over δ from those kept.
+
+    Args:
+        points: A row for each design, as `study.to_unit` gives them.
+        delta: The distance δ.
+
+    Returns:
+        How many are kept.
+
+    Raises:
+        ValueError: If `delta` is below 0, or a point is not finite.
+    """
     if not delta >= 0:
         raise ValueError(f"delta is a distance, so it must be 0 or more, not {delta!r}.")
     left, kept = _as_points(points), 0
@@ -24,10 +35,18 @@ def delta_uniqueness(points: ArrayLike, delta: float) -> int:
 
 
 def diversity_score(points: ArrayLike, budget: int, *, reach: float | None = None) -> float:
-    """The area under N(δ) for δ = 0, 0.1, ... below `reach`, over `budget` · `reach`.
+    """Give the area under N(δ) for δ = 0, 0.1, ... below `reach`, over `budget` · `reach`.
 
-    `points` are one target's hits, and `budget` the number of designs proposed for it.
-    `reach` is 0.1·√d unless given. In one dimension that leaves no step, so δ is 0 and 0.1.
+    Args:
+        points: One target's hits, as `study.to_unit` gives them.
+        budget: The number of designs that were proposed for it.
+        reach: By default 0.1·√d. In one dimension that leaves no step, so δ is 0 and 0.1.
+
+    Returns:
+        The paper's score, from 0 to 1.
+
+    Raises:
+        ValueError: If `budget` or `reach` is not above 0, or a point is not finite.
     """
     hits = _as_points(points)
     if budget <= 0 or (reach is not None and reach <= 0):
@@ -39,10 +58,14 @@ def diversity_score(points: ArrayLike, budget: int, *, reach: float | None = Non
 
 
 def target_fidelity(proposed_for: Sequence[Any], target: Any) -> float:
-    """The share of a target's hits that were proposed for it: 1 − the off-target rate.
+    """Give the share of a target's hits that were proposed for it: 1 − the off-target rate.
 
-    `proposed_for` names, for each of the target's hits, the target that proposed it.
-    With no hits it is NaN.
+    Args:
+        proposed_for: For each of the target's hits, the target that proposed it.
+        target: Its name.
+
+    Returns:
+        That share, or NaN with no hits.
     """
     own = [each == target for each in proposed_for]
     return sum(own) / len(own) if own else np.nan

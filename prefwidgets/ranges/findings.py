@@ -1,22 +1,19 @@
 """What a range study has to say, in sentences that the widget and the report share."""
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from prefwidgets.ranges.explanation.regions import Region
-from prefwidgets.ranges.figures.wording import at_fixed, number, single_outputs
+from prefwidgets.ranges.figures.wording import at_fixed, number, on_screen, percent, single_outputs
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
-from prefwidgets.words import counted
+from prefwidgets.words import counted, listed
 
 MOST_NAMED = 6  # of an input's untried choices
-NO_REGION = (
-    "No range of settings is yet known in which 8 runs in 10 are hits. More results, or a wider "
-    "target, may give one."
-)
+RELATED = 0.4  # a correlation worth the name
 EFFECTS = (
     "How far each output typically moves, in its own units, when one input is varied over its "
     "range. These are the model's estimates."
@@ -37,7 +34,8 @@ def tally(study: RangeStudy, target: Ball | Window | None) -> str:
     )
     others = f", and {np.sum(~data.at_fixed):,} at other values" * (not data.at_fixed.all())
     hits = f"{counted(int(data.meeting(target).sum()), 'hit')} in " if target else ""
-    return hits + results + others
+    earlier = sum(len(each.results) for each in data.warm_starts)
+    return hits + results + others + f", after a warm start from {earlier:,}" * bool(earlier)
 
 
 def findings(study: RangeStudy, target: Ball | Window) -> Iterator[Finding]:
@@ -50,10 +48,49 @@ def findings(study: RangeStudy, target: Ball | Window) -> Iterator[Finding]:
     yield from distrust(study, target)
     if target in study.targets and (stalled := study.stalled(target.name)):
         yield Finding("experiments", stalled)
-    for region in study.regions(target)[:1]:
-        yield Finding("regions", f"Best region: {region.says}.", warns=False)
+    if lost := lost_constraint(study):
+        yield Finding("regions", lost)
+    else:
+        regions = study.regions(target)
+        yield Finding(
+            "regions", f"Best region: {regions[0]}." if regions else regions.advice, False
+        )
+    yield from (Finding("results", each, warns=False) for each in related_campaigns(study))
     if sentence := untried(study):
         yield Finding("experiments", sentence, warns=False)
+
+
+def lost_constraint(study: RangeStudy) -> str | None:
+    """Why a reopened study cannot tell which designs are possible, if it cannot."""
+    try:
+        study.domain.check_can_ask()
+    except ValueError as error:
+        return str(error)
+    return None
+
+
+def related_campaigns(study: RangeStudy) -> Iterator[str]:
+    """How like this study's own are the results at other fixed values, and each warm start's."""
+    data = study.data
+    counts = [int(np.sum(~data.at_fixed)), *(len(each.results) for each in data.earlier)]
+    for campaign, count in (each for each in enumerate(counts, 1) if each[1]):
+        draws = study.surrogate.relatedness(campaign)
+        which = "at other fixed values" if campaign == 1 else f"of warm start {campaign - 1}"
+        if not len(draws) or (
+            draws.min() < RELATED and draws.max() > -RELATED and np.ptp(draws) > RELATED
+        ):
+            how = "cannot yet be compared with this study's own"
+        else:
+            mean = draws.mean()
+            how = (
+                "go with"
+                if mean > RELATED
+                else "run against"
+                if mean < -RELATED
+                else "say little of"
+            )
+            how += f" this study's own (correlation {mean:.1f})"
+        yield f"The {counted(count, 'result')} {which} {how}."
 
 
 def distrust(study: RangeStudy, target: Ball | Window) -> Iterator[Finding]:
@@ -72,7 +109,7 @@ def doubt_in_words(doubt: pd.Series) -> str:
         if np.isnan(doubt["expected"])
         else f"not near the expected {expected}"
     )
-    return f"Check {doubt['result']}: its {doubt['output']} of {value} is {why}."
+    return f"Check {on_screen(doubt['result'])}: its {doubt['output']} of {value} is {why}."
 
 
 def untried(study: RangeStudy) -> str:
@@ -85,14 +122,28 @@ def untried(study: RangeStudy) -> str:
 
 def run_to_test(study: RangeStudy, region: Region) -> str:
     """The run that would best test a region."""
-    return study.domain.label(study.domain.option(region.test))
+    run = study.domain.label(study.domain.option(region.test))
+    return run if region.untried else f"{run} again"
 
 
-def regions_table(study: RangeStudy, target: Ball | Window) -> pd.DataFrame:
+def regions_table(study: RangeStudy, regions: list[Region]) -> pd.DataFrame:
     """Numbered as on the map."""
-    regions = study.regions(target) if study.informs(target) else []
     rows = [(region.says, run_to_test(study, region)) for region in regions]
     return pd.DataFrame(rows, range(1, len(rows) + 1), ["region", "to test it, run"])
+
+
+def usual_stray(study: RangeStudy) -> dict[Any, float]:
+    """A round fiftieth of each free number's range: what to offer for `set_point`."""
+    free = [f for f in study.domain.features if f.kind == "number" and f.name not in study.fixed]
+    return {f.name: float(f"{(f.high - f.low) / 50:.1g}") for f in free if not f.log}
+
+
+def set_point_in_words(study: RangeStudy, target: Ball | Window, stray: Mapping[Any, float]) -> str:
+    point, domain = study.set_point(stray, target), study.domain
+    widths = [f"{f.name} ± {f.show(stray[f.name])}" for f in domain.features if stray.get(f.name)]
+    straying = f" while its inputs stray ({listed(widths, MOST_NAMED, ', ')})" * bool(widths)
+    design = domain.label(domain.option(point))
+    return f"Set point: {design}. Its chance is {percent(point['chance'])}{straying}."
 
 
 def effects_table(study: RangeStudy) -> pd.DataFrame:

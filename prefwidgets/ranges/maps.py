@@ -78,7 +78,7 @@ def probability_map(
 
     `axes` are one or two inputs. In a space, the others are as in `held`; without it, each spot
     shows the best over them. `regions` are the numbers of those to draw, from 1; by default all.
-    A `rough` map is coarser and quicker, for following a slider.
+    A `rough` map is coarser and quicker, for following a slider, and by default has no regions.
     """
     target, data = plot.chosen_target(study, target), study.data
     domain, names = data.offer, [each.name for each in data.domain.features]
@@ -95,8 +95,9 @@ def probability_map(
         spec = plot.figure(view.marks(), caption, **view.layout())
         return spec if spec["data"] else plot.notice(caption)
     assert isinstance(domain, Table | Space)
+    domain.check_can_ask()
     spec = view.of_pool(domain) if isinstance(domain, Table) else view.of_space(domain, held)
-    if len(axes) == 2 and (regions is None or regions):
+    if len(axes) == 2 and (regions or (regions is None and not rough)):
         found = dict(enumerate(study.regions(target), 1))
         wanted = {number: found[number] for number in found if regions is None or number in regions}
         lines, numbers = outlines(wanted, view.features, held)
@@ -179,8 +180,7 @@ class _Map:
         grid = self._slice(space, held)
         rows, count = grid.best(self.scorer), len(grid.allowed)
         if len(self.axes) == 2 and not self.scorer.rough:
-            results = len(self.study.data.codes)
-            grid = refine(space, self.study.surrogate, self.axes, grid, rows, results)
+            grid = refine(space, self.study.surrogate, self.axes, grid, rows)
             rows = grid.best(self.scorer)
         chance = grid.on_grid(self.scorer.chance(grid.forecast[rows]))
         caption = self.verdict(chance, held is not None and len(self.inputs) > len(self.axes))
@@ -218,7 +218,7 @@ class _Map:
             require_columns(held, space.dimensions)
             any_value = {each.name: each.value(each.low) for each in self.features}
             designs = (tuple(space.point({**held, **data.fixed, **any_value})),)
-        return take_slice(space, self.study.surrogate, self.axes, designs, len(data.codes))
+        return take_slice(space, self.study.surrogate, self.axes, designs)
 
     def _profile(self, grid: Slice, rows: Any, chance: Floats, hover: Hover, caption: str) -> Spec:
         """Over one input: the chance, and above it the first outputs with their bands."""

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from prefwidgets.domain.features import as_frame
+from prefwidgets.domain.features import as_frame, to_codes
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
 from prefwidgets.ranges.proposing import fit_surrogate
 from prefwidgets.ranges.results.checks import far_out
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.read import RESULT_ID, Rows
-from prefwidgets.ranges.results.told import listed
-from prefwidgets.ranges.targets import Target
 from prefwidgets.threads import one_thread
+from prefwidgets.words import listed
 
 
 class LatestFit:
@@ -44,7 +43,7 @@ class LatestFit:
         self._mentioned.update(odd)
         return (
             f"The model sets aside {listed(odd, 5)}, which the other results contradict. See "
-            "`outliers()`, and `correct`, `remove` or `confirm` each."
+            "`outliers()`, and `correct`, `remove` or `confirm` each. A hit is proposed again."
         )
 
 
@@ -58,8 +57,12 @@ def designs(data: Measurements, rows: Rows | None) -> pd.DataFrame:
     return frame.assign(**{name: value for name, value in data.fixed.items() if name not in frame})
 
 
-def up_to_date(batch: pd.DataFrame, forecast: Forecast, targets: Sequence[Target]) -> pd.DataFrame:
+def pending(data: Measurements, surrogate: Surrogate) -> pd.DataFrame:
     """A proposal whose own target has gone is shown for the one that it most likely meets."""
+    batch, targets = data.batch(data.ledger.pending), data.targets
+    forecast = surrogate.forecast(
+        data.encoded(to_codes(data.domain.features, batch), lambda: batch)
+    )
     predicted = {
         f"predicted_{name}": forecast.mean[:, j] for j, name in enumerate(forecast.outputs)
     }

@@ -1,18 +1,20 @@
 """From a study's results to its model, and from that to its next batch."""
 
+import json
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
+from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import encode
 from prefwidgets.domain.values import plain
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.cost import Cost, costs
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.inputs import Inputs
-from prefwidgets.ranges.model.surrogate import Progress, Surrogate
+from prefwidgets.ranges.model.surrogate import Progress, Structure, Surrogate, TrainingData
 from prefwidgets.ranges.results.ledger import Proposal
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.search.acquisitions import Objective
@@ -20,29 +22,42 @@ from prefwidgets.ranges.search.batch import choose
 from prefwidgets.ranges.search.candidates import Candidates, candidates_for
 from prefwidgets.ranges.search.progress import Levels, describe_stall
 from prefwidgets.ranges.search.worth import Observations
+from prefwidgets.ranges.settings import descriptors_from_json
 from prefwidgets.ranges.targets import Target
 
 LARGEST_BATCH = 2000
 
 
 def fit_surrogate(
-    data: Measurements, earlier: Surrogate | None, progress: Progress | None
+    data: Measurements, earlier: Surrogate | None = None, progress: Progress | None = None
 ) -> Surrogate:
-    """Its rows are the results in `data.order`."""
-    domain, rows = data.domain, data.order
+    """Its first rows are the results in `data.order`."""
+    features = data.domain.features
+    described = json.dumps(data.described)
+    inputs = _inputs(data.domain, described, tuple(data.molecules))
+    fixed = np.full(sum(feature.width for feature in features), np.nan)
+    if data.fixed and data.at_fixed.any():  # until then, nothing shows the others to differ
+        held = np.repeat([f.name in data.fixed for f in features], [f.width for f in features])
+        fixed[held] = data.points[data.at_fixed.argmax(), held]
+    structure = Structure(inputs, data.outputs, fixed, data.flat_sd, data.correlated)
+    own = structure.placed(data.points)
+    if not data.domain.finite and not (old := np.isnan(data.codes).any(1)).all():
+        own[old, -1] = 1  # they are from before the space gained an input
+    others = [np.insert(c.points, len(fixed), k, axis=1) for k, c in enumerate(data.earlier, 2)]
+    campaigns = [data, *data.earlier]
+
+    def stacked(name: str) -> Any:
+        return np.concatenate([getattr(each, name)[each.order] for each in campaigns])
+
+    x = np.vstack([own[data.order], *others])
+    training = TrainingData(x, *map(stacked, ("limited", "censored", "confirmed", "failed")))
+    return Surrogate(structure, training, earlier, progress)
+
+
+@lru_cache(maxsize=4)
+def _inputs(domain: Domain, described: str, molecules: tuple[str, ...]) -> Inputs:
     pool = domain.codes_of([*domain.positions]) if domain.finite else None
-    return Surrogate(
-        Inputs.of(domain.features, pool, data.descriptors),
-        data.points[rows],
-        data.limited[rows],
-        data.outputs,
-        failed=data.failed[rows],
-        censored=data.censored[rows],
-        confirmed=data.confirmed[rows],
-        correlated=data.correlated,
-        earlier=earlier,
-        progress=progress,
-    )
+    return Inputs.of(domain.features, pool, descriptors_from_json(json.loads(described)), molecules)
 
 
 def objective_of(data: Measurements, target: Target) -> Objective:
@@ -60,8 +75,9 @@ def propose(
     pending = [ledger.proposals[number].design for number in ledger.pending]
     rng = np.random.default_rng([seed, len(ledger.proposals)])
     taken = [*(data.taken if domain.finite else data.designs), *pending]
+    repeats = to_repeat(data, surrogate)[: n if acquisition != "random" else 0]
     candidates = candidates_for(domain, taken, min(n, LARGEST_BATCH + 1), rng)
-    n = min(n, len(candidates.points))
+    n = min(n - len(repeats), len(candidates.points))
     if n > LARGEST_BATCH:
         raise ValueError(f"A batch holds at most {LARGEST_BATCH:,} designs. Ask for fewer.")
     # The turn passes on between batches, so that small ones are fair too.
@@ -73,17 +89,33 @@ def propose(
         cost=partial(_costs, data.cost, candidates) if data.cost else None,
     )
     picks = choose(candidates, turns, observed, surrogate, acquisition)
-    forecast = surrogate.forecast(candidates.points[[pick.candidate for pick in picks]])
+    chosen = [(data.designs[row], k) for row, k in repeats]
+    chosen += [(candidates.design(position), k) for position, k in picks]
+    points = data.points[[row for row, _ in repeats]], candidates.points[[p for p, _ in picks]]
+    forecast = surrogate.forecast(np.vstack(points))
     chances = [target.probability(forecast) for target in targets]
     return [
         Proposal(
-            candidates.design(position),
+            design,
             targets[k].name if targets else None,
             plain(chances[k][i]) if targets else None,
             dict(zip(data.outputs, map(plain, forecast.mean[i]), strict=True)),
         )
-        for i, (position, k) in enumerate(picks)
+        for i, (design, k) in enumerate(chosen)
     ]
+
+
+def to_repeat(data: Measurements, surrogate: Surrogate) -> list[tuple[int, int]]:
+    """The hits that rest on one reading which is an outlier, each with a target that it meets."""
+    odd, found = surrogate.outliers[np.argsort(data.order)], {}
+    pending = [data.ledger.proposals[number].design for number in data.ledger.pending]
+    for k, target in enumerate(data.targets if odd.any() else ()):
+        for row in np.flatnonzero(data.meeting(target) & target.select(odd, data.outputs).any(1)):
+            design = data.designs[row]
+            once = [*data.designs, *pending].count(design) == 1
+            if once and data.offer.offers([design])[0]:
+                found[int(row)] = k
+    return [*found.items()]
 
 
 def untried(data: Measurements) -> dict[Any, list[Any]]:

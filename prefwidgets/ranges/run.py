@@ -17,8 +17,8 @@ from prefwidgets.tables import require_columns
 Function = Callable[[pd.Series], Any]
 """From one design to its outputs: a mapping, or the values in the order of the study's outputs."""
 
-MISTAKES = (NameError, AttributeError, LookupError, TypeError, ImportError, SyntaxError)
-"""What a slip in the function's code raises. These say nothing about the design."""
+FAILURES = (RuntimeError, ArithmeticError, TimeoutError, np.linalg.LinAlgError)
+"""With the user's own kinds of error, what a simulation raises for a design that it cannot do."""
 PATIENCE = 8
 """How many designs may fail before the function has worked once."""
 
@@ -119,14 +119,22 @@ def _evaluate(
 def _attempt(function: Function, design: pd.Series) -> tuple[Any, str | None]:
     try:
         return function(design), None
-    except MISTAKES as error:
+    except Exception as error:
+        if _is_failure(error):
+            return None, f"{type(error).__name__}: {error}"
         error.add_note(
             "This looks like a slip in the function, so the run stopped and the design is still "
             "pending. For an experiment that fails, raise RuntimeError or return NaN."
         )
         raise
-    except Exception as error:
-        return None, f"{type(error).__name__}: {error}"
+
+
+def _is_failure(error: Exception) -> bool:
+    """Python's other errors, and libraries' kinds of them, say nothing about the design."""
+    builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+    if builtin in (NotImplementedError, RecursionError):
+        return False
+    return isinstance(error, FAILURES) or builtin is Exception
 
 
 def _row(number: int, outputs: list[str], returned: Any, error: str | None) -> dict[str, Any]:

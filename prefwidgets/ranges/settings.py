@@ -12,9 +12,10 @@ from prefwidgets.ranges.model.inputs import Inputs
 from prefwidgets.ranges.search.acquisitions import ACQUISITIONS
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
 from prefwidgets.tables import require_columns
+from prefwidgets.words import as_list
 
 Settings = Mapping[str, Any]
-OPTIONAL = ("fixed", "cost", "descriptors")
+OPTIONAL = ("fixed", "cost", "descriptors", "molecules")
 """The settings that a journal may lack."""
 RESERVED = ("proposal", "target", "probability", "proposed_for", "failed")
 """The columns that a study adds to the user's."""
@@ -26,6 +27,8 @@ def to_json(given: Settings) -> dict[str, Any]:
     if "targets" in given:
         stored["targets"] = targets_to_json(() if given["targets"] is None else given["targets"])
     stored |= {name: _plainly(given[name]) for name in ("fixed", "cost") if name in given}
+    if given.get("molecules") is not None:
+        stored["molecules"] = [*map(str, as_list(given["molecules"]))]
     if (tables := given.get("descriptors")) is not None:
         if not isinstance(tables, Mapping) or {*map(type, tables.values())} - {pd.DataFrame}:
             raise ValueError('descriptors= maps a category to a DataFrame: {"ligand": table}.')
@@ -78,8 +81,11 @@ def check_against(domain: Domain, settings: Settings) -> None:
     outputs, columns = settings["outputs"], [column.name for column in domain.columns]
     if not outputs or len(set(outputs)) < len(outputs):
         raise ValueError(f'Name each output once, as in outputs=["slump", "flow"], not {outputs}.')
-    if not domain.features:
+    require_columns(molecules := settings.get("molecules") or (), columns)
+    if not (features := domain.features):
         raise ValueError("No column of the pool varies, other than names and ids. Add a feature.")
+    for name in {*outputs} & {*columns}:
+        raise ValueError(f"{name!r} is an input, so it cannot be an output too. Rename one.")
     ours = {*RESERVED, *(f"{kind}_{name}" for name in outputs for kind in ("predicted", "limit"))}
     for name in ours.intersection([*outputs, *columns]):
         raise ValueError(f"A batch has a column {name!r} of its own. Rename yours.")
@@ -89,7 +95,9 @@ def check_against(domain: Domain, settings: Settings) -> None:
             f"A setting names the column {header!r}, whose header is not text. Make the study "
             "from pool.rename(columns=str)."
         )
-    Inputs.of(domain.features, None, descriptors_from_json(settings.get("descriptors")))
+    for name in {*molecules} - {each.name for each in features if each.kind == "category"}:
+        raise ValueError(f"molecules= names {name!r}, which is not a column of SMILES.")
+    Inputs.of(features, None, descriptors_from_json(settings.get("descriptors")), molecules)
     domain.holding(settings.get("fixed") or {})
     if (cost := settings.get("cost")) is not None:
         costs(cost, _some_designs(domain).assign(**dict.fromkeys(outputs, 0.0)))
@@ -109,6 +117,8 @@ def in_words(name: str, value: Any) -> str:
         return "; ".join(target_in_words(target_from_json(stored)) for stored in value)
     if name == "descriptors":
         return ", ".join(f"{len(columns) - 1} for {each}" for each, columns in value.items())
+    if isinstance(value, list):
+        return ", ".join(value)
     if isinstance(value, Mapping):
         return ", ".join(f"{column} = {each}" for column, each in value.items())
     return str(value)

@@ -4,24 +4,30 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
-from prefwidgets.domain.base import Option
+from prefwidgets.domain.base import Domain, Option
+from prefwidgets.domain.space import Space
 from prefwidgets.ranges import settings as rules
+from prefwidgets.ranges.growth import grown
 from prefwidgets.ranges.results.ledger import Ledger, told_in
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.snapshot import snapshot
-from prefwidgets.ranges.results.told import in_words, listed, shown
+from prefwidgets.ranges.results.told import in_words, shown
 from prefwidgets.ranges.targets import target_from_json
 from prefwidgets.storage.journal import JournalError, Record
 from prefwidgets.storage.state import State
-from prefwidgets.words import counted
+from prefwidgets.words import counted, listed
 
 
 @dataclass(frozen=True, eq=False)
 class RangeState(State):
     kind = "range"
+    defaults: ClassVar[Mapping[str, Any]] = {"molecules": None}
     ledger: Ledger = field(default_factory=Ledger)
+    warm_starts: tuple[Ledger, ...] = ()
+    added: tuple[str, ...] = ()
+    """The inputs that `add_input` gave a space."""
     batches: int = 0
     run: tuple[Record, int] | None = None
     """The plan of a closed loop that has not ended, and the count of batches at which it will."""
@@ -38,6 +44,8 @@ class RangeState(State):
             settings.get("cost") or None,
             settings.get("descriptors") or {},
             settings["correlated"],
+            settings.get("molecules") or [],
+            self.warm_starts,
         )
 
     def apply(self, record: Record) -> Self:
@@ -47,9 +55,35 @@ class RangeState(State):
                 return replace(self, ledger=ledger, batches=self.batches + 1)
             case "tell" | "cancel" | "remove" | "confirm":
                 return replace(self, ledger=self.ledger.after(record))
+            case "warm_start":
+                ledger = replace(
+                    self.ledger, units={**record.get("units", {}), **self.ledger.units}
+                )
+                campaigns = *self.warm_starts, Ledger(results=told_in(record))
+                return replace(self, ledger=ledger, warm_starts=campaigns)
+            case "options" | "settings":
+                return super().apply(record)._grown_from(self, record.get("so_far", {}))
             case "run":
                 return replace(self, run=record["plan"] and (record["plan"], int(record["until"])))
         return super().apply(record)
+
+    def _grown_from(self, old: Self, so_far: Mapping[str, Any]) -> Self:
+        """With any new input or output in the results so far: as noted, or else `so_far`."""
+        had = {*old.settings["outputs"], *(column.name for column in old.domain.columns)}
+        inputs = (
+            [] if self.domain.finite else [f for f in self.domain.features if f.name not in had]
+        )
+        outputs = [name for name in self.settings["outputs"] if name not in had]
+        if not (inputs or outputs):
+            return self
+        ledger = grown(self.ledger, inputs, outputs, so_far)
+        return replace(self, ledger=ledger, added=(*self.added, *so_far))
+
+    def completed(self, domain: Domain) -> Domain:
+        if not (self.added and isinstance(domain, Space) and isinstance(self.domain, Space)):
+            return domain
+        added = {k: self.domain.dimensions[k] for k in self.added if k not in domain.dimensions}
+        return Space(domain.dimensions | added, domain.constraints)
 
     def pass_over(self, record: Record) -> Self:
         if record["type"] == "ask":  # its sheet may be in the lab already, and can still be told
@@ -73,13 +107,19 @@ class RangeState(State):
             case "confirm":
                 cells = (f"{output} = {shown(cell)}" for _, output, cell in record["values"])
                 return f"the confirming of {listed(cells)}"
+            case "warm_start":
+                return f"the warm start from {counted(len(record['results']), 'result')}"
+            case "options" if "so_far" in record:
+                return f"the new input {listed(record['so_far'])}"
         return super().describe(record)
 
     def show_setting(self, name: str, value: Any) -> str:
         return rules.in_words(name, value)
 
     def snapshot(self, include: Collection[Any]) -> list[Record]:
-        return snapshot(replace(self.data, domain=self.domain), include)
+        data = replace(self.data, domain=self.domain)
+        earlier = [record for each in data.earlier for record in snapshot(each, include)]
+        return [*snapshot(data, include), *(each | {"type": "warm_start"} for each in earlier)]
 
     def shared_settings(self) -> Mapping[str, Any]:
         """Descriptors may be a lab's whole library, of which the study uses a few rows."""
@@ -110,25 +150,28 @@ class RangeState(State):
 
     def changed_by_code(self, passed: Mapping[str, Any], source: object) -> dict[str, Any]:
         changed, outputs = super().changed_by_code(passed, source), self.settings["outputs"]
-        if set(passed["outputs"]) != set(outputs):
+        if not set(passed["outputs"]) >= set(self.passed["outputs"]):
             raise JournalError(
                 f"{source} belongs to another study, with the outputs {outputs[:10]}. "
                 "Open it with pw.load(path), or choose another path."
             )
+        if "outputs" in changed:
+            changed["outputs"] = [*dict.fromkeys([*passed["outputs"], *outputs])]
         # Leaving an argument out must not wipe what was saved.
         return {name: new for name, new in changed.items() if new not in (None, [])}
 
     def check(self) -> None:
         _ = self.data.frame, self.data.batch([*self.ledger.proposals])
+        _ = [each.codes for each in self.data.earlier]
 
     def keys_in_use(self) -> Collection[Option]:
         waiting = [self.ledger.proposals[number].design for number in self.ledger.pending]
         return [*self.data.taken, *waiting] if self.domain.finite else self.data.designs
 
     def summary(self) -> str:
-        return (
-            f"{counted(len(self.ledger.results), 'result')}, {len(self.ledger.pending):,} pending"
-        )
+        told, earlier = len(self.ledger.results), sum(len(c.results) for c in self.warm_starts)
+        warm = f", and a warm start from {counted(earlier, 'result')}" * bool(earlier)
+        return f"{counted(told, 'result')}, {len(self.ledger.pending):,} pending{warm}"
 
 
 def _proposals(numbers: Sequence[int]) -> str:

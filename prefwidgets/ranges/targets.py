@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from prefwidgets.numerics import Bools, Floats
+from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model import chances
 from prefwidgets.ranges.model.chisquare import log_between, log_noncentral_cdf
 from prefwidgets.ranges.model.forecast import Forecast
@@ -31,21 +31,17 @@ class Target(ABC):
     name: str | None
 
     @property
-    def open_ended(self) -> bool:
-        """Whether it only asks for enough of each output, or little enough."""
-        return False
-
-    @property
     @abstractmethod
-    def outputs(self) -> list[str]: ...
+    def outputs(self) -> list[str]:
+        """Those that it names."""
 
     @abstractmethod
     def miss(self, values: Floats, spread: Spread) -> Floats:
         """How far each row of its outputs is outside: 0 on the edge, and NaN with a blank."""
 
     @abstractmethod
-    def outside(self, values: Floats) -> Bools:
-        """Which of those values would miss by themselves, whatever the other outputs were."""
+    def ends(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest value of each of its outputs that could be a hit."""
 
     @abstractmethod
     def widened(self, miss: float, spread: Spread) -> Self:
@@ -56,7 +52,7 @@ class Target(ABC):
         """A ball to aim at, for acquisitions that need a centre."""
 
     @abstractmethod
-    def _exact(self, forecast: Forecast) -> Floats:
+    def _exact(self, forecast: Forecast, rough: bool) -> Floats:
         """The chance of a hit, for a run that does not fail."""
 
     @abstractmethod
@@ -69,9 +65,18 @@ class Target(ABC):
     def probability(
         self, forecast: Forecast, method: str = "exact", *, rough: bool = False
     ) -> Floats:
-        """Each design's chance of a hit; NaN while one of the outputs has never been measured.
+        """Give each design's chance of a hit.
 
-        A `rough` one saves time where the chance is found by sampling.
+        Args:
+            forecast: From `study.forecast`, or `Forecast.independent` for a model of your own.
+            method: "exact", or "tb" for the paper's formula.
+            rough: Whether to save time where the chance is found by sampling.
+
+        Returns:
+            An array. It is NaN while one of the outputs has never been measured.
+
+        Raises:
+            ValueError: If the method is unknown, or the forecast lacks an output.
         """
         if method not in METHODS:
             raise ValueError(f"There is no method {method!r}. Use one of {METHODS}.")
@@ -79,20 +84,26 @@ class Target(ABC):
             return np.full(len(forecast), np.nan)
         if method == "tb":
             return np.exp(self._log_tb(forecast))
-        own = np.exp(self._log_exact(forecast)) if rough else self._exact(forecast)
-        return forecast.corrected(own, self) * forecast.success
+        return self._exact(forecast, rough) * forecast.success
 
     def log_probability(self, forecast: Forecast, method: str = "exact") -> Floats:
-        """Near enough to rank designs by, and finite however far away they are.
-
-        It leaves out the precedents, or a search would pick the designs that their luck favours.
-        """
+        """Near enough to rank designs by, and finite however far away they are."""
         if method == "tb":
             return self._log_tb(forecast)
         return self._log_exact(forecast) + forecast.log_success
 
     def contains(self, rows: pd.DataFrame) -> pd.Series:
-        """Which rows meet the target. One with a blank among its outputs does not."""
+        """Say which rows meet the target. One with a blank among its outputs does not.
+
+        Args:
+            rows: A DataFrame with a column for each of its outputs.
+
+        Returns:
+            True or False for each row.
+
+        Raises:
+            ValueError: If an output is missing.
+        """
         require_columns(self.outputs, rows.columns)
         return pd.Series(self.holds(rows[self.outputs].to_numpy(float)), rows.index, name=self.name)
 
@@ -108,7 +119,21 @@ class Target(ABC):
 
 @dataclass(frozen=True)
 class Ball(Target):
-    """‖(y − centre) / scale‖ ≤ epsilon. `scale` is each output's unit, and 1 where absent."""
+    """A target of the form ‖(y − centre) / scale‖ ≤ epsilon.
+
+    Args:
+        centre: The wanted value of each output that it names.
+        epsilon: How far from that a hit may be.
+        scale: Each output's unit, and 1 where absent. `study.spread` is a good choice.
+        name: What results and figures call it. A study names one that has none.
+
+    Raises:
+        ValueError: If a value is not a finite number, or `epsilon` or a scale is not above 0.
+
+    Example:
+        >>> Ball({"slump": 18, "strength": 40}, 1, scale={"slump": 2, "strength": 5}).tolerances
+        {'slump': 2.0, 'strength': 5.0}
+    """
 
     centre: Mapping[str, float]
     epsilon: float
@@ -139,9 +164,9 @@ class Ball(Target):
         offsets = (values - _array(self.centre)) / _array(self.tolerances)
         return np.linalg.norm(offsets, axis=1) - 1 - _ROUNDING
 
-    def outside(self, values: Floats) -> Bools:
+    def ends(self) -> tuple[Floats, Floats]:
         centre, radii = self._shape()
-        return np.abs(values - centre) > radii
+        return centre - radii, centre + radii
 
     def widened(self, miss: float, spread: Spread) -> Self:
         return replace(self, epsilon=self.epsilon * (1 + miss))
@@ -156,8 +181,8 @@ class Ball(Target):
         variance = (forecast.variance[:, columns] / radii**2).mean(1)
         return square, np.maximum(variance, _LEAST_VARIANCE)
 
-    def _exact(self, forecast: Forecast) -> Floats:
-        return chances.ball(forecast, forecast.columns(self.outputs), *self._shape())
+    def _exact(self, forecast: Forecast, rough: bool) -> Floats:
+        return chances.ball(forecast, forecast.columns(self.outputs), *self._shape(), rough)
 
     def _log_exact(self, forecast: Forecast) -> Floats:
         return chances.log_ball(forecast, forecast.columns(self.outputs), *self._shape())
@@ -172,7 +197,19 @@ class Ball(Target):
 
 @dataclass(frozen=True)
 class Window(Target):
-    """Each output between its own bounds, ends included. `None` leaves a side open."""
+    """A target in which each output lies between its own bounds, ends included.
+
+    Args:
+        bounds: The `(low, high)` of each output that it names. None leaves a side open.
+        name: What results and figures call it. A study names one that has none.
+
+    Raises:
+        ValueError: If bounds are reversed, equal, or both open.
+
+    Example:
+        >>> Window({"yield": (80, None)}).contains(pd.DataFrame({"yield": [75, 80]})).tolist()
+        [False, True]
+    """
 
     bounds: Mapping[str, tuple[float | None, float | None]]
     name: str | None = None
@@ -185,43 +222,35 @@ class Window(Target):
     def outputs(self) -> list[str]:
         return [*self.bounds]
 
-    @property
-    def open_ended(self) -> bool:
-        return all(None in ends for ends in self.bounds.values())
-
     def miss(self, values: Floats, spread: Spread) -> Floats:
-        low, high = self._ends()
+        low, high = self.ends()
         return (np.maximum(low - values, values - high) / self._units(spread)).max(1)
 
-    def outside(self, values: Floats) -> Bools:
-        low, high = self._ends()
-        return (values < low) | (values > high)
-
     def widened(self, miss: float, spread: Spread) -> Self:
-        low, high = self._ends()
+        low, high = self.ends()
         margin = miss * self._units(spread)
         pairs = zip(low - margin, high + margin, strict=True)
         return replace(self, bounds=dict(zip(self.bounds, pairs, strict=True)))
 
     def as_ball(self, spread: Spread) -> Ball:
         """The ellipsoid inside it, once each open side is closed one spread from the other."""
-        (low, high), unit = self._ends(), self._units(spread)
+        (low, high), unit = self.ends(), self._units(spread)
         half = np.where(np.isinf(high - low), unit, high - low) / 2
         centre = np.where(np.isinf(low), high - half, low + half)
         return Ball(pd.Series(centre, self.outputs), 1, pd.Series(half, self.outputs), self.name)
 
-    def _exact(self, forecast: Forecast) -> Floats:
-        return chances.box(forecast, forecast.columns(self.outputs), *self._ends())
+    def _exact(self, forecast: Forecast, rough: bool) -> Floats:
+        return chances.box(forecast, forecast.columns(self.outputs), *self.ends(), rough)
 
     def _log_exact(self, forecast: Forecast) -> Floats:
-        return chances.log_box(forecast, forecast.columns(self.outputs), *self._ends())
+        return chances.log_box(forecast, forecast.columns(self.outputs), *self.ends())
 
     def _log_tb(self, forecast: Forecast) -> Floats:
-        (low, high), columns = self._ends(), forecast.columns(self.outputs)
+        (low, high), columns = self.ends(), forecast.columns(self.outputs)
         mean, sd = forecast.mean[:, columns], np.maximum(forecast.sd[:, columns], 1e-100)
         return log_between((low - mean) / sd, (high - mean) / sd).sum(1)
 
-    def _ends(self) -> tuple[Floats, Floats]:
+    def ends(self) -> tuple[Floats, Floats]:
         low, high = np.array([*self.bounds.values()], dtype=float).T
         return np.where(np.isnan(low), -np.inf, low), np.where(np.isnan(high), np.inf, high)
 

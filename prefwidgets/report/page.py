@@ -75,7 +75,8 @@ def report_html(study: Study[Any] | Panel, include: Collection[Any] = ()) -> str
     if left_out:
         parts.append(paragraph(LEFT_OUT.format(left_out)))
     for name, get in tables_of(study).items():
-        parts += [f"<h2>{name.capitalize()}</h2>", table(get())]
+        rows = ranges.for_reading(study, get()) if isinstance(study, RangeStudy) else get()
+        parts += [f"<h2>{name.capitalize()}</h2>", table(rows)]
     in_words = study.log.state.show_setting
     told = {k: in_words(k, value) for k, value in study.settings.items() if k != "targets"}
     settings = pd.Series(told, name="value")

@@ -8,6 +8,7 @@ from matplotlib.text import Text
 
 import prefwidgets as pw
 from prefwidgets.ranges import charts
+from prefwidgets.ranges.figures.plotting import MARKERS
 from prefwidgets.ranges.maps import probability_map
 from prefwidgets.ranges.stills import still
 
@@ -96,9 +97,40 @@ def test_a_curve_is_drawn_as_a_curve():
 def test_every_figure_copes_with_few_equal_blank_or_failed_results(count, pool):
     study = make(lambda a, b: (a * 0 + 1, (b * 0 + 0.3).where(b.index != 1)), count, pool)
     study.fail(study.ask(2)["proposal"].iloc[0])
-    for draw in FIGURES:
-        figure = draw(study)
-        assert figure.data or figure.layout.meta["caption"]
+    plane, line, outputs, one, progress, trust, portfolio = (draw(study) for draw in FIGURES)
+    hits, blank = count - (count > 1), int(count > 1)
+    assert marks(plane) == nonzero(hit=hits, measured=blank, failed=1, proposed=1)
+    for figure in (plane, line):
+        assert ("best chance" if count > 1 else "Too little to go on") in caption(figure)
+    for figure in (outputs, one):
+        assert marks(figure).get("hit", 0) == hits
+        assert ("There is no result" in caption(figure)) == (count == 0)
+    assert [trace.y[-1] for trace in progress.data] == [hits, 0]
+    assert marks(trust) == nonzero(measured=count * (count > 5))
+    assert ("takes 5 different designs" in caption(trust)) == (count < 5)
+    assert len(portfolio.data[1:]) == min(hits, 5)
+    assert ("no hit yet" in caption(portfolio)) == (count == 0)
+
+
+def marks(figure):
+    drawn = (trace for trace in figure.data if trace.name in MARKERS and trace.mode == "markers")
+    return {trace.name: int(np.isfinite(trace.x + trace.y).sum()) for trace in drawn}
+
+
+def nonzero(**counts):
+    return {kind: count for kind, count in counts.items() if count}
+
+
+def caption(figure):
+    return figure.layout.meta["caption"]
+
+
+def test_the_portfolio_labels_every_level_that_it_draws():
+    study = pw.RangeStudy({"salt": [*"pqrs"], "x": (0, 1)}, "y", pw.Window({"y": (1, None)}))
+    study.tell(pd.DataFrame({"salt": [*"pqrs"], "x": 0.5, "y": [0, 2, 3, 0.5]}))
+    figure = charts.portfolio_figure(study)
+    assert [note.text for note in figure.layout.annotations if note.x == 0] == ["q", "r"]
+    assert [trace.name for trace in figure.data[1:]] == ["run 2", "run 3"]
 
 
 def test_users_text_is_never_markup_to_plotly(study):

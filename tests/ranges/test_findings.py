@@ -49,5 +49,8 @@ def test_the_report_has_the_regions_and_its_maps_names_are_text(lab):
     svg = b64decode(re.search(r'image/svg\+xml;base64,([^"]*)', page)[1]).decode()
     assert {*names.values()} <= {*map(unescape, re.findall(r"<text[^>]*>([^<]*)</text>", svg))}
     assert "<b>" not in page
+    assert "Set point: " in page and not {"result id", "proposed_for", "failed"} & {
+        *re.findall("<th>(.*?)</th>", page)
+    }
     for sentence in (study.regions()[0].says, study.check()["y"].says):
         assert sentence in unescape(page)

@@ -104,7 +104,37 @@ def test_a_typo_stops_the_run_at_once_and_spends_nothing(lab, threads):
     assert study.run(simulate, 20, batch=2)["failed"].tolist() == [False] * 40
 
 
-@pytest.mark.parametrize("function", [lambda design: float("1,5"), lambda design: None])
+@pytest.mark.parametrize(
+    "slip", [ValueError, FileNotFoundError, AssertionError, NotImplementedError]
+)
+def test_a_bug_on_a_later_design_stops_the_run_and_fails_nothing(lab, slip):
+    calls, study = count(), lab.study(told=0)
+
+    def buggy(design):
+        if next(calls) == 3:
+            raise slip("a bug")
+        return simulate(design)
+
+    with pytest.raises(slip, match="still pending"):
+        study.run(buggy, 5, batch=2)
+    assert study.results["failed"].tolist() == [False] * 3 and len(study.pending) == 1
+
+
+@pytest.mark.parametrize(
+    "kind", [np.linalg.LinAlgError, TimeoutError, type("Own", (Exception,), {})]
+)
+def test_a_simulations_own_kind_of_error_is_a_failed_experiment(lab, kind):
+    def diverging(design):
+        if design["a"] > 0.5:
+            raise kind
+        return simulate(design)
+
+    with pytest.warns(UserWarning, match="evaluations failed"):
+        results = lab.study(told=0).run(diverging, 1, batch=4)
+    assert results["failed"].equals(results["a"] > 0.5)
+
+
+@pytest.mark.parametrize("function", [lambda design: 1 / 0, lambda design: None])
 @pytest.mark.parametrize("rounds", [1, 20])
 def test_a_function_that_never_works_fails_no_design(lab, function, rounds):
     study = lab.study(told=0, options=lab.pool())

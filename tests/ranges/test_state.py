@@ -26,7 +26,7 @@ def test_a_resumed_study_asks_what_an_unbroken_one_does(lab, pool):
 def test_a_result_is_saved_though_the_fit_raises(lab, monkeypatch):
     study = lab.study(path=PATH)
     with monkeypatch.context() as patch:
-        patch.setattr(surrogate, "fit_output", lambda *data: 1 / 0)
+        patch.setattr(surrogate, "fit_without_outliers", lambda *data: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             study.ask(1)
     assert len(pw.load(PATH).results) == 12 and study.ask(1)["proposal"].item() == 1

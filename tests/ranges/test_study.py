@@ -252,9 +252,9 @@ class TestHardCases:
     def test_a_thousand_results_fit_kernels_on_a_bounded_subset(self, lab, monkeypatch):
         from prefwidgets.ranges.model import surrogate
 
-        sizes, fit = [], surrogate.fit_output
+        sizes, fit = [], surrogate.fit_without_outliers
         monkeypatch.setattr(
-            surrogate, "fit_output", lambda *d: sizes.append(len(d[1].y)) or fit(*d)
+            surrogate, "fit_without_outliers", lambda *d: sizes.append(len(d[1].y)) or fit(*d)
         )
         study = lab.study(told=1000)
         assert lab.target.contains(lab.measure(study.ask(5))).all() and 400 <= max(sizes) <= 404

@@ -104,6 +104,19 @@ def test_correlated_outputs_count_for_balls_and_windows():
     assert window.probability(forecast) == pytest.approx(boxes, abs=0.005)
 
 
+def test_correlated_errors_count_for_balls_and_windows():
+    correlation, mean = np.array([[1, -0.8], [-0.8, 1]]), np.array([[0, 0], [0.5, -0.2]])
+    latent = Gaussian(mean, np.array([[1, 4.0]] * 2), np.eye(2), np.zeros(2), correlation)
+    forecast, covariance = Forecast.gaussian(["u", "v"], latent), [[1, -1.6], [-1.6, 4]]
+    ball, window = Ball({"u": 0, "v": 0}, 1.5), Window({"u": (None, 0), "v": (None, 0.3)})
+    boxes = [multivariate_normal(m, covariance).cdf([0, 0.3]) for m in mean]
+    assert window.probability(forecast) == pytest.approx(boxes, abs=0.005)
+    assert ball.probability(forecast) == pytest.approx(monte_carlo(ball, forecast), abs=0.005)
+    assert ball.probability(forecast, rough=True) == pytest.approx(
+        ball.probability(forecast), abs=0.04
+    )
+
+
 @pytest.mark.parametrize("bins", [slice(None), slice(5, 15), slice(7, 8)])
 def test_a_curve_or_part_of_one_matches_monte_carlo(bins):
     rng = np.random.default_rng(0)
@@ -125,10 +138,9 @@ def skewed(shared=0.0):
     latent = Gaussian(
         mean, np.array([[1, 1, 1], [2, 1, 0.1], [0.1, 0.2, 2]]), loadings, np.zeros(3)
     )
-    scales = [Scale(floor=0), Scale(), Scale(1, 0, 1e-3, 1e6)]
-    return Forecast(
-        ["h", "at", "v"], latent, scales, {1: Placeholder(0, 5.0)}, np.ones(3), np.ones(3, bool)
-    )
+    values = np.geomspace(1e-3, 1e6, 400)
+    scales = [Scale(floor=0), Scale(), Scale("logarithmic", values, np.log(values))]
+    return Forecast(["h", "at", "v"], latent, scales, {1: Placeholder(0, 5.0)}, np.ones(3))
 
 
 @pytest.mark.parametrize("shared", [0, 0.4])

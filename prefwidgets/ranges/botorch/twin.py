@@ -1,25 +1,20 @@
-"""A study's surrogate as a BoTorch model with the same posterior."""
+"""A study's surrogate as a BoTorch model with the same predictive distribution."""
 
-from functools import reduce
-from operator import add
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 import torch
-from botorch.models import ModelListGP, SingleTaskGP
-from botorch.models.transforms.input import InputTransform
-from botorch.posteriors import GPyTorchPosterior
-from botorch.settings import validate_input_scaling
-from gpytorch import settings
-from gpytorch.distributions import MultivariateNormal
-from gpytorch.kernels import AdditiveKernel, ConstantKernel, LinearKernel, MaternKernel, ScaleKernel
-from gpytorch.means import ZeroMean
+from botorch.models import ModelListGP
+from botorch.models.gpytorch import GPyTorchModel
+from botorch.models.model import FantasizeMixin, ModelList
+from botorch.posteriors import GPyTorchPosterior, Posterior, TransformedPosterior
+from gpytorch.distributions import MultitaskMultivariateNormal, MultivariateNormal
+from gpytorch.likelihoods import GaussianLikelihood
 from linear_operator import to_linear_operator
+from linear_operator.utils.cholesky import psd_safe_cholesky
 from torch import Tensor
 
-from prefwidgets.ranges.model.gp import GaussianProcess
-from prefwidgets.ranges.model.kernel import Kernel
-from prefwidgets.ranges.model.scales import LINEAR, Scale
 from prefwidgets.ranges.model.surrogate import Surrogate
 
 
@@ -31,32 +26,27 @@ def to_botorch(surrogate: Surrogate) -> ModelListGP:
             "Only a process for each output converts to BoTorch: measure every output, and use "
             "neither curves nor correlated=True."
         )
-    processes = [factor.process for factor in surrogate.factors]
-    parts = zip(processes, surrogate.output_scales, surrogate.centre, loadings.sum(1), strict=True)
-    return ModelListGP(*(Twin(*each) for each in parts)).eval()
+    return Twins(*(Twin(surrogate, j) for j in range(len(loadings)))).eval()
 
 
-class Twin(SingleTaskGP):
-    """One process, whose values are (scale.to_latent(y) − centre) / unit."""
+class Twin(GPyTorchModel, FantasizeMixin):
+    """One output. Its prior is the surrogate's posterior, which fantasies condition further."""
 
-    def __init__(self, process: GaussianProcess, scale: Scale, centre: float, unit: float) -> None:
-        noise = torch.tensor(process.kernel.noise + process.extra_noise)[:, None]
-        with validate_input_scaling(False), settings.min_fixed_noise(double_value=0):
-            super().__init__(
-                torch.tensor(process.x),
-                torch.tensor(process.y)[:, None],
-                noise,
-                covar_module=_covariance(process.kernel),
-                mean_module=ZeroMean(),
-                outcome_transform=None,
-                input_transform=_KernelColumns(process.kernel),
-            )
-        self._noise, self._scale, self._centre, self._unit = (
-            process.kernel.noise,
-            scale,
-            centre,
-            unit,
-        )
+    _num_outputs = 1
+
+    def __init__(self, surrogate: Surrogate, output: int) -> None:
+        super().__init__()
+        self.surrogate, self.output, self.scale = surrogate, output, surrogate.scales[output]
+        self.likelihood = GaussianLikelihood()  # a model list asks for one; `_noise` is used
+        self._process = surrogate.factors[output].process
+        self._unit = surrogate.factors[output].loadings[output]
+        self._noise = self._process.kernel.noise.mean() * self._unit**2
+        self._fantasies = torch.empty(0, len(surrogate.structure.fixed) + 2, dtype=torch.float64)
+        """A row for each: its design, its latent value and its noise."""
+
+    @property
+    def batch_shape(self) -> torch.Size:
+        return self._fantasies.shape[:-2]
 
     def posterior(
         self,
@@ -64,66 +54,107 @@ class Twin(SingleTaskGP):
         output_indices: list[int] | None = None,
         observation_noise: bool | Tensor = False,
         posterior_transform: Any = None,
-    ) -> GPyTorchPosterior:
-        """The Gaussian with the mean and variance that `study.predict` gives."""
-        if observation_noise is True:
-            observation_noise = torch.full_like(X[..., :1], self._noise)
-        elif observation_noise is not False:
-            observation_noise = observation_noise / self._unit**2
-        latent = super().posterior(X, output_indices, observation_noise).distribution
-        mean, stretch = (
-            self._centre + self._unit * latent.mean,
-            torch.full_like(latent.mean, self._unit),
+    ) -> Posterior:
+        """With `observation_noise`, it is the distribution that `study.sample` draws from."""
+        return _posterior([self], X, observation_noise, posterior_transform)
+
+    def condition_on_observations(self, X: Tensor, Y: Tensor, noise: Tensor | None = None) -> Self:
+        latent = self.scale.to_latent(Y.double().contiguous(), torch)
+        noise = torch.full_like(latent, self._noise) if noise is None else noise.expand_as(latent)
+        new = torch.cat([X.expand(*Y.shape[:-1], -1), latent, noise], -1)
+        twin = copy(self)
+        twin._fantasies = _one_after_another(self._fantasies, new)
+        return twin
+
+    def transform_inputs(self, X: Tensor, input_transform: Any = None) -> Tensor:
+        return X
+
+    def latent(self, X: Tensor, noise: bool | Tensor) -> tuple[Tensor, Tensor]:
+        """The mean and covariance on the output's scale."""
+        seen, count = self._fantasies, self._fantasies.shape[-2]
+        points = _one_after_another(seen[..., :-2], X.double())
+        mean, covariance = self._process.joint(
+            self.surrogate.structure.placed(points, torch), torch
         )
-        if self._scale != LINEAR:
-            mean, variance = self._scale.moments(mean, self._unit * latent.stddev, torch)
-            stretch = variance.clamp_min(1e-30).sqrt() / latent.stddev
-        covariance = latent.covariance_matrix * stretch[..., None] * stretch[..., None, :]
-        posterior = GPyTorchPosterior(MultivariateNormal(mean, to_linear_operator(covariance)))
-        return posterior_transform(posterior) if posterior_transform else posterior
+        mean = self.surrogate.centre[self.output] + self._unit * mean
+        covariance = self._unit**2 * covariance
+        if count:
+            among = covariance[..., :count, :count] + torch.diag_embed(seen[..., -1])
+            gains = torch.linalg.solve(among, covariance[..., :count, count:]).mT
+            misses = seen[..., -2] - mean[..., :count]
+            mean = mean[..., count:] + (gains @ misses[..., None])[..., 0]
+            covariance = covariance[..., count:, count:] - gains @ covariance[..., :count, count:]
+        added = noise if torch.is_tensor(noise) else self._noise * (noise or 1e-6)
+        return mean, covariance + torch.diag_embed(added * torch.ones_like(mean))
 
 
-class _KernelColumns(InputTransform):
-    """The unit cube's columns, and then those of the joint Matérn."""
+class Twins(ModelListGP):
+    def posterior(
+        self,
+        X: Tensor,
+        output_indices: list[int] | None = None,
+        observation_noise: bool | Tensor = False,
+        posterior_transform: Any = None,
+    ) -> Posterior:
+        twins = [self.models[j] for j in output_indices or range(len(self.models))]
+        return _posterior(twins, X, observation_noise, posterior_transform)
 
-    transform_on_train = transform_on_eval = transform_on_fantasize = True
+    def condition_on_observations(self, X: Tensor | list[Tensor], Y: Tensor, **more: Any) -> Self:
+        noise = more.get("noise")
+        return type(self)(
+            *(
+                twin.condition_on_observations(
+                    X if torch.is_tensor(X) else X[j],
+                    Y[..., [j]],
+                    None if noise is None else noise[..., [j]],
+                )
+                for j, twin in enumerate(self.models)
+            )
+        )
 
-    def __init__(self, kernel: Kernel) -> None:
-        super().__init__()
-        self._kernel = kernel
-
-    def transform(self, X: Tensor) -> Tensor:
-        used = X * torch.as_tensor(self._kernel.inputs.used)
-        return torch.cat([used, self._kernel.scaled(used, torch)], dim=-1)
+    subset_output = ModelList.subset_output
 
 
-def _covariance(kernel: Kernel) -> AdditiveKernel:
-    inputs, width = kernel.inputs, len(kernel.inputs.one_hot)
+def _posterior(twins: list[Twin], X: Tensor, noise: bool | Tensor, transform: Any) -> Posterior:
+    noises = [noise if isinstance(noise, bool) else noise[..., k] for k in range(len(twins))]
+    parts = [twin.latent(X, each) for twin, each in zip(twins, noises, strict=True)]
+    means, covariances = zip(*parts, strict=True)
+    if len(twins) == 1:
+        normal = MultivariateNormal(means[0], to_linear_operator(covariances[0]))
+    else:
+        correlation, outputs = twins[0].surrogate.correlation, [twin.output for twin in twins]
+        among = np.eye(len(twins)) if correlation is None else correlation[np.ix_(outputs, outputs)]
+        roots = [*map(psd_safe_cholesky, covariances)]
+        rows = [
+            torch.cat([r * a @ b.mT for r, b in zip(row, roots, strict=True)], -1)
+            for row, a in zip(among, roots, strict=True)
+        ]
+        joint = to_linear_operator(torch.cat(rows, -2))
+        normal = MultitaskMultivariateNormal(torch.stack(means, -1), joint, interleaved=False)
+    posterior = GPyTorchPosterior(normal)
+    if not all(twin.scale.is_identity for twin in twins):
+        posterior = _on_scales(posterior, [twin.scale for twin in twins])
+    return transform(posterior=posterior, X=X) if transform else posterior
 
-    def matern(variance: float, lengthscale: float, columns: Any) -> ScaleKernel:
-        scaled = ScaleKernel(MaternKernel(nu=2.5, active_dims=[*columns])).double()
-        scaled.outputscale = torch.tensor(variance)
-        scaled.base_kernel.lengthscale = torch.tensor(lengthscale)
-        return scaled
 
-    def constant(variance: float) -> ConstantKernel:
-        term = ConstantKernel().double()
-        term.constant = torch.tensor(np.float64(variance))
-        return term
+def _on_scales(latent: Posterior, scales: list[Any]) -> TransformedPosterior:
+    def read(draws: Tensor) -> Tensor:
+        values = [s.from_latent(draws[..., k].contiguous(), torch) for k, s in enumerate(scales)]
+        return torch.stack(values, -1)
 
-    def main_effects(variance: float) -> AdditiveKernel:
-        share = np.float64(variance / inputs.count)
-        terms: list[Any] = [matern(share, kernel.main_lengthscale, [j]) for j in inputs.numbers]
-        terms += [constant(share)] * inputs.ignored_categories
-        if inputs.one_hot.any():
-            terms.append(LinearKernel(active_dims=np.flatnonzero(inputs.one_hot).tolist()).double())
-            terms[-1].variance = torch.tensor(2 * share)
-        return AdditiveKernel(*terms)
+    def moment(which: int) -> Any:
+        return lambda mean, variance: torch.stack(
+            [
+                scale.moments(mean[..., k], variance[..., k].sqrt(), torch)[which]
+                for k, scale in enumerate(scales)
+            ],
+            -1,
+        )
 
-    terms = [
-        constant(kernel.level),
-        matern(kernel.signal, np.sqrt(5), width + np.arange(len(inputs.groups))),
-    ]
-    if kernel.main_effects:
-        terms += [main_effects(kernel.main_effects), main_effects(kernel.pairs) * main_effects(1.0)]
-    return reduce(add, terms)
+    return TransformedPosterior(latent, read, moment(0), moment(1))
+
+
+def _one_after_another(first: Tensor, second: Tensor) -> Tensor:
+    """The rows of both, whose batches are broadcast."""
+    batch = torch.broadcast_shapes(first.shape[:-2], second.shape[:-2])
+    return torch.cat([each.expand(*batch, -1, -1) for each in (first, second)], -2)

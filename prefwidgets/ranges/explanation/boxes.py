@@ -34,30 +34,35 @@ class Cloud:
     chances: Floats
     untried: Bools
     """Which have no result."""
+    finished: bool = False
+    """Whether every design on offer has one."""
 
     def __len__(self) -> int:
         return len(self.chances)
 
-    def __getitem__(self, rows: Bools | slice) -> Self:
-        return type(self)(self.codes[rows], self.chances[rows], self.untried[rows])
+    def __getitem__(self, rows: Bools | Ints | slice) -> Self:
+        return type(self)(self.codes[rows], self.chances[rows], self.untried[rows], self.finished)
+
+    @property
+    def open(self) -> Bools:
+        """The designs that a box is of use for."""
+        return self.untried | self.finished
 
     def within(self, box: Box) -> Self:
         return self[inside(box, self.codes)]
 
-    def reaches(self, chance: float, members: Bools | None = None) -> Bools:
-        """Whether the mean chance is so high, or that of each row of `members`.
-
-        It must be so among the untried designs too, or known hits would carry doubtful ones.
-        """
-        members = np.ones(len(self), dtype=bool) if members is None else members
-        surplus = self.chances - chance
-        return (members @ surplus >= 0) & (members @ (surplus * self.untried) >= 0)
+    def joined(self, other: Self) -> Self:
+        parts = ((each.codes, each.chances, each.untried) for each in (self, other))
+        codes, chances, untried = map(np.concatenate, zip(*parts, strict=True))
+        return type(self)(codes, chances, untried)
 
 
 @dataclass(frozen=True)
 class BoxSearch:
     features: Sequence[Feature]
     wanted: float
+    throughout: bool
+    """Whether each design must have that chance, and not only their mean."""
     enough: int
     """The number of designs that a box is judged by, if it has so many."""
     look: Callable[[Box, Cloud], Cloud]
@@ -65,29 +70,42 @@ class BoxSearch:
     is_new: Callable[[Floats], Bools]
     """Which designs lie in no earlier box."""
 
+    def reaches(self, cloud: Cloud, members: Bools | None = None) -> Bools:
+        """Whether the chance is high enough, or that of each row of `members`.
+
+        It must be so among the untried designs too, or known hits would carry doubtful ones.
+        """
+        members = np.ones(len(cloud), dtype=bool) if members is None else members
+        surplus = self._surplus(cloud)
+        return (members @ surplus >= 0) & (members @ (surplus * cloud.open) >= 0)
+
+    def _surplus(self, cloud: Cloud) -> Floats:
+        return (cloud.chances - self.wanted).clip(max=0 if self.throughout else 1)
+
     def find(self, cloud: Cloud) -> tuple[Box, Cloud]:
         """The box round the likeliest new design, and a cloud of it. It may fall short."""
-        box, cloud = self._peel({}, cloud)
-        if not cloud.reaches(self.wanted):
+        box, cloud = self.peel({}, cloud)
+        if not self.reaches(cloud):
             return box, cloud
         for edge in (self.wanted, POOREST_EDGE * self.wanted, POOREST_EDGE * self.wanted):
             for j in reversed([*box]):  # the last to be peeled is the likeliest to be in vain
                 box, cloud = self._refit(box, cloud, j, edge)
-        box, cloud = self._peel(box, self.look(box, cloud))
+        box, cloud = self.peel(box, self.look(box, cloud))
         return {j: _taken_up(limit, cloud.codes[:, j]) for j, limit in box.items()}, cloud
 
-    def _peel(self, box: Box, cloud: Cloud) -> tuple[Box, Cloud]:
+    def peel(self, box: Box, cloud: Cloud) -> tuple[Box, Cloud]:
         share = 1.0
-        while not cloud.reaches(self.wanted):
-            best = int(np.argmax(cloud.chances * self.is_new(cloud.codes)))
+        while not self.reaches(cloud):
+            best = int(np.argmax(cloud.chances * cloud.open * self.is_new(cloud.codes)))
             if share < (SMALLEST_IN_HOPE if cloud.chances[best] < self.wanted else SMALLEST):
                 break
-            columns, kept = self._peelings(cloud.codes)
+            columns, kept = self._peelings(cloud)
             counts = kept.sum(axis=0)
             possible = kept[best] & (counts >= FEWEST_DESIGNS) & (counts < len(cloud))
             if not possible.any():
                 break
-            rise = cloud.chances @ kept / counts.clip(1) - cloud.chances.mean()
+            surplus = self._surplus(cloud)
+            rise = surplus @ kept / counts.clip(1) - surplus.mean()
             k = np.where(possible, rise / (len(cloud) - counts).clip(1), -np.inf).argmax()
             j, values = int(columns[k]), cloud.codes[:, columns[k]]
             smaller = {**box, j: self._limit(j, box, values, kept[:, k])}
@@ -97,8 +115,9 @@ class BoxSearch:
             box, cloud = smaller, left if len(left) >= self.enough else self.look(smaller, left)
         return box, cloud
 
-    def _peelings(self, codes: Floats) -> tuple[Ints, Bools]:
+    def _peelings(self, cloud: Cloud) -> tuple[Ints, Bools]:
         """Each way to peel: its column, and the designs that it keeps."""
+        codes = cloud.codes
         ordered = np.flatnonzero([not _has_levels(feature) for feature in self.features])
         numbers = codes[:, ordered]
         ranked, known = np.sort(numbers, axis=0), (~np.isnan(numbers)).sum(axis=0)
@@ -110,9 +129,15 @@ class BoxSearch:
             kept.append(np.where(low < top, numbers > low, numbers == top))
             kept.append(np.where(high > bottom, numbers < high, numbers == bottom))
         for j in np.setdiff1d(np.arange(len(self.features)), ordered):
-            levels = np.unique(codes[~np.isnan(codes[:, j]), j])
-            columns.append(np.full(len(levels), j))
-            kept.append((codes[:, [j]] != levels) & ~np.isnan(codes[:, [j]]))
+            levels = _best_levels_first(cloud, j)
+            has = codes[:, [j]] == levels
+            thick = (
+                np.logical_or.accumulate(has, 1)[:, (np.array(PEELED) * len(levels)).astype(int)]
+                if len(levels)
+                else has
+            )
+            kept.append(np.hstack([has.any(1)[:, None] & ~has, thick]))
+            columns.append(np.full(kept[-1].shape[1], j))
         return np.concatenate(columns), np.hstack(kept)
 
     def _limit(self, j: int, box: Box, values: Floats, kept: Bools) -> Limit:
@@ -131,9 +156,9 @@ class BoxSearch:
         reach = _widened(feature, box[j])
         wide = self.look(others if reach is None else {**box, j: reach}, cloud)
         limits, members, sides = _options(feature, wide, j, reach)
-        new = np.where(self.is_new(wide.codes), 1, 0.1)
+        new = np.where(self.is_new(wide.codes) & wide.open, 1, 0.1)
         counts, gains = members.sum(axis=1), members @ ((wide.chances - edge) * new)
-        possible = (counts >= FEWEST_DESIGNS) & wide.reaches(self.wanted, members)
+        possible = (counts >= FEWEST_DESIGNS) & self.reaches(wide, members)
         if not possible.any():
             return box, cloud
         most = gains[possible].max()
@@ -145,6 +170,14 @@ class BoxSearch:
 
 def _has_levels(feature: Feature) -> bool:
     return feature.kind in ("category", "boolean")
+
+
+def _best_levels_first(cloud: Cloud, j: int) -> Floats:
+    known = ~np.isnan(cloud.codes[:, j])
+    levels, which, counts = np.unique(
+        cloud.codes[known, j], return_inverse=True, return_counts=True
+    )
+    return levels[np.argsort(-np.bincount(which, cloud.chances[known]) / counts, kind="stable")]
 
 
 def _widened(feature: Feature, limit: Limit) -> Limit | None:
@@ -165,8 +198,7 @@ def _options(
     """The limits that one input could have, the designs in each, and how many sides it closes."""
     values = cloud.codes[:, j]
     if _has_levels(feature):
-        levels = np.unique(values[~np.isnan(values)])
-        levels = levels[np.argsort([-cloud.chances[values == each].mean() for each in levels])]
+        levels = _best_levels_first(cloud, j)
         members = np.logical_or.accumulate(values == levels[:, None])
         sets: list[Limit] = [sorted(levels[: k + 1].tolist()) for k in range(len(levels))]
         return sets, members, np.where(members.all(axis=1), 0, 1)

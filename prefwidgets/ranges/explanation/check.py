@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.special import bdtr
 
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges.explanation.giveaways import giveaways
 from prefwidgets.ranges.explanation.held_out import BAR, FEWEST_FAMILIES, held_out
+from prefwidgets.ranges.explanation.leakage import leaking_inputs
 from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.results.measurements import Measurements
@@ -110,9 +110,10 @@ class ModelCheck:
         data, columns = self._data, [self._data.outputs.index(output) for output in outputs]
         family, quantiles = held_out(data, self._surrogate)
         odd = self._surrogate.outliers[np.argsort(data.order)][:, columns].any(axis=1)
+        odd &= data.at_fixed
         low, predicted, high = quantiles[:, :, columns]
         measured = data.values[:, columns]
-        rows = ~np.isnan(measured + predicted).any(axis=1) & ~odd
+        rows = ~np.isnan(measured + predicted).any(axis=1) & ~odd & data.at_fixed
         parts = {"measured": measured, "predicted": predicted, "low": low, "high": high}
         designs = len(set(family[rows]))
         shown = measured[rows].var(axis=0).argmax() if designs else 0
@@ -120,15 +121,16 @@ class ModelCheck:
         frame.loc[~rows, ["predicted", "low", "high"]] = np.nan
         frame.attrs["output"] = outputs[shown]
         if designs < FEWEST_FAMILIES:
-            says = f"Checking the model takes {FEWEST_FAMILIES} different designs with a {name}."
+            says = f"Checking the model takes {FEWEST_FAMILIES} different designs with a {name}"
+            says += " at the fixed values." if data.fixed else "."
             return Verdict("unknown", says, frame)
 
         explained, scale = _explained(measured[rows], predicted[rows])
         within = (data.high[:, columns] >= low) & (data.low[:, columns] <= high)
         covered = float(within[rows].mean())
-        telling, suspects = giveaways(data, columns[shown])
+        leaking, suspects = leaking_inputs(data, columns[shown])
         record = self._record.loc[[not aim.isdisjoint(outputs) for aim in self._record.index]]
-        level, lead = _conclusion(name, designs, explained, covered, telling, record)
+        level, lead = _conclusion(name, designs, explained, covered, leaking, record)
         says = (
             f"{lead} On designs that it had not seen, it explains {max(explained, 0):.0%} of the "
             f"variation in {name}{scale}, and {covered:.0%} of results fall within their "
@@ -136,7 +138,7 @@ class ModelCheck:
         )
         if odd.any():
             says += f" That is without {counted(int(odd.sum()), 'outlier')}."
-        if suspects and not telling:
+        if suspects and not leaking:
             says += (
                 f" It follows {suspects[0]!r} almost exactly: if that is only known after a run, "
                 "leave it out with features=."
@@ -149,12 +151,12 @@ def _conclusion(
     designs: int,
     explained: float,
     covered: float,
-    telling: list[Any],
+    leaking: list[Any],
     record: pd.DataFrame,
 ) -> tuple[Level, str]:
-    if telling:
+    if leaking:
         return "untrusted", (
-            f"Do not trust the model: {name} can be read off {', '.join(map(repr, telling))}. "
+            f"Do not trust the model: {name} can be read off {', '.join(map(repr, leaking))}. "
             "Use features= to leave out whatever is only known after a run."
         )
     if _falls_short(covered, BAR, designs):

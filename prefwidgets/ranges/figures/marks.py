@@ -7,7 +7,7 @@ import numpy as np
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges.figures.wording import MOST_COLUMNS, number, single_outputs
+from prefwidgets.ranges.figures.wording import MOST_COLUMNS, number, on_screen, single_outputs
 from prefwidgets.ranges.results.ledger import Design, key_of
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.targets import Target
@@ -70,7 +70,7 @@ def title(data: Measurements, name: str, design: Design) -> str:
     """A result's or a proposal's name, with what the pool calls its design."""
     key = key_of(data.domain, design)
     called = data.domain.label(key) if key in data.domain.positions else name
-    return name if called == name else f"{name}: {called}"
+    return on_screen(name) if called == name else f"{name}: {called}"
 
 
 def settings(features: Sequence[Feature], codes: Floats, first: Sequence[int] = ()) -> list[str]:

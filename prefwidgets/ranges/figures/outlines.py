@@ -41,6 +41,8 @@ def _spans(feature: Feature, limit: Any) -> list[tuple[float, float]]:
     margin = 0.0 if feature.kind in ("number", "date") else 0.45
     codes = [feature.low, feature.high] if limit is None else feature.codes(pd.Series([*limit]))
     runs = [np.sort(codes)]
+    if not (margin or np.ptp(codes)):  # one value of a stepped input must still have a width
+        return [tuple(feature.from_unit(feature.to_unit(runs[0][0]) + np.array([-0.02, 0.02])))]
     if margin and isinstance(limit, list):
         runs = np.split(runs[0], np.flatnonzero(np.diff(runs[0]) > 1) + 1)
     return [(run[0] - margin, run[-1] + margin) for run in runs]

@@ -17,7 +17,7 @@ from prefwidgets.domain.table import Table
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Surrogate
-from prefwidgets.ranges.targets import Ball, Target, Window
+from prefwidgets.ranges.targets import Target, Window
 
 Designs = tuple[tuple[float, ...], ...]
 """Rows of codes, in a form that a cache can compare."""
@@ -38,19 +38,15 @@ class Scorer:
     rough: bool = False
 
     def chance(self, forecast: Forecast) -> Floats:
-        return self.target.probability(forecast, self.method, rough=self._saves_time(forecast))
+        return self.target.probability(forecast, self.method, rough=self.rough)
 
     def rank(self, forecast: Forecast) -> Floats:
         """Greater where a hit is likelier. The box around a ball has a closed form."""
-        ball = self.target
-        if isinstance(ball, Ball) and self._saves_time(forecast):
-            box = {k: (ball.centre[k] - r, ball.centre[k] + r) for k, r in ball.tolerances.items()}
-            return Window(box).log_probability(forecast)
-        return self.target.log_probability(forecast, self.method)
-
-    def _saves_time(self, forecast: Forecast) -> bool:
-        gaussian = forecast.is_gaussian(forecast.columns(self.target.outputs))
-        return self.rough and self.method == "exact" and not gaussian
+        target = self.target
+        gaussian = forecast.is_gaussian(forecast.columns(target.outputs))
+        if self.rough and self.method == "exact" and not gaussian:
+            target = Window(dict(zip(target.outputs, np.transpose(target.ends()), strict=True)))
+        return target.log_probability(forecast, self.method)
 
 
 @dataclass(frozen=True)
@@ -92,7 +88,7 @@ def spread_designs(space: Space) -> Designs:
 
 @lru_cache(maxsize=4)
 def take_slice(
-    space: Space, surrogate: Surrogate, axes: tuple[int, ...], settings: Designs, results: int
+    space: Space, surrogate: Surrogate, axes: tuple[int, ...], settings: Designs
 ) -> Slice:
     """Vary the inputs at the positions `axes`, while the others are as in each of `settings`.
 
@@ -103,7 +99,7 @@ def take_slice(
     traits = np.where(space.allows(probes)[:, None], probes, 0).reshape(len(settings), -1)
     others = np.array(settings)[np.sort(np.unique(traits.round(9), axis=0, return_index=True)[1])]
 
-    designs = _affordable(surrogate, results)
+    designs = _affordable(surrogate)
     wanted = min(len(others), SETTINGS_PER_TICK * (designs / SETTINGS_PER_TICK) ** (1 / 3))
     count = min(MOST_TICKS, int((designs / wanted) ** (1 / len(axes))))
     ticks = [_ticks(space, position, count) for position in axes]
@@ -119,10 +115,9 @@ def refine(
     axes: tuple[int, ...],
     coarse: Slice,
     best: NDArray[np.intp],
-    results: int,
 ) -> Slice:
     """A finer grid, where each cell tries the `best` settings of the four coarse ones around it."""
-    count = min(FINE_TICKS, int((_affordable(surrogate, results) / 2) ** 0.5))
+    count = min(FINE_TICKS, int((_affordable(surrogate) / 2) ** 0.5))
     ticks = [_ticks(space, position, count) for position in axes]
     around = [
         [np.searchsorted(old, new, "right") - 1, np.searchsorted(old, new).clip(max=len(old) - 1)]
@@ -140,8 +135,8 @@ def refine(
     return Slice(ticks, codes[where], forecast, space.allows(codes)[where].reshape(4, -1))
 
 
-def _affordable(surrogate: Surrogate, results: int) -> int:
-    return min(MOST_DESIGNS, MOST_NUMBERS // len(surrogate.outputs), MOST_PAIRS // results)
+def _affordable(surrogate: Surrogate) -> int:
+    return min(MOST_DESIGNS, MOST_NUMBERS // len(surrogate.outputs), MOST_PAIRS // surrogate.cost)
 
 
 def _cells(ticks: list[Floats]) -> Floats:

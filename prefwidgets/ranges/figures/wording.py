@@ -1,10 +1,12 @@
 """Numbers and columns as the figures, the widget and the report word them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.ranges.model.curves import find_curves
+from prefwidgets.tables.units import split_header
 
 MOST_COLUMNS = 8  # of a design, and of its outputs, in a hover text or a portfolio
 
@@ -19,7 +21,13 @@ def percent(chance: float) -> str:
 
 
 def label(feature: Feature) -> str:
-    return f"{feature.name} ({feature.unit})" if feature.unit else str(feature.name)
+    name = str(feature.name)
+    return f"{name} ({feature.unit})" if feature.unit and not split_header(name)[1] else name
+
+
+def on_screen(name: str) -> str:
+    """A result's name. Python's labels count from 0, and people count runs from 1."""
+    return re.sub(r"^result (\d+)$", lambda match: f"run {int(match[1]) + 1}", name)
 
 
 def single_outputs(outputs: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ lands where those before it leave room is exact, and it is then drawn from that 
 """
 
 import itertools
+from dataclasses import replace
 from functools import cache
 from math import isqrt
 from typing import Any
@@ -13,16 +14,17 @@ import numpy as np
 from scipy.special import log_ndtr, ndtri, ndtri_exp
 
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.chisquare import in_ball, log_between, log_in_ball
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.scales import Scale
 
 ROUGH_DRAWS, FAIR_DRAWS, LEADERS = 4, 32, 100
 """For ranking, every design gets a rough estimate, and the leaders a fair one."""
-DRAWS, MOST_DRAWS = 64, 256
+DRAWS, MOST_DRAWS = 48, 256
 """For a chance that is stated: for each output after the first, and in all."""
 NEGLIGIBLE = 1e-3
+BEYOND_A_FLOOR = 1e-3
+"""The chance that a value on which readings pile up is not the end of their range after all."""
 _MISSED = -30.0  # the log chance that a placeholder outside the target is a hit; finite, to rank
 
 
@@ -33,18 +35,18 @@ def log_box(forecast: Forecast, columns: list[int], low: Floats, high: Floats) -
     return _log_marginals(forecast, columns, low, high).sum(1)
 
 
-def box(forecast: Forecast, columns: list[int], low: Floats, high: Floats) -> Floats:
-    if forecast.placeholders.keys() & columns:
-        return _Sequential(forecast, columns, low, high, ball=False).chance()
+def box(forecast: Forecast, columns: list[int], low: Floats, high: Floats, rough: bool) -> Floats:
+    own = forecast.latent.of(columns)
+    if forecast.placeholders.keys() & columns or (own.correlated and not own.residual.any()):
+        return _Sequential(forecast, columns, low, high, ball=False).chance(rough)
     marginals = np.exp(_log_marginals(forecast, columns, low, high))
-    chance, own = marginals.prod(1), forecast.latent.of(columns)
-    if not own.correlated:
-        return chance
+    if rough or not own.correlated:
+        return marginals.prod(1)
     # A curve has too many points to take in turn, but few factors: count draws of those.
-    ends = zip(columns, low, high, strict=True)
+    ends, chance = zip(columns, low, high, strict=True), marginals.prod(1)
     low, high = np.transpose([forecast.scales[j].latent_bounds(a, b) for j, a, b in ends])
     factors = own.loadings.shape[1]
-    draws = ndtri(_lattice(4096, factors + len(columns)))
+    draws = ndtri(lattice(4096, factors + len(columns)))
     shared, residual = draws[:factors], draws[factors:] * np.sqrt(own.residual)[:, None]
     doubtful = marginals < 1 - NEGLIGIBLE / len(columns)  # with one such, the product is right
     for row in np.flatnonzero((marginals.min(1) > NEGLIGIBLE) & (doubtful.sum(1) > 1)):
@@ -56,19 +58,21 @@ def box(forecast: Forecast, columns: list[int], low: Floats, high: Floats) -> Fl
 
 
 def log_ball(forecast: Forecast, columns: list[int], centre: Floats, radii: Floats) -> Floats:
-    """For ranking: finite however far away the ball is."""
+    """For ranking: finite however far away the ball is, and blind to the errors' correlation."""
     if forecast.is_gaussian(columns):
-        unit = forecast.latent.of(columns).standardised(centre, radii)
+        unit = replace(forecast.latent, correlation=None).of(columns).standardised(centre, radii)
         return log_in_ball(*unit.principal_terms())
     sequential = _Sequential(forecast, columns, centre - radii, centre + radii, ball=True)
     return sequential.log_chance()
 
 
-def ball(forecast: Forecast, columns: list[int], centre: Floats, radii: Floats) -> Floats:
-    if forecast.is_gaussian(columns):
-        return in_ball(*forecast.latent.of(columns).standardised(centre, radii).principal_terms())
-    sequential = _Sequential(forecast, columns, centre - radii, centre + radii, ball=True)
-    return sequential.chance()
+def ball(
+    forecast: Forecast, columns: list[int], centre: Floats, radii: Floats, rough: bool
+) -> Floats:
+    own = forecast.latent.of(columns)
+    if forecast.is_gaussian(columns) and not (rough and own.correlation is not None):
+        return in_ball(*own.standardised(centre, radii).principal_terms())
+    return _Sequential(forecast, columns, centre - radii, centre + radii, ball=True).chance(rough)
 
 
 def _log_marginals(forecast: Forecast, columns: list[int], low: Floats, high: Floats) -> Floats:
@@ -85,7 +89,7 @@ def _interval(
     """The log chance of a reading between `low` and `high`, and those as standard scores."""
     a, b = ((end - mean) / sd for end in scale.latent_bounds(low, high))
     beyond = (high < scale.floor) | (low > scale.ceiling)
-    return log_between(a, b) + beyond * np.log(priors.BEYOND_A_FLOOR), a, b
+    return log_between(a, b) + beyond * np.log(BEYOND_A_FLOOR), a, b
 
 
 class _Sequential:
@@ -106,11 +110,22 @@ class _Sequential:
         found[leaders] = self._estimate(leaders, FAIR_DRAWS)
         return found
 
-    def chance(self) -> Floats:
-        found = self._estimate(np.arange(len(self._forecast)), FAIR_DRAWS // 2)
-        rows = np.flatnonzero(found > np.log(NEGLIGIBLE))
-        draws = np.clip(DRAWS * (len(self._order) - 1), 1, MOST_DRAWS)
-        for part in np.array_split(rows, 1 + len(rows) * draws // 2**15):
+    def chance(self, rough: bool) -> Floats:
+        """Only the designs that no one output rules out are drawn for."""
+        forecast = self._forecast
+        plain = [j for j in self._ends if j not in forecast.placeholders]
+        found = np.zeros(len(forecast))
+        if plain:
+            marginals = _log_marginals(
+                forecast, plain, *np.transpose([self._ends[j] for j in plain])
+            )
+            rows = np.flatnonzero(marginals.min(1) > np.log(NEGLIGIBLE))
+            found = marginals.sum(1)
+        else:
+            rows = np.arange(len(forecast))
+        draws = ROUGH_DRAWS if rough else DRAWS * (len(self._order) - 1)
+        draws = min(draws, MOST_DRAWS) if len(self._order) > 1 else 1
+        for part in np.array_split(rows, 1 + len(rows) * draws // 2**14):
             found[part] = self._estimate(part, draws)
         return np.exp(found)
 
@@ -127,7 +142,7 @@ class _Sequential:
         total, room = np.zeros((len(rows), 1)), np.ones((1, 1))
         scores: list[Floats] = []
         values: dict[int, Any] = {}
-        shares = _lattice(draws, len(self._order))
+        shares = lattice(draws, len(self._order))
         for k, j in enumerate(self._order):
             mean, sd = latent.mean[:, k, None], lower[:, k, k]
             if latent.correlated:
@@ -160,7 +175,7 @@ def _draw_between(low: Floats, high: Floats, shares: Floats) -> Floats:
 
 
 @cache
-def _lattice(count: int, dimensions: int) -> Floats:
+def lattice(count: int, dimensions: int) -> Floats:
     """Evenly spread points, a row for each dimension. Each row has every quantile once.
 
     The first runs in order. The others follow Richtmyer's sequence, the multiples of √prime.

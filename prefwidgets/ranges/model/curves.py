@@ -49,12 +49,14 @@ def runs_smoothly(values: Floats) -> bool:
     return bool(together.mean() > 0.6 and np.abs(np.diff(size)).max() <= size.max() / 2)
 
 
-def spread(values: Floats) -> Floats:
-    """Each column's sd. Where all values are equal it is a quarter of that value, or else 1."""
+def spread(values: Floats, flat: float | None = None) -> Floats:
+    """Each column's sd. Where all values are equal: `flat`, or a quarter of that value, or 1."""
     count = np.maximum((~np.isnan(values)).sum(0), 1)
     mean = np.nansum(values, 0) / count
     sd, size = np.sqrt(np.nansum((values - mean) ** 2, 0) / count), np.abs(mean)
-    return np.where(sd > 1e-12 * size, sd, np.where(size > 0, size / 4, 1))
+    return np.where(
+        sd > 1e-12 * size, sd, np.where(size > 0, size / 4, 1) if flat is None else flat
+    )
 
 
 @dataclass(frozen=True, eq=False)

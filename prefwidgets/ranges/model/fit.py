@@ -1,28 +1,31 @@
-"""Fitting one output: its kernel and its scale together, with slips in the readings set aside."""
+"""Fitting one output: its scale, and kernels drawn from what the results leave open."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import hadamard, lapack
 from scipy.optimize import minimize
+from scipy.special import log_ndtr, ndtri, softmax
 
 from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.ranges.model import priors
-from prefwidgets.ranges.model.curves import spread
-from prefwidgets.ranges.model.gp import GaussianProcess, factor
+from prefwidgets.ranges.model.gp import GaussianProcess, covariances, factor, whitener
 from prefwidgets.ranges.model.inputs import Inputs
-from prefwidgets.ranges.model.kernel import FARTHEST, Kernel, KernelFamily
-from prefwidgets.ranges.model.scales import LINEAR, MOST_BEND, Scale, evening_bend
+from prefwidgets.ranges.model.kernel import FARTHEST, Kernel, KernelFamily, campaigns_of
+from prefwidgets.ranges.model.scales import LINEAR, MOST_BEND, Scale, bend, evening_bend
 
 FEWEST_TO_JUDGE = 8
 """With fewer exact readings than this, the scale is linear and none is called an outlier."""
+DRAWS, MOST_ROWS_AVERAGED = 4, 100
+"""So many kernels are averaged. With more results, the most probable one stands for them all."""
+_SLIGHT_BEND = 0.5
 _STEP = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
 class Readings:
-    """One output's results, at points `x` of the unit cube."""
+    """One output's results, at points `x`."""
 
     x: Floats
     y: Floats
@@ -31,17 +34,11 @@ class Readings:
     side: Ints
     """−1 or 1 where the truth lies below or above `y`, and 0 where it is exact."""
     confirmed: Bools
-    """Which the user has said are right."""
+    """Which are never outliers."""
 
     @classmethod
     def exact(cls, x: Floats, y: Floats, noise: Floats) -> Self:
         return cls(x, y, noise, np.zeros(len(y), dtype=np.intp), np.zeros(len(y), dtype=bool))
-
-    @property
-    def doubtable(self) -> Bools:
-        """Which could be called outliers."""
-        exact = self.side == 0
-        return exact & ~self.confirmed & (exact.sum() >= FEWEST_TO_JUDGE)
 
     def __getitem__(self, rows: Ints | Bools) -> Self:
         return replace(self, **{name: array[rows] for name, array in vars(self).items()})
@@ -49,100 +46,87 @@ class Readings:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The process for (scale.to_latent(y) − centre) / unit has this kernel."""
+    """The process for (scale.to_latent(y) − centre) / unit has these kernels."""
 
     kernel: Kernel
     scale: Scale
     centre: float
     unit: float
 
+    @classmethod
+    def of(cls, kernel: Kernel, scale: Scale, y: Floats) -> Self:
+        latent = scale.to_latent(y)
+        return cls(kernel, scale, latent.mean(), latent.std() if np.ptp(latent) else 1.0)
+
+    def standardised(self, y: Floats) -> Floats:
+        return (self.scale.to_latent(y) - self.centre) / self.unit
+
     def process(self, readings: Readings) -> GaussianProcess:
-        y = (self.scale.to_latent(readings.y) - self.centre) / self.unit
-        noise = readings.noise / self.unit**2
+        y, noise = self.standardised(readings.y), readings.noise / self.unit**2
         return GaussianProcess.censored(self.kernel, readings.x, y, noise, readings.side)
 
-    def cautious(self, count: int) -> Self:
-        """With wider variances, since settings tuned to `count` readings flatter those."""
-        widening = 1 + priors.CAUTION / max(count, FEWEST_TO_JUDGE)  # fewer hardly move the prior
-        return replace(self, kernel=self.kernel.widened(widening))
-
-    def without_outliers(self, readings: Readings) -> tuple[GaussianProcess, Bools]:
-        """The process for the readings that can be believed, and which those are.
-
-        The worst miss goes first, since it makes its neighbours look wrong too. Outliers must stand
-        clear of the next worst, or else they are merely the long tail of a rough output.
-        """
-        process, doubtable = self.process(readings), readings.doubtable
-        mean, variance = process.held_out()
-        kept = np.ones(len(doubtable), dtype=bool)
-        if not (doubtable & ((process.y - mean) ** 2 > priors.OUTLIER_SDS**2 * variance)).any():
-            return process, kept
-        precision, last_sds = process.precision(), 0.0
-        worst: list[int] = []
-        for _ in range(_most_outliers(doubtable) + 1):
-            variance = 1 / np.maximum(precision.diagonal(), 1e-12)
-            miss = np.abs(precision @ process.y) * variance
-            sds = doubtable * miss / np.sqrt(variance)
-            row = int(sds.argmax())
-            kept[worst] &= last_sds < priors.OUTLIER_GAP * sds[row]
-            if sds[row] < priors.OUTLIER_SDS or miss[row] < 1:  # 1 is the output's own sd
-                break
-            worst, last_sds, doubtable[row] = [*worst, row], sds[row], False
-            precision -= np.outer(precision[row], precision[row] * variance[row])
-        return process if kept.all() else self.process(readings[kept]), kept
+    def log_predictive_density(self, readings: Readings) -> float:
+        """Of each reading given the others, summed, in the user's units."""
+        mean, variance = self.process(readings).leave_one_out()
+        scores = (self.standardised(readings.y) - mean) / np.sqrt(variance)
+        density = -(scores**2 + np.log(2 * np.pi * variance)) / 2
+        density += self.scale.log_slope(_drawn_in(readings.y)) - np.log(self.unit)
+        return np.where(readings.side, log_ndtr(-readings.side * scores), density).sum()
 
 
-def fit_output(inputs: Inputs, readings: Readings) -> Fit:
-    """The fit to all readings, or to all but the suspect ones if that predicts much better."""
-    whole, doubtable = fit_kernel(inputs, readings, bendable=True), readings.doubtable
-    if not doubtable.any():
-        return whole
-    process = whole.process(readings)
-    miss = np.abs(process.y - process.held_out()[0]) * doubtable
-    # Slips inflate the fitted noise, and so hide. The median miss is not inflated.
-    suspect = miss > max(priors.OUTLIER_SDS * np.median(miss[doubtable]), 1)
-    suspect[np.argsort(-miss)[_most_outliers(doubtable) :]] = False
-    if not suspect.any():
-        return whole
-    robust = fit_kernel(inputs, readings[~suspect], bendable=True)
-    return max(whole, robust, key=lambda fit: _log_predictive_density(fit, readings))
+def fit_kernel(inputs: Inputs, readings: Readings) -> Fit:
+    """On a linear scale. The search starts afresh, so only the data decide it."""
+    posterior = Posterior(KernelFamily(inputs, readings.x), readings, LINEAR)
+    return posterior.averaged(posterior.mode())
 
 
-def fit_kernel(inputs: Inputs, readings: Readings, *, bendable: bool = False) -> Fit:
-    """The most probable kernel and scale. The search starts afresh, so only the data decide it."""
-    family, y, exact = KernelFamily(inputs, readings.x), readings.y, readings.side == 0
-    z = np.zeros(family.size)
-    if not np.ptp(y) and not np.ptp(readings.side):  # it would be read as nothing to learn
-        return _fit_at(family, z, LINEAR, y)
-    scale, low, high = LINEAR, y.min(), y.max()
-    if bendable and len(np.unique(y[exact])) >= FEWEST_TO_JUDGE and priors.OUTPUT_BEND_SD:
-        start = np.arcsinh(evening_bend((y - low) / (high - low)) / 2 / priors.OUTPUT_BEND_SD)
-        found = Posterior(family, readings, None).maximum(np.r_[z, start])
-        z, scale = found[:-1], Scale.nearest_plain(_output_bend(found[-1]), low, high)
-        if exact.all() and scale == Scale.bent(_output_bend(found[-1]), low, high):
-            return _fit_at(family, z, scale, y)
-    elif not exact.all():  # the stand-ins for censored readings depend on the kernel
-        z = Posterior(family, readings, scale).maximum(z)
-    return _fit_at(family, Posterior(family, readings, scale).maximum(z), scale, y)
+def fit_scale(inputs: Inputs, readings: Readings) -> Fit:
+    """The same, on whichever predicts the readings best: a bent scale or their normal scores."""
+    y, family = readings.y, KernelFamily(inputs, readings.x)
+    if len(np.unique(y[readings.side == 0])) < FEWEST_TO_JUDGE:
+        return fit_kernel(inputs, readings)
+    start = evening_bend((y - y.min()) / np.ptp(y)) / 2 / priors.OUTPUT_BEND_SD
+    free = Posterior(family, readings, None).maximum(np.r_[family.start, np.arcsinh(start)])
+    amount = _output_bend(free[-1])
+    bent = LINEAR if abs(amount) < _SLIGHT_BEND else Scale.bent(amount, y.min(), y.max())
+    found = []
+    for scale in (bent, Scale.ranked(y, readings.side)):
+        posterior = Posterior(family, readings, scale)
+        done = scale.name not in ("linear", "by rank") and not readings.side.any()
+        z = free[:-1] if done else posterior.maximum(free[:-1])
+        score = Fit.of(family.at(z), scale, y).log_predictive_density(readings)
+        found.append((score, posterior, z))
+    _, posterior, z = max(found, key=lambda each: each[0])
+    return posterior.averaged(z)
 
 
 class Posterior:
-    """Of the kernel's settings z. With no `scale` given, z has one more entry, for its bend."""
+    """Of the hyperparameters z. With no `scale` given, z has one more entry, for its bend."""
 
     def __init__(self, family: KernelFamily, readings: Readings, scale: Scale | None) -> None:
-        self._family, self._readings, self._given = family, readings, scale
-        self._ends, self._exact = (readings.y.min(), readings.y.max()), readings.side == 0
-        self._offset, self._noise = np.zeros((2, len(readings.y)))
-        self._sloped = _drawn_in(readings.y)[self._exact]
+        self._family, self._readings, self._scale = family, readings, scale
+        y = readings.y if scale is None else scale.to_latent(readings.y)
+        self._unit = (y - y.min()) / (np.ptp(y) or 1)
+        self._sloped = _drawn_in(self._unit)[readings.side == 0]
+        self._offset, self._noise = np.zeros((2, len(y)))
+
+    def mode(self) -> Floats:
+        z, readings = self._family.start, self._readings
+        if not np.ptp(readings.y) and not np.ptp(readings.side):
+            return 0 * z  # equal readings would be taken to show that there is nothing to learn
+        for _ in range(2 if readings.side.any() else 1):  # their stand-ins depend on the kernel
+            z = self.maximum(z)
+        return z
 
     def maximum(self, start: Floats) -> Floats:
         """Censored readings' stand-ins are held still, which leaves the gradient right."""
-        readings, size = self._readings, self._family.size
-        fit = _fit_at(self._family, start[:size], self._scale(start), readings.y)
-        process = fit.process(readings)
-        self._offset, self._noise = process.y - self._latent(start)[0], process.extra_noise
-        options: Any = {"maxfun": 40, "ftol": 1e-4 if len(readings.y) > 100 else 1e-3}
-        # With every setting bounded, L-BFGS-B would take its first step as far as the bounds.
+        readings, y = self._readings, self._latent(start)[0]
+        kernel = self._family.at(start[: self._family.size])
+        noise = readings.noise / (readings.y.var() or 1)
+        process = GaussianProcess.censored(kernel, readings.x, y, noise, readings.side)
+        self._offset, self._noise = process.y - y, process.extra_noise
+        options: Any = {"maxfun": 40, "ftol": 0.04 / len(y)}  # the cost grows with the readings
+        # With every entry bounded, L-BFGS-B would take its first step as far as the bounds.
         bounds = [(None, None), *[(-FARTHEST, FARTHEST)] * (len(start) - 1)]
         return minimize(
             self.cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
@@ -154,29 +138,71 @@ class Posterior:
         lower, (y, log_slope) = factor(covariance, self._noise), self._latent(z)
         alpha = lapack.dpotrs(lower, y + self._offset, lower=True)[0]
         gradient = by_kernel(lapack.dpotri(lower, lower=True)[0].T - np.outer(alpha, alpha))
-        if self._given is None:
+        if self._scale is None:
             moved, moved_slope = self._latent(z + _STEP)
             gradient = np.append(gradient, (alpha @ (moved - y) - moved_slope + log_slope) / _STEP)
         misfit = np.log(lower.diagonal()).sum() + (y + self._offset) @ alpha / 2
         return misfit - log_slope + z @ z / 2, gradient + z
 
-    def _scale(self, z: Floats) -> Scale:
-        return self._given or Scale.bent(_output_bend(z[-1]), *self._ends)
+    def averaged(self, mode: Floats) -> Fit:
+        """The fit whose kernels are spread as this posterior is, by Laplace's approximation."""
+        x, campaigns = self._readings.x, campaigns_of(self._readings.x)
+        few = (campaigns == 0).sum() <= MOST_ROWS_AVERAGED
+        draws = np.tile(mode, (DRAWS if few else 1, 1))
+        if len(draws) > 1:
+            curvatures, axes = np.linalg.eigh(self._information(mode))
+            # Each hyperparameter is one sd up in half of the draws, and one sd down in the others.
+            signs = np.resize(hadamard(DRAWS)[1:], (len(axes), DRAWS))
+            signs = signs * np.random.default_rng(0).choice([-1, 1], (len(axes), 1))
+            draws[:, : len(axes)] += signs.T @ (axes / np.sqrt(curvatures)) @ axes.T
+        kernel = self._family.at(draws)
+        if campaigns.any():
+            y = self._latent(mode)[0] + self._offset
+            related = _relatedness(self._family.at(mode), x, y, self._noise, len(draws))
+            kernel = replace(kernel, relatedness=related)
+        return Fit.of(kernel, self._scale or LINEAR, self._readings.y)
+
+    def _information(self, z: Floats) -> Floats:
+        """The prior's and Fisher's: I + ½ tr(K⁻¹ ∂K/∂zᵢ K⁻¹ ∂K/∂zⱼ)."""
+        steps = _STEP * np.eye(self._family.averaged + 1, len(z), -1)
+        kernel = self._family.at(z.clip(_STEP - FARTHEST, FARTHEST - _STEP) + steps)
+        rows = np.unique(np.linspace(0, len(self._noise) - 1, 2 * MOST_ROWS_AVERAGED).astype(int))
+        matrices = covariances(kernel, self._readings.x[rows])
+        inverse = whitener(matrices[0], self._noise[rows])
+        slopes = (inverse @ (matrices[1:] - matrices[0]) @ inverse.T).reshape(len(steps) - 1, -1)
+        return np.eye(len(slopes)) + slopes @ slopes.T / (2 * _STEP**2)
 
     def _latent(self, z: Floats) -> tuple[Floats, float]:
-        """The readings, standardised on the scale, and the log Jacobian of that."""
-        scale, y = self._scale(z), self._readings.y
-        latent = scale.to_latent(y)
+        """The readings, standardised, and the log Jacobian of any bend in that."""
+        amount = 0 if self._scale else _output_bend(z[-1])
+        latent = bend(self._unit, amount) if amount else self._unit
         latent = latent - latent.mean()
-        unit = np.sqrt(latent @ latent / len(y)) or 1.0
-        span = np.ptp(y) or 1.0  # so that the cost is the same in any units
-        slopes = scale.log_slope(self._sloped) - np.log(unit / span)
-        return latent / unit, slopes.sum()
+        sd = np.sqrt(latent @ latent / len(latent)) or 1.0
+        rate = np.expm1(amount)
+        slopes = np.log((rate / amount if amount else 1) / sd / (1 + rate * self._sloped))
+        return latent / sd, slopes.sum()
 
 
-def _fit_at(family: KernelFamily, z: Floats, scale: Scale, y: Floats) -> Fit:
-    latent = scale.to_latent(y)
-    return Fit(family.at(z), scale, latent.mean(), spread(latent[:, None]).item())
+def _relatedness(kernel: Kernel, x: Floats, y: Floats, noise: Floats, count: int) -> Floats:
+    """Evenly spaced quantiles of the posterior of each campaign's correlation with this one.
+
+    It may have a mode of either sign, so it is worked out on a grid of the prior's quantiles.
+    """
+    centre, sd = priors.RELATEDNESS
+    grid, campaigns = np.tanh(centre + sd * ndtri(np.arange(0.5, 32) / 32)), campaigns_of(x)
+    found = np.ones((count, campaigns.max() + 1))
+    ours = campaigns == 0
+    for other in np.unique(campaigns[~ours]):
+        rows, costs = ours | (campaigns == other), []
+        ends = [replace(kernel, relatedness=np.r_[1.0, np.full(other, r)][None]) for r in (0, 1)]
+        apart, together = (covariances(each, x[rows])[0] for each in ends)
+        for correlation in grid:
+            lower = factor(apart + correlation * (together - apart), noise[rows])
+            whitened = lapack.dtrtrs(lower, y[rows], lower=True)[0]
+            costs.append(np.log(lower.diagonal()).sum() + whitened @ whitened / 2)
+        below = softmax(-np.array(costs)).cumsum()
+        found[:, other] = grid[np.searchsorted(below, np.arange(0.5, count) / count + 1e-6)]
+    return found
 
 
 def _drawn_in(y: Floats) -> Floats:
@@ -191,17 +217,3 @@ def _drawn_in(y: Floats) -> Floats:
 def _output_bend(z: float) -> float:
     """Its prior has long tails, since an output may span many decades."""
     return float(np.clip(priors.OUTPUT_BEND_SD * np.sinh(z), -MOST_BEND, MOST_BEND))
-
-
-def _most_outliers(doubtable: Bools) -> int:
-    return 1 + int(doubtable.sum()) // 10
-
-
-def _log_predictive_density(fit: Fit, readings: Readings) -> float:
-    """Of each exact reading given the others, summed. An outlier might have been anywhere."""
-    process, kept = fit.without_outliers(readings)
-    (mean, variance), believed = process.held_out(), readings[kept]
-    density = -((process.y - mean) ** 2 / variance + np.log(2 * np.pi * variance)) / 2
-    density += fit.scale.log_slope(_drawn_in(believed.y)) - np.log(fit.unit)
-    outliers = (~kept).sum() * (priors.OUTLIER_COST + np.log(np.ptp(readings.y)))
-    return float(density[believed.side == 0].sum() - outliers)

@@ -10,9 +10,9 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.ranges.diversity import chunks
 from prefwidgets.ranges.model.gaussian import Gaussian
 from prefwidgets.ranges.model.limits import Placeholder
-from prefwidgets.ranges.model.precedents import Aim, Precedents
 from prefwidgets.ranges.model.scales import LINEAR, Scale
 from prefwidgets.tables import require_columns
 
@@ -31,16 +31,11 @@ class Forecast:
     placeholders: Mapping[int, Placeholder]
     success: Floats
     """The chance that a run does not fail."""
-    untried: Bools
-    """Which designs have no result."""
-    precedents: Precedents | None = None
-    """The results by which its chances are corrected."""
 
     @classmethod
     def gaussian(cls, outputs: list[str], latent: Gaussian) -> Self:
         """With linear scales, and no failures."""
-        ones = np.ones(len(latent.mean))
-        return cls(outputs, latent, [LINEAR] * len(outputs), {}, ones, ones > 0)
+        return cls(outputs, latent, [LINEAR] * len(outputs), {}, np.ones(len(latent.mean)))
 
     @classmethod
     def independent(cls, mean: pd.DataFrame, sd: pd.DataFrame) -> Self:
@@ -53,9 +48,7 @@ class Forecast:
         return len(self.success)
 
     def __getitem__(self, rows: Ints | Bools | slice) -> Self:
-        return replace(
-            self, latent=self.latent[rows], success=self.success[rows], untried=self.untried[rows]
-        )
+        return replace(self, latent=self.latent[rows], success=self.success[rows])
 
     @property
     def mean(self) -> Floats:
@@ -93,17 +86,12 @@ class Forecast:
         require_columns(outputs, self.outputs)
         return [self.outputs.index(name) for name in outputs]
 
-    def corrected(self, chance: Floats, target: Aim) -> Floats:
-        """Each design's chance of meeting a target, in the light of the precedents.
-
-        They show how the model errs on new designs, so one that has a result is left alone.
-        """
-        if self.precedents is None:
-            return chance
-        columns = self.columns(target.outputs)
-        mean, variance = self.latent.mean[:, columns], self.latent.variance[:, columns]
-        revised = self.precedents.of(columns).corrected(chance, mean, variance, target)
-        return np.where(self.untried, revised, chance)
+    def read(self, latent: Floats) -> Floats:
+        """The readings that latent values give. The last axis is the outputs'."""
+        values = np.stack([*map(Scale.from_latent, self.scales, np.moveaxis(latent, -1, 0))], -1)
+        for j, (owner, value) in self.placeholders.items():
+            values[values[..., owner] <= self.scales[owner].floor, j] = value
+        return values
 
     def is_gaussian(self, columns: Sequence[int]) -> bool:
         """Whether these outputs are their latent values."""
@@ -111,13 +99,15 @@ class Forecast:
 
     @cached_property
     def _not_gaussian(self) -> set[int]:
-        return {j for j, scale in enumerate(self.scales) if scale != LINEAR} | {*self.placeholders}
+        return {j for j, s in enumerate(self.scales) if not s.is_identity} | {*self.placeholders}
 
     @cached_property
     def _moments(self) -> tuple[Floats, Floats]:
         mean, variance = self.latent.mean.copy(), self.latent.variance.copy()
         for j in self._not_gaussian:
-            mean[:, j], variance[:, j] = self.scales[j].moments(mean[:, j], variance[:, j] ** 0.5)
+            for rows in chunks(len(mean), 100):
+                sd = np.sqrt(variance[rows, j])
+                mean[rows, j], variance[rows, j] = self.scales[j].moments(mean[rows, j], sd)
         for j, (owner, value) in self.placeholders.items():
             absent, gap = self._at_floor(owner), value - mean[:, j]
             mean[:, j] += absent * gap

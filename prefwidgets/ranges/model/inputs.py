@@ -1,16 +1,19 @@
-"""How the model sees the columns of the unit cube: which belong together, and which may bend."""
+"""How the model sees the unit cube: as numbers, which may bend, and as categories."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from prefwidgets.domain.features import Feature
-from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.limits import first_copies
+from prefwidgets.ranges.model.molecules import tanimoto
 from prefwidgets.ranges.model.scales import evening_bend
 from prefwidgets.tables import require_columns
 
@@ -21,20 +24,39 @@ FEWEST_COPIED = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
-    """The kernel's columns are those of the unit cube, and then any descriptors of levels."""
+class Number:
+    """A column of the unit cube, and the prior of its bend."""
 
-    groups: Ints
-    """For each of the kernel's columns, which lengthscale it has. A category's share one."""
-    one_hot: Bools
-    """Which columns of the unit cube are a category's."""
-    descriptors: Floats
-    """Columns of the unit cube × descriptors."""
-    bend_centre: Floats
-    bend_sd: Floats
-    """The prior of the bend of each column that is not one-hot."""
-    used: Bools
-    """Which columns of the unit cube count. The others are taken to be 0."""
+    name: str
+    column: int
+    bend: float = 0.0
+    bend_sd: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Category:
+    """One way in which a category's levels are alike: by identity, structure or descriptor."""
+
+    name: str
+    columns: slice
+    share: float = 1.0
+    """Of the input's prior weight."""
+    table: Floats | None = None
+    """The similarity of each two levels. Without one, a level is like itself alone."""
+
+    def similarity(self, a: Any, b: Any, xp: Any = np) -> Any:
+        """Of each two points. A one-hot column holds 1/√2."""
+        theirs = 2 * b[..., self.columns]
+        theirs = theirs if self.table is None else theirs @ xp.asarray(self.table)
+        return a[..., self.columns] @ theirs.mT
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """The kernel's terms. They go by name, so that the order of the columns changes nothing."""
+
+    numbers: Sequence[Number]
+    categories: Sequence[Category]
 
     @classmethod
     def of(
@@ -42,37 +64,45 @@ class Inputs:
         features: Sequence[Feature],
         pool: Floats | None = None,
         descriptors: Mapping[Any, pd.DataFrame] | None = None,
+        molecules: Collection[str] = (),
     ) -> Self:
         """`pool` holds a table's codes. `descriptors` has a table for a category, by level."""
         descriptors = descriptors or {}
         require_columns(descriptors, [f.name for f in features if f.kind == "category"])
-        width = sum(feature.width for feature in features)
-        sizes, bends, described = [], [], [np.empty((width, 0))]
-        one_hot: list[bool] = []
-        shared: list[int] = []
+        numbers, categories, end = [], [], 0
         for j, feature in enumerate(features):
-            category, size = feature.kind == "category", feature.width - feature.has_blanks
-            codes = None if pool is None else pool[:, j]
+            name, start, end = str(feature.name), end, end + feature.width
+            if feature.has_blanks:
+                numbers.append(Number(name, end - 1))
+            if feature.kind != "category":
+                codes = None if pool is None else pool[:, j]
+                numbers.append(Number(name, start, *_bend_prior(feature, codes)))
+                continue
+            columns = slice(start, start + len(feature.levels))
+            tables = [tanimoto(name, feature.levels)] if name in molecules else []
             if feature.name in descriptors:
-                table = _scaled_descriptors(feature, descriptors[feature.name])
-                described.append(
-                    np.pad(table, [(len(one_hot), width - len(one_hot) - size), (0, 0)])
-                )
-                count = table.shape[1]
-                shared += [1] * count if count <= FEW_DESCRIPTORS else [count]
-            sizes += [size] + [1] * feature.has_blanks
-            one_hot += [category] * size + [False] * feature.has_blanks
-            bends += [] if category else [_bend_prior(feature, codes)]
-            bends += [(0.0, 0.0)] * feature.has_blanks
-        centre, sd = np.reshape(bends, (-1, 2)).T
+                tables += _descriptor_tables(feature, descriptors[feature.name])
+            share = priors.DESCRIBED_SHARE * bool(tables)
+            categories.append(Category(name, columns, 1 - share))
+            categories += [Category(name, columns, share / len(tables), each) for each in tables]
         return cls(
-            groups=np.repeat(np.arange(len(sizes + shared)), sizes + shared),
-            one_hot=np.array(one_hot, dtype=bool),
-            descriptors=np.hstack(described),
-            bend_centre=centre,
-            bend_sd=sd,
-            used=np.ones(width, dtype=bool),
+            sorted(numbers, key=lambda term: term.name),
+            sorted(categories, key=lambda term: term.name),
         )
+
+    @cached_property
+    def names(self) -> list[str]:
+        return sorted({term.name for terms in (self.numbers, self.categories) for term in terms})
+
+    @cached_property
+    def number_columns(self) -> Ints:
+        return np.array([term.column for term in self.numbers], dtype=np.intp)
+
+    @cached_property
+    def columns(self) -> Ints:
+        """Those of the unit cube that count, and last the campaign's."""
+        one_hot = [term.columns for term in self.categories if term.table is None]
+        return np.r_[self.number_columns, *one_hot, -1]
 
     def heeded_by(self, x: Floats, y: Floats) -> Self:
         """Without any input along which these readings are plainly copies of each other.
@@ -80,45 +110,43 @@ class Inputs:
         A mix's slump, written again for each age at which its strength was tested, is one
         measurement. Taken for several, it would pass for proof that there is no noise.
         """
-        used, groups = self.used.copy(), self.groups[: len(self.used)]
-        distinct = len(np.unique(y))
-        for group in range(self.count) if len(y) - distinct >= FEWEST_COPIED else ():
-            others = x[:, used & (groups != group)]
-            designs = first_copies(others)
-            copies = np.setdiff1d(first_copies(x[:, used]), designs)
-            agree = len(first_copies(others, y)) == len(designs)
+        heeded, (_, which, counts) = self, np.unique(y, return_inverse=True, return_counts=True)
+        recurring = counts[which] > 1
+        for name in self.names if (counts > 1).sum() >= FEWEST_COPIED else ():
+            others = heeded._without(name)
+            if len(first_copies(x[recurring][:, others.columns])) == recurring.sum():
+                continue  # the usual case, which is quick to see
+            designs = first_copies(x[:, others.columns])
+            copies = np.setdiff1d(first_copies(x[:, heeded.columns]), designs)
+            agree = len(first_copies(x[:, others.columns], y)) == len(designs)
             if agree and len(np.unique(y[copies])) >= FEWEST_COPIED:
-                used &= groups != group
-        return replace(self, used=used)
+                heeded = others
+        return heeded
 
-    @property
-    def numbers(self) -> Ints:
-        """The positions of the columns that are not one-hot."""
-        return np.flatnonzero(~self.one_hot)
-
-    @property
-    def ignored_categories(self) -> int:
-        return len({*self.groups[np.flatnonzero(self.one_hot & ~self.used)]})
-
-    @property
-    def count(self) -> int:
-        """How many inputs there are, not counting descriptors."""
-        return int(self.groups[len(self.one_hot) - 1]) + 1
+    def _without(self, name: str) -> Self:
+        return replace(
+            self,
+            numbers=[term for term in self.numbers if term.name != name],
+            categories=[term for term in self.categories if term.name != name],
+        )
 
 
 def _bend_prior(feature: Feature, codes: Floats | None) -> tuple[float, float]:
-    """Its centre and sd. Values that span decades may well act by their logarithm."""
+    """Its centre and sd. Values that span decades may well act by their logarithm.
+
+    So the prior reaches halfway to the bend that would space a pool's values evenly.
+    """
     if feature.kind == "boolean":
         return 0.0, 0.0
     if codes is not None:
-        lean = priors.BEND_SHARE * evening_bend(feature.to_unit(codes))
+        lean = evening_bend(feature.to_unit(codes)) / 2
         return lean, float(np.hypot(priors.INPUT_BEND_SD, lean))
     logarithm = np.log(feature.high / feature.low) if feature.low > 0 and not feature.log else 0
-    return 0.0, float(np.hypot(priors.INPUT_BEND_SD, priors.BEND_SHARE * logarithm))
+    return 0.0, float(np.hypot(priors.INPUT_BEND_SD, logarithm / 2))
 
 
-def _scaled_descriptors(feature: Feature, table: pd.DataFrame) -> Floats:
-    """A row for each level, scaled so that all descriptors together weigh as much as one input."""
+def _descriptor_tables(feature: Feature, table: pd.DataFrame) -> Iterator[Floats]:
+    """Similarities of the levels: a squared exponential of their standardised descriptors."""
     about = f"The descriptors of {feature.name!r}"
     if not isinstance(table, pd.DataFrame) or table.index.has_duplicates:
         raise ValueError(f"{about} must be a DataFrame whose index has each level once.")
@@ -128,4 +156,6 @@ def _scaled_descriptors(feature: Feature, table: pd.DataFrame) -> Floats:
     for column in numbers.columns[~np.isfinite(numbers).all()]:
         raise ValueError(f"{about} need a number for each level in {column!r}. Fill or drop it.")
     varying = numbers.loc[:, numbers.nunique() > 1].to_numpy()
-    return (varying - varying.mean(0)) / varying.std(0) / np.sqrt(max(varying.shape[1], 1))
+    scaled = varying / varying.std(0)
+    for part in scaled.T[:, :, None] if scaled.shape[1] <= FEW_DESCRIPTORS else [scaled]:
+        yield np.exp(-cdist(part, part, "sqeuclidean") / (4 * part.shape[1]))

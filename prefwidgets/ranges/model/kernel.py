@@ -1,170 +1,196 @@
-"""The covariance between two designs, and its gradient in the kernel's settings."""
+"""The covariance between two designs, and its gradient in the kernel's hyperparameters.
+
+A point is a row of the unit cube with one more column, for its campaign: 0 is this one.
+`xp` is NumPy, or torch for the BoTorch twin.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.spatial.distance import cdist, pdist, squareform
+from scipy.spatial.distance import pdist, squareform
 
-from prefwidgets.numerics import Floats
-from prefwidgets.ranges.diversity import distances, typical_distance
+from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.inputs import Inputs
 from prefwidgets.ranges.model.scales import MOST_BEND, bend
 
-SHARED = 6
-"""So many settings in z are for all the inputs. Each input's own come after."""
 FARTHEST = 6.0
-"""In prior sds: no setting goes beyond this."""
+"""In prior sds: no hyperparameter goes beyond this."""
+FEW_INPUTS = 16
+"""With more, main effects cost more time than they repay."""
 _ROOT5 = np.sqrt(5)
 _STEP = 1e-6
+_MOST_CROWDED = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """signal · Matérn 5/2 + main_effects · m + pairs · m² + a constant.
+    """A few kernels of the form (signal · Matérn 5/2 + main effects) · relatedness + a constant.
 
-    The Matérn has a lengthscale and a bend for each input. m is the mean over the inputs of a
-    short Matérn for a number, and of equality for a category. m² multiplies those two by two.
+    The Matérn's squared distance is a weighted sum over the inputs' terms: a number's squared gap,
+    once bent, or 1 − a category's similarity. The main effects are a weighted sum of the terms'
+    similarities, which for a number is a short Matérn.
     """
 
     inputs: Inputs
-    lengthscales: Floats
-    """One for each of the kernel's columns."""
     bends: Floats
-    signal: float
-    noise: float
-    main_effects: float
     main_lengthscale: float
-    pairs: float
-    level: float
+    weights: Floats
+    """Kernels × terms, numbers first: 5 / lengthscale²."""
+    main_effects: Floats
+    """Kernels × terms."""
+    signal: Floats
+    noise: Floats
+    relatedness: Floats | None = None
+    """Kernels × campaigns: each one's correlation with this one. None if there is no other."""
 
-    def __call__(self, a: Floats, b: Floats) -> Floats:
-        # The quick distances are too rough to keep near-duplicates' matrix positive definite.
-        measure = cdist if a is b else distances
-        a, b = a * self.inputs.used, b * self.inputs.used
-        covariance = _matern(measure(self.scaled(a), self.scaled(b)))
-        covariance *= self.signal
-        if self.main_effects:
-            total, rate = _same_levels(self.inputs, a, b), _ROOT5 / self.main_lengthscale
-            for j in self.inputs.numbers:
-                values, which = np.unique(a[:, j], return_inverse=True)  # few, on a grid
-                total += _matern(np.abs(values[:, None] - b[:, j]) * rate)[which]
-            total /= self.inputs.count
-            covariance += (self.main_effects + self.pairs * total) * total
-        return covariance + self.level
+    def __len__(self) -> int:
+        return len(self.signal)
 
     @property
-    def prior_variance(self) -> float:
-        return self.signal + self.main_effects + self.pairs + self.level
+    def prior_variance(self) -> Floats:
+        return self.signal + self.main_effects.sum(1) + priors.CONSTANT
 
-    def scaled(self, points: Any, xp: Any = np) -> Any:
-        """The kernel's columns, bent, and measured in lengthscales over √5."""
-        described, numbers = points @ xp.asarray(self.inputs.descriptors), self.inputs.numbers
-        columns = xp.concatenate([points, described], -1)
-        columns[..., numbers] = bend(points[..., numbers], xp.asarray(self.bends), xp) - 0.5
-        return columns * xp.asarray(_ROOT5 / self.lengthscales)
+    def __call__(self, a: Any, b: Any, xp: Any = np) -> Any:
+        """Kernels × a × b, without noise. Points may come in batches, whose axes go first."""
+        count, weights = len(self.inputs.numbers), xp.asarray(self.weights)
+        u, v = (self.bent(each, xp)[..., None, :, :] for each in (a, b))
+        alike = [term.similarity(a, b, xp) for term in self.inputs.categories]
+        rates = weights[:, None, :count]
+        squares = (u * (-2 * rates)) @ v.mT
+        squares += (u * u) @ rates.mT + weights[:, count:].sum(1)[:, None, None]
+        squares += rates @ (v * v).mT
+        if alike:
+            squares -= _weighted(weights[:, count:], alike, xp)
+        covariance = (
+            matern(xp.sqrt(abs(squares) + 1e-30), xp) * xp.asarray(self.signal)[:, None, None]
+        )
+        if self.main_effects.any():
+            short = [self._short(a[..., j], b[..., j], xp) for j in self.inputs.number_columns]
+            covariance += _weighted(xp.asarray(self.main_effects), short + alike, xp)
+        if self.relatedness is None:
+            return covariance + priors.CONSTANT
+        related = xp.asarray(self.relatedness)
+        ours, theirs = (
+            (each[..., -1:] > xp.arange(related.shape[1] - 1)).sum(-1) for each in (a, b)
+        )
+        same = (ours[..., :, None] == theirs[..., None, :])[..., None, :, :]
+        product = xp.moveaxis(related[:, ours][..., None] * related[:, theirs][..., None, :], 0, -3)
+        return covariance * xp.where(same, 1.0, product) + (same + 1) * (priors.CONSTANT / 2)
 
-    def widened(self, factor: float) -> Self:
-        """The kernel that predicts the same means, with `factor` times the variance."""
-        variances = ("signal", "noise", "main_effects", "pairs", "level")
-        return replace(self, **{name: factor * getattr(self, name) for name in variances})
+    def bent(self, points: Any, xp: Any = np) -> Any:
+        return bend(points[..., self.inputs.number_columns], xp.asarray(self.bends), xp) - 0.5
+
+    def _short(self, a: Any, b: Any, xp: Any) -> Any:
+        rate = _ROOT5 / self.main_lengthscale
+        if xp is np:  # a grid has few values
+            values, which = np.unique(a, return_inverse=True)
+            return matern(np.abs(values[:, None] - b) * rate)[which]
+        return matern(abs(a[..., :, None] - b[..., None, :]) * rate, xp)
 
 
 class KernelFamily:
-    """The kernels for designs `x`, each named by z: its settings, in prior sds from the centre.
+    """The kernels for points `x`, each named by z: its hyperparameters, in prior sds.
 
-    Symmetric matrices are held as SciPy's `pdist` holds them: one triangle, without the diagonal.
+    z holds the common distance, signal, noise and main effects; each term's own distance; the main
+    lengthscale; and the bends. Campaigns are taken to be unrelated. Symmetric matrices are held
+    as SciPy's `pdist` holds them: one triangle, without the diagonal.
     """
 
     def __init__(self, inputs: Inputs, x: Floats) -> None:
-        x = x * inputs.used
-        self._inputs, self._x, self._numbers = inputs, x, x[:, inputs.numbers]
-        shared = [priors.LENGTHSCALE, priors.SIGNAL, priors.NOISE]
-        shared += [priors.MAIN_EFFECTS, priors.MAIN_LENGTHSCALE, priors.PAIRS]
-        self._median, shared_sd = np.transpose(shared)
-        self._median[0] *= max(typical_distance(x), 0.2)
-        self._additive = 1 < inputs.count <= priors.FEW_INPUTS
-        self._lengthscales = inputs.groups.max() + 1
-        shrink = min(1, np.sqrt(13 / self._lengthscales))  # many free settings would overfit
-        own_sd = np.full(self._lengthscales, priors.OWN_LENGTHSCALE_SD * shrink)
-        self._sd = np.r_[shared_sd, own_sd, inputs.bend_sd * shrink]
-        self.size = len(self._sd)
-        if self._additive:
-            first, second = np.triu_indices(len(x), 1)
-            self._same = _same_levels(inputs, x, x)[first, second]
-            self._gaps = np.abs(self._numbers[first] - self._numbers[second]).T.copy()
+        self._inputs, self._numbers = inputs, x[:, inputs.number_columns]
+        self._campaigns = campaigns_of(x).max() + 1
+        count = len(inputs.numbers)
+        shares = np.r_[np.ones(count), [term.share for term in inputs.categories]]
+        own = [priors.RANGE_DISTANCE] * count + [priors.LEVEL_DISTANCE] * len(inputs.categories)
+        distances, own_sd = np.reshape(own, (-1, 2)).T
+        if count:  # a pool's values may crowd into a small part of their range
+            distances[:count] /= np.sqrt(max(12 * self._numbers.var(0).mean(), _MOST_CROWDED))
+        shared = [priors.DISTANCE, priors.SIGNAL, priors.NOISE, priors.MAIN_EFFECTS]
+        self._medians, shared_sd = np.transpose(shared)
+        self._weights = 5 * distances**2 * shares / shares.sum()
+        self._main = shares / shares.sum() * (1 < len(inputs.names) <= FEW_INPUTS)
+        self._bends, bend_sd = np.reshape([(n.bend, n.bend_sd) for n in inputs.numbers], (-1, 2)).T
+        shrink = np.sqrt(min(1, FEW_INPUTS / max(len(own), 1)))  # many free ones would overfit
+        own_sd = np.where(shares < 1, priors.DESCRIBED_SD, own_sd) * shrink
+        self._sd = np.r_[shared_sd, own_sd, priors.MAIN_LENGTHSCALE.sd, bend_sd * shrink]
+        self.size, self.averaged = len(self._sd), len(shared) + len(own)
+        """The length of z, and how many of its first entries may differ within one `Kernel`."""
+        self.start = -1.3 * np.eye(self.size)[self.averaged] * self._main[:count].any()
+        """A search gets from a short main lengthscale to a long one, but not the other way."""
+
+        pairs = np.triu_indices(len(x), 1)
+        alike = [term.similarity(x, x)[pairs] for term in inputs.categories]
+        self._alike = np.reshape(alike, (len(alike), len(pairs[0])))
+        self._same = (x[pairs[0], -1] == x[pairs[1], -1]).astype(float)
+        if self._main.any():
+            self._gaps = np.abs(self._numbers.T[:, pairs[0]] - self._numbers.T[:, pairs[1]])
 
     def at(self, z: Floats) -> Kernel:
-        inputs, settings = self._inputs, z.clip(-FARTHEST, FARTHEST) * self._sd
-        common, signal, noise, main_effects, width, pairs = self._median * np.exp(settings[:SHARED])
-        own, bends = np.split(settings[SHARED:], [self._lengthscales])
+        """The kernel for one z, or for each of its rows."""
+        logs = np.atleast_2d(z).clip(-FARTHEST, FARTHEST) * self._sd
+        distance, signal, noise, main = (self._medians * np.exp(logs[:, :4])).T
+        relevance = np.exp(2 * logs[:, 4 : self.averaged])
+        unrelated = np.eye(1, self._campaigns).repeat(len(logs), 0)
         return Kernel(
-            inputs,
-            lengthscales=common * np.exp(own)[inputs.groups],
-            bends=np.clip(inputs.bend_centre + bends, -MOST_BEND, MOST_BEND),
+            self._inputs,
+            bends=(self._bends + logs[0, self.averaged + 1 :]).clip(-MOST_BEND, MOST_BEND),
+            main_lengthscale=priors.MAIN_LENGTHSCALE.median * np.exp(logs[0, self.averaged]),
+            weights=self._weights * relevance * distance[:, None] ** 2,
+            main_effects=self._main * relevance * main[:, None],
             signal=signal,
             noise=noise + priors.LEAST_NOISE,
-            main_effects=main_effects * self._additive,
-            main_lengthscale=width,
-            pairs=pairs * self._additive,
-            level=priors.LEVEL_VARIANCE,
+            relatedness=unrelated if self._campaigns > 1 else None,
         )
 
     def covariance(self, z: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
         """K, noise included, and the function from a symmetric M to ½ tr(M ∂K/∂z)."""
-        kernel, inputs = self.at(z), self._inputs
-        scaled = kernel.scaled(self._x)
-        joint, slope = _matern_and_slope(pdist(scaled))
-        main, main_slope = np.zeros((2, len(joint)))
-        if self._additive:
-            main += self._same
-            for gaps in self._gaps:
-                gap = gaps * (_ROOT5 / kernel.main_lengthscale)
-                value, falling = _matern_and_slope(gap)
-                main += value
-                main_slope += falling * gap * gap
-            main /= inputs.count
-            main_slope *= (kernel.main_effects + 2 * kernel.pairs * main) / inputs.count
-        effects = (kernel.main_effects + kernel.pairs * main) * main
-        covariance = squareform(kernel.signal * joint + effects + kernel.level)
+        kernel, count = self.at(z), self._numbers.shape[1]
+        weights, main, signal = kernel.weights[0], kernel.main_effects[0], kernel.signal[0]
+        rates = np.sqrt(weights[:count])
+        scaled = (bend(self._numbers, kernel.bends) - 0.5) * rates
+        apart = weights[count:] @ (1 - self._alike)
+        joint, slope = _matern_and_slope(np.sqrt(pdist(scaled, "sqeuclidean") + apart.clip(0)))
+        alone, by_width = np.zeros((2, len(main), 1))
+        if main.any():
+            gaps = self._gaps * (_ROOT5 / kernel.main_lengthscale)
+            short, falling = _matern_and_slope(gaps)
+            alone, by_width = np.vstack([short, self._alike]), falling * gaps * gaps
+        covariance = (signal * joint + main @ alone) * self._same
+        covariance = squareform(covariance + priors.CONSTANT * (1 + self._same) / 2)
         np.fill_diagonal(covariance, kernel.prior_variance + kernel.noise)
 
         def gradient(matrix: Floats) -> Floats:
-            weights, diagonal = squareform(matrix, checks=False), matrix.trace() / 2
-            pull = squareform(weights * kernel.signal * slope)
+            pairs, diagonal = squareform(matrix, checks=False) * self._same, matrix.trace() / 2
+            pull = squareform(pulls := pairs * signal * slope)
             by_position = pull @ scaled - pull.sum(1)[:, None] * scaled
-            by_lengthscale = -np.bincount(inputs.groups, (by_position * scaled).sum(0))
+            by_levels = weights[count:] * ((self._alike - 1) @ pulls)
+            by_distance = np.concatenate([(by_position * scaled).sum(0), by_levels])
+            by_main = main * (alone @ pairs + diagonal) if main.any() else main
             moved = bend(self._numbers, kernel.bends + np.array([_STEP, -_STEP])[:, None, None])
-            by_bend = (by_position[:, inputs.numbers] * (moved[0] - moved[1])).sum(0)
-            by_bend *= _ROOT5 / kernel.lengthscales[inputs.numbers] / (2 * _STEP)
             by_shared = [
-                by_lengthscale.sum(),
-                kernel.signal * (weights @ joint + diagonal),
-                (kernel.noise - priors.LEAST_NOISE) * diagonal,
-                kernel.main_effects * (weights @ main + diagonal),
-                weights @ main_slope,
-                kernel.pairs * (weights @ main**2 + diagonal),
+                by_distance.sum(),
+                signal * (pairs @ joint + diagonal),
+                (kernel.noise[0] - priors.LEAST_NOISE) * diagonal,
+                by_main.sum(),
             ]
-            return np.concatenate([by_shared, by_lengthscale, by_bend]) * self._sd
+            by_lengthscale = main[:count] @ by_width @ pairs if main.any() else 0
+            by_bend = (by_position * (moved[0] - moved[1])).sum(0) * rates / (2 * _STEP)
+            parts = by_shared, by_distance + 2 * by_main, [by_lengthscale], by_bend
+            return np.concatenate(parts) * self._sd
 
         return covariance, gradient
 
 
-def _same_levels(inputs: Inputs, a: Floats, b: Floats) -> Floats:
-    """In how many categories each two designs agree. A one-hot column holds 1/√2."""
-    return 2 * a[:, inputs.one_hot] @ b[:, inputs.one_hot].T + inputs.ignored_categories
+def campaigns_of(x: Floats) -> Ints:
+    return x[:, -1].astype(np.intp)
 
 
-def _matern(r: Floats) -> Floats:
-    """Matérn 5/2, of a distance in lengthscales times √5. To save time, it overwrites `r`."""
-    value = r * (1 / 3)
-    value += 1
-    value *= r
-    value += 1
-    value *= np.exp(np.negative(r, out=r), out=r)
-    return value
+def matern(r: Any, xp: Any = np) -> Any:
+    """Matérn 5/2, of a distance in lengthscales times √5."""
+    return ((r * (1 / 3) + 1) * r + 1) * xp.exp(-r)
 
 
 def _matern_and_slope(r: Floats) -> tuple[Floats, Floats]:
@@ -172,3 +198,10 @@ def _matern_and_slope(r: Floats) -> tuple[Floats, Floats]:
     third = np.exp(-r) * (1 / 3)
     slope = (r + 1) * third
     return 3 * slope + r * r * third, slope
+
+
+def _weighted(weights: Any, matrices: list[Any], xp: Any) -> Any:
+    """For each row of weights, that sum of the matrices."""
+    stack = xp.stack(matrices, -3)
+    sums = weights @ stack.reshape(*stack.shape[:-2], -1)
+    return sums.reshape(*sums.shape[:-1], *stack.shape[-2:])

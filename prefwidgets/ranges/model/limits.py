@@ -71,15 +71,15 @@ def first_copies(*columns: Floats | Ints) -> Ints:
 def _piles(values: Floats) -> tuple[float, float]:
     """The floor and the ceiling on which these readings pile up; infinite where they do not.
 
-    Two zeros make a pile. Any other value needs three, and twice as many as rounding gives the
-    values between the ends.
+    A pile is three readings or more, and twice as many as rounding gives any value between the
+    ends. Among a few values the highest is no ceiling: a search has hardly begun.
     """
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) < 2:
         return -np.inf, np.inf
-    needed = max(3, 2 * counts[1:-1].max()) if len(distinct) > 3 else np.inf
-    piled = counts >= np.where(distinct == 0, 2, needed)
-    return distinct[0] if piled[0] else -np.inf, distinct[-1] if piled[-1] else np.inf
+    piled = counts >= max(3, 2 * counts[1:-1].max(initial=0))
+    ceiling = distinct[-1] if piled[-1] and len(distinct) > 3 else np.inf
+    return distinct[0] if piled[0] else -np.inf, ceiling
 
 
 def _placeholders(y: Floats, at_floor: Bools, columns: Ints) -> dict[int, Placeholder]:

@@ -1,21 +1,24 @@
-"""The scale on which a number is modelled: linear, logarithmic or between, with any floor.
+"""The scale on which a number is modelled: linear, bent towards a logarithm, or by rank.
 
 A *bend* θ takes u in [0, 1] to log(1 + (e^θ − 1)·u) / θ. At 0 it changes nothing; at
 log(high / low) it is the logarithm of the number itself; below 0 it spreads the top instead.
-`xp` is NumPy, or torch for the BoTorch twin.
+No scale depends on a number's unit or zero. `xp` is NumPy, or torch for the BoTorch twin.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import ndtri
 
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Floats, Ints
 
 MOST_BEND = 25.0
-_SLIGHT_BEND = 0.5
-_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(48)
 _BENDS = np.linspace(-12, 12, 25)
+_BENT_KNOTS = np.linspace(-0.25, 1.25, 121)  # a bend goes on for a while beyond the readings
+_READINGS_PER_KNOT, _MOST_KNOTS = 5, 13
+_NODES = np.linspace(-6, 6, 97)  # evenly spaced, since Gauss–Hermite nodes step over a kink
+_WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
 
 
 def bend(unit: Any, amount: Any, xp: Any = np) -> Any:
@@ -36,78 +39,71 @@ def evening_bend(unit: Floats) -> float:
     return float(_BENDS[(np.arange(len(values)) @ bent / bent.std(0)).argmax()])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scale:
     """An increasing map from an output's own units to the *latent* value, which is Gaussian.
 
-    It is ± the logarithm of the distance from `origin`, between the distances `near` and `far`,
-    and straight beyond them. A latent value past the `floor` or the `ceiling` is read as that.
+    It is straight between its knots, and beyond them. A latent value past the `floor` or the
+    `ceiling` is read as that.
     """
 
-    sign: int = 0
-    """0 for a linear scale, 1 where the origin lies below the readings, and −1 above."""
-    origin: float = 0.0
-    near: float = 1.0
-    far: float = 1.0
+    name: str = "linear"
+    values: Floats = field(default_factory=lambda: np.array([0.0, 1.0]))
+    latent: Floats = field(default_factory=lambda: np.array([0.0, 1.0]))
     floor: float = -np.inf
     ceiling: float = np.inf
 
     @classmethod
     def bent(cls, amount: float, low: float, high: float) -> Self:
         """For readings from `low` to `high`."""
-        if not amount:
-            return cls()
-        near, sign = (high - low) / np.expm1(abs(amount)), int(np.sign(amount))
-        return cls(sign, low - near if sign > 0 else high + near, near, near + high - low)
+        values = low + (high - low) * np.expm1(amount * _BENT_KNOTS) / np.expm1(amount)
+        values, kept = np.unique(values, return_index=True)
+        name = f"bent to spread {'low' if amount > 0 else 'high'} values"
+        logarithmic = high > 10 * low > 0 and amount > np.log(high / low) - 1
+        return cls("logarithmic" if logarithmic else name, values, _BENT_KNOTS[kept])
 
     @classmethod
-    def nearest_plain(cls, amount: float, low: float, high: float) -> Self:
-        """The same, but linear or the plain logarithm wherever that is nearly as good."""
-        if abs(amount) < _SLIGHT_BEND:
-            return cls()
-        if high > 10 * low > 0 and amount > np.log(high / low) - 1:
-            return cls(1, 0.0, low / 1e3, high * 1e3)
-        return cls.bent(amount, low, high)
+    def ranked(cls, readings: Floats, side: Ints) -> Self:
+        """Normal scores: the scale on which these readings' own quantiles are a Gaussian's.
+
+        Readings that are censored, by `side`, lie wholly to one side of their value's score.
+        """
+        values, which, counts = np.unique(readings, return_inverse=True, return_counts=True)
+        below = counts.cumsum() - (counts + np.bincount(which, side)) / 2
+        scores = ndtri(below.clip(0.5, len(readings) - 0.5) / len(readings))
+        count = min(len(values) // _READINGS_PER_KNOT + 2, _MOST_KNOTS)
+        knots = np.linspace(0, len(values) - 1, count).round().astype(np.intp)
+        if (gaps := np.diff(values)).max() > gaps.sum() / 4:  # two kinds of result part here
+            sides = gaps.argmax() + np.array([0, 1])
+            knots = np.unique([0, *knots[abs(knots - sides.mean()) > 2], *sides, len(gaps)])
+        return cls("by rank", values[knots], scores[knots])
+
+    @property
+    def is_identity(self) -> bool:
+        return self.name == "linear" and np.isinf([self.floor, self.ceiling]).all().item()
 
     def __str__(self) -> str:
-        shape = ("linear", "bent to spread low values", "bent to spread high values")[self.sign]
         ends = {"floor": self.floor, "ceiling": self.ceiling}
         limits = [f"a {name} at {end:g}" for name, end in ends.items() if np.isfinite(end)]
-        shape = "logarithmic" if self.sign > 0 and self.origin == 0 else shape
-        return f"{shape}, with {' and '.join(limits)}" if limits else shape
+        return f"{self.name}, with {' and '.join(limits)}" if limits else self.name
 
-    def to_latent(self, values: Floats) -> Floats:
-        if not self.sign:
-            return values
-        distance = self.sign * (values - self.origin)
-        inside = np.clip(distance, self.near, self.far)
-        stretch = np.where(distance < self.near, self.near, self._outer_stretch)
-        return self.sign * (np.log(inside) + (distance - inside) / stretch)
+    def to_latent(self, values: Any, xp: Any = np) -> Any:
+        return _interpolate(values, self.values, self.latent, xp)
 
     def from_latent(self, latent: Any, xp: Any = np) -> Any:
-        if self.sign:
-            inside = (self.sign * latent).clip(np.log(self.near), np.log(self.far))
-            beyond = self.sign * latent - inside
-            straight = self.near * beyond.clip(max=0) + self._outer_stretch * beyond.clip(min=0)
-            latent = self.origin + self.sign * (xp.exp(inside) + straight)
-        return latent.clip(self.floor, self.ceiling)
-
-    def moments(self, mean: Any, sd: Any, xp: Any = np) -> tuple[Any, Any]:
-        """The mean and variance of the readings whose latent values have this mean and sd."""
-        nodes, weights = xp.asarray(_NODES), xp.asarray(_WEIGHTS / _WEIGHTS.sum())
-        values = self.from_latent(mean[..., None] + sd[..., None] * nodes, xp)
-        first = (values @ weights).clip(self.floor, self.ceiling)
-        return first, (values - first[..., None]) ** 2 @ weights
+        return _interpolate(latent, self.latent, self.values, xp).clip(self.floor, self.ceiling)
 
     def log_slope(self, values: Floats) -> Floats:
         """log d latent / d value, which turns a latent density into one in the user's units."""
-        return -np.log(np.clip(self.sign * (values - self.origin), self.near, self.far))
+        slopes = np.diff(self.latent) / np.diff(self.values)
+        return np.log(slopes)[np.searchsorted(self.values[1:-1], values)]
 
-    @property
-    def _outer_stretch(self) -> float:
-        """Units per latent unit beyond `far`: the mean of those inside. The far end's own would
-        turn a little doubt into absurd values."""
-        return float((self.far - self.near) / np.log(self.far / self.near))
+    def moments(self, mean: Any, sd: Any, xp: Any = np) -> tuple[Any, Any]:
+        """The mean and variance of the readings whose latent values have this mean and sd."""
+        nodes, weights = xp.asarray(_NODES), xp.asarray(_WEIGHTS)
+        values = self.from_latent(mean[..., None] + sd[..., None] * nodes, xp)
+        first = (values @ weights).clip(self.floor, self.ceiling)
+        return first, (values - first[..., None]) ** 2 @ weights
 
     def latent_bounds(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
         """The latent values that are read as between `low` and `high`."""
@@ -120,3 +116,10 @@ class Scale:
 
 
 LINEAR = Scale()
+
+
+def _interpolate(at: Any, x: Floats, y: Floats, xp: Any) -> Any:
+    """Unlike `np.interp`, it goes on straight beyond both ends."""
+    starts, heights, slopes = map(xp.asarray, (x, y, np.diff(y) / np.diff(x)))
+    k = xp.searchsorted(starts[1:-1], at) if len(x) > 2 else 0
+    return heights[k] + (at - starts[k]) * slopes[k]

@@ -3,21 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from hashlib import blake2b
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import ndtr
 
 from prefwidgets.numerics import Bools, Floats, Ints
-from prefwidgets.ranges.model.curves import Components, group_outputs
-from prefwidgets.ranges.model.fit import Fit, Readings, fit_kernel, fit_output
+from prefwidgets.ranges.model.curves import Components, group_outputs, spread
+from prefwidgets.ranges.model.fit import Fit, Readings, fit_kernel
 from prefwidgets.ranges.model.forecast import Forecast
-from prefwidgets.ranges.model.gaussian import Gaussian
+from prefwidgets.ranges.model.gaussian import Gaussian, shrunk_correlation
 from prefwidgets.ranges.model.gp import GaussianProcess
 from prefwidgets.ranges.model.inputs import Inputs
-from prefwidgets.ranges.model.limits import Limits, first_copies, originals, with_detection_limits
-from prefwidgets.ranges.model.precedents import Precedents
-from prefwidgets.ranges.model.scales import LINEAR, Scale
+from prefwidgets.ranges.model.kernel import campaigns_of
+from prefwidgets.ranges.model.limits import Limits, originals, with_detection_limits
+from prefwidgets.ranges.model.outliers import find_outliers, fit_without_outliers
+from prefwidgets.ranges.model.scales import LINEAR
 from prefwidgets.threads import one_thread
 
 Progress = Callable[[int, int], None]
@@ -25,6 +26,43 @@ Progress = Callable[[int, int], None]
 Method = Callable[[Inputs, Readings], Fit]
 
 ALWAYS_REFIT_UP_TO, GROWTH, MOST_ROWS_FITTED = 50, 1.25, 400
+MOST_DRAWN_JOINTLY = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    """A row for each result: the study's own, and then those of its warm starts."""
+
+    x: Floats
+    """Points of the unit cube, with a last column for the campaign: 0 at the study's fixed values,
+    1 at others, and from 2 for the warm starts."""
+    y: Floats
+    """NaN for a blank."""
+    censored: Ints
+    """−1 or 1 where the truth lies below or above `y`."""
+    confirmed: Bools
+    failed: Bools
+
+    def __getitem__(self, rows: Ints | Bools) -> Self:
+        return replace(self, **{name: array[rows] for name, array in vars(self).items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """All that a model depends on but the results."""
+
+    inputs: Inputs
+    outputs: list[str]
+    fixed: Floats
+    """A point of the unit cube, with NaN for whatever is not fixed."""
+    flat_sd: Floats
+    """Each output's unit, for as long as all its readings are equal."""
+    correlated: bool = False
+
+    def placed(self, points: Any, xp: Any = np) -> Any:
+        """Points of the unit cube, with their campaigns."""
+        elsewhere = (abs(points - xp.asarray(self.fixed)) > 1e-9).any(-1)
+        return xp.concatenate([points, elsewhere[..., None]], -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,108 +75,108 @@ class Factor:
 
 
 class Surrogate:
-    """Fitted on creation to `y`, with NaN for blanks, at points `x` of the unit cube.
-
-    `censored` is −1 or 1 where the truth lies below or above `y`. A reading that is `confirmed`
-    is never set aside. The model depends on the data alone: `earlier` only lends fits already made.
-    """
+    """Fitted on creation. It depends on the data alone: `earlier` only lends fits already made."""
 
     def __init__(
         self,
-        inputs: Inputs,
-        x: Floats,
-        y: Floats,
-        outputs: list[str],
-        *,
-        failed: Bools | None = None,
-        censored: Ints | None = None,
-        confirmed: Bools | None = None,
-        correlated: bool = False,
+        structure: Structure,
+        data: TrainingData,
         earlier: "Surrogate | None" = None,
         progress: Progress | None = None,
     ) -> None:
-        self.inputs, self.outputs, self._x = inputs, outputs, x
-        self._failed = np.zeros(len(x), dtype=bool) if failed is None else failed
-        self._censored = np.zeros(y.shape, dtype=np.intp) if censored is None else censored
-        self._y = with_detection_limits(y, self._censored)
-        self._confirmed = np.zeros(y.shape, dtype=bool) if confirmed is None else confirmed
-        self._correlated = correlated
-        self._fits: dict[bytes, Fit] = {}
+        self.structure, self.outputs = structure, structure.outputs
+        self.data = replace(data, y=with_detection_limits(data.y, data.censored))
+        self._own = int((campaigns_of(data.x) < 2).sum())
+        self._fits: dict[tuple[object, ...], Fit] = {}
         self._lent = earlier._fits if earlier else {}
 
-        self.outliers = np.zeros(y.shape, dtype=bool)
-        """The readings that are set aside, because the others make them incredible."""
-        self.centre, self.residual = np.full(len(outputs), np.nan), np.zeros(len(outputs))
-        self.output_scales = [LINEAR] * len(outputs)
+        self._outliers, count = np.zeros(data.y.shape, dtype=bool), len(self.outputs)
+        self.centre, self.residual = np.full(count, np.nan), np.zeros(count)
+        self.scales = [LINEAR] * count
         self.factors: list[Factor] = []
         with one_thread():
             self._fit(progress or (lambda *_: None))
 
     @property
-    def scales(self) -> dict[str, str]:
-        """In words, the scale that the data chose for each output."""
-        return dict(zip(self.outputs, map(str, self.output_scales), strict=True))
+    def outliers(self) -> Bools:
+        """Which of the study's own readings the others make incredible."""
+        return self._outliers[: self._own]
+
+    @property
+    def cost(self) -> int:
+        """What the time to forecast a design goes by: the results, times the kernels averaged."""
+        return max((len(f.rows) * len(f.process.kernel) for f in self.factors), default=1)
 
     def forecast(self, points: Floats) -> Forecast:
         """What a new measurement at each point of the unit cube would give."""
-        forecast = self._combine(len(points), lambda factor: factor.process.predict(points))
+        placed = self.structure.placed(points)
+        return self._combine(len(points), lambda factor: factor.process.predict(placed))
+
+    def sample(self, points: Floats, count: int, rng: np.random.Generator) -> Floats:
+        """Draws × points × outputs from that forecast, in which like points vary together."""
+        forecast, scores = self.forecast(points), []
+        for start in range(0, len(points), MOST_DRAWN_JOINTLY):
+            among = self._correlations(points[start : start + MOST_DRAWN_JOINTLY])
+            if self.correlation is not None:  # only then does each point keep its own forecast
+                among = among.mean(0, keepdims=True)
+            normal = rng.standard_normal((len(self.factors), among.shape[1], count))
+            scores.append(np.linalg.cholesky(among + 1e-9 * np.eye(among.shape[1])) @ normal)
+        empty = np.empty((len(self.factors), 0, count))
+        return forecast.read(forecast.latent.draws(np.concatenate([empty, *scores], 1).T, rng))
+
+    def has_result(self, points: Floats) -> Bools:
         mixing = np.random.default_rng(0).random(points.shape[1])  # one number for each design
-        tried = np.isin((points * mixing).sum(1), (self._x * mixing).sum(1))
-        return replace(forecast, untried=~tried, precedents=self._precedents)
+        return np.isin((points * mixing).sum(1), (self.data.x[: self._own, :-1] * mixing).sum(1))
 
-    def held_out(self, groups: Ints | None = None) -> Forecast:
-        """Each result as predicted without its group, or without itself, by the same kernels."""
-
-        def predict(factor: Factor) -> tuple[Floats, Floats]:
-            process, rows = factor.process, factor.rows
-            mean, variance = np.empty((2, len(self._x)))
-            unused = np.setdiff1d(np.arange(len(self._x)), rows)
-            mean[rows], variance[rows] = process.held_out(None if groups is None else groups[rows])
-            mean[unused], variance[unused] = process.predict(self._x[unused])
-            return mean, variance
-
-        return self._combine(len(self._x), predict)
+    def held_out(self) -> Forecast:
+        """Each of the study's own results as the others predict it, by the same kernels."""
+        return self._combine(len(self.data.x), self._held_out)[: self._own]
 
     def without(self, rows: Bools) -> "Surrogate":
-        """The model that is fitted afresh to all the other results."""
-        return Surrogate(
-            self.inputs,
-            self._x[~rows],
-            self._y[~rows],
-            self.outputs,
-            failed=self._failed[~rows],
-            censored=self._censored[~rows],
-            confirmed=self._confirmed[~rows],
-            correlated=self._correlated,
-        )
-
-    def doubt(self, forecast: Forecast, outputs: list[str]) -> Floats:
-        """The variance that more results could remove from these outputs, as a share of theirs."""
-        weights = forecast.latent.loadings[forecast.columns(outputs)] ** 2
-        noise = [factor.process.kernel.noise for factor in self.factors]
-        shares = (weights / weights.sum(1, keepdims=True).clip(1e-300)).mean(0)
-        return (forecast.latent.factor_variance - noise) @ shares
+        """The model that is fitted afresh to all but these of the study's own results."""
+        kept = np.setdiff1d(np.arange(len(self.data.x)), np.flatnonzero(rows))
+        return Surrogate(self.structure, self.data[kept])
 
     def overlap(self, points: Floats) -> Floats:
         """For each two points, the share of one's variance that measuring the other removes."""
-        total = np.zeros((len(points), len(points)))
-        for factor in self.factors:
-            covariance = factor.process.covariance(points)
-            total += covariance**2 / np.outer(covariance.diagonal(), covariance.diagonal())
-        return total / max(len(self.factors), 1)
+        return (self._correlations(points) ** 2).sum(0) / max(len(self.factors), 1)
+
+    def relatedness(self, campaign: int) -> Floats:
+        """Draws of another campaign's correlation with this one, from the outputs that it has."""
+        draws = [
+            related[:, campaign]
+            for each in self.factors
+            if (related := each.process.kernel.relatedness) is not None
+            and {0, campaign} <= {*campaigns_of(each.process.x)}
+        ]
+        return np.concatenate([np.empty(0), *draws])
 
     @cached_property
-    def _precedents(self) -> Precedents:
-        expected, scales = self.held_out().latent, self.output_scales
-        values = np.where(self.outliers | self._failed[:, None], np.nan, self._y)
-        latent = np.column_stack([*map(Scale.to_latent, scales, values.T)])
-        # A reading beyond a limit lies as far beyond it as the other results say.
-        latent = np.where(self._sides * (expected.mean - latent) > 0, expected.mean, latent)
-        guessed = np.column_stack([*map(Scale.from_latent, scales, latent.T)])
-        for j, (owner, _) in self.placeholders.items():
-            latent[values[:, owner] == scales[owner].floor, j] = np.nan
-        values = np.where(self._censored, guessed, values)
-        return Precedents(values, latent, expected.mean, expected.variance)
+    def correlation(self) -> Floats | None:
+        """Of the processes' errors on results that they have not seen. None if it is not clear."""
+        if self._reduced or len(self.factors) < 2:
+            return None
+        errors = np.full((len(self.data.x), len(self.factors)), np.nan)
+        for k, each in enumerate(self.factors):
+            mean, variance = each.process.held_out()
+            errors[each.rows, k] = (each.process.y - mean) / np.sqrt(variance)
+        return shrunk_correlation(errors)
+
+    def _correlations(self, points: Floats) -> Floats:
+        """Between new measurements at each two points, for each process."""
+        placed, shape = self.structure.placed(points), (len(self.factors), len(points), len(points))
+        with one_thread():
+            found = np.reshape([each.process.covariance(placed) for each in self.factors], shape)
+        sd = np.sqrt(found.diagonal(axis1=1, axis2=2))
+        return found / sd[:, None] / sd[..., None]
+
+    def _held_out(self, factor: Factor) -> tuple[Floats, Floats]:
+        mean, variance = np.empty((2, len(self.data.x)))
+        unused = np.setdiff1d(np.arange(len(mean)), factor.rows)
+        mean[factor.rows], variance[factor.rows] = factor.process.held_out()
+        unsurprised = replace(factor.process, surprises=[])
+        mean[unused], variance[unused] = unsurprised.predict(self.data.x[unused])
+        return mean, variance
 
     def _combine(self, count: int, predict: Callable[[Factor], tuple[Floats, Floats]]) -> Forecast:
         mean, variance = np.empty((2, count, len(self.factors)))
@@ -150,72 +188,79 @@ class Surrogate:
                 margin, doubt = predict(self._success)
                 success = ndtr(margin / np.sqrt(doubt))
         loadings = np.reshape([each.loadings for each in self.factors], (-1, len(self.outputs))).T
-        latent = Gaussian(self.centre + mean @ loadings.T, variance, loadings, self.residual)
-        scales, untried = self.output_scales, np.ones(count, dtype=bool)
-        return Forecast(self.outputs, latent, scales, self.placeholders, success, untried)
+        mean = self.centre + mean @ loadings.T
+        latent = Gaussian(mean, variance, loadings, self.residual, self.correlation)
+        return Forecast(self.outputs, latent, self.scales, self.placeholders, success)
 
     def _fit(self, progress: Progress) -> None:
-        alone, together = group_outputs(self._y, self.outputs)
-        limits = Limits.find(self._x, self._y, self._censored, alone)
-        self.placeholders, self._sides = limits.placeholders, limits.side
+        data = self.data
+        alone, together = group_outputs(data.y, self.outputs)
+        limits = Limits.find(data.x, data.y, data.censored, alone)
+        self.placeholders, self._reduced = limits.placeholders, bool(together)
         total = len(alone) + sum(parts.scores.shape[1] for _, _, parts in together)
         for j in alone:
             progress(len(self.factors), total)
             self._fit_alone(j, limits)
-        if self._correlated and len(alone) > 1:
-            self._correlate(alone)
+        if self.structure.correlated and len(alone) > 1:
+            self._coregionalise(alone, limits)
         for rows, columns, parts in together:
             self._fit_together(rows, columns, parts, lambda: progress(len(self.factors), total))
-        self._success = self._fit_success() if self._failed.any() else None
+        self._success = self._fit_success() if data.failed.any() else None
         progress(total, total)
 
     def _fit_alone(self, j: int, limits: Limits) -> None:
-        rows, none = np.flatnonzero(~np.isnan(limits.y[:, j])), np.zeros(len(self._x))
-        readings = Readings(self._x, limits.y[:, j], none, limits.side[:, j], self._confirmed[:, j])
-        readings = readings[rows]
-        fit = self._fitted(fit_output, readings, self.inputs.heeded_by(readings.x, readings.y))
-        original = originals(readings.x * fit.kernel.inputs.used, readings.y)
-        copies = np.bincount(original)[original] - 1  # together, they weigh as one reading
-        noise = copies * fit.kernel.noise * fit.unit**2
-        process, kept = fit.without_outliers(replace(readings, noise=noise))
-        self.outliers[rows, j], self.centre[j] = ~kept, fit.centre
-        self.output_scales[j] = replace(
-            fit.scale, floor=limits.floors[j], ceiling=limits.ceilings[j]
-        )
-        self.factors.append(Factor(process, rows[kept], fit.unit * self._only(j)))
+        data, measured = self.data, np.flatnonzero(~np.isnan(limits.y[:, j]))
+        x, y, side = data.x, limits.y[:, j], limits.side[:, j]
+        inputs = self.structure.inputs.heeded_by(x[measured], y[measured])
+        original = measured[originals(x[measured][:, inputs.columns], y[measured], side[measured])]
+        rows = np.unique(original)  # exact copies are one reading
+        repeated = np.bincount(originals(x, y), minlength=len(y)) > 1
+        confirmed = data.confirmed[:, j] | repeated
+        readings = Readings(x, y, np.zeros(len(y)), side, confirmed)[rows]
+        fit = self._fitted(fit_without_outliers, readings, inputs)
+        if not spread(readings.y[:, None], flat=0).item():
+            fit = replace(fit, unit=self.structure.flat_sd[j])
+        odd, design = find_outliers(fit, readings), originals(readings.x)
+        process = fit.process(readings[~odd])
+        if (lone := readings[odd & (np.bincount(design)[design] == 1)]).y.size:
+            misses = fit.standardised(lone.y) - process.predict(lone.x)[0]
+            process = replace(process, surprises=[*zip(lone.x, misses, strict=True)])
+        self._outliers[measured, j], self.centre[j] = np.isin(original, rows[odd]), fit.centre
+        self.scales[j] = replace(fit.scale, floor=limits.floors[j], ceiling=limits.ceilings[j])
+        self.factors.append(Factor(process, rows[~odd], fit.unit * self._only(j)))
 
     def _fit_together(
         self, rows: Ints, columns: Ints, parts: Components, report: Callable[[], None]
     ) -> None:
         """Every new result turns the components, so kernels come from the settled results' own."""
         self.centre[columns], self.residual[columns] = parts.centre, parts.residual
-        x, values = self._x[rows], self._y[np.ix_(rows, columns)]
+        x, values = self.data.x[rows], self.data.y[np.ix_(rows, columns)]
         settled = _settled_rows(x, np.isnan(values).argmin(0))
         old = Components.of(values[settled], parts.curve, parts.scores.shape[1])
         for k, scores in enumerate(parts.scores.T):
             report()
             readings = Readings.exact(x[settled], old.scores[:, k], old.score_noise[:, k])
-            kernel = self._kept_fit(fit_kernel, readings, self.inputs).cautious(len(x)).kernel
+            kernel = self._kept_fit(fit_kernel, readings, self.structure.inputs).kernel
             process = GaussianProcess(kernel, x, scores, parts.score_noise[:, k])
             self.factors.append(Factor(process, rows, parts.loadings[:, k] @ self._only(columns)))
 
     def _fit_success(self) -> Factor:
         """A run works where a latent value is above 0, which makes this probit classification."""
-        none = np.zeros(len(self._x))
-        readings = replace(Readings.exact(self._x, none, none), side=np.where(self._failed, -1, 1))
-        process = self._fitted(fit_kernel, readings, self.inputs).process(readings)
+        none, side = np.zeros(len(self.data.x)), np.where(self.data.failed, -1, 1)
+        readings = replace(Readings.exact(self.data.x, none, none), side=side)
+        process = self._fitted(fit_kernel, readings, self.structure.inputs).process(readings)
         return Factor(process, np.arange(len(none)), np.zeros(len(self.outputs)))
 
-    def _correlate(self, alone: Ints) -> None:
+    def _coregionalise(self, alone: Ints, limits: Limits) -> None:
         """Refit as a triangular linear model of coregionalisation.
 
         Each latent output is a weighted sum of the better-measured ones plus a process of its
         own, so one that is seldom measured borrows their shape.
         """
-        known, doubt = np.empty((2, len(self._x), len(alone)))
+        known, doubt = np.empty((2, len(self.data.x), len(alone)))
         for k, factor in enumerate(self.factors):
-            known[:, k], doubt[:, k] = factor.process.predict(self._x)
-            exact = self._sides[factor.rows, alone[k]] == 0
+            known[:, k], doubt[:, k] = factor.process.predict(self.data.x)
+            exact = limits.side[factor.rows, alone[k]] == 0
             known[factor.rows[exact], k], doubt[factor.rows[exact], k] = factor.process.y[exact], 0
         units = np.array([factor.loadings.sum() for factor in self.factors])
         mixing, centres = np.eye(len(alone)), np.zeros(len(alone))
@@ -225,8 +270,10 @@ class Surrogate:
             slopes = old.slopes(known[rows][:, before])
             noise = old.extra_noise + doubt[rows][:, before] @ slopes**2
             readings = Readings.exact(old.x, old.y - known[rows][:, before] @ slopes, noise)
-            fit = self._fitted(fit_kernel, readings, self.inputs)
-            self.factors[k] = replace(self.factors[k], process=fit.process(readings))
+            fit = self._fitted(fit_kernel, readings, self.structure.inputs)
+            surprises = [(x, miss / fit.unit) for x, miss in old.surprises]
+            process = replace(fit.process(readings), surprises=surprises)
+            self.factors[k] = replace(self.factors[k], process=process)
             mixing[k] = fit.unit * mixing[k] + slopes @ mixing[before]
             centres[k] = fit.centre + slopes @ centres[before]
         self.centre[alone] += units * centres
@@ -237,16 +284,14 @@ class Surrogate:
         return (np.asarray(columns)[..., None] == np.arange(len(self.outputs))).astype(float)
 
     def _fitted(self, method: Method, readings: Readings, inputs: Inputs) -> Fit:
-        """To the settled results and the extremes, without copies."""
+        """To the settled results and the extremes."""
         ends = [end(a) for a in (readings.y, readings.side) for end in (np.argmin, np.argmax)]
         settled = readings[_settled_rows(readings.x, np.array(ends))]
-        settled = settled[first_copies(settled.x * inputs.used, settled.y, settled.side)]
-        count = len(first_copies(readings.x * inputs.used, readings.y))
-        return self._kept_fit(method, settled, inputs).cautious(count)
+        return self._kept_fit(method, settled, inputs)
 
     def _kept_fit(self, method: Method, readings: Readings, inputs: Inputs) -> Fit:
-        arrays = [*vars(inputs).values(), *vars(readings).values()]
-        key = blake2b(method.__name__.encode() + b"".join(a.tobytes() for a in arrays)).digest()
+        arrays = b"".join(each.tobytes() for each in vars(readings).values())
+        key = method, self.structure.inputs, *inputs.names, arrays
         self._fits[key] = self._fits.get(key) or self._lent.get(key) or method(inputs, readings)
         return self._fits[key]
 
@@ -254,14 +299,16 @@ class Surrogate:
 def _settled_rows(x: Floats, also: Ints) -> Ints:
     """The results that kernels are fitted to; every result then informs the posterior.
 
-    They change only when the data has grown by a quarter, or gains a replicate (the best
+    They change only when a campaign has grown by a quarter, or gains a replicate (the best
     evidence of noise), or one of the rows that are `also` wanted changes.
     """
-    count = ALWAYS_REFIT_UP_TO
-    while int(count * GROWTH) <= len(x):
-        count = int(count * GROWTH)
-    count = min(count, len(x))
-    early = np.linspace(0, count - 1, min(count, MOST_ROWS_FITTED)).round().astype(np.intp)
-    design = originals(x)
-    replicates = np.flatnonzero(np.bincount(design)[design] > 1)[: MOST_ROWS_FITTED // 4]
-    return np.unique(np.concatenate([early, replicates, also]))
+    design, campaigns = originals(x), campaigns_of(x)
+    found = [also, np.flatnonzero(np.bincount(design)[design] > 1)[: MOST_ROWS_FITTED // 4]]
+    for campaign in (present := np.unique(campaigns)):
+        rows, count = np.flatnonzero(campaigns == campaign), ALWAYS_REFIT_UP_TO
+        while int(count * GROWTH) <= len(rows):
+            count = int(count * GROWTH)
+        count = min(count, len(rows))
+        places = np.linspace(0, count - 1, min(count, MOST_ROWS_FITTED // len(present)))
+        found.append(rows[places.round().astype(np.intp)])
+    return np.unique(np.concatenate(found))

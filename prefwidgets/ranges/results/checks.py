@@ -9,10 +9,12 @@ import numpy as np
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.values import plain
 from prefwidgets.numerics import Floats
+from prefwidgets.ranges.model.outliers import FAR, ranges_beyond
 from prefwidgets.ranges.results.frames import name_of
 from prefwidgets.ranges.results.ledger import Result, key_of
 from prefwidgets.ranges.results.measurements import Measurements
-from prefwidgets.ranges.results.told import listed, shown
+from prefwidgets.ranges.results.told import shown
+from prefwidgets.words import listed
 
 ENOUGH_TO_COMPARE, LATEST = 8, 50
 MOST_OUTPUTS = 10
@@ -92,9 +94,6 @@ def far_out(
 
 
 def _far_apart(odd: Floats, rest: Floats) -> bool:
-    """For the rest's range, or by a factor such as a percentage's."""
-    low, high = rest.min(), rest.max()
-    if low > 0 and high < odd.min() < high * np.sqrt(high / low):
-        return False  # it is near enough on a log scale, as a viscosity may be
-    shrunk = odd.min() > 0 and max(50 * odd.max(), high / 5) < low
-    return bool(0 < 4 * (high - low) < max(low - odd.max(), odd.min() - high) or shrunk)
+    """As the model judges it; or smaller by a factor such as a percentage's."""
+    shrunk = odd.min() > 0 and max(50 * odd.max(), rest.max() / 5) < rest.min()
+    return bool(shrunk or ranges_beyond(odd, rest).min() > FAR)

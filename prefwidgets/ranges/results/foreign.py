@@ -44,7 +44,7 @@ def _unlike(data: Measurements, one: Design, other: Design) -> bool:
     """Whether most inputs differ, and one by far. A pool's keys were checked as they were read."""
     if data.domain.finite:
         return False
-    features = data.domain.features
+    features = [f for f in data.domain.features if one[f.name] is not None]  # it may be newer
     moved = [f for f in features if rounded(one[f.name]) != rounded(other[f.name])]
     return len(moved) > len(features) / 2 and any(
         f.kind != "number" or abs(one[f.name] - other[f.name]) > AS_RUN * (f.high - f.low)

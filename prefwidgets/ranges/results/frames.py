@@ -83,7 +83,7 @@ def batch(domain: Domain, outputs: list[str], proposals: Mapping[int, Proposal])
         "probability": np.array([each.probability for each in made], dtype=float),
     }
     predicted = pd.DataFrame(
-        [[each.predicted[name] for name in outputs] for each in made],
+        [[each.predicted.get(name) for name in outputs] for each in made],
         columns=[f"predicted_{name}" for name in outputs],
         dtype=float,
     )

@@ -1,7 +1,7 @@
 """A study's results as arrays for the model."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.constraints import Fixed
-from prefwidgets.domain.features import encode, to_codes
+from prefwidgets.domain.features import UNSEEN, encode, to_codes
 from prefwidgets.numerics import Bools, Floats
 from prefwidgets.ranges.model.curves import spread
+from prefwidgets.ranges.model.molecules import as_blend
 from prefwidgets.ranges.results import frames
 from prefwidgets.ranges.results.ledger import Design, Ledger, Result, key_of
 from prefwidgets.ranges.settings import descriptors_from_json
@@ -23,6 +24,8 @@ from prefwidgets.tables.units import split_header
 
 ENOUGH = 2
 """Values of an output, below which proposals fill the space instead of following the model."""
+SETTLING = 20
+"""After so many equal readings, an output is expected to move about as far as its target."""
 _HUGE = 1e150  # stands for the open end of ">100", and can still be squared
 
 
@@ -39,16 +42,25 @@ class Measurements:
     described: Mapping[str, Any] = field(default_factory=dict)
     """The descriptors, as a journal holds them."""
     correlated: bool = False
+    molecules: Sequence[str] = ()
+    warm_starts: Sequence[Ledger] = ()
 
     def fits_as(self, other: Self) -> bool:
-        """Whether a model of the one is a model of the other. Targets make no difference."""
+        """Whether a model of the one is a model of the other. Targets hardly ever matter."""
         return (
             self.domain is other.domain
             and self.ledger.results is other.ledger.results
             and (self.outputs, self.correlated) == (other.outputs, other.correlated)
             and self.ledger.confirmed == other.ledger.confirmed
-            and self.described == other.described
+            and (self.described, self.molecules) == (other.described, other.molecules)
+            and (self.fixed, self.warm_starts) == (other.fixed, other.warm_starts)
+            and np.array_equal(self.flat_sd, other.flat_sd)
         )
+
+    @cached_property
+    def earlier(self) -> list[Self]:
+        """The results of each warm start."""
+        return [replace(self, ledger=each, warm_starts=()) for each in self.warm_starts]
 
     @cached_property
     def descriptors(self) -> dict[str, pd.DataFrame]:
@@ -104,7 +116,17 @@ class Measurements:
 
     @cached_property
     def points(self) -> Floats:
-        return encode(self.domain.features, self.codes)
+        return self.encoded(self.codes, lambda: self.frame)
+
+    def encoded(self, codes: Floats, rows: Callable[[], pd.DataFrame]) -> Floats:
+        """In the unit cube. For a molecule that is no level, the `rows` are asked what it is."""
+        points, start = encode(self.domain.features, codes), 0
+        for feature, column in zip(self.domain.features, codes.T, strict=True):
+            if feature.name in self.molecules and (new := column == UNSEEN).any():
+                blend = as_blend(feature, [*rows()[feature.name][new]])
+                points[new, start : start + len(feature.levels)] = blend / np.sqrt(2)
+            start += feature.width
+        return points
 
     @cached_property
     def at_fixed(self) -> Bools:
@@ -174,6 +196,26 @@ class Measurements:
     def spread(self) -> dict[str, float]:
         return dict(zip(self.outputs, spread(self.values).tolist(), strict=True))
 
+    @cached_property
+    def learned(self) -> Floats:
+        """`values`, and below them those of the warm starts."""
+        return np.vstack([self.values, *(each.values for each in self.earlier)])
+
+    @cached_property
+    def flat_sd(self) -> Floats:
+        """The sd to expect of an output whose readings are all equal, and so give it no unit.
+
+        Only its targets do. It is a multiple of their farthest bound, and falls as readings agree.
+        """
+        values, reach = self.learned, np.zeros(len(self.outputs))
+        flat, level = spread(values, flat=0) == 0, np.fmax.reduce(values, 0, initial=np.nan)
+        for target in self.targets:
+            columns = [*map(self.outputs.index, target.outputs)]
+            gaps = np.nan_to_num(np.abs(target.ends() - level[columns]), posinf=0)
+            reach[columns] = np.maximum(reach[columns], gaps.max(0))
+        guess = reach * (SETTLING / (~np.isnan(values)).sum(0).clip(1)) ** 2
+        return np.where(flat, np.where(guess > 0, guess, spread(values)), 0)
+
     # Judged by a target.
 
     def meeting(self, target: Target) -> Bools:
@@ -190,7 +232,7 @@ class Measurements:
         return target.holds(worst) & self.at_fixed & ~self.failed
 
     def informs(self, target: Target) -> bool:
-        known = ~np.isnan(target.select(self.values, self.outputs))
+        known = ~np.isnan(target.select(self.learned, self.outputs))
         return bool(known.sum(0).min() >= ENOUGH)
 
     # As the user sees them.

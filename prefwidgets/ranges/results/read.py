@@ -140,7 +140,7 @@ class SheetReader:
         notes = [name for name, role in zip(frame, roles.values(), strict=True) if role == "note"]
         if data.domain.keyed and data.domain.key_column not in frame:
             frame, notes = _with_compound_key(frame, notes, data.domain)
-        outputs, failed = quantities.outputs(frame), _failed(frame, data.outputs)
+        outputs, failed = quantities.outputs(frame), failed_rows(frame, data.outputs)
         told = failed | np.array([*map(bool, outputs)], dtype=bool)
         refuse_too_many(int(told.sum()))
         proposals, foreign, ids = self._ids(frame)
@@ -235,7 +235,7 @@ def _notes(frame: pd.DataFrame, headers: list[str]) -> list[dict[str, Any]]:
     return notes
 
 
-def _failed(frame: pd.DataFrame, outputs: list[str]) -> Any:
+def failed_rows(frame: pd.DataFrame, outputs: list[str]) -> Any:
     """Which rows say "failed" in place of an output, or yes under "failed"."""
     failed = np.zeros(len(frame), dtype=bool)
     for name, dtype in frame.dtypes.items():

@@ -68,17 +68,14 @@ def _search(
 ) -> list[Pick]:
     hits = np.vstack([objective.hits for objective in observed.objectives])
     parents = turns * (tuning.PARENTS if len(turns) < 50 else 1)
-    for _ in candidates.explore(lambda: worth.leaders(parents), hits, observed.measured):
+    for _ in candidates.explore(lambda: worth.leaders(parents), hits):
         worth.update()
     size = tuning.SHORTLIST * len(turns)
     if not (worth.diverse and candidates.discrete and 0 < size <= MOST_COMPARED):
         return worth.pick(turns, np.arange(len(candidates.points)))
 
     ranked = np.argsort(-worth.alone(), kind="stable")
-    best = ranked[:, : max(size // len(ranked) * 2, len(turns))]
-    untried = Levels(candidates.features, candidates.points, observed.tried).untried_in_each() > 0
-    trials = [order[untried[order]][: 4 * len(turns)] for order in ranked]
-    shortlist = np.unique(np.concatenate([best.ravel(), *trials]))
+    shortlist = np.unique(ranked[:, : max(size // len(ranked) * 2, len(turns))])
     pending = observed.pending[-MOST_PENDING_COMPARED:]
     overlap = surrogate.overlap(np.vstack([candidates.points[shortlist], pending]))
     return worth.pick(turns, shortlist, overlap[:, : len(shortlist)])

@@ -43,7 +43,7 @@ class Candidates(ABC):
     def frame(self, positions: Ints) -> pd.DataFrame: ...
 
     @abstractmethod
-    def explore(self, best: Leaders, hits: Floats, measured: Floats) -> Iterator[None]:
+    def explore(self, best: Leaders, hits: Floats) -> Iterator[None]:
         """Add candidates near the hits and near those that are `best` so far, step by step."""
 
 
@@ -68,7 +68,7 @@ class PoolCandidates(Candidates):
     def frame(self, positions: Ints) -> pd.DataFrame:
         return self._table.rows.iloc[self._rows[positions]]
 
-    def explore(self, best: Leaders, hits: Floats, measured: Floats) -> Iterator[None]:
+    def explore(self, best: Leaders, hits: Floats) -> Iterator[None]:
         for known in (hits, hits[:0]) if len(self._unseen) else ():
             points = self._encode(self._unseen)
             order = np.argsort(nearest(points, np.vstack([self.points[best()], known])))
@@ -107,29 +107,26 @@ class SpaceCandidates(Candidates):
     def frame(self, positions: Ints) -> pd.DataFrame:
         return self._space.frame(self._codes[positions])
 
-    def explore(self, best: Leaders, hits: Floats, measured: Floats) -> Iterator[None]:
+    def explore(self, best: Leaders, hits: Floats) -> Iterator[None]:
         if self.discrete:
             return
         if len(hits):
             parents = hits[self.rng.integers(len(hits), size=tuning.SIBLINGS)]
-            self._breed(parents, tuning.SIBLING_STEP, measured)
+            self._breed(parents, tuning.SIBLING_STEP)
             yield
         for step in tuning.STEPS:
-            self._breed(self.points[best()].repeat(tuning.CHILDREN, axis=0), step, measured)
+            self._breed(self.points[best()].repeat(tuning.CHILDREN, axis=0), step)
             yield
 
-    def _breed(self, parents: Floats, step: float, donors: Floats) -> None:
+    def _breed(self, parents: Floats, step: float) -> None:
         """Add a child of each parent, which differs from it along an axis or two.
 
-        Along such an axis a child moves by about `step`, or else takes a donor's value, whose main
-        effect the model already knows. Parents and donors are points of the unit cube.
+        Parents are points of the unit cube, and a number moves by about `step` in it.
         """
         features, rng = self.features, self.rng
         shifted = decode(features, parents + rng.normal(0, step, parents.shape))
         drawn = self._space.from_uniform(rng.random(shifted.shape))
         changed = np.where([feature.kind == "number" for feature in features], shifted, drawn)
-        donated = decode(features, donors[rng.integers(len(donors), size=len(parents))])
-        changed = np.where(rng.random((len(parents), 1)) < tuning.DONATED, donated, changed)
         lots = rng.random(changed.shape)
         moves = (lots == lots.min(1, keepdims=True)) | (lots < 1 / len(features))
         codes = self._space.snap(np.where(moves, changed, decode(features, parents)))

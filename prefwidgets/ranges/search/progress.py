@@ -12,6 +12,7 @@ from prefwidgets.ranges.search.acquisitions import Objective
 PATIENCE = 20
 """Results without progress, after which a search has stalled."""
 _MOST_NAMED = 5
+_ONE_HOT = 0.7  # a level's own column holds 1/√2, and a blend of levels less
 
 
 class Levels:
@@ -25,8 +26,8 @@ class Levels:
             if feature.kind == "category"
             for code, level in enumerate(feature.levels)
         }
-        self._has = points[:, [*self._names]] > 0
-        self._untried = ~(tried[:, [*self._names]] > 0).any(0)
+        self._has = points[:, [*self._names]] > _ONE_HOT
+        self._untried = ~(tried[:, [*self._names]] > _ONE_HOT).any(0)
 
     def untried_in_each(self) -> Ints:
         return self._has[:, self._untried].sum(1)

@@ -13,7 +13,6 @@ from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.search import tuning
 from prefwidgets.ranges.search.acquisitions import ACQUISITIONS, Objective
 from prefwidgets.ranges.search.candidates import Candidates
-from prefwidgets.ranges.search.progress import Levels
 
 OVERHEAD = 0.1
 """Of the typical cost: what any experiment is taken to cost besides, so that none is free."""
@@ -40,7 +39,7 @@ class Pick(NamedTuple):
 
 
 class Worth:
-    """Worth is the acquisition × novelty / cost and, under `diverse`, × uncertainty.
+    """Worth is the acquisition × novelty / cost.
 
     All are kept as logarithms, in arrays of objectives × candidates.
     """
@@ -50,11 +49,13 @@ class Worth:
     ) -> None:
         self._candidates, self._surrogate, self._observed = candidates, surrogate, observed
         self._acquisition, self.diverse = ACQUISITIONS[acquisition], acquisition == "diverse"
-        self._least_novelty = tuning.LEAST_NOVELTY_OF_A_ROW if candidates.listed else 1e-9
-        faded = 0.5 ** (len(observed.measured) / tuning.HALF_LIFE)
-        self._curiosity = self.diverse * tuning.CURIOSITY * faded
-        self._reach = max(tuning.REACH * typical_distance(candidates.points), 1e-9)
-        self._scores, self._doubt, self._room = np.empty((3, len(observed.objectives), 0))
+        hits = max(len(each.hits) for each in observed.objectives)
+        least = max(1 - tuning.CROWDING * hits / (len(observed.measured) + 1), 0.05)
+        pool = candidates.listed
+        self._least_novelty = least if pool else 1e-9
+        reach = tuning.REACH_IN_A_POOL if pool else tuning.REACH
+        self._reach = max(reach * typical_distance(candidates.points), 1e-9)
+        self._scores, self._room = np.empty((2, len(observed.objectives), 0))
         self._costs = np.empty(0)
         self.update()
 
@@ -71,26 +72,23 @@ class Worth:
             room = np.minimum(room, [nearest(points, each.hits) for each in observed.objectives])
         else:  # the paper's formulas know nothing of failures
             scores += forecast.log_success
-        # Between two bounds, an uncertain design is mostly a wasted one.
-        targets = [each.target for each in observed.objectives]
-        doubt = [self._surrogate.doubt(forecast, t.outputs) * t.open_ended for t in targets]
         costs = observed.cost(new, forecast) if observed.cost else np.ones(len(new))
         self._scores, self._room = np.c_[self._scores, scores], np.c_[self._room, room]
-        self._doubt, self._costs = np.c_[self._doubt, doubt], np.r_[self._costs, costs]
+        self._costs = np.r_[self._costs, costs]
 
     def exclude(self, candidates: list[int]) -> None:
         self._scores[:, candidates] = -np.inf
 
     def alone(self) -> Floats:
         """The worth of each, were it the only one picked."""
-        return self._worth(self._scores, self._doubt, self._room) - self._log_costs()
+        return self._worth(self._scores, self._room) - self._log_costs()
 
     def leaders(self, turns: Sequence[int]) -> list[int]:
         """The worthiest for each turn, kept apart: the parents of further candidates."""
         worth, room, chosen = self._scores - self._log_costs(), self._room, []
         points = self._candidates.points
         for turn in turns[: len(points)]:
-            best = int(self._worth(worth[turn], self._doubt[turn], room[turn]).argmax())
+            best = int(self._worth(worth[turn], room[turn]).argmax())
             worth[:, best], room = -np.inf, np.minimum(room, self._apart(points, points[[best]]))
             chosen.append(best)
         return chosen
@@ -101,23 +99,18 @@ class Worth:
         `overlap` has a column for each of `among`, and a row for those and then each pending one.
         """
         observed, points = self._observed, self._candidates.points[among]
-        scores, doubt, room = (each[:, among] for each in (self._scores, self._doubt, self._room))
+        scores, room = self._scores[:, among], self._room[:, among]
         costs = self._log_costs()[among]
-        levels = Levels(self._candidates.features, points, observed.tried)
         left = np.ones(len(among)) if overlap is None else (1 - overlap[len(among) :]).prod(0)
         hits = np.array([len(each.hits) for each in observed.objectives], dtype=float)
         met, picks = hits > 0, []
         sharing = np.flatnonzero(met & self.diverse & self._candidates.listed)
-        for count, turn in enumerate(turns, len(observed.tried)):
+        for turn in turns:
             rivals, left = sharing if turn in sharing else np.array([turn]), left.clip(1e-3)
             # In the tail, a log chance is inversely proportional to the variance that is left.
-            worth = self._worth(scores[rivals] / left, doubt[rivals] * left, room[rivals]) - costs
+            worth = self._worth(scores[rivals] / left, room[rivals]) - costs
             worth -= np.log(hits[rivals] + tuning.HEAD_START)[:, None]
-            total = np.logaddexp.reduce(worth)
-            if self.diverse and _is_trial(count, bool(met[turn])):
-                fresh = (levels.untried_in_each() > 0) & (total > -np.inf)
-                total[fresh.any() & ~fresh] = -np.inf
-            best = int(total.argmax())
+            best = int(np.logaddexp.reduce(worth).argmax())
             served = int(rivals[worth[:, best].argmax()])
             picks.append(Pick(int(among[best]), served))
 
@@ -125,15 +118,13 @@ class Worth:
                 left *= 1 + np.expm1(scores[served, best]) * overlap[best]
             hits[sharing] += np.exp(scores[sharing, best])
             scores[:, best], room = -np.inf, np.minimum(room, self._apart(points, points[[best]]))
-            levels.mark_tried(best)
         return picks
 
-    def _worth(self, scores: Floats, doubt: Floats, room: Floats) -> Floats:
+    def _worth(self, scores: Floats, room: Floats) -> Floats:
         """A hit at a distance from the others adds that much to the area under N(δ)."""
         least = self._least_novelty
         novelty = least + (1 - least) * np.minimum(room / self._reach, 1)
-        curiosity = self._curiosity * np.log1p(doubt / tuning.FAMILIAR**2) / 2
-        return scores + np.log(novelty) + curiosity
+        return scores + np.log(novelty)
 
     def _log_costs(self) -> Floats:
         """An unknown cost is taken to be typical."""
@@ -145,9 +136,3 @@ class Worth:
 
     def _apart(self, points: Floats, others: Floats) -> Floats:
         return nearest(points, others) / (1 if self.diverse else tuning.DUPLICATE)
-
-
-def _is_trial(count: int, met: bool) -> bool:
-    """Whether the experiment after `count` others is one of the share that trials get."""
-    share = tuning.TRIALS[met]
-    return int((count + 1) * share + 1e-9) > int(count * share + 1e-9)

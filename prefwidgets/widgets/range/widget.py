@@ -91,13 +91,13 @@ class RangeWidget(StudyView[RangeStudy]):
 
     def on_regions(self, target: str) -> Json:
         study, chosen = self._fitted(), self._target(target)
-        regions = study.regions(chosen) if study.informs(chosen) else []
+        regions = study.regions(chosen)
         return {
             "regions": [
                 {"says": r.says, "test": findings.run_to_test(study, r), "inputs": [*r.limits]}
                 for r in regions
             ],
-            "none": findings.NO_REGION,
+            "none": regions.advice,
             "warnings": [each.says for each in findings.distrust(study, chosen) if regions],
         }
 

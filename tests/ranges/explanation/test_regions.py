@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
+from prefwidgets.ranges.maps import probability_map
+from prefwidgets.report.page import report_html
 
 SQUARE = dict.fromkeys("abc", (0, 1))
 HIGH = pw.Window({"y": (0, None)}, name="high")
@@ -37,7 +39,10 @@ def test_a_region_names_the_inputs_that_matter_in_round_numbers():
     study = taught(space, truth)
     (region,) = study.regions()
     assert region.limits == {"heat": (90, 94), "roast": ["mid", "dark"]}
-    assert str(region) == "heat 90 to 94 °C, roast mid or dark, any x: nearly all runs meet 'high'"
+    assert str(region) == (
+        "heat 90 to 94 °C, roast mid or dark, any x: nearly all runs meet 'high', and the chance "
+        f"is {region.worst:.0%} at worst"
+    )
     assert region.share > 0.95
     assert_comes_true(study, region, truth, draws(study, 4000, 1))
 
@@ -136,6 +141,57 @@ def test_known_hits_do_not_carry_a_pools_doubtful_rows():
     chances = study.probability(untried)["high"]
     means = [chances[region.contains(untried)].mean() for region in study.regions(chance=0.9)]
     assert np.nanmin(means) >= 0.9
+
+
+def bowl(x):
+    return 0.12 - (x["a"] - 0.5) ** 2 - (x["b"] - 0.4) ** 2 - x["c"] / 30
+
+
+@pytest.mark.parametrize("rules", [[], [pw.Linear({"a": 1, "c": 1}, at_most=1.3)]])
+def test_the_worst_corner_is_stated_and_throughout_it_reaches_the_chance(rules):
+    study = taught(SQUARE, bowl, 50, constraints=rules)
+    rows = draws(study, 60_000, 1)
+    chances = study.probability(rows)["high"]
+    usual, safe = study.regions()[0], study.regions(throughout=True)
+    assert usual.worst < 0.5 and usual.untried == np.inf and safe[0].share > 0.3
+    for region in (usual, *safe):
+        lowest = chances[region.contains(rows)].min()
+        assert lowest - 0.2 <= region.worst <= lowest + 0.005
+    assert min(region.worst for region in safe) >= 0.8
+
+
+def test_a_pools_region_counts_its_untried_rows_and_one_with_none_is_no_finding():
+    pool = pd.DataFrame(product(range(12), range(6)), columns=["dose", "day"])
+    rows = pool.assign(y=(pool["dose"] - 5.5) ** 2 - 15)
+    study = pw.RangeStudy(pool, "y", HIGH)
+    study.tell(rows[(pool["dose"] < 10) | (pool["day"] % 2 == 0)])
+    (region,) = study.regions()
+    assert region.limits == {"dose": (10, 11)} and region.untried == 6
+    assert region.worst == study.probability()["high"][pool["dose"] >= 10].min()
+    assert "6 of 12 designs untried" in region.says
+    study.tell(rows)  # a finished screen can only be described
+    assert [region.untried for region in study.regions()] == [0, 0]
+
+
+def test_with_no_region_the_nearest_miss_says_what_to_run():
+    rng = np.random.default_rng(0)
+    regions = taught(SQUARE, lambda x: 2 * x["a"] - 1.9 + rng.normal(0, 0.3, len(x))).regions()
+    assert regions == [] and 0.3 < regions.nearest.chance < 0.8
+    assert regions.nearest.limits["a"][0] > 0.7 and regions.nearest.test["a"] > 0.7
+    assert f"The nearest miss is {regions.nearest}. Run a " in repr(regions)
+    assert "hardly any runs" in repr(taught(SQUARE, lambda x: x["a"] - 5).regions())
+
+
+def test_a_reopened_study_asks_for_its_function_before_it_promises_anything():
+    rules = [lambda row: row["b"] < 0.5]
+    taught(SQUARE, lambda x: x["a"] + x["b"] - 1, 20, constraints=rules, path="s.jsonl")
+    study = pw.load("s.jsonl")
+    for promise in (study.regions, lambda: study.set_point({}), lambda: probability_map(study)):
+        with pytest.raises(ValueError, match="constraint written in Python"):
+            promise()
+    assert "constraint written in Python" in report_html(study) and len(
+        study.predict(study.results)
+    )
 
 
 def test_only_inputs_that_clearly_matter_are_firm(lab):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 from prefwidgets import Ball, RangeStudy, Window
 from prefwidgets.ranges.model.scales import Scale, bend
@@ -17,10 +18,19 @@ def told(lab, y, target=None, **settings):
 def test_a_bend_of_the_log_ratio_is_the_logarithm_and_a_scale_inverts():
     values = np.geomspace(2, 600, 9)
     assert bend((values - 2) / 598, np.log(300)) == pytest.approx(np.linspace(0, 1, 9))
+    logs = Scale.bent(np.log(300), 2, 600).to_latent(values)
+    assert logs == pytest.approx(np.linspace(0, 1, 9), abs=1e-4)
     wide = np.linspace(-900, 2000, 50)
-    for scale in (Scale.bent(3, 2, 600), Scale.bent(-2, 2, 600), Scale.nearest_plain(6, 2, 600)):
+    for scale in (Scale.bent(3, 2, 600), Scale.bent(-2, 2, 600), Scale.ranked(values, 0 * values)):
         assert (np.diff(scale.to_latent(wide)) > 0).all()
         assert scale.from_latent(scale.to_latent(wide)) == pytest.approx(wide)
+
+
+def test_a_scale_by_rank_makes_any_readings_gaussian():
+    readings = np.random.default_rng(0).beta(0.3, 0.6, 2000)
+    scores = Scale.ranked(readings, 0 * readings).to_latent(readings)
+    shares = np.arange(1, 12) / 12
+    assert np.quantile(scores, shares) == pytest.approx(norm.ppf(shares), abs=0.03)
 
 
 def test_an_output_that_spans_decades_is_found_as_if_its_logarithm_were_given(lab):
@@ -28,7 +38,7 @@ def test_an_output_that_spans_decades_is_found_as_if_its_logarithm_were_given(la
         return np.exp(9 * rows["a"] - 4 * rows["b"])
 
     study = told(lab, rate(lab.designs(25)), Window({"y": (2, 4)}))
-    assert study.surrogate.scales["y"] == "logarithmic"
+    assert study.scales["y"] == "logarithmic"
     assert rate(study.ask(10)).between(2, 4).all()
     assert (study.predict(lab.designs(500, seed=1))[0]["y"] > 0).all()
 

@@ -6,7 +6,8 @@ import pytest
 
 from prefwidgets.ranges.model import surrogate as surrogates
 from prefwidgets.ranges.model.curves import find_curves
-from prefwidgets.ranges.model.fit import fit_kernel, fit_output
+from prefwidgets.ranges.model.fit import fit_kernel
+from prefwidgets.ranges.model.outliers import fit_without_outliers
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
 
@@ -23,7 +24,7 @@ def bells(rows):
 @pytest.fixture
 def fits(monkeypatch):
     calls = []
-    for method in (fit_kernel, fit_output):
+    for method in (fit_kernel, fit_without_outliers):
         spy = create_autospec(method, side_effect=lambda *d, m=method: calls.append(d) or m(*d))
         monkeypatch.setattr(surrogates, method.__name__, spy)
     return calls

@@ -17,7 +17,7 @@ FEWEST_VALUES, AS_VARIED = 8, 0.8
 CHANCE_ALONE = 0.01
 
 
-def giveaways(data: Measurements, column: int) -> tuple[list[Any], list[Any]]:
+def leaking_inputs(data: Measurements, column: int) -> tuple[list[Any], list[Any]]:
     """The inputs that give an output away, and those that may as well be its one true cause.
 
     An input in step with the output is a measurement if it has the same numbers, or if it depends
