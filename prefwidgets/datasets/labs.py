@@ -21,8 +21,16 @@ OLYMPUS = Source(
     {
         "oer.csv": "3c70049ccfdd11bc05d1777421fc4c724d2b2d4a86c12b8759079609912cfade",
         "lnp3.csv": "69e8847e30f8b8b8720884676cd20d354152b7093309d278ee9910f9924b48ba",
+        "oer_plate_3851.csv": "e2212be9cc5c866fa98dcb9513fca63946003f317688cb025bd0d648d8c3caab",
+        "crossed_barrel.csv": "b68b93b81cdc44b0a260146a756a55dd71cab4ddbdf171628d51bef6d1e67552",
+        "dye_lasers.csv": "3441ee47c3fd12c963a8b506f7085bc483d22858ea29c012ff19f2e996d85c2e",
+        "hplc.csv": "9c94222798229c1391f75445f44d9c0ed285e83c1b1e0608ab76b28bf05decef",
     },
-    {"oer.csv": "dataset_oer_plate_3496/data.csv", "lnp3.csv": "dataset_lnp3/data.csv"},
+    {"oer.csv": "dataset_oer_plate_3496/data.csv"}
+    | {
+        f"{name}.csv": f"dataset_{name}/data.csv"
+        for name in ("lnp3", "oer_plate_3851", "crossed_barrel", "dye_lasers", "hplc")
+    },
 )
 BOXCRETE = Source(
     "labs",

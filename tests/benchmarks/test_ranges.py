@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,7 @@ import pytest
 
 from prefwidgets.benchmarks.ranges import BENCHMARKS, ablation, campaigns, costs, reports, screens
 from prefwidgets.benchmarks.ranges.tasks import ROUNDS, SURFACES, TASKS, Pool, balls, load_task
+from prefwidgets.benchmarks.runner import grid
 from prefwidgets.ranges.targets import Ball
 
 
@@ -55,10 +57,8 @@ def test_short_campaigns_fill_every_report(need_data):
     scores = summary("range-scores", *jobs, rounds=3)
     assert scores.loc[("diverse", "all"), "over_best_published"] > 1
     assert scores.loc[("diverse", "branin"), "off_target"] < 0.2
-    leads = summary("range-tolerance", *(job | {"tolerance": 0.4} for job in jobs), rounds=3)
-    assert leads["diverse_lead"].item() > 1.5
     curve = summary("range-calibration", {"task": "toporg", "seed": 0}, rounds=3)
-    assert curve["proposals"].sum() == 15 and (curve["low_95"] <= curve["hit"]).all()
+    assert curve.filter(like="proposals").loc["all"].sum() == 15
     pair = [{"task": "branin", "seed": 0, "method": each} for each in ("tb", costs.PEER)]
     assert summary("range-cost", *pair, rounds=1).loc[("branin", costs.PEER), "cpu_over_peer"] == 1
 
@@ -71,22 +71,38 @@ def test_a_starting_hit_is_credited_and_costs_the_last_proposal():
 
 def test_a_screens_hits_are_counted_against_the_best_two_percent(need_data):
     need_data("labs")
-    hunt = screens.load_hunt("catalysts")
-    assert hunt.hits(hunt.output.nsmallest(60).index).sum() == 43
-    [row] = screens.hits("catalysts", "diverse", seed=0)
-    table = pd.DataFrame(
-        [row | {"method": "diverse"}, {"method": screens.PEER, "hits": 4, "cpu": 9}]
+    screen = screens.Screen(screens.table_of("oer"))
+    assert screen.hits(screen.table["y"].nlargest(60).index).sum() == 43
+    table = pd.DataFrame(screens.proposals("oer", seed=0)).assign(screen="oer", seed=0)
+    row = screens.hit_summary(table).loc["oer"]
+    assert row["hits"] > 5 and row["over_baybe"] == row["hits"] / 16
+    assert row.filter(like="proposals").sum() == 55
+
+
+def test_a_gain_is_over_the_same_seeds_with_nothing_given(need_data):
+    need_data("labs")
+    jobs = grid(
+        screen=["arylation"], method=["prefwidgets"], given=["nothing", "related"], seed=[0]
     )
-    ratios = screens.hit_summary(table.assign(screen="catalysts"))["hits_over_peer"]
-    assert row["hits"] > 5 and ratios.tolist() == [row["hits"] / 4, 1]
+    table = pd.DataFrame([job | screens.after_a_campaign(**job)[0] for job in jobs])
+    gain = screens.gain_summary(table).loc[("prefwidgets", "related", "all"), "gain"]
+    assert gain == pytest.approx(table["hits"][1] / table["hits"][0])
 
 
-def test_an_ablation_switches_a_part_off_for_one_run_only():
-    jobs = [
-        {"suite": "awkward process", "without": w, "seed": 0} for w in ("output scales", "nothing")
-    ]
-    table = pd.DataFrame([job | ablation.ablate(**job)[0] for job in jobs])
-    assert ablation.summary(table).loc[("awkward process", "output scales"), "change"] < -0.3
+def test_an_ablation_switches_a_part_off_for_one_run_only(need_data):
+    need_data("labs")
+    jobs = grid(task=["oer"], without=["nothing", "output scales", "nothing"], seed=[0])
+    whole, without, again = (ablation.ablate(**job)[0] for job in jobs)
+    assert whole == again != without
+    table = pd.DataFrame([jobs[0] | whole, jobs[1] | without])
+    assert ablation.summary(table)["score_mean"].item() == pytest.approx(
+        without["score"] / whole["score"] - 1
+    )
+
+
+def test_each_switch_of_the_ablation_names_a_setting():
+    for name, value in ablation.SWITCHES.values():
+        assert resolve_name(f"prefwidgets.ranges.{name}") != value
 
 
 def test_held_out_predictions_beat_guessing(need_data):

@@ -20,6 +20,7 @@ def measure(task: str, seed: int) -> list[dict[str, Any]]:
     study.fit()
     start = process_time()
     regions = study.regions()
+    said = [(region.chance, region.worst) for region in regions]
     seconds = process_time() - start
 
     offer = study.domain.holding(study.fixed)
@@ -29,7 +30,7 @@ def measure(task: str, seed: int) -> list[dict[str, Any]]:
         designs = pd.DataFrame(problem.options)[offer.offers([*offer.positions])]
     hit = study.targets[0].contains(problem.measure(designs, rng))
     new = ~designs.index.isin(study.results.index) | (not offer.finite)
-    inside = [_within(region.limits, designs) for region in regions]
+    inside = [region.contains(designs) for region in regions]
     hits = study.hits()
     around = {
         name: (hits[name].min(), hits[name].max())
@@ -39,23 +40,17 @@ def measure(task: str, seed: int) -> list[dict[str, Any]]:
     }
     campaign = {
         "seconds": seconds,
-        "hits inside": hit[np.any(inside, axis=0)].sum() / hit.sum() if regions else 0,
+        "hits inside": hit[new & np.any(inside, axis=0)].sum() / max(hit[new].sum(), 1),
         "box round the hits": hit[_within(around, designs)].mean(),
     }
     return [
-        campaign
-        | {"rank": k, "stated": region.chance, "true": hit[rows].mean()}
-        | {
-            "true of new": hit[rows & new].mean(),
-            "limits": len(region.limits),
-            "designs": rows.sum(),
-        }
-        for k, (region, rows) in enumerate(zip(regions, inside, strict=True), 1)
+        campaign | {"rank": k, "stated": chance, "worst": worst, "true": hit[rows & new].mean()}
+        for k, ((chance, worst), rows) in enumerate(zip(said, inside, strict=True), 1)
     ] or [campaign | {"rank": 0}]
 
 
 def _within(limits: Mapping[str, Any], rows: pd.DataFrame) -> pd.Series:
-    """As a reader of the limits would decide it."""
+    """Of a box that is given as a region's limits are."""
     within = pd.Series(True, rows.index)
     for name, limit in limits.items():
         within &= rows[name].isin(limit) if isinstance(limit, list) else rows[name].between(*limit)
@@ -64,7 +59,7 @@ def _within(limits: Mapping[str, Any], rows: pd.DataFrame) -> pd.Series:
 
 def summarise(table: pd.DataFrame) -> pd.DataFrame:
     tasks, campaigns = table.groupby("task", sort=False), table[table["rank"] <= 1].groupby("task")
-    summary = tasks[["stated", "true", "true of new", "limits"]].mean()
+    summary = tasks[["stated", "true", "worst"]].mean()
     return summary.assign(
         error=tasks["true"].sem(),
         regions=tasks["stated"].count() / campaigns.size(),
@@ -77,7 +72,7 @@ def summarise(table: pd.DataFrame) -> pd.DataFrame:
 REGIONS = Benchmark(
     name="regions",
     about="Whether the chances that regions state come true",
-    jobs=grid(task=[*TASKS], seed=range(20)),
+    jobs=grid(task=[*TASKS], seed=range(12)),
     measure=measure,
     summarise=summarise,
 )

@@ -3,33 +3,63 @@
 from prefwidgets.benchmarks.ranges import ablation, campaigns, costs, reports, screens
 from prefwidgets.benchmarks.ranges.tasks import TASKS
 from prefwidgets.benchmarks.runner import Benchmark, grid
+from prefwidgets.datasets.screens import SCREENS
 
-_PAIR = ["arylation", "catalysts"]
-_QUICK = ["branin", "esol"]
+_OURS, _PEER = ["prefwidgets"], [screens.PEER]
+_SPOILT, _EARLIER = ["related", "upside down"], ["nib", *screens.SPLITS]
 
 BENCHMARKS = [
     Benchmark(
         name="range-screens",
-        about="hits in 60 experiments on two real screens, beside BayBE's",
-        jobs=grid(screen=_PAIR, method=["diverse"], seed=range(100))
-        + grid(screen=_PAIR, method=[screens.PEER], seed=range(30)),
-        measure=screens.hits,
+        about="hits in 60 experiments on eleven real screens, over BayBE's; and stated chances",
+        jobs=grid(screen=[*SCREENS], seed=range(200, 250)),
+        measure=screens.proposals,
         summarise=screens.hit_summary,
-        peers=[screens.PEER],
     ),
     Benchmark(
-        name="range-screen-chances",
-        about="how often proposals hit on each real table, by the chance stated with them",
-        jobs=grid(screen=[*screens.TABLES], seed=range(40)),
-        measure=screens.chances,
-        summarise=reports.calibration_by_screen,
+        name="range-easier-chances",
+        about="stated chances on those screens, where the target is the best 15%",
+        jobs=grid(screen=[*SCREENS], seed=range(200, 208), best=[0.15]),
+        measure=screens.proposals,
+        summarise=lambda table: reports.by_band(table, "screen"),
+    ),
+    Benchmark(
+        name="range-molecules",
+        about="hits with and without molecules=, beside BayBE's SubstanceParameter",
+        jobs=grid(
+            screen=screens.WITH_SMILES,
+            method=_OURS,
+            given=["nothing", "molecules"],
+            seed=range(200, 250),
+        )
+        + grid(
+            screen=["amidation", "arylation", "deoxyf"],
+            method=_PEER,
+            given=["molecules"],
+            seed=range(6),
+        )
+        + grid(screen=["arylation"], method=_PEER, given=["nothing"], seed=range(3)),
+        measure=screens.with_molecules,
+        summarise=screens.gain_summary,
+        peers=_PEER,
+    ),
+    Benchmark(
+        name="range-warm-start",
+        about="hits after a related or a misleading campaign, beside BayBE's TaskParameter",
+        jobs=grid(screen=_EARLIER, method=_OURS, given=["nothing"], seed=range(200, 260))
+        + grid(screen=_EARLIER, method=_OURS, given=[*_SPOILT, "shuffled"], seed=range(200, 220))
+        + grid(screen=_EARLIER[:2], method=["fixed"], given=_SPOILT, seed=range(200, 210))
+        + grid(screen=_EARLIER[:2], method=_PEER, given=_SPOILT, seed=range(200, 206)),
+        measure=screens.after_a_campaign,
+        summarise=screens.gain_summary,
+        peers=_PEER,
     ),
     Benchmark(
         name="range-thrift",
-        about="what cost= saves on the catalyst screen, and the hits that it costs",
+        about="what cost= saves on a catalyst screen, and the hits that it costs",
         jobs=grid(priced=[False, True], seed=range(25)),
         measure=screens.thrift,
-        summarise=screens.thrift_summary,
+        summarise=lambda table: table.drop(columns="seed").groupby("priced").mean(),
     ),
     Benchmark(
         name="range-ablation",
@@ -43,7 +73,7 @@ BENCHMARKS = [
         about="each acquisition on ten of the range paper's 14 tasks, over its published scores",
         jobs=grid(acquisition=["diverse"], task=TASKS, seed=range(3))
         + grid(acquisition=["tb", "random"], task=TASKS, seed=[0])
-        + grid(acquisition=["hv", "ei", "lcb", "bax"], task=_QUICK, seed=[0]),
+        + grid(acquisition=["hv", "ei", "lcb", "bax"], task=["branin", "esol"], seed=[0]),
         measure=campaigns.scores,
         summarise=reports.score_summary,
         plot=reports.score_plot,
@@ -53,20 +83,7 @@ BENCHMARKS = [
         about="how often proposals hit, by the chance stated with them",
         jobs=grid(task=TASKS, seed=[0]),
         measure=campaigns.chances,
-        summarise=reports.calibration_summary,
-        plot=reports.calibration_plot,
-    ),
-    Benchmark(
-        name="range-tolerance",
-        about="the lead over random search as the tolerance widens",
-        jobs=grid(
-            task=["branin", "esol"],
-            tolerance=[0.2, 0.4, 0.6],
-            acquisition=["diverse", "tb", "random"],
-            seed=[0],
-        ),
-        measure=campaigns.scores,
-        summarise=reports.tolerance_summary,
+        summarise=lambda table: reports.by_band(table, "task"),
     ),
     Benchmark(
         name="range-correlation",
@@ -78,7 +95,9 @@ BENCHMARKS = [
             seed=range(3),
         ),
         measure=campaigns.held_out,
-        summarise=reports.correlation_summary,
+        summarise=lambda table: (
+            table.groupby(["task", "blank", "correlated"], sort=False).mean().drop(columns="seed")
+        ),
     ),
     Benchmark(
         name="range-cost",
@@ -94,7 +113,7 @@ BENCHMARKS = [
         + grid(results=[100, 300, 1000], pool=[0, 100_000], outputs=[3], method=["diverse"])
         + grid(results=[300], pool=[0], outputs=[100], method=["diverse"]),
         measure=costs.ask_cost,
-        summarise=reports.scale_summary,
+        summarise=lambda table: table.set_index(["results", "pool", "outputs", "method"]),
     ),
     Benchmark(
         name="range-telling",

@@ -1,71 +1,71 @@
 """What each tuned part of the model and the search is worth: the same runs, with and without it."""
 
-import warnings
-from contextlib import ExitStack
+from contextlib import nullcontext
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
 
-from prefwidgets.benchmarks.ranges.suites import SUITES
+from prefwidgets.benchmarks.labs import regions
+from prefwidgets.benchmarks.ranges.campaigns import scores
+from prefwidgets.benchmarks.ranges.screens import proposals
 from prefwidgets.benchmarks.runner import grid
-from prefwidgets.ranges.model import priors
+from prefwidgets.datasets.screens import SCREENS
 from prefwidgets.ranges.model.priors import LogNormal
-from prefwidgets.ranges.search import tuning
 
 WHOLE = "nothing"
-_NONE = LogNormal(1e-9, 0)
-SWITCHES: dict[str, dict[str, dict[str, Any]]] = {
-    "screens": {"overlap": {"SHORTLIST": 0}},
-    "levels": {"trials of untried levels": {"TRIALS": (0, 0)}},
-    "first batch": {"a spread-out start": {"DRAWN": 1}},
-    "awkward process": {
-        "input scales": {"INPUT_BEND_SD": 0, "BEND_SHARE": 0},
-        "output scales": {"OUTPUT_BEND_SD": 0},
-        "outliers": {"OUTLIER_SDS": 1e9},
-    },
-    "predictions": {
-        "a lengthscale for each input": {"OWN_LENGTHSCALE_SD": 0},
-        "main effects": {"MAIN_EFFECTS": _NONE},
-    },
-    "far target": {"widening": {"WIDENING": 1e9}},
-    "one batch": {"steps from the best": {"STEPS": ()}},
-    "surfaces": {
-        "novelty": {"REACH": 0},
-        "variations on hits": {"SIBLINGS": 1},
-        "donated values": {"DONATED": 0},
-        "pairs": {"PAIRS": _NONE},
-    },
-    "pools": {"sharing by need": {"HEAD_START": 1e9}},
-    "spectra": {"precedents": {"TRUST_IN_THE_MODEL": 1e9}},
-    "chances": {"caution": {"CAUTION": 0}},
-    "high chances": {"the winner's curse": {"WINNERS_CURSE": 0}, "curiosity": {"CURIOSITY": 0}},
+SWITCHES: dict[str, tuple[str, Any]] = {
+    "averaging": ("model.fit.DRAWS", 1),
+    "the null model": ("model.priors.NULL_WEIGHT", 0),
+    "output scales": ("model.fit.FEWEST_TO_JUDGE", 10**9),
+    "main effects": ("model.priors.MAIN_EFFECTS", LogNormal(1e-9, 0)),
+    "overlap": ("search.tuning.SHORTLIST", 0),
+    "widening": ("search.tuning.WIDENING", 1e9),
+    "a spread-out start": ("search.tuning.DRAWN", 1),
+    "crowding": ("search.tuning.CROWDING", 0),
+    "novelty": ("search.tuning.REACH", 0),
+    "variations on hits": ("search.tuning.SIBLINGS", 1),
+    "steps from the best": ("search.tuning.STEPS", ()),
+    "sharing by need": ("search.tuning.HEAD_START", 1e9),
 }
-"""For each suite of tasks, the parts that it tests, and the settings that switch each off."""
-JOBS = [
-    job
-    for suite, parts in SWITCHES.items()
-    for job in grid(suite=[suite], without=[WHOLE, *parts], seed=range(SUITES[suite][1]))
-]
+"""For each part, the setting that switches it off."""
+_PARTS = [WHOLE, *SWITCHES]
+JOBS = (
+    grid(task=[*SCREENS], without=_PARTS[:8], seed=range(100, 114))
+    + grid(task=["lipids"], without=[WHOLE, "crowding"], seed=range(100, 120))
+    + grid(task=["ackley", "layeb06"], without=[WHOLE, *_PARTS[9:12]], seed=range(100, 104))
+    + grid(task=["esol", "propensity"], without=[WHOLE, _PARTS[12]], seed=range(100, 103))
+)
 
 
-def ablate(suite: str, without: str, seed: int) -> list[dict[str, Any]]:
-    with ExitStack() as stack, warnings.catch_warnings(action="ignore", category=UserWarning):
-        for name, value in SWITCHES[suite].get(without, {}).items():
-            module = priors if name in vars(priors) else tuning
-            stack.enter_context(patch.object(module, name, value))
-        return [{"score": SUITES[suite][0](seed)}]
+def ablate(task: str, without: str, seed: int) -> list[dict[str, Any]]:
+    """Higher is better. `log_chance` is the mean that was given to what then happened."""
+    name, value = SWITCHES.get(without, (None, None))
+    with patch(f"prefwidgets.ranges.{name}", value) if name else nullcontext():
+        if task in SCREENS:
+            rows = pd.DataFrame(proposals(task, seed))
+            given = rows["probability"].where(rows["hit"] == 1, 1 - rows["probability"])
+            score = {"score": rows["hit"].sum(), "log_chance": np.log(given.clip(1e-3)).mean()}
+            return [{"family": "screens"} | score]
+        if task == "lipids":
+            return [{"family": task, "score": regions.measure(task, seed)[0]["hits inside"]}]
+        [row] = scores(task, "diverse", seed, rounds=20)
+        pool = task in ("esol", "propensity")
+        family, column = ("pools", "hardest") if pool else ("functions", "score")
+        return [{"family": family, "score": row[column]}]
 
 
 def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """The mean score, and its change from the whole method's on the same seeds."""
-    whole = table[table["without"] == WHOLE].set_index(["suite", "seed"])["score"]
-    table = table.join(whole.rename("whole"), on=["suite", "seed"])
-    groups = table.assign(change=table["score"] - table["whole"]).groupby(
-        ["suite", "without"], sort=False
+    """The change from the whole method on the same seeds, as a share of each task's mean score."""
+    whole = table[table["without"] == WHOLE].set_index(["task", "seed"])
+    table = table.join(whole[["score", "log_chance"]], on=["task", "seed"], rsuffix="_whole")
+    usual = table.groupby("task")["score_whole"].transform("mean")
+    changes = pd.DataFrame(
+        {
+            "score": (table["score"] - table["score_whole"]) / usual,
+            "log_chance": table["log_chance"] - table["log_chance_whole"],
+        }
     )
-    return groups.agg(
-        score=("score", "mean"),
-        change=("change", "mean"),
-        standard_error=("change", "sem"),
-    )
+    found = changes.groupby([table["family"], table["without"]], sort=False).agg(["mean", "sem"])
+    return found.drop(WHOLE, level="without").set_axis([*map("_".join, found.columns)], axis=1)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prefwidgets.benchmarks.ranges.tasks import ROUNDS, TOLERANCE, Pool, balls, load_task
+from prefwidgets.benchmarks.ranges.tasks import ROUNDS, Pool, balls, load_task
 from prefwidgets.datasets import load_pool, load_slump
 from prefwidgets.ranges import target_fidelity
 from prefwidgets.ranges.study import RangeStudy
@@ -18,10 +18,9 @@ def campaign(
     task: str,
     acquisition: str,
     seed: int,
-    tolerance: float = TOLERANCE,
     rounds: int = ROUNDS,
 ) -> RangeStudy:
-    problem, targets = load_task(task), balls(task, tolerance)
+    problem, targets = load_task(task), balls(task)
     study = RangeStudy(problem.options, problem.outputs, targets, acquisition, seed=seed)
     study.tell(problem.measure(problem.start(seed)))
     for _ in range(rounds):
@@ -29,16 +28,14 @@ def campaign(
     return study
 
 
-def scores(
-    task: str, acquisition: str, seed: int, tolerance: float = TOLERANCE, rounds: int = ROUNDS
-) -> list[dict[str, Any]]:
+def scores(task: str, acquisition: str, seed: int, rounds: int = ROUNDS) -> list[dict[str, Any]]:
     """The mean and the lowest score over the targets, the off-target rate, and the CPU seconds."""
     problem, start = load_task(task), process_time()
-    study = campaign(task, acquisition, seed, tolerance, rounds)
+    study = campaign(task, acquisition, seed, rounds)
     cpu = process_time() - start
     if acquisition == "random" and isinstance(problem, Pool):  # theirs seeks no starting hits
         problem = replace(problem, credit_starting_hits=False)
-    score = problem.scores(study.results, balls(task, tolerance), rounds)
+    score = problem.scores(study.results, balls(task), rounds)
     fidelity = [
         target_fidelity(study.hits(target.name)["proposed_for"].dropna(), target.name)
         for target in study.targets

@@ -5,14 +5,13 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy.stats import binomtest, gmean
+from scipy.stats import gmean
 
 from prefwidgets.benchmarks.ranges.costs import PEER
 from prefwidgets.benchmarks.ranges.tasks import TOLERANCE
 from prefwidgets.datasets.pools import load_published_scores
 from prefwidgets.datasets.sources import DataUnavailable
-
-_BANDS = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
+from prefwidgets.ranges.explanation.check import BANDS
 
 
 def published() -> pd.DataFrame:
@@ -69,54 +68,19 @@ def score_plot(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def calibration_summary(table: pd.DataFrame) -> pd.DataFrame:
-    """By stated chance: how many proposals, the mean chance, and the share that hit."""
-    bands = pd.cut(table["probability"], _BANDS, include_lowest=True).rename("chance")
-    rows = table.groupby(bands, observed=True).agg(
-        proposals=("hit", "size"), stated=("probability", "mean"), hit=("hit", "mean")
+def by_band(table: pd.DataFrame, group: str) -> pd.DataFrame:
+    """For each group and for all, by stated chance: the proposals, its mean, and their hits."""
+    table = pd.concat([table, table.assign(**{group: "all"})], ignore_index=True)
+    labels = [f"to {high:.0%}" for high in BANDS[1:]]
+    bands = pd.cut(table["probability"], BANDS, labels=labels, include_lowest=True)
+    rows = table.groupby([group, bands], observed=True).agg(
+        proposals=("hit", "size"), stated=("probability", "mean"), true=("hit", "mean")
     )
-    counts = zip(rows["proposals"], rows["hit"], strict=True)
-    rows[["low_95", "high_95"]] = [binomtest(round(n * p), n).proportion_ci() for n, p in counts]
-    return rows
-
-
-def calibration_by_screen(table: pd.DataFrame) -> pd.DataFrame:
-    parts = {name: calibration_summary(rows) for name, rows in table.groupby("screen", sort=False)}
-    return pd.concat(parts, names=["screen"])
-
-
-def calibration_plot(table: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(5, 4.5), layout="constrained")
-    axes, rows = figure.subplots(), calibration_summary(table)
-    axes.plot([0, 1], [0, 1], color="0.7")
-    errors = [rows["hit"] - rows["low_95"], rows["high_95"] - rows["hit"]]
-    axes.errorbar(rows["stated"], rows["hit"], errors, fmt="o-")
-    axes.set(xlabel="chance stated with the proposal", ylabel="share that hit (95% interval)")
-    return figure
-
-
-def tolerance_summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Scores, and each as a multiple of random search's, beside the same for the published TB."""
-    rows = table.pivot_table("score", ["task", "tolerance"], "acquisition", sort=False)
-    theirs = published().set_index(["task", "tolerance", "acquisition"])["published"].unstack()
-    theirs = theirs.reindex(rows.index).reindex(columns=["tb", "random"])
-    rows = rows.reindex(columns=["diverse", "tb", "random"])
-    return rows.assign(
-        diverse_lead=rows["diverse"] / rows["random"],
-        tb_lead=rows["tb"] / rows["random"],
-        published_tb_lead=theirs["tb"] / theirs["random"],
-    )
+    wide = rows.unstack().sort_index(axis=1, level=1)
+    return wide.set_axis([*map(" ".join, wide.columns)], axis=1)
 
 
 def cost_summary(table: pd.DataFrame) -> pd.DataFrame:
     rows = table.groupby(["task", "method"], sort=False)[["score", "cpu"]].mean()
     peer = table[table["method"] == PEER].groupby("task")["cpu"].mean()
     return rows.assign(cpu_over_peer=rows["cpu"].div(peer, level="task"))
-
-
-def scale_summary(table: pd.DataFrame) -> pd.DataFrame:
-    return table.set_index(["results", "pool", "outputs", "method"])
-
-
-def correlation_summary(table: pd.DataFrame) -> pd.DataFrame:
-    return table.drop(columns="seed").groupby(["task", "blank", "correlated"], sort=False).mean()

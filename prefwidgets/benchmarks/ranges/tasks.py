@@ -113,8 +113,8 @@ def load_task(name: str) -> Surface | Pool:
     return Pool(pool.features, pool.outputs, allow_for_rarity=name != "tddft")
 
 
-def balls(name: str, tolerance: float = TOLERANCE) -> list[Ball]:
+def balls(name: str) -> list[Ball]:
     """The task's five targets. tddft is published only at 0.6, which stands in for our 0.4."""
     published = load_three_bands()[1] if name == "tddft" else load_targets(name)
-    epsilon = published.epsilon * tolerance * (1.5 if name == "tddft" else 1)
+    epsilon = published.epsilon * TOLERANCE * (1.5 if name == "tddft" else 1)
     return [Ball(row, epsilon, name=f"target {k + 1}") for k, row in published.centres.iterrows()]
