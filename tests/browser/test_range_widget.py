@@ -226,6 +226,7 @@ def test_a_category_and_a_note_are_corrected_on_screen_and_a_cost_reaches_the_ch
     pick(widget.get_by_role("dialog").get_by_role("combobox", name="pan"), "glass")
     type_over(widget.get_by_role("dialog").get_by_label("baker"), "Idris\n")
     notebook.wait_until("study.results.iloc[-1][['pan', 'baker']].tolist() == ['glass', 'Idris']")
+    expect(widget.get_by_role("columnheader", name="Rise")).to_have_text("Rise (%)")
 
     open_tab(widget, "Map")
     press(widget, "Fixed inputs and cost…")
@@ -235,6 +236,7 @@ def test_a_category_and_a_note_are_corrected_on_screen_and_a_cost_reaches_the_ch
     expect(widget.get_by_role("alert")).to_have_count(0)
 
     open_tab(widget, "Hits")
+    expect(widget.locator(".pw-annotation", has_text="glass")).to_be_visible()
     pick(widget.get_by_role("combobox", name="Hits"), "2")
     pick(widget.get_by_role("combobox", name="Cost"), "fee")
     press(widget, "Choose among these hits")

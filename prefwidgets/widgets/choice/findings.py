@@ -57,7 +57,7 @@ def answers(
             "left": renderer.named((answer := analysis.answers[number]).left),
             "right": renderer.named(answer.right),
             "choice": answer.choice,
-            "ranking": answer.in_order(analysis.domain.label),
+            "ranking": bool(answer.ranking or answer.offered) and _in_order(analysis, answer),
             "aside": _aside(answer),
             "doubt": number in doubted and "Your other answers go against this.",
         }
@@ -84,6 +84,13 @@ def node(analysis: Analysis, renderer: Renderer, tree: PreferenceTree, number: i
 
 def reasons(analysis: Analysis) -> Json:
     return pictures.reasons_in_pictures(analysis) | {"rules": analysis.tree.rules()}
+
+
+def _in_order(analysis: Analysis, answer: Answer) -> str:
+    """An answer about more than a pair, which can be withdrawn but not changed."""
+    if answer.choice in ("skip", "none"):
+        return f"None of {', '.join(map(analysis.domain.label, answer.options))}"
+    return answer.in_order(analysis.domain.label)
 
 
 def _aside(answer: Answer) -> str:

@@ -139,7 +139,7 @@ function heatmap(pen, { x: xs, y: ys, z }, x, y, colours) {
   const [across, up] = [edges(xs, x), edges(ys, y)];
   const [columns, rows] = [cellsAlong(across, x), cellsAlong(up, y)];
   if (z.some(Number.isNaN)) hatch(pen, x, y);
-  const cells = Uint32Array.from(z, (value) => (Number.isNaN(value) ? 0 : colours.words[colours.shade(value)]));
+  const cells = new Uint32Array(z.length).map((_, cell) => colours.words[colours.shade(z[cell])] ?? 0); // NaN stays clear
   const image = new ImageData(columns.length, rows.length);
   const pixels = new Uint32Array(image.data.buffer);
   for (let j = 0; j < rows.length; j++) {

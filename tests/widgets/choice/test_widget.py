@@ -64,6 +64,14 @@ def test_named_options_are_still_asked_about_without_their_drawings(tents, call)
     assert all("own notebook" in card["note"] for card in cards)
 
 
+def test_only_an_answer_about_a_pair_is_listed_as_one_that_can_be_changed(call):
+    study = pw.PreferenceStudy([*"abc"])
+    study.add("a", "b")
+    study.add_rankings([[*"cab"]])
+    rows = call(pw.ChoiceWidget(study), "answers")["rows"]
+    assert [row["ranking"] for row in rows] == ["c > a > b", False]
+
+
 def test_a_respondent_is_sent_no_findings(call):
     widget = pw.ChoiceWidget(pw.PreferenceStudy({"x": (0, 1)}), cards_only=True, rater="r")
     answer(widget)
@@ -100,7 +108,8 @@ def test_a_split_lists_its_answers_and_a_leaf_its_options(camper, tents, unrestr
             assert listed == {*leaves.index[leaves == node.id]}
 
 
-def test_the_reasons_are_the_studys_own(camper, call):
+def test_the_reasons_are_the_studys_own(camper, tents, call):
+    pw.Respondent(tents["floor"] - tents["price"] / 100).answer(camper, 30)  # for a trade-off
     reasons = call(pw.ChoiceWidget(camper), "reasons")
     said = {each["name"]: each["says"] for each in reasons["effects"]}
     assert said == camper.reasons()["says"][["price", "floor"]].to_dict()
