@@ -7,7 +7,6 @@ import argparse
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
-from hands import open_tab
 from jupyterlab_driver import scratch_notebook
 from simulated_visitor import Visitor
 
@@ -20,7 +19,9 @@ study = pw.PreferenceStudy(countries, goal="rank", max_depth=2)
 WATCH = """() => {
     window.seen = [];
     const [title, pane] = [".pw-title", ".pw-crowd-pane"].map((s) => document.querySelector(s));
-    const look = () => seen.push([Date.now() / 1000, title.textContent]);
+    const counted = (text) => Number(text?.match(/(\\d+) answer/)?.[1] ?? 0);
+    const counts = () => [title.textContent, pane.querySelector(".pw-tastes")?.title].map(counted);
+    const look = () => seen.push([Date.now() / 1000, ...counts()]);
     new MutationObserver(look).observe(pane, { childList: true, subtree: true });
 }"""
 
@@ -44,16 +45,19 @@ def main() -> None:
             trips.append(notebook.round_trip())
             notebook.page.wait_for_timeout(500)
         saved = sorted(at for each in people for _, at in each.given)
-        widget.get_by_text(f"{len(saved)} answers").wait_for()
-        notebook.page.wait_for_timeout(3000)
-        open_tab(widget, "Overview")
-        seen = [(at, int(text.split()[2])) for at, text in notebook.page.evaluate("seen")]
-        lags = [min(at for at, shown in seen if shown > k) - when for k, when in enumerate(saved)]
+        widget.get_by_title(f"{len(saved)} answers").wait_for()
+        seen = notebook.page.evaluate("seen")
         kept = notebook.value("len(live.panel.study.answers)")
+
+    def lags(part: int) -> list[float]:
+        shown = (min(row[0] for row in seen if row[part] > k) for k in range(len(saved)))
+        return [1000 * (at - when) for at, when in zip(shown, saved, strict=True)]
+
     print(f"{len(saved)} answers given in {saved[-1] - saved[0]:.0f} s, and {kept} kept")
     figures = {
         "an answer to the next cards": [1000 * wait for each in people for wait in each.waits],
-        "an answer to the panel's count and tree": [1000 * lag for lag in lags],
+        "an answer to the panel's count and tree": lags(1),
+        "an answer to the panel's segments": lags(2),
         "a round trip to the teacher's kernel": trips,
     }
     for name, times in figures.items():

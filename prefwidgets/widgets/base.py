@@ -155,13 +155,17 @@ class Served(anywidget.AnyWidget):
                     reply["result"], attached = file.name, [file.content]
             except (Exception, KeyboardInterrupt) as error:
                 log.debug("%s failed", name, exc_info=True)
-                reply = {"error": in_words(error)}
+                reply = {"error": self._reworded(in_words(error))}
                 if isinstance(error, Unclear) and error.options and getfullargspec(method).varkw:
                     reply |= {"question": token_hex(4), "options": [*dict(error.options)]}
                     again = [(name, settled(arguments, answer)) for _, answer in error.options]
                     self._answers = {reply["question"]: again}
         said = [without_python(str(w.message)) for w in caught if w.category is UserWarning]
-        return reply | {"warnings": said}, attached
+        return reply | {"warnings": [*map(self._reworded, said)]}, attached
+
+    def _reworded(self, message: str) -> str:
+        """A message, with things called what this widget calls them."""
+        return message
 
 
 class _Unlinked(anywidget.AnyWidget):

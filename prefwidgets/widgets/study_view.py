@@ -59,14 +59,14 @@ class StudyView(Served, Generic[StudyT]):
     # Undoing.
 
     def on_undo(self) -> str:
-        return self._saved().undo(self._rater)
+        return self._reworded(self._saved().undo(self._rater))
 
     def on_redo(self) -> str:
-        return self._saved().redo(self._rater)
+        return self._reworded(self._saved().redo(self._rater))
 
     def _next_step(self, step: Literal["undo", "redo"]) -> str | None:
         position = self.study.log.next_step(step, plain(self._rater))
-        return None if position is None else self.study.log.describe(position)
+        return None if position is None else self._reworded(self.study.log.describe(position))
 
     # Coming back.
 

@@ -4,7 +4,7 @@ import { quiet, table } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 
 /** From `overview.segments`, with nobody's name. `open(name, tab)` shows a segment's details. */
-export function segmentsView({ verdict, each }, open) {
+export function segmentsView({ verdict, each, size }, open) {
   function card({ name, share, says, tradeOffs }) {
     const detail = (tab, label) => quiet(label, () => open(name, tab), { "aria-label": `${label} of segment ${name}` });
     return h("section.pw-panel", { "aria-label": `Segment ${name}` }, [
@@ -14,7 +14,7 @@ export function segmentsView({ verdict, each }, open) {
       tradeOffs.map((tradeOff) => h("p.pw-worth", tradeOff)),
     ]);
   }
-  return [h("p", verdict), h("div.pw-segments", each.map(card))];
+  return [h("p.pw-tastes", { title: `From ${size}` }, verdict), h("div.pw-segments", each.map(card))];
 }
 
 export function peopleView({ careless, members, divisive, agreement }) {

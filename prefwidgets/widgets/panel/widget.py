@@ -158,7 +158,7 @@ def _drawn(analysis: Analysis) -> Json:
 
 
 def _segments(panel: Panel, k: int | None) -> tuple[Segments, Json]:
-    return panel.segments(k), overview.segments(panel, k)
+    return panel.segments(k), overview.segments(panel, k) | {"size": overview.size(panel)}
 
 
 def _free(folder: Path, name: str) -> Path:

@@ -1,5 +1,6 @@
 """The widget's tables as plain values: what is pending, the results, and what telling changed."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -10,7 +11,14 @@ from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import Feature
 from prefwidgets.domain.values import plain
 from prefwidgets.ranges.figures.marks import title
-from prefwidgets.ranges.figures.wording import MOST_COLUMNS, label, number, percent, single_outputs
+from prefwidgets.ranges.figures.wording import (
+    MOST_COLUMNS,
+    label,
+    number,
+    on_screen,
+    percent,
+    single_outputs,
+)
 from prefwidgets.ranges.findings import EFFECTS, doubt_in_words, effects_table
 from prefwidgets.ranges.results.ledger import key_of
 from prefwidgets.ranges.results.told import Told
@@ -88,7 +96,7 @@ def doubts(study: RangeStudy) -> list[Json]:
     return [
         {
             "id": doubt["result id"],
-            "name": doubt["result"],
+            "name": on_screen(doubt["result"]),
             "output": doubt["output"],
             "value": _cell(doubt["value"]),
             "says": doubt_in_words(doubt),
@@ -116,12 +124,18 @@ def chances(bands: pd.DataFrame) -> Json:
     return {"header": [*bands], "rows": rows}
 
 
+def with_run_numbers(message: str) -> str:
+    """Python's messages name a result by its label, and the tables by its number from 1."""
+    return re.sub(r"\bresult \d+\b", lambda found: on_screen(found[0]), message)
+
+
 def outcome(told: Told) -> Json:
     """What a call changed."""
     counts = repr(told).partition("\n")[0]
     tables = {"changes": _cells(told.changes), "kept": _cells(told.kept)}
     remarks = [each for each in told.remarks if "far from every other" not in each]  # see `doubts`
-    return tables | {"says": f"Results: {counts}.", "remarks": [*map(without_python, remarks)]}
+    remarks = [with_run_numbers(without_python(each)) for each in remarks]
+    return tables | {"says": f"Results: {counts}.", "remarks": remarks}
 
 
 def _designs(domain: Domain, rows: pd.DataFrame) -> tuple[list[Json], list[list[str]]]:
@@ -150,7 +164,8 @@ def _column(feature: Feature, editable: bool = True) -> Json:
 
 
 def _cells(changes: pd.DataFrame) -> list[list[str]]:
-    return [[_cell(cell) or "blank" for cell in row] for row in changes.to_numpy(object)]
+    rows = changes.to_numpy(object)
+    return [[on_screen(name), *(_cell(cell) or "blank" for cell in row)] for name, *row in rows]
 
 
 def _cell(cell: Any) -> str:

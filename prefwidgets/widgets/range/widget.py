@@ -32,6 +32,7 @@ class RangeWidget(StudyView[RangeStudy]):
     """Set a `RangeStudy`'s targets by hand, see where hits are likely, and run its batches."""
 
     _esm, _css = bundle(__file__)
+    _reworded = staticmethod(sheets.with_run_numbers)
 
     def __init__(self, study: RangeStudy) -> None:
         if not isinstance(study, RangeStudy):
@@ -201,7 +202,7 @@ class RangeWidget(StudyView[RangeStudy]):
         self._saved().confirm(result, output)
 
     def on_remove(self, result: str) -> str:
-        return self._saved().remove(result)
+        return self._reworded(self._saved().remove(result))
 
     def on_cancel(self, proposal: int) -> None:
         self._saved().cancel(proposal)

@@ -18,6 +18,7 @@ from prefwidgets.widgets.base import File, Json, Served, in_words, without_pytho
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice.widget import ChoiceWidget
 from prefwidgets.widgets.panel.widget import PanelWidget
+from prefwidgets.widgets.range.sheets import with_run_numbers
 from prefwidgets.widgets.range.widget import RangeWidget
 from prefwidgets.widgets.start.edits import RowEdits
 from prefwidgets.widgets.start.folder import AnyStudy, StudyFolder
@@ -56,6 +57,7 @@ class Starter(Served):
     """
 
     _esm, _css = bundle(__file__)
+    _reworded = staticmethod(with_run_numbers)
 
     def __init__(self, box: Box, folder: Path, visitors: bool) -> None:
         super().__init__()
@@ -161,7 +163,7 @@ class Starter(Served):
         lines = plan.code(self._folder.path(study.path.stem))
         self.on_home()
         self._show(study, lines)
-        return without_python(news)
+        return self._reworded(without_python(news))
 
     @property
     def _planned(self) -> Plan:

@@ -90,6 +90,18 @@ def test_every_result_is_on_some_page_with_its_limits_and_notes(call):
     assert rows[-1]["values"] == ["<0.02"]
 
 
+def test_a_run_has_one_name_in_every_table_and_message(call):
+    study = pw.RangeStudy({"x": (0.0, 9.0)}, "y")
+    study.tell(pd.DataFrame({"x": range(4), "y": [1, 2, 3, 4]}))
+    widget = pw.RangeWidget(study)
+    assert call(widget, "results", page=0)["rows"][-1]["name"] == "run 1"
+    told = call(widget, "correct", result=study.result_ids[0], cells={"y": "1.5"})
+    refused, _ = widget._serve("correct", {"result": study.result_ids[0], "cells": {"y": "l"}})
+    said = [told["changes"][0][0], refused["error"], call(widget, "state")["journal"]["undo"]]
+    said += [call(widget, "remove", result=study.result_ids[0]), call(widget, "undo")]
+    assert all("run 1" in each and "result 0" not in each for each in said), said
+
+
 def test_every_cell_of_a_result_can_be_corrected_and_corrected_back(call):
     points = [f"bin {k}" for k in range(15)]
     study = pw.RangeStudy({"t": (0.0, 9.0), "pot": [*"pq"], "lid": [True, False]}, points)
