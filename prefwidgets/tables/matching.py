@@ -116,9 +116,8 @@ class Matcher:
         """Where rows are often equal by chance: the earlier tables that this one plainly repeats,
         whose rows are then found; those that it may be a version of; and the rest."""
         verdicts: dict[bool | None, list[Doubt]] = {True: [], None: [], False: []}
-        contents = Counter(row.content for row in self.rows)
         sheets = [*grouped(self.held, lambda row: row.sheet).values()][::-1]
-        for old in sorted(sheets, key=lambda old: -sum(r.content in contents for r in old)):
+        for old in sorted(sheets, key=lambda old: -sum(r.content in self._contents for r in old)):
             names = tuple(name for name in self.rows[0].labels if name in old[0].labels)
             same = self._same((row for row in old if row.number not in self._taken), names)
             numbers = self._taken.intersection(row.number for row in old) | {*same.values()}
@@ -135,6 +134,8 @@ class Matcher:
         """True if the rows that are the same are known, False if they are new, None to ask."""
         same, lost = len(doubt.same), len(doubt.lost)
         differing = min(lost, len(self.rows) - len(self.found) - same)
+        if names and differing and (doubt.edits or same >= lost) and Counter(old) <= self._contents:
+            return None  # it is all here, but some of it under other labels
         if names and doubt.edits:
             return None if same >= differing or self._order.shares_a_run(old) else False
         if names:  # labels may have been written anew, unless one label is the whole table's
@@ -168,6 +169,10 @@ class Matcher:
             free = (i for i in among if i not in self.found and i not in besides)
             same.update(zip(free, (row.number for row in rows), strict=False))
         return same
+
+    @cached_property
+    def _contents(self) -> Counter[Hashable]:
+        return Counter(row.content for row in self.rows)
 
     @cached_property
     def _order(self) -> "Sequences":

@@ -99,7 +99,7 @@ def _if_not(columns: Columns) -> bool | None:
     if all(fsum in _fits(column) for column in numeric):
         return gap and bool(number_readings(label))  # it has no name, and so is no option
     # The centre point of a factorial design is a mean too, but it is numbered like the other runs.
-    bare = number_readings(label) and any(len({*column[:-1]}) > 3 for column in numeric)
+    bare = number_readings(label) and any(len({*column}) > 3 for column in numeric)
     unlike = gap or bare or (len(numeric) > 2 and not re.search(r"\d", str(label)))
     common = set.intersection({fmean, *_SPREADS}, *map(_fits, numeric)) if unlike else None
     return False if common else None

@@ -36,9 +36,10 @@ class SurveyEffects:
 
     def slopes(self, feature: int) -> Floats:
         """For each draw, the feature's slope in the straight-line taste that is most like it over
-        the questions asked. So a curve that other features could stand for does not tilt it."""
+        the questions asked. So a curve that other features could stand for does not tilt it.
+        It is NaN for a feature that never differed within a question."""
         line = self._design.columns_of(feature)[0]
-        return self._straightened[:, line] * self._model.scale[line]
+        return self._straightened[:, line] * (self._model.scale[line] or np.nan)
 
     @cached_property
     def _straightened(self) -> Floats:

@@ -81,14 +81,14 @@ class Logit:
             met = scipy.sparse.coo_array((np.ones(len(side)), (option, side))).toarray()[:, 1:]
             again = (met * (met - 1) / (met.sum(1, keepdims=True) - 1).clip(1)).sum(0) / met.sum(0)
             kept[self.kind == SIDE] &= again < 1 - TOLD_APART
-        # A feature's levels share one scale, and so do its curves.
+        # A feature's levels share one scale, as do its curves. More levels add no more weight.
         extra = len(self.kind) - len(self.design.kind)
         keys = np.vstack(
             [np.pad(self.design.features, [(0, 0), (0, extra)], constant_values=-1), self.kind]
         )
         group = np.unique(keys, axis=1, return_inverse=True)[1].ravel()
         shared = np.bincount(group, sizes)[group] / np.where(
-            self.kind == CURVE, 1, np.bincount(group)[group]
+            self.kind == CURVE, 1, np.bincount(group)[group].clip(max=3)
         )
         return kept / np.sqrt(np.where(kept, shared, 1))
 

@@ -13,17 +13,20 @@ STRENGTH_SD = 0.35
 """How much people who share a taste differ in how firmly they follow it, as a share of it."""
 CLASS_EVIDENCE = 5.0
 """The log Bayes factor that one more class needs: "very strong" for Kass and Raftery."""
+LAPLACE_ERROR = 0.1
+"""By about this much for each weight, a needless class is overrated on made-up surveys."""
 
 
 class Mixture:
     """Fitted by expectation-maximisation to each rater's Gaussian likelihood.
 
-    People of one class vary by `covariance`, and the classes vary as the population does.
+    People of one class vary by `covariance`, and the classes vary by `between`.
     """
 
     def __init__(
-        self, population: Population, count: int, covariance: Floats, seed: int = 0
+        self, population: Population, count: int, covariance: Floats, between: Floats, seed: int = 0
     ) -> None:
+        self._between = between
         self._population, self.tastes, self.covariance = population, population.sampled, covariance
         self._careful = population.careful(self.tastes)
         self.centres = _spread_out(self.tastes.mean, count, seed)
@@ -39,19 +42,21 @@ class Mixture:
         """
         if count:
             plain = np.diag(population.usual) + STRENGTH_SD**2 * np.outer(*[population.mean] * 2)
-            starts = (cls(population, count, plain, seed) for seed in range(STARTS))
+            # The population's own covariance would favour whatever split these raters suggest.
+            between = np.diag(population.usual)
+            starts = (cls(population, count, plain, between, seed) for seed in range(STARTS))
             return max(starts, key=lambda mixture: mixture.evidence)._refined()
-        best = cls.of(population, 1)
+        best, needed = cls.of(population, 1), CLASS_EVIDENCE + LAPLACE_ERROR * len(population.mean)
         for more in range(2, min(MOST_CLASSES, len(population.sample)) + 1):
             rival, added = cls.of(population, more), more - len(best.shares)
-            if (gain := rival.evidence - best.evidence) > added * CLASS_EVIDENCE:
+            if (gain := rival.evidence - best.evidence) > added * needed:
                 best = rival
             elif gain < 0 or added > 1:
                 break
         return best
 
     def _climb(self, rounds: int) -> None:
-        population, prior = self._population, np.linalg.inv(self._population.covariance)
+        population, prior = self._population, np.linalg.inv(self._between)
         information, shift, _ = marginal(self.tastes, self.covariance)
         for _ in range(rounds):
             fits = self._fits(information, shift)
@@ -61,9 +66,9 @@ class Mixture:
             pulls = members.T @ shift + prior @ population.mean
             self.centres = np.linalg.solve(precisions, pulls[:, :, None])[:, :, 0]
         apart = self.centres - population.mean
-        occam = (apart @ prior * apart).sum() + np.linalg.slogdet(
-            precisions @ population.covariance
-        )[1].sum()
+        occam = (apart @ prior * apart).sum() + np.linalg.slogdet(precisions @ self._between)[
+            1
+        ].sum()
         self.evidence = (
             self._careful @ scipy.special.logsumexp(self._fits(information, shift), 1) - occam / 2
         )

@@ -93,9 +93,8 @@ class Survey:
 
     @cached_property
     def _shape(self) -> Mixture:
-        return Mixture(
-            self.population, min(CLASSES, len(self.positions)), self.population.covariance / 2
-        )
+        count, covariance = min(CLASSES, len(self.positions)), self.population.covariance
+        return Mixture(self.population, count, covariance / 2, covariance)
 
     def weights(self, rater: Any = None) -> Floats:
         """Weight by draw: of one rater, or of a new person.

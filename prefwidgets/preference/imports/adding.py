@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace as changed
 from itertools import chain
 from operator import attrgetter
 from typing import Any, Self
@@ -10,6 +11,7 @@ import pandas as pd
 
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.table import spelling
+from prefwidgets.domain.values import plain
 from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.answers.matching import match
 from prefwidgets.preference.answers.stored import as_table
@@ -19,6 +21,7 @@ from prefwidgets.preference.state import PreferenceState, grown
 from prefwidgets.storage.journal import Record
 from prefwidgets.tables import UnclearTable, errors_naming, match_columns, numbers
 from prefwidgets.tables.roles import Roles
+from prefwidgets.tables.rounding import rounded_alike
 from prefwidgets.words import counted, listed
 
 COMMON = 10
@@ -69,10 +72,13 @@ def _mentions(answers: Sequence[Answer]) -> Counter[Option]:
 
 
 def _distinct(names: pd.Index) -> pd.Index:
-    """Words are the same in any case. In a code, which has digits, the case may be what differs."""
     names = names.map(lambda name: name.strip() if isinstance(name, str) else name)
-    codes = names.map(lambda name: isinstance(name, str) and any(map(str.isdigit, name)))
-    return names[~names.where(codes, names.map(spelling)).duplicated()]
+    return names[~names.map(lambda name: _in_any_case(str(plain(name)))).duplicated()]
+
+
+def _in_any_case(name: Any) -> Any:
+    """Words are the same in any case. In a code, which has digits, the case may be what differs."""
+    return spelling(name) if isinstance(name, str) and not any(map(str.isdigit, name)) else name
 
 
 def table_record(
@@ -82,10 +88,35 @@ def table_record(
 
     `own` says that the study's options were taken from this very table.
     """
+    if replace is not False and (known := _unrounded(state, votes)):
+        record, said = _record(state, known, replace, new, own)
+        if said < len(votes.answers):
+            return record, said
+    return _record(state, votes, replace, new, own)
+
+
+def _unrounded(state: PreferenceState, votes: Votes) -> Votes | None:
+    """The votes with the study's own figures, if the table shows them to other digits."""
+    domain = state.domain
+    if not (state.imported and domain.finite and votes.options.shape[1]):
+        return None
+    with errors_naming(votes.source):
+        typed = _in_terms_of(domain, votes.options)[[f.name for f in domain.features]]
+    ours = domain.frame_of([*domain.positions], pd.Index([]))[[*typed]]
+    if not (alike := rounded_alike(typed, ours)):
+        return None
+    rows = [alike.get(k, len(ours) + k) for k in range(len(typed))]
+    return changed(votes, options=pd.concat([ours, typed]).iloc[rows].reset_index(drop=True))
+
+
+def _record(
+    state: PreferenceState, votes: Votes, replace: bool | None, new: bool | None, own: bool
+) -> tuple[Record | None, Added]:
     with errors_naming(votes.source):
         domain, options = _resolved(state.domain, votes, new)
         added = [key for key in domain.positions if own or key not in state.domain.positions]
-        given = {k: a.about(options.__getitem__) for k, a in enumerate(votes.answers)}
+        answers = _respelt(votes.answers, state)
+        given = {k: a.about(options.__getitem__) for k, a in enumerate(answers)}
         # Two spellings may have turned out to be one option.
         given = {
             k: a
@@ -93,7 +124,7 @@ def table_record(
             if a.left != a.right and (a.offered or len({*a.options}) == len(a.options))
         }
         if new is None and not domain.columns:
-            _refuse_stray(domain, {votes.rows[k]: a for k, a in given.items()}, added)
+            _refuse_stray(domain, [(votes.rows[k], a) for k, a in given.items()], added)
         fresh, replaced = match(
             state.imported, [*given.values()], [votes.rows[k] for k in given], replace
         )
@@ -163,14 +194,22 @@ def _by_features(domain: Domain, rows: pd.DataFrame) -> list[Option]:
     return [*map(dict(zip(contents(ours), domain.positions, strict=True)).get, contents(rows))]
 
 
-def _refuse_stray(domain: Domain, answers: dict[Any, Answer], added: list[Option]) -> None:
+def _refuse_stray(domain: Domain, answers: list[tuple[Any, Answer]], added: list[Option]) -> None:
     (rarest, once), (_, next_rarest) = (
-        [*_mentions([*answers.values()]).most_common()[::-1], (None, 0), (None, 0)]
+        [*_mentions([a for _, a in answers]).most_common()[::-1], (None, 0), (None, 0)]
     )[:2]
     if once == 1 and next_rarest >= COMMON and rarest in added:
-        row = next(row for row, answer in answers.items() if rarest in answer.options)
+        row = next(row for row, answer in answers if rarest in answer.options)
         question = f"Row {row} has {domain.label(rarest)!r}, which no other row has. Is it a slip?"
         raise UnclearTable(question, _AS_NEW)
+
+
+def _respelt(answers: list[Answer], state: PreferenceState) -> list[Answer]:
+    """With each rater's name as it was first spelt."""
+    raters = dict.fromkeys(a.rater for a in chain(state.entries.values(), answers))
+    first: dict[Any, Any] = {}
+    usual = {name: first.setdefault(_in_any_case(name), name) for name in raters}
+    return [a if usual[a.rater] == a.rater else a._replace(rater=usual[a.rater]) for a in answers]
 
 
 def _renumbered(answers: list[Answer], state: PreferenceState) -> list[Answer]:

@@ -73,7 +73,9 @@ def _meant(meaning: Any, sides: Sides) -> int:
 def _by_side(codes: list[str], sides: Sides, given: dict[str, int]) -> dict[str, int]:
     """The codes that follow one pattern, such as "A" and "B", or "Plan 1" and "Plan 2"."""
     count = len(sides.marks)
-    families = [sides.marks, NUMBERS[1:], tuple(ascii_lowercase), ORDINALS]
+    initials = tuple(dict.fromkeys(mark[:1] for mark in sides.marks))  # H and A, for home and away
+    families = [sides.marks, *[initials] * (len(initials) == count)]
+    families += [NUMBERS[1:], tuple(ascii_lowercase), ORDINALS]
     families += [marks for marks in MARKS if len(marks) == count]
     if "0" in codes and "0" not in sides.marks and str(count) not in codes:
         families = [marks for marks in families if marks[0] != "1"]  # 1 may be "not the first"

@@ -1,5 +1,6 @@
 """Giving each column of a table of answers its role: as the user said, or as its header says."""
 
+import re
 from collections.abc import Mapping, Sequence
 from hashlib import blake2s
 from typing import Any, Literal, TypedDict
@@ -18,6 +19,7 @@ _PERSON = (
     r"|customer|household|individual|panell?ist|assessor|taster) ?(id|no|nr|number|name)?"
 )
 """These name the rater if their values repeat, and otherwise only tell the rows apart."""
+_OCCASION = r"season|round|week|month|(match ?)?day|league|div(ision)?|tournament|venue|language"
 _TIME = r"time ?stamp|tstamp|(start|completion) time"
 _COUNT, _PERHAPS_COUNT = r"counts?|freq(uency)?", r"n|times|weights?|votes|voters"
 ARGUMENTS = ("rater", "question", "choice", "winner", "loser", "count")
@@ -93,9 +95,8 @@ class Columns:
     def rater(self) -> Any:
         found = self.find("rater", RATER)
         if found is None and "rater" not in self._barred:
-            people = [
-                h for h in headed(self.free, _PERSON) if self.table[h].dropna().duplicated().any()
-            ]
+            people = headed(self.free, _PERSON)
+            people = [h for h in people if raters_in(self.table[h]).dropna().duplicated().any()]
             self.give(headed(people, "(?!id$).*") or people, "rater")
             found = self.find("rater", RATER)
         return found
@@ -112,13 +113,16 @@ class Columns:
             about["times"] = counts_in(table[count])
         ids = [h for h in self.free if names_runs(h) or headed([h], f"{_TIME}|{_PERSON}")]
         ids = self.having("id") or [h for h in ids if 2 * table[h].nunique() > len(table)]
-        if ids:  # a counter starts again in each table, so anything else is better
-            self.give([own := min(ids, key=lambda h: table[h].dtype.kind in "iu")], "id")
+        dates = [h for h in self.free if table[h].dtype.kind == "M" or headed([h], "date")]
+        if named := self.having("id") or [*ids, *dates]:
+            # A counter starts again in each table, so anything else is better.
+            self.give([own := min(named, key=lambda h: table[h].dtype.kind in "iu")], "id")
             about["row"] = _ids_in(table[own])
         if count is None and not self._barred & {"count"}:
             self._ask_for_count(table, distinct and rater is None and not ids)
         if rater is None and not (personal or self._barred & {"rater"}):
-            likely = [header for header in self.free if _groups_people(table[header])]
+            others = [h for h in self.free if not headed([h], _OCCASION)]
+            likely = [header for header in others if _groups_people(table[header])]
             if likely:
                 question = (
                     f"Does {likely[0]!r} say who answered? If so, that changes the intervals."
@@ -187,15 +191,17 @@ def each_value(column: pd.Series, function: Any, blank: Any = None) -> pd.Series
 
 def raters_in(column: pd.Series) -> pd.Series:
     """A blank turns a column's whole numbers into floats, and rater 7 must stay rater 7."""
-    return each_value(column.convert_dtypes(), plain)
+    return each_value(
+        column.convert_dtypes(), lambda who: None if spelling(who) == "anonymous" else plain(who)
+    )
 
 
 def _ids_in(column: pd.Series) -> pd.Series:
-    """With its header. Only a counter is kept as it is, since an id may be an address."""
+    """With its header. Only a counter or a day is kept as it is, since an id may be an address."""
 
     def kept(cell: Any) -> str:
-        text = spelling(cell)
-        counter = text.isdecimal() and len(text) < 7
+        text = spelling(cell).removesuffix(" 00:00:00")
+        counter = re.fullmatch(r"\d{1,6}|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}", text)
         own = text if counter else f"#{blake2s(text.encode(), digest_size=6).hexdigest()}"
         return f"{words(column.name)}={own}"
 

@@ -12,7 +12,7 @@ import pandas as pd
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
-from prefwidgets.preference.imports import exported, long, rankings, wide
+from prefwidgets.preference.imports import exported, long, rankings, square, wide
 from prefwidgets.preference.imports.columns import Columns, Layout, NoLayout, which
 from prefwidgets.preference.imports.votes import Votes, as_votes
 from prefwidgets.tables import Reading, UnclearTable, errors_naming, read_table, refuse_slips
@@ -79,6 +79,8 @@ def read(given: Rankings, kind: Kind, domain: Domain | None, arguments: Argument
 
 def _read(columns: Columns, kind: Kind, domain: Domain | None) -> Votes:
     """The headers say which layout it is, and that layout must then account for every cell."""
+    if kind == "choices" and square.fits(columns.table):
+        return square.read(columns)
     sides = None if columns.having("question") else wide.sides_of(columns)
     answered = sides is not None and wide.has_outcome(columns, sides)
     # One set of numbered columns, such as x1 and x2, may as well be two features.
@@ -105,7 +107,8 @@ def _read(columns: Columns, kind: Kind, domain: Domain | None) -> Votes:
         return wide.read(columns, sides, domain.key_column if domain else None)
     if kind == "rankings":
         return rankings.read(columns, domain.knows if domain else lambda _: False)
-    if ticks := [h for h in columns.free if columns.table[h].isin([0, 1]).all()]:
+    ticks = [h for h in columns.free if columns.table[h].isin([0, 1]).all()]
+    if ticks and not columns.having("choice"):
         raise which("No column clearly says which option was chosen.", "choice", ticks)
     raise NoLayout(
         f"The columns {[*columns.table][:12]} do not show the options and the choice. Pass winner= "
@@ -125,7 +128,7 @@ def layouts(table: pd.DataFrame) -> list[str]:
             paired = doubt.argument == "choice" and sides and len(sides.whole) > 1
             if (
                 paired
-                or doubt.argument == "rater"
+                or doubt.argument in ("rater", "winner")
                 or (doubt.argument == "codes" and kind == "choices")
             ):
                 return [kind]
@@ -146,10 +149,9 @@ def layouts(table: pd.DataFrame) -> list[str]:
 
 def _as_winners_and_losers(table: pd.DataFrame) -> pd.DataFrame:
     """choix holds comparisons as a list of (winner, loser), or as a square table of wins."""
-    square = len(table) > 2 or not isinstance(table.columns, pd.RangeIndex)
-    if square and table.index.equals(table.columns):
-        wins = table.rename_axis("winner").melt(None, None, "loser", "count", ignore_index=False)
-        return wins[wins["count"] > 0].reset_index()
+    wins = len(table) > 2 or not isinstance(table.columns, pd.RangeIndex)
+    if wins and table.index.equals(table.columns):
+        return table.rename_axis("winner").reset_index()
     return table.set_axis(["winner", "loser"], axis=1) if [*table] == [0, 1] else table
 
 

@@ -19,7 +19,7 @@ from prefwidgets.preference.imports.columns import (
     spelt,
     which,
 )
-from prefwidgets.preference.imports.ranks import ranks_in
+from prefwidgets.preference.imports.ranks import UNKNOWN, rank_of, ranks_in
 from prefwidgets.preference.imports.votes import ABSENT, NONE, SKIP, Votes, as_votes, numbered
 from prefwidgets.preference.imports.wide import AVAILABLE, BEST, CHOICE, NAMES, WORST
 from prefwidgets.tables import UnclearTable
@@ -42,8 +42,20 @@ def fits(columns: Columns) -> bool:
     if columns.having("question") or len(columns.having("rank")) == 1:
         return True
     said = columns.having("choice", "best") or headed(columns.free, f"{CHOICE}|{BEST}")
-    ticked = any(spelt(columns.table[h]).isin([*_TICKS, ""]).mean() > 0.5 for h in said)
-    return ticked or (not said and len(headed(columns.free, RANK)) == 1)
+    cells = [spelt(columns.table[header]) for header in said]
+    ticked = any(c.isin([*_TICKS, ""]).mean() > 0.5 and (c == "2").mean() < 0.1 for c in cells)
+    if said:
+        return ticked or _named_in(columns, said[0]) is not None
+    ranks = [each_value(columns.table[h], rank_of, 0) for h in headed(columns.free, RANK)]
+    return len(ranks) == 1 and (ranks[0] != UNKNOWN).mean() > 0.5
+
+
+def _named_in(columns: Columns, choice: Any) -> Any:
+    """The column of options, if the choice is the chosen one's name on each row of its question."""
+    said = {*spelt(columns.table[choice])} - {""}
+    names = headed([*columns.having("option"), *columns.free], f"{_POSITION}|{NAMES}")
+    own = (h for h in names if not said <= _TICKS.keys() and said <= {*spelt(columns.table[h])})
+    return next(own, None)
 
 
 def read(columns: Columns) -> Votes:
@@ -52,7 +64,9 @@ def read(columns: Columns) -> Votes:
     ranks = None if ticks is not None else columns.find("rank", RANK)
     if ticks is None and ranks is None:
         raise which("No column clearly says which option was chosen.", "choice", columns.free)
-    question = _questions(columns, rater, ticks)
+    places = np.zeros(0) if ranks is None else ranks_in(columns, [ranks])[:, 0]
+    firsts = places == np.nanmin(places, initial=np.inf) if ticks is None else ticks == 1
+    question = _questions(columns, rater, firsts, ranked=ticks is None)
     sizes = np.bincount(question)
     alone = pd.Series(sizes[question] < 2, table.index)
     refuse_rows(alone, "no other row is of its question. Correct it, or delete the row.")
@@ -74,7 +88,7 @@ def read(columns: Columns) -> Votes:
         table.index[np.unique(question, return_index=True)[1]],
     )
     if ticks is None:
-        given = votes.rankings(offered, by_question(ranks_in(columns, [ranks])[:, 0], np.nan))
+        given = votes.rankings(offered, by_question(places, np.nan))
     else:
         picked = _picked(by_question(ticks, np.nan), offered, rows)
         given = votes.choices(offered, *picked, sided=side is not None)
@@ -107,6 +121,9 @@ def _ticks(columns: Columns) -> Floats | None:
             )
         return said.map(codes).to_numpy(float)
 
+    if (names := _named_in(columns, best)) is not None:
+        said = spelt(columns.table[best])
+        return np.where(said == "", np.nan, said == spelt(columns.table[names]))
     ticks = ticked(best)
     last = np.zeros(len(ticks), bool) if worst is None else np.abs(ticked(worst)) == 1
     both = pd.Series(last & (ticks == 1), columns.table.index)
@@ -114,7 +131,7 @@ def _ticks(columns: Columns) -> Floats | None:
     return np.where(last, -1, ticks)
 
 
-def _questions(columns: Columns, rater: Any, ticks: Floats | None) -> Ints:
+def _questions(columns: Columns, rater: Any, firsts: Any, *, ranked: bool) -> Ints:
     """Each row's question. A question's number may start again with each rater."""
     table = columns.table
 
@@ -132,17 +149,18 @@ def _questions(columns: Columns, rater: Any, ticks: Floats | None) -> Ints:
         *([a, b] for a in counters for b in [*counters, *named] if a != b),
     ]:
         question = groups([*outer, header])
-        exact = header in named or header == rater
-        if ticks is not None:
-            chosen = np.bincount(question, ticks == 1)
-            exact = chosen.max() == 1 and (header in named or chosen.min() == 1)
+        chosen = np.bincount(question, firsts)
+        exact = header in named or chosen.min() >= 1 or (ranked and header == rater)
+        exact &= ranked or chosen.max() == 1
         if (
             exact
             and np.median(sizes := np.bincount(question)) > 1
             and (header in named or sizes.min() > 1)
         ):
             found.setdefault(question.tobytes(), (header, question))
-    fitting = [each for each in found.values() if each[0] in named] or [*found.values()]
+    most = max((question.max() for _, question in found.values()), default=0)
+    finest = [each for each in found.values() if each[1].max() == most or not ranked]
+    fitting = [each for each in finest if each[0] in named] or finest
     if len(fitting) != 1:
         doubt = "No one column tells the questions apart, so that each has one chosen option."
         raise which(doubt, "question", [header for header, _ in fitting] or named or columns.free)

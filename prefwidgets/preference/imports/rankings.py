@@ -7,6 +7,7 @@ option; or one cell lists the options in order.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def read(columns: Columns, knows: Knows) -> Votes:
     columns.rater()
     cells, table = columns.layout.get("cells"), columns.table
     ranked = [] if cells == "options" or columns.having("option") else ranks.candidates(columns)
-    if cells != "ranks":
+    if cells != "ranks" and not columns.having("rank"):
         places = _place_columns(columns, ranked, knows)
         if len(places) > 1 and (not {*places} <= {*ranked} or _hold_keys(table, places, knows)):
             rows = table[places].to_numpy(object).tolist()
@@ -44,6 +45,8 @@ def read(columns: Columns, knows: Knows) -> Votes:
             return _of_places(columns, places, named, "a column for each place")
         if lists := _list_columns(columns, ranked):
             orders = [*map(places_in, table[lists[0]])]
+            if not (cells or columns.having("option")):
+                _refuse_tick_lists(table[lists[0]], orders)
             return _of_places(columns, lists, orders, "a cell that lists the options in order")
     if not ranked:
         raise NoLayout(
@@ -54,7 +57,7 @@ def read(columns: Columns, knows: Knows) -> Votes:
     ranked = ranks.chosen(columns, [*names], lambda header: knows(names[header]))
     given = ranks.ranks_in(columns, ranked, len(ranked) + table.isna().all().sum())
     if cells is None and not columns.given.keys() >= {*ranked}:
-        ranks.refuse_ratings(columns, given)
+        ranks.refuse_ratings(columns, ranked, given)
     answers = votes.rankings(np.tile(np.arange(len(ranked)), (len(table), 1)), given)
     options = pd.DataFrame(index=pd.Index([names[header] for header in ranked]))
     layout = "a ranking on each row, with a column for each option"
@@ -76,7 +79,19 @@ def listed(orders: Sequence[Places]) -> tuple[pd.DataFrame, list[Answer | None]]
 def places_in(text: Any) -> Places:
     """From "Oak > Elm = Ash", or from "Oak;Elm;Ash;" as Microsoft Forms writes it."""
     places = re.split(" > " if " > " in str(text) else "[;>]", str(text)) if plain(text) else []
-    return [[name.strip() for name in place.split(" = ")] for place in places if place.strip()]
+    tie = "=" if re.search(r"\S>\S", str(text)) and " > " not in text else " = "
+    return [[name.strip() for name in place.split(tie)] for place in places if place.strip()]
+
+
+def _refuse_tick_lists(column: pd.Series, orders: list[Places]) -> None:
+    """Forms write "tick all that apply" in the same way, always in the order that they showed."""
+    pairs = {(a[0], b[0]) for order in orders[:1000] for a, b in combinations(order, 2)}
+    uneven = len({*map(len, orders)} - {0}) > 1 and not column.astype(str).str.contains(">").any()
+    if uneven and not any((b, a) in pairs for a, b in pairs):
+        raise UnclearTable(
+            f"Column {column.name!r} always lists its options in one order, as ticked boxes do.",
+            {"They are ranked, best first": {"cells": "options"}},
+        )
 
 
 def _of_places(columns: Columns, headers: list[Any], orders: list[Places], layout: str) -> Votes:
@@ -115,7 +130,8 @@ def _place_columns(columns: Columns, ranked: list[Any], knows: Knows) -> list[An
     counted = [each for each in counted if mixed(each) or not ranked or {*each} <= {*ranked}]
     counted = [each for each in counted if not {*each} <= {*ranked}] or counted
     if not (places := columns.having("option")):
-        places = _one_question(counted, "option")
+        numeric = all({*each} <= {*ranked} for each in counted)
+        places = _one_question(counted, "rank" if numeric else "option")
         others = [h for h in pools if h not in places and (h not in ranked or not places)]
         if not places:
             known = [h for h in others if any(map(knows, table[h].dropna()[:100]))]
@@ -124,7 +140,8 @@ def _place_columns(columns: Columns, ranked: list[Any], knows: Knows) -> list[An
                 question = f"The headers {places[:12]} do not say which place each column is."
                 raise UnclearTable(question, {"The best comes first": {"cells": "options"}})
         names = set().union(*(pools[header] for header in places))
-        if stray := [h for h in others if h not in places and pools[h] and pools[h] <= names]:
+        stray = [h for h in others if h not in places and set() < pools[h] <= names]
+        if stray and places[1:]:
             question = f"Column {stray[0]!r} names options too, but not which place they are in."
             raise UnclearTable(
                 f"{question} Rename it.", {"Leave it out": {"roles": {stray[0]: "unused"}}}

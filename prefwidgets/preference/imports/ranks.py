@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from prefwidgets.numerics import Floats
 from prefwidgets.preference.imports.columns import Columns, each_value
 from prefwidgets.preference.imports.sides import ORDINALS
 from prefwidgets.tables import UnclearTable
-from prefwidgets.tables.roles import headed, numbers_rows
+from prefwidgets.tables.roles import headed, numbers_rows, words
 from prefwidgets.tables.spellings import BLANKS
 from prefwidgets.words import listed
 
@@ -22,7 +23,10 @@ _RANK = re.compile(
 )
 _UNRANKED = (
     r"(not |un)(ranked|rated|tried|seen|applicable)|none|no (rank|choice|opinion|preference)"
+    r"|skip(ped)?|(over|under) ?vote"
 )
+_SCORED = r"\b(scores?|points|ratings?|stars|1 (is )?(the )?(worst|least|lowest))\b"
+_SCORED += r"|\b([2-9]|10) (is )?(the )?(best|most|highest)\b"
 UNKNOWN = np.inf
 
 
@@ -83,6 +87,10 @@ def chosen(columns: Columns, headers: list[Any], knows: Callable[[Any], bool]) -
         if fewest == (0, 0) or (faults[0] and not fewest[0]):
             fitting = [[j for j in kept if j != k] for k in worst]
         kept.remove(worst[0])
+    if not fitting and _faults(ranks)[1] > len(ranks):  # a question's columns stand together
+        cuts = product(range(min(len(headers), 12)), repeat=2)
+        runs = sorted(([*range(a, len(headers) - b)] for a, b in cuts), key=len, reverse=True)
+        fitting = [*islice((r for r in runs if r[2:] and not any(_faults(ranks[:200, r]))), 1)]
     if fitting:
         raise _which(headers, [[headers[k] for k in each] for each in fitting])
     return headers
@@ -133,8 +141,12 @@ def has_gaps(columns: Columns, headers: Sequence[Any]) -> bool:
     return bool(_faults(np.where(ranks <= columns.table.shape[1], ranks, np.nan))[0])
 
 
-def refuse_ratings(columns: Columns, ranks: Floats) -> None:
+def refuse_ratings(columns: Columns, headers: Sequence[Any], ranks: Floats) -> None:
     """A rank may be missing only where an option is."""
+    options: dict[str, Any] = {"They are ranks, and 1 is the best": {"cells": "ranks"}}
+    if len(values := np.unique(ranks[~np.isnan(ranks)]).tolist()) <= 20:
+        turned = {f"{a:g}": b for a, b in zip(values, values[::-1], strict=True)}
+        options["The highest is the best"] = {"cells": "ranks", "codes": turned}
     skipping = (
         _gaps(ranks) > np.isnan(ranks).sum(1) + columns.table[columns.free].isna().all().sum()
     )
@@ -142,10 +154,11 @@ def refuse_ratings(columns: Columns, ranks: Floats) -> None:
         question = f"Row {columns.table.index[skipping.argmax()]} skips a rank, so is no ranking."
     elif (np.diff(np.sort(ranks)) == 0).any(1).sum() > max(len(ranks) / 2, 3):
         question = "Most rows repeat a number, as ratings do."
+    elif all(re.search(_SCORED, words(header)) for header in headers):
+        question = "The headers speak of scores."
     else:
         return
-    options = {"They are ranks, and 1 is the best": {"cells": "ranks"}}
-    raise UnclearTable(f"{question} In a ranking, 1 is the best.", options)
+    raise UnclearTable(f"{question} Are {listed(headers, 12, ', ')} all ranks?", options)
 
 
 def _gaps(ranks: Floats) -> Floats:

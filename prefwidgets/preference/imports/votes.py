@@ -9,13 +9,15 @@ import pandas as pd
 
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.answers.answer import Answer
-from prefwidgets.preference.imports.columns import Columns
-from prefwidgets.tables.roles import Roles
+from prefwidgets.preference.imports.columns import Columns, spelt, used_or_not
+from prefwidgets.tables.roles import Roles, headed, words
 from prefwidgets.words import listed
 
 ABSENT, SKIP, TIE, NONE = -1, -1, -2, -3
 """In place of an option that is not there, and of the position of a chosen one."""
 OUTCOMES = {"skip": SKIP, "tie": TIE, "none": NONE}
+_JUDGED = r"(.* )?(ratings?|scores?|points|goals|rank(ing)?|position|place)"
+_VERDICTS = {"better", "worse", "best", "worst", "same", "win", "won", "loss", "lost", "draw"}
 _NAMES = {number: name for name, number in OUTCOMES.items()}
 
 
@@ -42,6 +44,7 @@ def as_votes(
         rows = listed(idle, 5, ", ")
         columns.remarks.append(f"Passed over row {rows}, where no two options are compared.")
     answers = answers.dropna()
+    _ask_about_outcomes(columns, options, answers)
     distinct = options.columns.empty and not answers.duplicated().any()
     about = columns.about(answers.index.unique(), distinct=distinct, personal=personal)
     fields = pd.DataFrame(answers.tolist(), answers.index, Answer._fields, object)
@@ -52,6 +55,22 @@ def as_votes(
     roles = {header: columns.roles.get(header, "unused") for header in columns.table}
     reading = Roles(layout, roles, columns.codes, columns.remarks)
     return Votes(options, given, fields.index.tolist(), reading)
+
+
+def _ask_about_outcomes(columns: Columns, options: pd.DataFrame, answers: pd.Series) -> None:
+    """A rating that was given with the choice would explain it, and hide its real reasons."""
+    for name, column in options.items():
+        if column.dtype.kind in "iuf" and headed([name], _JUDGED):
+            pairs = [(a.winner, a.loser) for a in answers[:2000] if a.decisive]
+            leads = np.sign(np.diff(column.to_numpy(float)[np.array(pairs, int).reshape(-1, 2)]))
+            restates = abs(np.nansum(leads)) > 0.8 * np.nansum(abs(leads))
+        else:
+            restates = column.dtype.kind == "O" and {*spelt(column)} - {""} <= _VERDICTS
+        parts = {*words(name).split()}
+        headers = [h for h in columns.having("feature") if parts <= {*words(h).split()}]
+        if restates and column.nunique() > 1 and not columns.given.keys() >= {*headers}:
+            question = f"{name!r} looks like a verdict on the options, and not a reason for one."
+            raise used_or_not(question, headers, "feature", "It was shown with the options")
 
 
 def numbered(described: pd.DataFrame, *, named: bool) -> tuple[pd.DataFrame, Ints]:

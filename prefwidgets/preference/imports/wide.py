@@ -27,12 +27,15 @@ from prefwidgets.preference.imports.sides import MARKS, Sides, find_sides
 from prefwidgets.preference.imports.votes import ABSENT, TIE, Votes, as_votes, numbered
 from prefwidgets.tables import numbers
 from prefwidgets.tables.roles import headed, words
+from prefwidgets.tables.units import SHARE
 
 NAMES = r"|(model|option|item|player|team|system|alternative)?( ?(name|id))?"
 CHOICE = r"choice|winner|chosen|result|outcome|preferred|preference|answer|selected|best|most"
 BEST, WORST = (rf"(.* )?({w})( preferred| liked| important)?" for w in ("best|most", "worst|least"))
 _TALLY = rf"(wins?|winner|votes|chosen?|choice|selected)( ({NAMES}))?"
+_SCORES = "scores?|goals|points"
 AVAILABLE = "av|avail(able)?"
+_DRAWN = ["draw", "drawn", "tie", "tied"]
 _WON = [("winner", "loser"), ("chosen", "rejected")]
 
 
@@ -75,7 +78,8 @@ def _has_own_marks(sides: Sides) -> bool:
 
 def has_outcome(columns: Columns, sides: Sides) -> bool:
     said = columns.having("choice", "best") or headed(columns.free, f"{CHOICE}|{BEST}")
-    return bool(said or sides.marks in _WON or headed(sides.whole, f"{_TALLY}|rank"))
+    beside = sides.whole[1:] and headed(sides.whole, f"{_TALLY}|rank")
+    return bool(said or sides.marks in _WON or beside)
 
 
 def is_named(columns: Columns, sides: Sides) -> bool:
@@ -87,10 +91,11 @@ def read(columns: Columns, sides: Sides, key: str | None) -> Votes:
     """`key` is the header of the study's own keys, under which a table may name its options."""
     table, won = columns.table, sides.marks in _WON
     tallies, ranks = headed(sides.whole, _TALLY), headed(sides.whole, "rank")
+    ranks += headed(sides.whole, _SCORES) if headed(sides.whole, NAMES) else []
     offers = headed(sides.whole, AVAILABLE)
     stems = [stem for stem in sides.whole if stem not in (*tallies, *offers)]
     columns.give(sides.headers([*stems, *offers]), "option")
-    choice = None if won else _choice(columns, bool(tallies or ranks))
+    choice = None if won else _choice(columns, sides, bool(tallies or ranks))
     tallies, ranks = (each[:1] if choice is None and not won else [] for each in (tallies, ranks))
     stems, named = _describing(columns, sides, [s for s in stems if s not in ranks], key, choice)
     options, offered = _options(columns, sides, stems, named)
@@ -104,25 +109,32 @@ def read(columns: Columns, sides: Sides, key: str | None) -> Votes:
     layout = f"a row for each choice among {len(sides.marks)} options"
     if ranks:
         columns.give(headers := sides.headers(ranks), "rank")
-        given = votes.rankings(offered, np.column_stack([numbers(table[h]) for h in headers]))
+        places = np.column_stack([numbers(table[h]) for h in headers])
+        if headed(ranks, _SCORES):
+            places, layout = -places, f"{layout}, of which the higher score wins"
+        given = votes.rankings(offered, places)
     elif choice is None:
         return as_votes(columns, layout, options, _tallied(columns, sides, tallies, offered))
     else:
         texts = [s for s in stems if named or table[sides.headers([s])[0]].dtype.kind == "O"]
-        picks = [choice, *filter(None, [_worst(columns, choice)])]
+        picks = dict.fromkeys([choice, *filter(None, [_worst(columns, choice)])])
         picked = [
             positions(columns, h, sides, [s for s in texts if s in sides.whole]) for h in picks
         ]
+        if columns.roles[choice] == "worst":
+            picked = [np.where(picked[0] < 0, picked[0], 1 - picked[0])]
         _refuse_impossible(table.index, offered, picked)
         given = votes.choices(offered, *picked, sided=True)
     return as_votes(columns, layout, options, pd.Series(given, table.index, object))
 
 
-def _choice(columns: Columns, otherwise: bool) -> Any:
+def _choice(columns: Columns, sides: Sides, otherwise: bool) -> Any:
     scaled = columns.having("best", "worst") or headed(columns.free, WORST)
     if scaled and not columns.having("choice") and (best := columns.find("best", BEST)) is not None:
         return best
-    if (choice := columns.find("choice", CHOICE)) is None and not otherwise:
+    if (choice := columns.find("choice", CHOICE)) is None and len(sides.marks) == 2:
+        choice = columns.find("worst", f"{WORST}|loser|worse|rejected")
+    if choice is None and not otherwise:
         others = sorted(
             columns.free, key=lambda header: columns.table[header].astype(str).nunique() < 2
         )
@@ -154,7 +166,7 @@ def _describing(
     # Beside a name, the rest may be the match's own: its score, or each chatbot's reply.
     if plain and (plain[0] in ("", "model", "name") or choice is None):
         names = names or plain
-    kept = names or [s for s in stems if not (plain and headed([s], "scores?|goals|points"))]
+    kept = names or [s for s in stems if not (plain and headed([s], _SCORES))]
     kept += [s for s in told if s not in kept]
     columns.give(sides.headers([s for s in stems if s not in kept]), "unused")
     text = columns.table[sides.headers(kept)[0]].dtype.kind not in "iufb"
@@ -172,6 +184,7 @@ def _options(
 ) -> tuple[pd.DataFrame, Ints]:
     """The different options, and those of each row."""
     table, count = columns.table.reset_index(drop=True), len(sides.marks)
+    units = {s: _one_unit(columns.table, sides.headers([s]), table) for s in stems if not named}
     blocks = [
         pd.DataFrame({s: table[h] for s in stems if (h := sides.columns[s][k]) is not None})
         for k in range(count)
@@ -184,16 +197,33 @@ def _options(
             for b, m in zip(blocks, sides.marks, strict=True)
         ]
     options, offered = numbered(pd.concat(blocks).sort_index(kind="stable"), named=named)
-    units = columns.table.attrs.get("units", {})
-    options.attrs = {"units": {s: units[h] for s in stems if (h := sides.headers([s])[0]) in units}}
+    options.attrs = {"units": {stem: unit for stem, unit in units.items() if unit}}
     return options, offered.reshape(-1, count)
+
+
+def _one_unit(table: pd.DataFrame, headers: list[Any], into: pd.DataFrame) -> str | None:
+    """Put one feature's columns `into` a table in one unit, the first that their cells show."""
+    units = [table.attrs.get("units", {}).get(header) for header in headers]
+    unit = next(filter(None, units), None)
+    for header, own in zip(headers, units, strict=True):
+        column = table[header]
+        if unit == SHARE and not own and column.dtype.kind in "iuf" and (column.abs() > 1).any():
+            raise ValueError(f"Column {header!r} lacks the % of its other side. Write them alike.")
+        if (own and own != unit) or column.dtype.kind == "f":
+            into[header] = numbers(column, unit).to_numpy()
+    return unit
 
 
 def _tallied(columns: Columns, sides: Sides, tallies: list[str], offered: Ints) -> pd.Series:
     """Where the winner comes first, or each side's wins are counted: an answer for each outcome."""
     table, ties = columns.table, columns.having("tie") or headed(columns.free, TIES)
-    columns.give(ties, "tie")
-    tied = sum((counts_in(table[h].fillna(0)) for h in ties), pd.Series(0, table.index))
+    texts = [] if tallies else [h for h in [*ties, *columns.free] if table[h].dtype.kind == "O"]
+    drawn = {h: said for h in texts if (said := spelt(table[h]).isin(_DRAWN)).any()}
+    if odd := [h for h in drawn if h not in ties and not headed([h], CHOICE)]:
+        raise used_or_not(f"Does {odd[0]!r} say which rows are ties?", odd[:1], "tie", "It does")
+    marks = {h: counts_in(table[h].fillna(0)) for h in ties if h not in drawn} | drawn
+    columns.give([*marks], "tie")
+    tied = sum(marks.values(), pd.Series(0, table.index))
     counts = {0: 1 - np.sign(tied), TIE: np.sign(tied)}
     if tallies:
         columns.give(headers := sides.headers(tallies), "choice")

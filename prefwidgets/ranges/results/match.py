@@ -1,9 +1,11 @@
 """Which result each row of a sheet is: what the `Matcher` is told about experiments."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any
+
+import pandas as pd
 
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.table import spelling
@@ -12,8 +14,9 @@ from prefwidgets.ranges.results.frames import cells_of, name_of
 from prefwidgets.ranges.results.ledger import Ledger, Result, identity, rounded
 from prefwidgets.ranges.results.told import Change, differences, shown
 from prefwidgets.tables import UnclearRows
-from prefwidgets.tables.matching import Matcher, Row, grouped
+from prefwidgets.tables.matching import Matcher, Pairs, Row, grouped
 from prefwidgets.tables.roles import names_runs
+from prefwidgets.tables.rounding import rounded_alike
 from prefwidgets.tables.spellings import meanings
 from prefwidgets.words import listed
 
@@ -80,6 +83,7 @@ class Results(Matcher):
                 return
         ids = [name for name in notes if names_runs(name)]
         pairs = self.pair(partial(self._run, ids), lambda old, row: notes_agree(old.item, row.item))
+        pairs |= self._rounded()
         for doubt in self.among_measurements(self._subjects, lambda row: row.item.readings):
             pairs |= {i: numbers[0] for i, numbers in doubt.edits.items()}
         if pairs := {i: n for i, n in sorted(pairs.items()) if n in self._ledger.results}:
@@ -95,6 +99,7 @@ class Results(Matcher):
 
     def as_corrections(self) -> None:
         """A row that resembles nothing in its own sheet may correct any result with its design."""
+        self.take(self._rounded())
         sheets = {
             self._ledger.results[n].sheet for n in self.found.values() if n in self._ledger.results
         }
@@ -107,6 +112,18 @@ class Results(Matcher):
             if len(rivals) != len(numbers) or not free:
                 raise self._could_correct(rivals, numbers)
             self.take({i: min(free, key=lambda number: len(self._differences(i, number)))})
+
+    def _rounded(self) -> Pairs:
+        def table(rows: list[Row]) -> pd.DataFrame:
+            designs = (row.item.design for row in rows)
+            cells = (each if isinstance(each, Mapping) else {None: str(each)} for each in designs)
+            return pd.DataFrame({**c, **r.item.outputs} for c, r in zip(cells, rows, strict=True))
+
+        if len(free := self.free) < 2 or len(absent := self.absent) < 2:
+            return {}
+        pairs = rounded_alike(table(self._free_rows), table(absent))
+        once = {j: i for i, j in pairs.items()}
+        return {free[i]: absent[j].number for j, i in once.items()}
 
     @property
     def _free_rows(self) -> list[Row]:

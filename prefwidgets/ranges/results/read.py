@@ -19,6 +19,7 @@ from prefwidgets.ranges.results.quantities import FAILED, WORDS, Quantities, is_
 from prefwidgets.tables import (
     Reading,
     Source,
+    UnclearRows,
     match_columns,
     numbers,
     read_table,
@@ -35,6 +36,7 @@ MOST_RESULTS = 5000
 RESULT_ID, STUDY_ID = "result id", "study id"
 """The headers under which a sheet that goes out says whose rows it has."""
 _ID = re.compile(r"r(?P<number>\d+)-(?P<study>[0-9a-f]+)-(?P<revision>\d+)")
+_NOT_FAILED = {"", "0", *NO, *WORDS - FAILED, "ok", "pass", "passed", "success", "done"}
 _FILES = str, PathLike, bytes, bytearray, memoryview
 _ROW_LABELS = ("index", "Unnamed: 0")
 """What `to_csv` makes of an index with no name."""
@@ -138,6 +140,9 @@ class SheetReader:
         data, quantities = self.data, Quantities(self.data, self.percent)
         frame, roles = self._with_roles(frame, given)
         notes = [name for name, role in zip(frame, roles.values(), strict=True) if role == "note"]
+        for name in {*notes} - {*map(str, given)}:
+            if frame[name].dtype.kind == "O" and (says(frame[name], FAILED)).any():
+                _ask_if_failed(name, data)
         if data.domain.keyed and data.domain.key_column not in frame:
             frame, notes = _with_compound_key(frame, notes, data.domain)
         outputs, failed = quantities.outputs(frame), failed_rows(frame, data.outputs)
@@ -235,6 +240,15 @@ def _notes(frame: pd.DataFrame, headers: list[str]) -> list[dict[str, Any]]:
     return notes
 
 
+def _ask_if_failed(header: str, data: Measurements) -> None:
+    if not any(fold(each.notes.get(header)) in FAILED for each in data.ledger.results.values()):
+        roles = {"It says which runs failed": "failed", "It is only a note": "note"}
+        raise UnclearRows(
+            f"Column {header!r} says “failed” in some rows.",
+            {words: {"roles": {header: role}} for words, role in roles.items()},
+        )
+
+
 def failed_rows(frame: pd.DataFrame, outputs: list[str]) -> Any:
     """Which rows say "failed" in place of an output, or yes under "failed"."""
     failed = np.zeros(len(frame), dtype=bool)
@@ -243,9 +257,9 @@ def failed_rows(frame: pd.DataFrame, outputs: list[str]) -> Any:
             failed |= says(frame[name], FAILED)
     for i, (row, cell) in enumerate(frame["failed"].items() if "failed" in frame else ()):
         word = "" if is_blank(cell) else fold(cell).removesuffix(".0")
-        if word not in {"", "0", "1", "x", *YES, *NO, *FAILED}:
+        if word not in {"1", "x", *YES, *FAILED, *_NOT_FAILED}:
             raise ValueError(f"Row {row}, column 'failed': write yes or no, not {cell!r}.")
-        failed[i] |= word not in {"", "0", *NO}
+        failed[i] |= word not in _NOT_FAILED
     return failed
 
 

@@ -123,3 +123,21 @@ def test_agreement_is_refused_for_too_many_raters_and_given_for_a_few(monkeypatc
     with pytest.raises(ValueError, match="At most 10 raters"):
         pw.Panel(survey[0]).agreement()
     assert np.diag(pw.Panel(survey[0]).agreement([3, 8])) == pytest.approx(1)
+
+
+def alike(seed, levels):
+    rng, size = np.random.default_rng(seed), 400
+    rows = pd.DataFrame({f"{f}_{s}": rng.integers(1, 6, size) for s in "AB" for f in "pq"})
+    rows[["brand_A", "brand_B"]] = np.char.add("b", rng.integers(0, levels, (size, 2)).astype(str))
+    chose = rows["p_B"] - rows["p_A"] + rng.logistic(size=size) > 0
+    return rows.assign(choice=np.where(chose, "A", "B"), rater=np.arange(size) // 20)
+
+
+@pytest.mark.parametrize("levels", [30, 200])
+def test_many_idle_levels_make_no_segments(levels):
+    assert pw.Panel(pw.PreferenceStudy.from_choices(alike(7, levels))).segments().shares.empty
+
+
+def test_a_feature_that_never_differs_within_a_question_has_no_trade_off():
+    rows = alike(0, 2).assign(q_B=lambda rows: rows["q_A"])
+    assert "cannot yet say" in repr(pw.PreferenceStudy.from_choices(rows).trade_off("q", "p"))

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.tables import UnclearTable
+from prefwidgets.tables import UnclearRows, UnclearTable
 
 
 def votes(text, **columns):
@@ -105,3 +105,27 @@ def test_a_table_that_another_study_has_added_meanwhile_is_not_restored(study):
     other.add_comparisons(rows)
     assert study.redo().startswith("Did not restore the import of 2 answers")
     assert (len(study.answers), study.can_redo) == (2, False)
+
+
+def test_a_copy_with_fewer_digits_is_the_same_table():
+    rows = pd.DataFrame({"price_A": [4 / 3, 10 / 3], "price_B": 8 / 3, "choice": ["A", "B"]})
+    study = pw.PreferenceStudy.from_choices(rows)
+    assert study.add_comparisons(rows.round(2)) == 0 and len(study.ranking()) == 3
+    assert study.add_comparisons(rows.round(2), replace=False) == 2
+
+
+def test_a_rater_is_the_same_in_any_case(study):
+    study.add_comparisons(votes("ab bc ca", rater=["Ann", "Ann", "Bob"]))
+    assert study.add_comparisons(votes("ab bc ca da", rater=["ANN", "ANN", "Bob", "ann"])) == 1
+    assert study.raters == ["Ann", "Bob"]
+
+
+def test_a_sorted_copy_that_is_numbered_afresh_is_asked_about(study):
+    study.add_comparisons(votes("ab bc ca", id=range(3)))
+    with pytest.raises(UnclearRows, match="added before"):
+        study.add_comparisons(votes("ca ab bc", id=range(3)))
+
+
+def test_a_rematch_on_another_day_counts(study):
+    days = ("2024-01-01", "2024-02-01", "2024-01-01")
+    assert [study.add_comparisons(votes("ab cd", date=day)) for day in days] == [2, 2, 0]

@@ -282,3 +282,26 @@ class TestAnotherStudy:
         with pytest.warns(UserWarning, match="never made the proposals"):
             assert ours.tell(theirs.results) == 3
         assert ours.ask(1)["proposal"].item() == 4 and ours.tell(theirs.results) == 0
+
+
+@pytest.mark.parametrize("digits", ["%.2f", "%.3g"])
+def test_a_copy_with_fewer_digits_is_asked_about(digits):
+    rows = pd.DataFrame(np.random.default_rng(0).uniform(0, 10, (8, 3)), columns=[*"aby"])
+    study, copy = pw.RangeStudy(SQUARE, "y"), rows.to_csv(index=False, float_format=digits).encode()
+    study.tell(rows)
+    with pytest.raises(UnclearRows, match="earlier sheet"):
+        study.tell(copy)
+    assert counts(study.tell(copy, replicates=False)) == (0, 8, 0)
+
+
+def test_a_note_that_says_failed_is_asked_about():
+    study, sheet = pw.RangeStudy({"x": (0, 1)}, "y"), b"x,y,status\n0.1,55,ok\n0.2,,Failed"
+    with pytest.raises(UnclearRows, match="says “failed”") as doubt:
+        study.tell(sheet)
+    study.tell(sheet, **doubt.value.options[0][1])
+    assert study.results["failed"].tolist() == [False, True]
+
+
+def test_a_row_of_means_under_three_runs_is_asked_about():
+    with pytest.raises(ValueError, match="only a summary"):
+        pw.RangeStudy({"x": (0, 99)}, "y").tell(b"x,y\n30,5\n40,7\n50,15\n40,9")

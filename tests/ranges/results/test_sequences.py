@@ -132,7 +132,7 @@ class Notebook(RuleBasedStateMachine):
 
     @rule()
     def share(self):
-        shared = self.study.journal_bytes()
+        shared = self.study.journal_bytes(include=["x"])
         gone = set().union(*self.now["seen"].values()) - {*self.now["y"].values()}
         told = json.dumps([r for r in map(json.loads, shared.splitlines()) if "results" in r])
         assert MARKER.encode() not in shared and not any(str(y) in told for y in gone)

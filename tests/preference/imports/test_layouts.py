@@ -1,0 +1,93 @@
+import pytest
+
+import prefwidgets as pw
+from prefwidgets.tables import UnclearTable
+
+choices, rankings = pw.PreferenceStudy.from_choices, pw.PreferenceStudy.from_rankings
+
+
+def saved(text):
+    return text.replace("|", "\n").encode()
+
+
+def answered(read, text, question, option=0):
+    with pytest.raises(UnclearTable, match=question) as doubt:
+        read(saved(text))
+    return read(saved(text), **doubt.value.options[option][1])
+
+
+@pytest.mark.parametrize(
+    "text", ["team,Ash,Elm,Total|Ash,0,5,5|Elm,1,0,1", ",Elm,Ash|Ash,5,x|Elm,-,1"]
+)
+@pytest.mark.parametrize(("option", "best"), [(0, "Ash"), (1, "Elm")])
+def test_a_square_table_asks_whose_wins_it_counts(text, option, best):
+    study = answered(choices, text, "wins of its row", option)
+    assert study.answers.set_index("winner")["count"].idxmax() == best
+    assert study.answers["count"].sum() == 6
+
+
+@pytest.mark.parametrize(
+    ("text", "winners"),
+    [
+        ("left,right,loser|Ash,Elm,Elm|Elm,Fir,Elm", ["Ash", "Fir"]),
+        ("home,away,winner|Ash,Elm,A|Fir,Ash,A", ["Elm", "Ash"]),
+        ("home,away,winner|Ash,Elm,A|Fir,Ash,B", ["Ash", "Ash"]),
+        ("home,away,home_goals,away_goals|Ash,Elm,1,3|Elm,Fir,2,2", ["Elm", None]),
+        ("winner,loser,result|Ash,Elm,win|Ash,Fir,Draw", ["Ash", None]),
+        ("task,option,choice|1,Ash,Elm|1,Elm,Elm|2,Ash,Ash|2,Fir,Ash", ["Elm", "Ash"]),
+    ],
+)
+def test_the_winner_is_found_however_it_is_told(text, winners):
+    assert choices(saved(text)).answers["winner"].tolist() == winners
+
+
+def test_the_sides_are_brought_to_one_unit():
+    study = choices(saved("mass_A,mass_B,choice|500 g,2 kg,A|300 g,1 kg,B"))
+    assert sorted(study.ranking()["mass"]) == [300, 500, 1000, 2000]
+    for text, fault in (("$5,20 €,A|$3,10 €,B", "is in €"), ("5%,20,A|3%,10,B", "lacks the %")):
+        with pytest.raises(ValueError, match=fault):
+            choices(saved(f"fee_A,fee_B,choice|{text}"))
+
+
+@pytest.mark.parametrize(
+    ("text", "orders"),
+    [
+        ("rank1,rank2,rank3|Ash,Elm,Fir|Elm,Fir,Ash", ["Ash > Elm > Fir", "Elm > Fir > Ash"]),
+        ("id,Ash,Elm,Fir|1,1,2,3|2,2,1,3", ["Ash > Elm > Fir", "Elm > Ash > Fir"]),
+        ("ranking|Ash>Elm=Fir|Elm>Ash>Fir", ["Ash > Elm = Fir", "Elm > Ash > Fir"]),
+        (
+            "1st,2nd,3rd,4th|Ash,overvote,Elm,Fir|Elm,Fir,Ash,skipped",
+            ["Ash > Elm > Fir", "Elm > Fir > Ash"],
+        ),
+        (
+            "rater,day,tree,rank|1,Mon,Ash,1|1,Mon,Elm,2|1,Mon,Fir,3"
+            "|1,Tue,Ash,3|1,Tue,Elm,1|1,Tue,Fir,2",
+            ["Ash > Elm > Fir", "Elm > Fir > Ash"],
+        ),
+    ],
+)
+def test_rankings_are_found_however_they_are_told(text, orders):
+    assert rankings(saved(text)).answers["ranking"].tolist() == orders
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "option", "first"),
+    [
+        ("Score [Ash],Score [Elm],Score [Fir]|3,2,1|3,1,2", "scores", 1, "Ash > Elm > Fir"),
+        ("Age,Which?|21,Ash;Elm;Fir|35,Ash;Fir", "ticked boxes", 0, "Ash > Elm > Fir"),
+        ("Q1_1,Q1_2,Q1_3,Q2_1,Q2_2,Q2_3|2,3,1,3,1,2", "several", 0, "Q1_3 > Q1_1 > Q1_2"),
+        (
+            "race,driver,position,points|1,Ash,1,25|1,Elm,2,18|1,Fir,3,15|2,Elm,1,25|2,Ash,2,18",
+            "'points' looks like a verdict",
+            0,
+            "Ash > Elm > Fir",
+        ),
+    ],
+)
+def test_what_only_looks_like_a_ranking_or_a_feature_is_asked_about(text, question, option, first):
+    assert answered(rankings, text, question, option).answers["ranking"].iloc[0] == first
+
+
+def test_anonymous_is_nobodys_name():
+    text = "ID,Email,Order|1,anonymous,Ash;Elm;Fir|2,anonymous,Elm;Ash;Fir"
+    assert len(rankings(saved(text)).raters) == 2
