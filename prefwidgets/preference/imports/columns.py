@@ -137,7 +137,8 @@ class Columns:
             if headed([column.name], _PERHAPS_COUNT):
                 return not (column == 1).all()
             whole = not (column % 1).any() and column.nunique() > 1
-            return tallied and whole and not (numbers_rows(column) or _are_years(column))
+            known = _are_years(column) or headed([column.name], f"age|{_OCCASION}")
+            return tallied and whole and not (known or numbers_rows(column))
 
         if likely := [header for header in self.free if may_count(table[header])]:
             question = f"Does {likely[0]!r} say how many times its row's answer was given?"
