@@ -18,7 +18,7 @@ study = pw.PreferenceStudy(vans, seed=0)
 WIDGETS = {
     "choice": "pw.Respondent(vans['load']).answer(study, 12)\npw.ChoiceWidget(study)",
     "range": (
-        "lab = pw.RangeStudy(dict(a=(0.0, 9.0), b=(0.0, 9.0), c=[*'pq']), [*'uv'],\n"
+        "lab = pw.RangeStudy(dict(a=range(10), b=range(10), c=[*'pq']), [*'uv'],\n"
         "    pw.Ball(dict(u=5, v=5), 4), seed=0)\n"
         "lab.tell((batch := lab.ask(12)).assign(u=batch.a, v=batch.b, fee=batch.a + 1))\n"
         "lab.ask(3)\npw.RangeWidget(lab)"

@@ -24,8 +24,9 @@ def answer(page, question):
 
 
 def test_visitors_are_led_from_start_to_end_and_take_their_kernels_with_them(voila, visit):
-    first, second = (visit(f"{voila.address}/voila/render/survey.ipynb") for _ in range(2))
+    first = visit(f"{voila.address}/voila/render/survey.ipynb")
     first.get_by_text("You will see twelve pairs").wait_for()
+    second = visit(first.url)
     for page in (first, second):
         answer(page, 1)
         page.get_by_text("Question 2 of 12").wait_for()
