@@ -31,7 +31,17 @@ class Study(Generic[S]):
 
     @classmethod
     def load(cls, source: FilePath | bytes) -> Self:
-        """Reopen a study from its journal alone. From bytes, it reads no picture files."""
+        """Reopen a study from its journal alone. From bytes, it reads no picture files.
+
+        Args:
+            source: The journal's path, or its bytes.
+
+        Returns:
+            The study, which goes on saving at that path.
+
+        Raises:
+            JournalError: If a line is damaged, or the journal is of the other kind of study.
+        """
         return cls(Log.read(cls.state_type, source))
 
     @property
@@ -44,10 +54,12 @@ class Study(Generic[S]):
 
     @property
     def settings(self) -> Mapping[str, Any]:
+        """The settings now in force, by name."""
         return self.log.state.settings
 
     @property
     def seed(self) -> int:
+        """The same seed and the same records give the same questions or proposals."""
         return self.settings["seed"]
 
     @property
@@ -80,21 +92,48 @@ class Study(Generic[S]):
 
     @property
     def can_undo(self) -> bool:
+        """Whether `undo` has something to take back."""
         return self.log.next_step("undo") is not None
 
     @property
     def can_redo(self) -> bool:
+        """Whether `redo` has something to restore."""
         return self.log.next_step("redo") is not None
 
     def undo(self, rater: Any = None) -> str:
-        """Take back your own last action, or one rater's, and say what it was.
+        """Take back your own last action.
 
         What another kernel has added since this study was opened is left alone.
+
+        Args:
+            rater: Take back this rater's last answer instead.
+
+        Returns:
+            A sentence that says what it was.
+
+        Raises:
+            ValueError: If there is nothing to undo.
+
+        Example:
+            >>> study = pw.PreferenceStudy(["Chai", "Mint"])
+            >>> _ = study.add("Chai", "Mint")
+            >>> study.undo()
+            'Took back answer 1 (Chai over Mint).'
         """
         return self._step("undo", rater)
 
     def redo(self, rater: Any = None) -> str:
-        """Restore what `undo` took back, and say what it was."""
+        """Restore what `undo` took back, unless you have done something new since.
+
+        Args:
+            rater: Restore this rater's answer instead.
+
+        Returns:
+            A sentence that says what it was.
+
+        Raises:
+            ValueError: If there is nothing to redo.
+        """
         return self._step("redo", rater)
 
     def _step(self, step: Literal["undo", "redo"], rater: Any) -> str:
@@ -109,7 +148,14 @@ class Study(Generic[S]):
         return f"{'Took back' if step == 'undo' else 'Restored'} {words}."
 
     def change_settings(self, **values: Any) -> None:
-        """Change settings from now on. They are saved, and stand until the code's own change."""
+        """Change settings from now on. They are saved, and stand until the code's own change.
+
+        Args:
+            **values: New values, by the names in `settings`.
+
+        Raises:
+            ValueError: If there is no such setting, or a value is not allowed.
+        """
         for name in values.keys() - self.settings.keys():
             raise ValueError(f"There is no setting {name!r}. Use one of {[*self.settings]}.")
         self.log.append("settings", values=values, by="hand")
@@ -119,7 +165,14 @@ class Study(Generic[S]):
     ) -> None:
         """Go on with an edited table: each record stays with its key, or its row's name.
 
-        `edited` gives the new name of a renamed row, or None for a removed one.
+        Args:
+            table: The table as it is now, or its file.
+            edited: The new name of each renamed row, or None for a removed one. True says that
+                every row which keeps its key or name is the same option.
+            **reading: For a file, the arguments of `read_table`.
+
+        Raises:
+            JournalError: If it is unclear what became of a row that has records.
         """
         rows = table if isinstance(table, pd.DataFrame) else read_table(Path(table), **reading)
         resume(self.log, self.domain.with_rows(rows), edited, by="hand")
@@ -140,7 +193,17 @@ class Study(Generic[S]):
     # Saving, and coming back.
 
     def save_to(self, path: FilePath) -> Path:
-        """Write the whole study to a new journal, and record there from now on."""
+        """Write the whole study to a new journal, and record there from now on.
+
+        Args:
+            path: Where no journal is yet.
+
+        Returns:
+            The journal's full path.
+
+        Raises:
+            JournalError: If the file exists.
+        """
         with (journal := Journal(path)).locked():
             copies.unused(path)
             self.log.save_to(journal)
@@ -152,7 +215,14 @@ class Study(Generic[S]):
         return self.path or self.save_to(name)
 
     def earlier_journals(self, folder: FilePath | None = None) -> dict[Path, str]:
-        """Other journals of these options, beside this one, newest first, with what each holds."""
+        """Find other journals of these options.
+
+        Args:
+            folder: Where to look. By default, beside this study's journal.
+
+        Returns:
+            What each holds, by path, newest first.
+        """
         where = Path(folder or (self.path.parent if self.path else "."))
         return {
             log.path: f"{log.state.summary()}, last changed on {log.time[:10]}"
@@ -161,7 +231,14 @@ class Study(Generic[S]):
         }
 
     def resume(self, path: FilePath) -> None:
-        """Leave this study's journal as it is, and go on with an earlier one."""
+        """Leave this study's journal as it is, and go on with an earlier one.
+
+        Args:
+            path: The earlier journal.
+
+        Raises:
+            JournalError: If it is about other options.
+        """
         self.log.continue_from(self._read(path))
 
     def start_afresh(self) -> Path | None:
@@ -174,7 +251,14 @@ class Study(Generic[S]):
     def restore(self, upload: bytes) -> Path | None:
         """Go on from a downloaded copy of this study's journal, saving it at this study's path.
 
-        Records that the copy lacks are set aside in a new journal, whose path is returned.
+        Args:
+            upload: The copy's content.
+
+        Returns:
+            The path of a new journal with the records that the copy lacks, or None if it has all.
+
+        Raises:
+            JournalError: If it is damaged, or about other options.
         """
         copy = self._read(upload)
         self.ensure_saved()
@@ -191,14 +275,26 @@ class Study(Generic[S]):
     # Sharing.
 
     def disclosure(self, include: Collection[Any] = ()) -> pd.DataFrame:
-        """What a shared copy or a report would hold: whether each column `leaves`, and `why`."""
+        """List what a shared copy or a report would hold.
+
+        Args:
+            include: More columns to share. "rater" shares the raters' names.
+
+        Returns:
+            By column: whether it `leaves`, `why`, and an `example`.
+        """
         return disclosure(self.log, include, self._named())
 
     def shared(self, include: Collection[Any] = ()) -> Self:
-        """The study as others get it: its present state, with only what you chose and what its
-        findings name.
+        """The study as others get it: only what you chose, and what its findings firmly name.
 
-        You chose the keys, the columns named in `features=` or in a setting, and all in `include`.
+        You chose the keys, and the columns named in `features=` or in a setting.
+
+        Args:
+            include: More columns to share. "rater" shares the raters' names.
+
+        Returns:
+            A study in memory, with the present state and none of the past.
         """
         return type(self)(shared_log(self.log, include, self._named()))
 
@@ -211,14 +307,34 @@ class Study(Generic[S]):
         return ()
 
     def journal_bytes(self, *, shareable: bool = True, include: Collection[Any] = ()) -> bytes:
-        """The journal of the `shared` study or, with `shareable=False`, of the whole."""
+        """The journal of the `shared` study.
+
+        Args:
+            shareable: False for the whole journal, with every column and all that was undone.
+            include: More columns to share. "rater" shares the raters' names.
+
+        Returns:
+            What `export` would write, which `pw.load` opens.
+        """
         self.refresh()
         return copies.to_bytes((self.shared(include) if shareable else self).log)
 
     def export(
         self, path: FilePath, *, shareable: bool = True, include: Collection[Any] = ()
     ) -> Path:
-        """Write `journal_bytes` to a new file."""
+        """Write the journal of the `shared` study to a new file.
+
+        Args:
+            path: Where no file is yet.
+            shareable: False for the whole journal, with every column and all that was undone.
+            include: More columns to share. "rater" shares the raters' names.
+
+        Returns:
+            The file's full path.
+
+        Raises:
+            JournalError: If the file exists.
+        """
         with replacing(path := copies.unused(path).path) as scratch:
             scratch.write_bytes(self.journal_bytes(shareable=shareable, include=include))
         return path

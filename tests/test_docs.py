@@ -19,9 +19,7 @@ NOTEBOOKS = [
 
 
 @pytest.mark.parametrize("page", EXAMPLES)
-def test_the_examples_run(page, need_data):
-    if page == "data.md":
-        need_data("candy")
+def test_the_examples_run(page):
     names = {"__name__": "__main__"}
     for block in EXAMPLES[page]:
         if re.search(r'torch|strategy="gp"', block):

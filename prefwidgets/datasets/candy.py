@@ -36,7 +36,17 @@ class Candy:
 
 
 def load_candy(folder: Folder = None) -> Candy:
-    """85 sweets, and how often people voted for each."""
+    """85 sweets, and how often people voted for each.
+
+    Args:
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        Their features in `.items`, and their share of wins in `.winpercent`.
+
+    Raises:
+        DataUnavailable: If the files cannot be had.
+    """
     table = pd.read_csv(SOURCE.fetch("candy-data.csv", folder), index_col="competitorname")
     # The file has Õ where a Mac once wrote an apostrophe.
     table.index = table.index.str.replace("Õ", "'").rename("name")

@@ -8,7 +8,15 @@ DISTRICTS = {"centre": 1.25, "east": 0.9, "north": 1.0, "south": 1.05, "west": 0
 
 
 def made_up_flats(count: int = 200, seed: int = 0) -> pd.DataFrame:
-    """Made-up flats with eight features. As in life, rent and rooms go with area."""
+    """Made-up flats with eight features. As in life, rent and rooms go with area.
+
+    Args:
+        count: How many.
+        seed: The same seed gives the same flats.
+
+    Returns:
+        A row for each flat.
+    """
     rng = np.random.default_rng(seed)
     area, district = rng.uniform(25, 120, count), rng.choice([*DISTRICTS], count)
     dearness = pd.Series(district).map(DISTRICTS).to_numpy() * rng.lognormal(0, 0.25, count)

@@ -13,7 +13,17 @@ COLUMNS = {
 
 
 def load_gapminder(year: int = 2007) -> pd.DataFrame:
-    """142 countries by name: continent, life expectancy, population and GDP per person."""
+    """142 countries' continent, life expectancy, population and GDP per person.
+
+    Args:
+        year: Any fifth year from 1952 to 2007.
+
+    Returns:
+        A row for each country, by name. Nothing is downloaded.
+
+    Raises:
+        ValueError: For any other year.
+    """
     path = files("plotly") / "package_data/datasets/gapminder.csv.gz"  # plotly.data imports slowly
     table = pd.read_csv(str(path), index_col="country")
     if year not in set(table["year"]):

@@ -15,11 +15,19 @@ def made_up_survey(
     careless: int = 0,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Choices among 200 made-up options, laid out for `PreferenceStudy.from_choices`.
+    """Simulated people's choices among 200 made-up options.
 
-    Each taste gives the log-odds that one unit of each feature is worth. The raters take the tastes
-    in turn, and add noise of sd `quirks` to every weight. The first `careless` toss a coin. The
-    column `kind` is the truth: the position of the rater's taste, or −1 for a coin.
+    Args:
+        tastes: For each kind of rater, the log-odds that one unit of each feature is worth.
+        raters: How many. They take the tastes in turn.
+        answers: How many each gives.
+        quirks: The sd of the noise that each rater adds to every weight.
+        careless: How many toss a coin.
+        seed: The same seed gives the same survey.
+
+    Returns:
+        A row for each choice, as `PreferenceStudy.from_choices` takes it. The column `kind` is the
+        truth: the position of the rater's taste, or −1 for a coin.
     """
     rng, usual = np.random.default_rng(seed), pd.DataFrame([*tastes]).fillna(0)
     options = rng.uniform(1, 4.5, (200, usual.shape[1])).round(2)

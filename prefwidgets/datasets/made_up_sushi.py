@@ -34,6 +34,13 @@ def made_up_sushi(diners: int = 1200, seed: int = 0) -> Sushi:
 
     We built in that the young and those in the east like oilier sushi, so that there is something
     to find.
+
+    Args:
+        diners: How many.
+        seed: The same seed gives the same diners.
+
+    Returns:
+        The same tables as `load_sushi`, with no scores.
     """
     rng = np.random.default_rng(seed)
     items = pd.DataFrame(_MENU, columns=["name", "group", "oiliness", "price"]).set_index("name")

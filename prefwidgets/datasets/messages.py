@@ -35,6 +35,16 @@ def stored_labels(messages: pd.Series, questions: Mapping[str, str] = QUESTIONS)
     """What `extract` gave with the default model on the made-up inbox or the vignettes.
 
     `python scripts/label_messages.py` regenerates them. Corrections to them are not saved.
+
+    Args:
+        messages: Some of those messages.
+        questions: Some of the default questions, by column name.
+
+    Returns:
+        The model-labelled answers.
+
+    Raises:
+        ValueError: For any other message or question.
     """
     stored = pd.read_csv(STORED, index_col="text", dtype={"text": str})
     labels = Labels(messages, questions, DEFAULT_MODEL, cache=None)

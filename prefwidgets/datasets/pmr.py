@@ -45,7 +45,17 @@ class MessagePairs(Messages):
 
 
 def load_pmr_pairs(folder: Folder = None) -> MessagePairs:
-    """1,502 test pairs of 362 Reddit posts. A language model set the levels, from replies."""
+    """1,502 test pairs of 362 Reddit posts. A language model set the levels, from replies.
+
+    Args:
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        The `.messages`, their `.levels`, and the `.pairs`.
+
+    Raises:
+        DataUnavailable: If the files cannot be had.
+    """
     sides = ["chosen", "rejected"]
     table = _read(PAIRS, "test", folder, [*sides, "chosen_level", "rejected_level", "difficulty"])
     texts = pd.concat([table[side] for side in sides])
@@ -58,13 +68,35 @@ def load_pmr_pairs(folder: Folder = None) -> MessagePairs:
 
 
 def load_pmr_pool(split: str = "train", folder: Folder = None) -> Messages:
-    """The Reddit posts for training ("train", 772) or development ("dev", 87)."""
+    """The Reddit posts for training ("train", 772) or development ("dev", 87).
+
+    Args:
+        split: "train" or "dev".
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        The `.messages` and their `.levels`.
+
+    Raises:
+        DataUnavailable: If the files cannot be had.
+    """
     table = _read(POOL, split, folder, ["text", "level"])
     return _messages(table["text"], table["level"])
 
 
 def load_pmr_inbox(name: str = "INBOX_A", folder: Folder = None) -> Messages:
-    """A synthetic inbox of 30 ("INBOX_A" or "INBOX_B"), without the records that precede each."""
+    """A synthetic inbox of 30 ("INBOX_A" or "INBOX_B"), without the records that precede each.
+
+    Args:
+        name: "INBOX_A" or "INBOX_B".
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        The `.messages` and their `.levels`.
+
+    Raises:
+        DataUnavailable: If the files cannot be had.
+    """
     table = _read(INBOXES, name, folder, ["text", "level"])
     texts = table["text"].str.split("### Patient Message:", n=1).str[-1].str.strip()
     return _messages(texts, table["level"])

@@ -27,6 +27,9 @@ def load_rail(folder: Folder = None) -> pd.DataFrame:
     Args:
         folder: Where `Train.csv` is. By default it is downloaded once.
 
+    Returns:
+        A row for each choice, as `PreferenceStudy.from_choices` takes it.
+
     Raises:
         DataUnavailable: If it cannot be had.
     """
@@ -43,6 +46,9 @@ def load_electricity(folder: Folder = None) -> pd.DataFrame:
     Args:
         folder: Where `Electricity.rda` is, or a copy saved as `Electricity.csv`. By default it is
             downloaded once.
+
+    Returns:
+        A row for each choice, as `PreferenceStudy.from_choices` takes it.
 
     Raises:
         DataUnavailable: If it cannot be had.

@@ -64,7 +64,17 @@ class Sushi:
 
 
 def load_sushi(folder: Folder = None) -> Sushi:
-    """100 kinds of sushi, and how 5,000 people ranked them."""
+    """100 kinds of sushi, and how 5,000 people ranked them.
+
+    Args:
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        The tables `.items`, `.respondents`, `.orders_a`, `.orders_b` and `.scores_b`.
+
+    Raises:
+        DataUnavailable: If the files cannot be had.
+    """
     items = _items(_read("sushi3.idata", folder))
     names = items.index.to_numpy()
     scores = _read("sushi3b.5000.10.score", folder).set_axis(items.index, axis="columns")

@@ -26,7 +26,17 @@ class Vignettes(Messages):
 
 
 def load_vignettes(folder: Folder = None) -> Vignettes:
-    """48 short cases, twelve at each level: 1 emergent, 2 a day, 3 a week and 4 self-care."""
+    """48 short cases, twelve at each level: 1 emergent, 2 a day, 3 a week and 4 self-care.
+
+    Args:
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        Their `.messages`, `.levels` and `.diagnoses`.
+
+    Raises:
+        DataUnavailable: If the files cannot be had.
+    """
     table = pd.read_csv(SOURCE.fetch("vignettes-2020.tsv", folder), sep="\t", index_col="Case #")
     table = table.rename_axis("case")
     details = table["Additional Details"].str.replace('"', "").str.strip("; ")

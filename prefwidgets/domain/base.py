@@ -149,18 +149,6 @@ class Domain(ABC):
         The whole answer is None where the two have nothing in common.
         """
 
-    def namesakes(self, newer: "Domain") -> dict[Option, Option]:
-        """The options that a newer form still has by key or by name, edited or not."""
-        return {}
-
-    def renamed(self, newer: "Domain", found: Mapping[Option, Option]) -> dict[Option, Option]:
-        """A guess for options not yet `found`: new names that have the same features."""
-        return {}
-
-    def edits(self, newer: "Domain", keys: Mapping[Option, Option]) -> dict[Option, dict[Any, Any]]:
-        """For those of these options whose features differ under their new keys, the old values."""
-        return {}
-
     def moved(
         self, option: Option, keys: Mapping[Option, Option], was: Mapping[Any, Any] = {}
     ) -> Option:
@@ -181,23 +169,3 @@ class Domain(ABC):
     def with_rows(self, rows: pd.DataFrame) -> "Domain":
         """The domain with these rows for its own, and their columns in the same roles."""
         raise ValueError("A space has no rows to edit. Pass the new space to the study.")
-
-    # Sharing. A space is all chosen by its user; a table is not.
-
-    def shared(self, chosen: Collection[Any]) -> "Domain":
-        """With only the keys, the features that the user named, and the columns in `chosen`."""
-        return self
-
-    def shared_cells(self, cells: Mapping[Any, Any], chosen: Collection[Any]) -> dict[Any, Any]:
-        """The same for a design that is not listed."""
-        return dict(cells)
-
-    def revealing(self, other: "Domain") -> "Domain":
-        """A shared copy, with the features that it withholds and another copy of its table has."""
-        return self
-
-    def disclosure(
-        self, chosen: Collection[Any], named: Collection[Any] = ()
-    ) -> dict[Any, tuple[bool, str, str]]:
-        """For each column: whether it leaves, why, and an example. The findings name `named`."""
-        return {f.name: (True, "an input", f.show(f.value(f.low))) for f in self.features}

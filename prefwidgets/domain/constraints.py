@@ -52,7 +52,15 @@ class Rule(ABC):
 
 @dataclass(frozen=True)
 class Linear(Rule, kind="linear"):
-    """`at_least` ≤ Σ weight · value ≤ `at_most`: `Linear({"slag": 1, "ash": 1}, at_most=300)`."""
+    """A limit on a weighted sum, such as `Linear({"slag": 1, "ash": 1}, at_most=300)`.
+
+    Args:
+        weights: By input.
+        at_least, at_most: The limits of Σ weight · value. Give one or both.
+
+    Raises:
+        ValueError: If every weight is zero, or there is no limit.
+    """
 
     weights: Mapping[str, float]
     _: KW_ONLY
@@ -88,7 +96,12 @@ class Linear(Rule, kind="linear"):
 
 
 class Mixture(Linear):
-    """Parts that sum to a total: `Mixture(["oil", "water", "wax"], total=100)`."""
+    """Parts that sum to a total: `Mixture(["oil", "water", "wax"], total=100)`.
+
+    Args:
+        parts: The inputs.
+        total: What they sum to.
+    """
 
     def __init__(self, parts: Sequence[str], total: float = 1.0) -> None:
         super().__init__(dict.fromkeys(parts, 1.0), at_least=total, at_most=total)
@@ -96,7 +109,12 @@ class Mixture(Linear):
 
 @dataclass(frozen=True)
 class Cardinality(Rule, kind="cardinality"):
-    """Only so many of these parts are used, and the rest are 0: `Cardinality(salts, at_most=2)`."""
+    """Only so many of these parts are used, and the rest are 0: `Cardinality(salts, at_most=2)`.
+
+    Args:
+        parts: The inputs.
+        at_most: How many of them may be other than 0.
+    """
 
     parts: Sequence[str]
     at_most: int
@@ -149,7 +167,11 @@ class Fixed(_Pattern, kind="fixed"):
 
 
 class Forbid(_Pattern, kind="forbid"):
-    """Values that may not occur together: `Forbid({"milk": "none", "foam": True})`."""
+    """Values that may not occur together: `Forbid({"milk": "none", "foam": True})`.
+
+    Args:
+        values: By input. A design that has all of them is never offered.
+    """
 
     def holds(self, rows: pd.DataFrame) -> Bools:
         return ~super().holds(rows)

@@ -27,7 +27,6 @@ from prefwidgets.domain.constraints import (
 from prefwidgets.domain.edits import match_rows
 from prefwidgets.domain.features import Feature, infer_features, to_codes
 from prefwidgets.domain.values import column_from_json, column_to_json, plain
-from prefwidgets.domain.withholding import Disguise
 from prefwidgets.numerics import Bools, Floats
 from prefwidgets.tables import match_columns, refuse_slips, require_columns
 from prefwidgets.tables.cells import fold
@@ -240,16 +239,16 @@ class Table(Domain):
         """A row is the same while its features are, and its key or, with no keys, its name."""
         if not isinstance(newer, Table):
             return None
-        if newer is self or ((self.origin or newer.origin) and self._is_copy_of(newer)):
+        if newer is self or ((self.origin or newer.origin) and self.is_copy_of(newer)):
             return dict(zip(self.keys, newer.keys, strict=True))
         keyed = not (self.numbered and newer.numbered)
         known_by = {*(feature.name for feature in self.features), self.naming}
         partial = bool(self.origin or newer.origin) or not known_by <= {*newer.rows, None}
-        return match_rows(self._comparable, newer._comparable, known_by, keyed, partial)
+        return match_rows(self.comparable, newer.comparable, known_by, keyed, partial)
 
-    def _is_copy_of(self, other: "Table") -> bool:
+    def is_copy_of(self, other: "Table") -> bool:
         """Whether the two agree row by row in all that both reveal, and in each feature's order."""
-        ours, theirs = self._comparable, other._comparable
+        ours, theirs = self.comparable, other.comparable
         both = [
             feature.name
             for feature in self.features
@@ -266,46 +265,10 @@ class Table(Domain):
         )
 
     @property
-    def _comparable(self) -> pd.DataFrame:
+    def comparable(self) -> pd.DataFrame:
+        """The rows under their keys as a journal holds them, without what is withheld."""
         rows = self.rows.drop(columns=self.origin.get("withheld", []))
         return rows.set_axis(pd.Index(self.keys, dtype=object, tupleize_cols=False))
-
-    def namesakes(self, newer: Domain) -> dict[Option, Option]:
-        if not isinstance(newer, Table) or self.rows.columns.intersection(newer.rows.columns).empty:
-            return {}
-        if not self.numbered:
-            return {key: key for key in self.keys if key in newer}
-        if self.naming not in newer.rows:
-            return {}
-        was, now = (
-            t.rows[self.naming].set_axis(t.keys).drop_duplicates(keep=False) for t in (self, newer)
-        )
-        keys = {name: key for key, name in now.dropna().items()}
-        return {key: keys[name] for key, name in was.items() if name in keys}
-
-    def renamed(self, newer: Domain, found: Mapping[Option, Option]) -> dict[Option, Option]:
-        if not isinstance(newer, Table):
-            return {}
-        was, now = self._comparable, newer._comparable
-        lost = was.loc[[found.get(key) is None for key in self.keys]]
-        gained = now[~now.index.isin([*found.values()])]
-        keys = match_rows(lost, gained, [feature.name for feature in self.features], False, True)
-        return {key: new for key, new in (keys or {}).items() if new is not None}
-
-    def edits(self, newer: Domain, keys: Mapping[Option, Option]) -> dict[Option, dict[Any, Any]]:
-        old = [key for key, now in keys.items() if now is not None]
-        kinds, rows = {c.name: c.kind for c in self.columns}, self.frame_of(old, pd.Index([]))
-        now, edits = (
-            newer.codes_of([keys[key] for key in old]),
-            defaultdict[Option, dict[Any, Any]](dict),
-        )
-        for feature, codes in zip(newer.features, now.T, strict=True):
-            if kinds.get(feature.name) == feature.kind:  # or else it is only read in another way
-                before, values = feature.codes(rows[feature.name]), rows[feature.name].tolist()
-                for k in np.flatnonzero(~np.isclose(before, codes, 1e-9, 0, equal_nan=True)):
-                    converted = feature.kind == "number"
-                    edits[old[k]][feature.name] = plain(before[k] if converted else values[k])
-        return edits
 
     def moved(
         self, option: Option, keys: Mapping[Option, Option], was: Mapping[Any, Any] = {}
@@ -339,71 +302,8 @@ class Table(Domain):
         table = Table.from_rows(rows, self.rows.index.name, features, (), self.folder)
         return table.under(self.constraints)
 
-    def disclosure(
-        self, chosen: Collection[Any], named: Collection[Any] = ()
-    ) -> dict[Any, tuple[bool, str, str]]:
-        rows = {} if self.numbered else {self.key_column: (True, "the key", str(self.keys[0]))}
-        # A picture, or an option with no features, can only be told by its name.
-        nameless = not self.features or any(column.kind == "picture" for column in self.columns)
-        for column in self.columns:
-            values, name = self.rows[column.name].dropna(), column.name
-            if name in chosen or (column.used and not self.guessed):
-                verdict = True, "you chose it"
-            elif name in named or (nameless and name == self.naming):
-                verdict = True, "the findings name it"
-            else:
-                verdict = (
-                    False,
-                    "only the order of its values leaves"
-                    if column.used
-                    else "you did not choose it",
-                )
-            rows[name] = *verdict, column.show(values.iloc[0]) if len(values) else ""
-        return rows
-
-    def _disguise(self, chosen: Collection[Any]) -> Disguise:
-        leaving = {name for name, (leaves, *_) in self.disclosure(chosen).items() if leaves}
-        return Disguise(
-            self.rows, self.features, leaving - {self.key_column} | leaving & {*self.rows}
-        )
-
-    def shared(self, chosen: Collection[Any]) -> Domain:
-        rows = (disguise := self._disguise(chosen)).rows
-        rows.attrs["units"] = {k: u for k, u in self._units.items() if k in rows}
-        features = [disguise.names.get(feature.name, feature.name) for feature in self.features]
-        withheld = [*self.origin.get("withheld", []), *disguise.names.values()]
-        table = Table(rows, features, origin={"withheld": withheld})
-        table.allowed = self.allowed  # without the constraints, which may quote withheld text
-        return table
-
-    def shared_cells(self, cells: Mapping[Any, Any], chosen: Collection[Any]) -> dict[Any, Any]:
-        key = (
-            {self.key_column: cells[self.key_column]} if cells.get(self.key_column) in self else {}
-        )
-        return key | self._disguise(chosen).cells(cells)
-
-    def revealing(self, other: Domain) -> Domain:
-        withheld = self.origin.get("withheld", [])
-        if not (withheld and isinstance(other, Table) and self._is_copy_of(other)):
-            return self
-        pairs = zip(self.features, other.features, strict=True)
-        names = {
-            a.name: b.name for a, b in pairs if a.name in withheld and b.name in other._comparable
-        }
-        rows = self.rows.rename(columns=names)
-        rows[[*names.values()]] = other.rows[[*names.values()]]
-        rows.attrs = {"units": {**self._units, **other._units}}
-        table = Table(
-            rows,
-            [names.get(f.name, f.name) for f in self.features],
-            self.folder,
-            {"withheld": [n for n in withheld if n not in names]},
-        )
-        table.guessed = other.guessed  # what only the private table had is still not chosen
-        return table if names else self
-
     @property
-    def _units(self) -> Mapping[Any, str]:
+    def units(self) -> Mapping[Any, str]:
         return self.rows.attrs.get("units", {})
 
     def to_json(self) -> dict[str, Any]:
@@ -419,7 +319,7 @@ class Table(Domain):
             "table": [column_to_json(self.rows[name]) for name in self.rows.columns],
             "features": [plain(feature.name) for feature in self.features],
             "chosen": not self.guessed,
-            "units": [(name, self._units[name]) for name in self.rows if name in self._units],
+            "units": [(name, self.units[name]) for name in self.rows if name in self.units],
             "origin": self.origin,
         }
 

@@ -16,6 +16,7 @@ import pandas as pd
 
 from prefwidgets.domain.base import Domain, Former, Option, key_now
 from prefwidgets.domain.given import domain_from_json
+from prefwidgets.domain.withholding import shared_cells
 from prefwidgets.preference.answers.answer import Answer, Choice, check_choice
 from prefwidgets.preference.answers.matching import match
 from prefwidgets.preference.answers.stored import answers_in, as_table, ids_in
@@ -245,7 +246,7 @@ class PreferenceState(State):
         def option(each: Option) -> Option:
             if not isinstance(each, Former):
                 return each
-            cells = self.domain.shared_cells(dict(each.was), include)
+            cells = shared_cells(self.domain, dict(each.was), include)
             return Former(each.key, tuple(cells.items())) if cells else each.key
 
         answers = [a._replace(row=None) for a in self.answers.values()]

@@ -41,9 +41,20 @@ def tables_of(study: Study[Any]) -> dict[str, Callable[[], pd.DataFrame]]:
 def write_report(
     study: Study[Any] | Panel, path: FilePath, *, include: Collection[Any] = ()
 ) -> Path:
-    """Write the conclusion, the tree or maps, the evidence, the settings and the versions.
+    """Write one HTML page that opens offline: the findings, the evidence and the settings.
 
     It holds only what `study.shared(include)` does.
+
+    Args:
+        study: A study of either kind, or a panel.
+        path: A name that ends in .html. A file that is there is replaced.
+        include: More columns to share. "rater" shares the raters' names.
+
+    Returns:
+        The file's path.
+
+    Raises:
+        ValueError: If the name does not end in .html.
     """
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"A report is an HTML file, so its name must end in .html: not {path}.")

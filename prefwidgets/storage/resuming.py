@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from prefwidgets.domain import versions
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.given import domain_from_json
 from prefwidgets.files import FilePath
@@ -79,7 +80,9 @@ def resume(log: Log[S], domain: Domain, edited: Edits = False, by: str = "code")
             keys = _new_keys(state, domain, edited, log.path or "The journal", by == "hand")
             moved = [(was, now) for was, now in keys.items() if was != now]
             edits = (
-                state.domain.edits(domain, {key: keys.get(key) for key in state.keys_in_use()})
+                versions.old_values(
+                    state.domain, domain, {key: keys.get(key) for key in state.keys_in_use()}
+                )
                 if keys
                 else {}
             )
@@ -94,7 +97,7 @@ def _new_keys(
     state: State, new: Domain, edited: Edits, source: object, by_name: bool
 ) -> dict[Option, Option]:
     old, said = state.domain, {} if isinstance(edited, bool) else edited
-    keys, namesakes = old.matches(new), old.namesakes(new)
+    keys, namesakes = old.matches(new), versions.namesakes(old, new)
     if keys is None and not (namesakes or (said and old.finite and new.finite)):
         raise JournalError(
             f"{source} belongs to another study, whose options have "
@@ -119,7 +122,7 @@ def _new_keys(
     if by_name or edited is True:
         keys, lost = keys | likely, lost - likely.keys()
     if doubtful := lost and lost & {*state.keys_in_use()}:
-        guessed = old.renamed(new, keys | likely) | likely
+        guessed = versions.renamed(old, new, keys | likely) | likely
         guesses = {
             old.called(key): new.called(guessed[key]) if key in guessed else None
             for key in old.positions

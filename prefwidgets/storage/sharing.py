@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from prefwidgets.domain.withholding import CHOSEN, NOT_CHOSEN, leaving, shared
 from prefwidgets.storage.journal import as_stored, to_line
 from prefwidgets.storage.log import Log, S
 from prefwidgets.storage.state import State
@@ -18,31 +19,25 @@ from prefwidgets.words import as_list
 def shared_log(log: Log[S], include: Collection[Any], named: Collection[Any]) -> Log[S]:
     """The present state with no past. `named` are the features that the findings name."""
     state, chosen = log.state, _chosen(log.state, include) | {*named}
-    options = state.domain.shared(chosen).to_json()
+    options = shared(state.domain, chosen).to_json()
     header = log.header | {"settings": state.shared_settings(), "options": options}
     stamp = {"time": log.time, "final": True}
     records = [
         {**record, "id": f"{header['id']}-{k}", **stamp}
         for k, record in enumerate(state.snapshot(chosen))
     ]
-    shared = Log.read(type(state), b"".join(map(to_line, [as_stored(header), *records])))
+    copy = Log.read(type(state), b"".join(map(to_line, [as_stored(header), *records])))
     if not state.domain.finite:
-        shared.amend(domain=state.domain)  # with its constraint functions, for a report's maps
-    return shared
+        copy.amend(domain=state.domain)  # with its constraint functions, for a report's maps
+    return copy
 
 
 def disclosure(log: Log[S], include: Collection[Any], named: Collection[Any]) -> pd.DataFrame:
     """For each column and each kind of note: whether it `leaves`, `why`, and an `example`."""
     state, chosen = log.state, _chosen(log.state, include)
-    rows = state.domain.disclosure(chosen, named)
+    rows = leaving(state.domain, chosen, named)
     for name, (values, typed) in state.other_text().items():
-        why = (
-            "you chose it"
-            if name in chosen
-            else "someone typed it"
-            if typed
-            else "you did not choose it"
-        )
+        why = CHOSEN if name in chosen else "someone typed it" if typed else NOT_CHOSEN
         rows[name] = typed or name in chosen, why, values[0]
     frame = pd.DataFrame([*rows.values()], [*rows], ["leaves", "why", "example"])
     return frame.astype({"leaves": bool}).rename_axis("column")

@@ -65,22 +65,38 @@ def read_table(
     numbered: bool = False,
     _slips: dict[str, UnclearTable] | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, xlsx, xls, ods or Parquet file as its author meant it.
+    """Read a CSV, TSV, xlsx, xls, ods, Parquet or PrefLib file as its author meant it.
 
-    `source` is a path, or an upload's bytes or binary file with its `name`. The rest is worked out
-    from the file. Where that is impossible, `UnclearTable` names the argument that settles it.
-    Units that are not in the headers go to `.attrs["units"]`. Rows count as in a spreadsheet.
+    All but `source` is worked out from the file. Rows count from 1, as in a spreadsheet.
 
-    - `sheet`: a sheet's name, or its position from 0.
-    - `header`, `units`: the row of column names (0 for none), and a row of units under it.
-    - `skip`: the rows to leave out, such as means. All others are then kept.
-    - `hidden`: whether to read hidden rows and columns. Those in `text` or `numeric` always are.
-    - `text`: columns to keep exactly as written. Names that the file lacks are ignored.
-    - `numeric`: columns that must be numbers. `words`: what may stand among numbers, as "failed".
-    - `decimal`: "." or ",", for numbers such as 1,234. `dayfirst`: for dates such as 01/02/2024.
-    - `percent`: 100 to read 85% as 85, or 1 to read it as a plain 0.85.
-    - `separator`, `encoding`: those of a text file.
-    - `numbered`: index the rows as the spreadsheet numbers them, and not from 0.
+    Args:
+        source: A path, or an upload's bytes or binary file.
+        name: What messages call the file.
+        sheet: A sheet's name, or its position from 0.
+        header: The row of column names. With 0, the columns are called A, B, C.
+        units: A row of units under the header.
+        skip: The rows to leave out, such as means. All others are then kept.
+        hidden: Whether to read hidden rows and columns. Those in `text` or `numeric` always are.
+        text: Columns to keep exactly as written. Names that the file lacks are ignored.
+        numeric: Columns that must be numbers.
+        words: What may stand among numbers, such as "failed".
+        decimal: "." or ",", for numbers such as 1,234.
+        percent: 100 to read 85% as 85, or 1 to read it as a plain 0.85.
+        dayfirst: Whether the day comes first in dates such as 01/02/2024.
+        separator: What separates the cells of a text file.
+        encoding: That of a text file, such as "cp1251".
+        numbered: Index the rows as the spreadsheet numbers them, and not from 0.
+
+    Returns:
+        The table. Units that are not in the headers are in `.attrs["units"]`.
+
+    Raises:
+        UnclearTable: If it could mean two things. The message names the argument that settles it.
+        ValueError: If it is damaged, or past `prefwidgets.tables.LIMITS`.
+
+    Example:
+        >>> pw.read_table(b"run;dose\\nA;250 mg\\nB;1,5 g")["dose"].tolist()
+        [250.0, 1500.0]
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal is '.' or ',', not {decimal!r}.")

@@ -21,7 +21,18 @@ _UNSPELLABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}
 
 
 def write_table(frame: pd.DataFrame, target: str | PathLike[str]) -> Path:
-    """Save as .csv, .tsv or .xlsx, whole or not at all. An index of keys becomes a column."""
+    """Save a table, whole or not at all. Numbers keep every digit, and no text runs as a formula.
+
+    Args:
+        frame: The table. Its index becomes the first column, unless it is unnamed whole numbers.
+        target: A name that ends in .csv, .tsv or .xlsx. A file that is there is replaced.
+
+    Returns:
+        The file's path.
+
+    Raises:
+        ValueError: For any other ending, or a text that is too long for a workbook's cell.
+    """
     path = Path(target).expanduser()
     content = table_bytes(frame, path.name)
     with replacing(path) as scratch:

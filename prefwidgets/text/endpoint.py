@@ -27,10 +27,18 @@ _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
 
 
 class Endpoint:
-    """A model behind `url`, such as http://127.0.0.1:8080/v1. The texts are sent there.
+    """A model on a server that speaks OpenAI's chat completions. The texts are sent there.
 
-    `key_variable` names the environment variable that holds the API key, so that the key itself is
-    never typed into a notebook. `timeout` is in seconds, for each try.
+    Args:
+        url: Such as http://127.0.0.1:8080/v1.
+        model: Its name on that server.
+        key_variable: The environment variable that holds the API key, so that the key itself is
+            never typed into a notebook.
+        timeout: In seconds, for each try.
+        retries: How often to try again while the server is busy or silent.
+
+    Raises:
+        ValueError: If the address is not one, or holds a key.
     """
 
     def __init__(
@@ -65,6 +73,18 @@ class Endpoint:
         return f"Endpoint({self.name})"
 
     def answer(self, text: str, questions: Sequence[str]) -> list[float | None]:
+        """Answer yes/no questions about one text.
+
+        Args:
+            text: What to read.
+            questions: Each in plain words.
+
+        Returns:
+            The probability of yes for each question: 1, 0, or None where there is no answer.
+
+        Raises:
+            ExtractionFailed: If the server refuses, cuts the text or does not reply.
+        """
         try:
             reply = self._complete(text, questions)
         except ExtractionFailed as error:

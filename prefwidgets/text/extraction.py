@@ -22,11 +22,24 @@ class ModelUnreachable(ExtractionFailed):
 
 
 class Model(Protocol):
+    """What `extract` needs of a model of your own."""
+
     name: str
     """What its answers are cached under. Never a secret."""
 
     def answer(self, text: str, questions: Sequence[str]) -> Sequence[float | None]:
-        """The probability of yes for each question, or None where there is no answer."""
+        """Answer yes/no questions about one text.
+
+        Args:
+            text: What to read.
+            questions: Each in plain words.
+
+        Returns:
+            The probability of yes for each question, or None where there is no answer.
+
+        Raises:
+            ExtractionFailed: If this text cannot be read.
+        """
 
 
 def extract(
@@ -39,8 +52,19 @@ def extract(
 ) -> Labels:
     """Ask a model yes/no questions about each text.
 
-    `questions` maps column names to questions. Answers go to `cache` as they come, so calling again
-    resumes, and retries what failed. A failure is left blank, with its reason in `.failures`.
+    Args:
+        texts: Each of up to 20,000 characters, in a list or by key.
+        questions: In plain words, in a list or by column name.
+        model: A `LocalModel`, an `Endpoint`, or any other `Model`.
+        cache: Answers go to this file as they come, so calling again resumes, and retries what
+            failed. It holds no text. With None, nothing is saved.
+        progress: Whether to show a progress bar.
+
+    Returns:
+        The answers. A failure is left blank, with its reason in `.failures`.
+
+    Raises:
+        ValueError: If two texts have one key, or a question is empty.
     """
     labels = Labels(_texts(texts), _questions(questions), model.name, cache)
     waiting = [key for key in labels.texts.index if labels.unanswered(key)]

@@ -46,7 +46,16 @@ class Labels:
         return self._cells(_USER).isin(list(self._known))
 
     def correct(self, key: Hashable, name: str, answer: bool | None) -> None:
-        """Overrule the model on one text and question; None makes it blank. This is saved."""
+        """Overrule the model on one text and question. This is saved.
+
+        Args:
+            key: The text's.
+            name: The question's column.
+            answer: True, False, or None for a blank.
+
+        Raises:
+            ValueError: If there is no such text or question.
+        """
         if key not in self.texts.index:
             raise ValueError(f"No text has the key {key!r}.")
         if name not in self.questions:
@@ -56,11 +65,23 @@ class Labels:
         self._save(_USER, key, {name: None if answer is None else float(answer)})
 
     def record(self, key: Hashable, answers: Mapping[str, float]) -> None:
-        """Save the model's probabilities for one text, by the questions' names."""
+        """Save the model's answers about one text.
+
+        Args:
+            key: The text's.
+            answers: The probability of yes, by the question's column.
+        """
         self._save(self.model, key, answers)
 
     def unanswered(self, key: Hashable) -> list[str]:
-        """The names of the questions that neither the model nor the user has answered."""
+        """Find what neither the model nor the user has answered about one text.
+
+        Args:
+            key: The text's.
+
+        Returns:
+            The questions' columns.
+        """
         return [
             name
             for name in self.questions

@@ -14,9 +14,12 @@ WINDOW, OVERLAP = 400, 50
 
 
 class LocalModel:
-    """An instruction-tuned encoder-decoder model, by its name on the Hub or its folder.
+    """An instruction-tuned encoder-decoder model on this machine. No text is sent anywhere.
 
-    It is downloaded and loaded only when an answer is not in the cache. No text is sent anywhere.
+    It is downloaded and loaded only when an answer is not in the cache.
+
+    Args:
+        name: Its name on Hugging Face's Hub, or its folder.
     """
 
     def __init__(self, name: str | Path = DEFAULT_MODEL) -> None:
@@ -35,7 +38,15 @@ class LocalModel:
         )
 
     def answer(self, text: str, questions: Sequence[str]) -> list[float]:
-        """A long text is read in windows, and the answer is yes if it is yes in any of them."""
+        """Answer yes/no questions about one text. A long one is read in windows.
+
+        Args:
+            text: What to read.
+            questions: Each in plain words.
+
+        Returns:
+            The probability of yes for each question, which is the highest in any window.
+        """
         tokenizer, _ = self._loaded
         encoded = tokenizer(
             text, add_special_tokens=False, return_offsets_mapping=True, verbose=False

@@ -8,6 +8,7 @@ import prefwidgets as pw
 from prefwidgets.domain.constraints import Rule
 from prefwidgets.domain.given import as_domain, domain_from_json
 from prefwidgets.domain.space import Space
+from prefwidgets.domain.withholding import shared
 
 POOL = pd.DataFrame(
     {
@@ -30,9 +31,9 @@ POOL = pd.DataFrame(
 )
 def test_a_pool_obeys_every_kind_and_so_do_its_copies(rule, allowed):
     table = as_domain(POOL, constraints=[rule])
-    for each in table, domain_from_json(table.to_json()), table.shared(()), table.with_rows(POOL):
+    for each in table, domain_from_json(table.to_json()), shared(table, ()), table.with_rows(POOL):
         assert np.flatnonzero(each.offers(each.keys)).tolist() == allowed
-    assert "oil" not in repr(table.shared(()).to_json())
+    assert "oil" not in repr(shared(table, ()).to_json())
 
 
 def test_a_pool_holds_fixed_values():

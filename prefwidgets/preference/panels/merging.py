@@ -12,6 +12,7 @@ from typing import Any
 import scipy
 
 from prefwidgets.domain.base import Domain, Option
+from prefwidgets.domain.withholding import revealed
 from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.answers.matching import without_copies
 from prefwidgets.preference.study import PreferenceStudy
@@ -97,9 +98,7 @@ class Journals:
         standing = without_copies([*filter(None, latest.values())], members)
         held = {name: [a for a in each if a.id in standing] for name, each in members.items()}
         people = _named(held, _people(held), self._typed)
-        domain = reduce(
-            lambda known, log: known.revealing(log.state.domain), logs.values(), first.domain
-        )
+        domain = reduce(revealed, (log.state.domain for log in logs.values()), first.domain)
         return first.with_answers(
             (a._replace(**people[a.id]) for a in standing.values()), retracted, domain
         )

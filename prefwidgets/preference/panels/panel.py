@@ -13,6 +13,7 @@ import pandas as pd
 
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.values import plain
+from prefwidgets.domain.versions import namesakes
 from prefwidgets.files import FilePath
 from prefwidgets.numerics import Floats
 from prefwidgets.preference import frames
@@ -36,7 +37,20 @@ MOST_SEGMENTS, MOST_COMPARED = 12, 3000
 
 
 class Panel:
-    """A study's raters, with its answers as they are now. `attributes` has a row for each rater."""
+    """The raters of a study, with its answers as they are now.
+
+    Args:
+        study: One whose answers have raters.
+        attributes: A row for each rater, such as their age, to describe the segments by.
+
+    Raises:
+        ValueError: If the study has no answers.
+
+    Example:
+        >>> survey = pw.datasets.made_up_survey([{"cost": -2}, {"cost": 2}], raters=20)
+        >>> len(pw.Panel(pw.PreferenceStudy.from_choices(survey)).segments())
+        2
+    """
 
     def __init__(self, study: PreferenceStudy, attributes: pd.DataFrame | None = None) -> None:
         self.study, self.attributes = study, attributes
@@ -60,6 +74,16 @@ class Panel:
 
         Answers with no rater take their source's key, or its file's name. An answer counts once,
         however many copies or earlier merges hold it. Namesakes are kept apart.
+
+        Args:
+            sources: Studies, paths or bytes, in a list or by rater; or a folder.
+            attributes: A row for each rater.
+
+        Returns:
+            A panel, whose `study` has all the answers.
+
+        Raises:
+            ValueError: If there are no journals, or one is about other options than the rest.
         """
         if isinstance(sources, str | PathLike):
             path = Path(sources).expanduser()
@@ -81,6 +105,7 @@ class Panel:
 
     @property
     def raters(self) -> list[Any]:
+        """Everyone who answered."""
         return [*self._answers]
 
     @property
@@ -94,14 +119,31 @@ class Panel:
         return {who: replace(self._everyone, answers=a).tree for who, a in self._answers.items()}
 
     def of(self, *raters: Any) -> PreferenceStudy:
-        """A study of these raters' answers alone."""
+        """Set some raters' answers apart.
+
+        Args:
+            *raters: Some of `raters`.
+
+        Returns:
+            A study in memory, with their answers alone.
+
+        Raises:
+            ValueError: If there is no such rater.
+        """
         chosen = (self._answers[self._checked(who)] for who in raters)
         return self.study.with_answers(a for answers in chosen for a in answers.values())
 
     def segments(self, k: int | None = None) -> Segments:
-        """The kinds of taste among the raters: as many as the answers bear out, or else `k`.
+        """Sum the raters up as kinds of taste.
 
-        Where all share one taste, there are none.
+        Args:
+            k: How many, up to 12. By default, as many as the answers bear out, up to 6.
+
+        Returns:
+            The segments. Where all share one taste, there are none.
+
+        Raises:
+            ValueError: If `k` is more than 12, or than the raters.
         """
         most = min(len(self._judges), MOST_SEGMENTS)
         if k is not None and (k not in range(1, most + 1) or isinstance(k, bool)):
@@ -213,6 +255,12 @@ class Panel:
         """The pairs that really divide people, and how many chose each side.
 
         The smaller side must be clearly more than a tenth of the votes, which takes at least three.
+
+        Args:
+            count: How many pairs to list at most.
+
+        Returns:
+            A row for each pair, the most divisive first.
         """
         analysis = self._everyone
         votes = split_votes(analysis.pairs, analysis.answers, self._survey)[:count]
@@ -228,7 +276,7 @@ class Panel:
         """For `warm_start`: by option, a newcomer's expected utility, then the ways to differ."""
         ours = self._everyone.domain
         options = [self._everyone.options[k] for k in self._anchors.ids]
-        theirs = ours.namesakes(domain) | counterparts(ours, domain, options)
+        theirs = namesakes(ours, domain) | counterparts(ours, domain, options)
         if len(theirs.keys() & {*options}) < 2:
             raise ValueError(
                 "The panel compared other options than this study's. Use the same table."

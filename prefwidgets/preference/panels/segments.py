@@ -26,7 +26,12 @@ SLIGHT = 0.01
 
 
 class Segment:
-    """People of one taste. Each rater's answers count by their chance of being among them."""
+    """People of one taste. Each rater's answers count by their chance of being among them.
+
+    Attributes:
+        name: Its letter.
+        share: Of the raters, without the careless.
+    """
 
     def __init__(
         self,
@@ -55,21 +60,49 @@ class Segment:
 
     @property
     def tree(self) -> PreferenceTree:
+        """The tree for these people."""
         return self.analysis.tree
 
     def reasons(self) -> pd.DataFrame:
+        """By feature, as `PreferenceStudy.reasons` gives them."""
         return reasons.reasons(self.analysis)
 
     def effect(self, feature: Any) -> pd.DataFrame:
+        """How much each value of a feature adds for these people.
+
+        Args:
+            feature: Its name.
+
+        Returns:
+            Each `value`, with its `mean`, and the `low` and `high` of a 90% interval.
+        """
         return reasons.effect(self.analysis, feature)
 
     def trade_off(self, feature: Any, per: Any) -> TradeOff:
+        """What one more unit of a feature is worth to these people.
+
+        Args:
+            feature: A number or a yes/no feature.
+            per: The feature to measure it in, such as the price.
+
+        Returns:
+            Its `value`, and the `low` and `high` of a 90% interval.
+        """
         return reasons.trade_off(self.analysis, feature, per)
 
     def ranking(self) -> pd.DataFrame:
+        """The options, best first, with the `mean` and `sd` of each."""
         return frames.ranking(self.analysis).drop(columns=["wins", "losses"])
 
     def score(self, options: pd.DataFrame | Sequence[Any]) -> pd.DataFrame:
+        """The utility of any options to these people.
+
+        Args:
+            options: Rows with the features, or a list of keys.
+
+        Returns:
+            The `mean`, `sd` and `leaf` of each.
+        """
         return frames.scores(self.analysis, options)
 
     @cached_property
@@ -132,6 +165,7 @@ class Segments:
 
     @property
     def trees(self) -> dict[str, PreferenceTree]:
+        """Each segment's tree, by its letter."""
         return {segment.name: segment.tree for segment in self}
 
     def reasons(self) -> pd.DataFrame:
@@ -140,7 +174,15 @@ class Segments:
         return pd.concat(found, names=["segment"]) if found else pd.DataFrame()
 
     def trade_off(self, feature: Any, per: Any) -> pd.DataFrame:
-        """By segment: its `share`, and the trade-off's `value`, `low` and `high`."""
+        """What one more unit of a feature is worth in each segment.
+
+        Args:
+            feature: A number or a yes/no feature.
+            per: The feature to measure it in, such as the price.
+
+        Returns:
+            By segment: its `share`, and the trade-off's `value`, `low` and `high`.
+        """
         found = (segment.trade_off(feature, per) for segment in self)
         rows = [(each.value, each.low, each.high) for each in found]
         return self.shares.to_frame().join(

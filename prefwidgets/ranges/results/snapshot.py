@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+from prefwidgets.domain.withholding import shared_cells
 from prefwidgets.ranges.results.ledger import Proposal, ask_record, tell_record
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.targets import target_from_json
@@ -18,7 +19,7 @@ def snapshot(data: Measurements, chosen: Collection[Any]) -> list[Record]:
     told = {
         number: replace(
             result,
-            design=data.domain.shared_cells(result.design, chosen)
+            design=shared_cells(data.domain, result.design, chosen)
             if isinstance(result.design, Mapping)
             else result.design,
             notes={name: note for name, note in result.notes.items() if name in chosen},

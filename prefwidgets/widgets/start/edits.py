@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from prefwidgets.domain import versions
 from prefwidgets.domain.base import Option
 from prefwidgets.domain.edits import match_rows
 from prefwidgets.domain.table import Table
@@ -23,8 +24,8 @@ class RowEdits:
         self._claim(match_rows(was, now, was.columns, False, True))  # only the roles changed
         self.doubts = [key for key in old.keys if self.keys[key] is None and key in in_use]
         unsure = self._unclaimed()
-        self._claim(old.renamed(new, self.keys))
-        self._claim(old.namesakes(new))  # edited
+        self._claim(versions.renamed(old, new, self.keys))
+        self._claim(versions.namesakes(old, new))  # edited
         self._offered = unsure if len(unsure) <= MOST_OFFERED else self._unclaimed()[:MOST_OFFERED]
 
     def state(self) -> list[dict[str, Any]]:
