@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from hands import open_tab
 from jupyterlab_driver import Notebook, scratch_notebook
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageOps
 from playwright.sync_api import expect
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -83,7 +83,7 @@ def take(notebook: Notebook, page: Path) -> None:
         expect(output.locator("[aria-busy=true]")).to_have_count(0)
         notebook.page.mouse.move(0, 0)
         shot = Image.open(BytesIO(output.screenshot())).convert("RGB")
-        shot = shot.crop(ImageChops.invert(shot).getbbox())
+        shot = ImageOps.expand(shot.crop(ImageChops.invert(shot).getbbox()), 8, "white")
         shot.quantize(128, Image.Quantize.FASTOCTREE).save(DOCS / picture.file, optimize=True)
         print(picture.file)
 

@@ -34,6 +34,8 @@ from prefwidgets.tables.units import durations_in_hours
 
 LABELS = "option labels"
 """In the rows' `attrs`: by key, what to call rows that the user knows by another number."""
+_RING = re.compile(r"(?=(?:[^c\s]*c){3})\S*?[cnos\]](\d)\S{2,}?\1\S*", re.IGNORECASE)
+"""SMILES with a ring, whose case tells benzene from cyclohexane."""
 
 
 class Table(Domain):
@@ -342,7 +344,8 @@ def spelling(key: Any) -> str:
     """The same for a key and for how a sheet writes it: 7 and 7.0, or a date and its midnight."""
     if type(key) is int:
         return str(key)
-    return fold(re.sub(r"[T ]00:00:00$|\.0$", "", str(key).strip()))
+    text = re.sub(r"[T ]00:00:00$|\.0$", "", str(key).strip())
+    return text if _RING.fullmatch(text) else fold(text)
 
 
 def _spanning(column: Feature, rows: pd.DataFrame) -> Feature:

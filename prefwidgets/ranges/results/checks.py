@@ -26,6 +26,10 @@ def remarks(data: Measurements, told: Mapping[int, Result]) -> Iterator[str]:
     was = {n: data.ledger.earlier[n][-1] for n in told if n in data.ledger.earlier}
     moved = {n: each for n, each in told.items() if n not in was or each.where != was[n].where}
     yield from _off_the_pool(data, moved) if data.domain.finite else _out_of_bounds(data, moved)
+    proposed = {n for n, each in moved.items() if each.proposal is not None and data.fixed}
+    held = zip(data.ledger.results, data.at_fixed, strict=True) if proposed else ()
+    if off := [name_of(data.domain, n, told[n]) for n, at in held if n in proposed and not at]:
+        yield f"Only runs at the fixed values can be hits, and {listed(off, 5)} ran at others."
     told = {n: each for n, each in told.items() if n not in was or each.outputs != was[n].outputs}
     # What is not far from the latest results is not far from all, and that is quick to see.
     latest = dict(islice(reversed(data.ledger.results.items()), len(told) + LATEST)) | told

@@ -28,6 +28,9 @@ SETTLING = 20
 """After so many equal readings, an output is expected to move about as far as its target."""
 _HUGE = 1e150  # stands for the open end of ">100", and can still be squared
 
+DRIFT = 0.02
+"""A held input that is logged as measured may miss by this share of its value, and of its range."""
+
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
@@ -133,7 +136,13 @@ class Measurements:
         """Which results were run at the fixed values. Only these can be hits."""
         if not (self.fixed and self.results):
             return np.ones(len(self.results), dtype=bool)
-        return Fixed(self.fixed).holds(self.frame)
+        frame = self.frame.copy()
+        for feature in (f for f in self.domain.features if f.name in self.fixed):
+            if feature.kind == "number" and not self.domain.finite:
+                value, column = self.fixed[feature.name], frame[feature.name]
+                slack = DRIFT * min(abs(value), feature.high - feature.low)
+                frame[feature.name] = column.mask((column - value).abs() <= slack, value)
+        return Fixed(self.fixed).holds(frame)
 
     # What was measured, a column for each output.
 

@@ -133,3 +133,11 @@ def test_a_sheet_that_another_study_has_told_meanwhile_is_not_restored():
     one.undo()
     other.tell(row)
     assert one.redo().startswith("Did not restore") and len(one.results) == 1
+
+
+def test_the_case_of_a_ring_tells_molecules_apart():
+    pool = pd.DataFrame({"m": ["OC1CCCCC1", "CCO", "KOH"] * 2, "t": [1, 1, 1, 2, 2, 2]})
+    study = pw.RangeStudy(pool, "y")
+    with pytest.warns(UserWarning, match="no row like"):
+        study.tell(pd.DataFrame({"m": ["Oc1ccccc1", "koh"], "t": 1, "y": [1, 2]}), outside=True)
+    assert study.results["m"].tolist() == ["Oc1ccccc1", "KOH"]

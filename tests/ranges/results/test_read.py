@@ -155,3 +155,11 @@ def test_a_sheet_that_lacks_an_output_is_told_to_add_it():
     with pytest.raises(ValueError, match=r"no column 'purity'\. Add it"):
         study.tell(row)
     assert study.tell(row | {"purity": None}) == 1
+
+
+def test_a_held_input_may_be_logged_as_it_was_measured():
+    space, target = {"a": (0.0, 1.0), "rh": (20.0, 80.0)}, pw.Window({"y": (0, None)})
+    study = pw.RangeStudy(space, "y", target, fixed={"rh": 50}, seed=0)
+    with pytest.warns(UserWarning, match="proposal 3 ran at others"):
+        study.tell(study.ask(3).assign(rh=[50.3, 49.6, 55], y=1))
+    assert study.hits()["rh"].tolist() == [50.3, 49.6]
