@@ -27,7 +27,7 @@ def hartmann3(x: Floats) -> Floats:
 
 
 def ackley(x: Floats) -> Floats:
-    return 20 + np.e - 20 * exp(-0.2 * sqrt((x**2).mean(1))) - exp(cos(2 * pi * x).mean(1))
+    return 20 + exp(1) - 20 * exp(-0.2 * sqrt((x**2).mean(1))) - exp(cos(2 * pi * x).mean(1))
 
 
 def layeb06(x: Floats) -> Floats:
