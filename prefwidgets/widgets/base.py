@@ -4,13 +4,11 @@ import asyncio
 import logging
 import re
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from inspect import getfullargspec
-from pathlib import Path
 from secrets import token_hex
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import anywidget
@@ -56,14 +54,6 @@ class File:
 
     name: str
     content: bytes
-
-    @contextmanager
-    def on_disk(self) -> Iterator[Path]:
-        """Yield a temporary copy, under the file's own name so that messages can quote it."""
-        with TemporaryDirectory() as folder:
-            path = Path(folder, Path(self.name).name)
-            path.write_bytes(self.content)
-            yield path
 
 
 class Served(anywidget.AnyWidget):

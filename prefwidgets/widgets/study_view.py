@@ -14,12 +14,13 @@ from typing import Any, Generic, Literal, TypeVar
 from prefwidgets.domain.values import plain
 from prefwidgets.study import Study
 from prefwidgets.tables import table_bytes
-from prefwidgets.widgets.base import File, Json, Served
+from prefwidgets.widgets.base import File, Json
+from prefwidgets.widgets.review import Reviewing
 
 StudyT = TypeVar("StudyT", bound=Study[Any])
 
 
-class StudyView(Served, Generic[StudyT]):
+class StudyView(Reviewing, Generic[StudyT]):
     """A view of a study, with the kernel's half of the foot that `shared/journal.js` draws.
 
     Subclasses say what to draw in `state`, and change the study in `on_…`. They change it
@@ -51,6 +52,11 @@ class StudyView(Served, Generic[StudyT]):
         self.study.unsubscribe(self._changed)
         self._version += 1
         self._say({})
+
+    def _fork(self) -> StudyT:
+        """A copy in memory, on which a change can be tried out."""
+        self.study.refresh()
+        return type(self.study)(self.study.log.fork())
 
     def _saved(self) -> StudyT:
         self.study.ensure_saved()

@@ -1,7 +1,7 @@
 from xml.etree import ElementTree
 
 import pandas as pd
-from hands import pick, type_over, upload
+from hands import pick, press, type_over, upload
 from jupyterlab_driver import LAPTOP
 from PIL import Image
 from playwright.sync_api import expect
@@ -172,6 +172,13 @@ def test_an_unclear_table_of_answers_is_asked_about(notebook, tmp_path):
     widget.get_by_role("tab", name="Settings").click()
     upload(widget.get_by_role("button", name="Add a table"), book)
     widget.get_by_role("button", name="autumn").click()
+    expect(widget.get_by_role("dialog")).to_contain_text("2 answers")
+    assert notebook.value("len(study.answers)") == 0
+    pick(widget.get_by_label("Role of loser"), "not used")
+    expect(widget.locator(".pw-refusal")).to_be_visible()
+    pick(widget.get_by_label("Role of loser"), "the loser")
+    expect(widget.locator(".pw-refusal")).to_have_count(0)
+    press(widget, "Add")
     has_answers(widget, 2)
 
 

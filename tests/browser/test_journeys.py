@@ -107,6 +107,7 @@ def run_a_lab(person, page):
     press(page, "Save typed results")
     expect(page.locator(".pw-range-head")).to_contain_text("2 hits in 7 results")
     upload(page.get_by_role("button", name="Upload results"), ("more.csv", RUNS + b"70,4,88\n"))
+    press(page, "Add")
     expect(page.locator(".pw-range-head")).to_contain_text("3 hits in 8 results")
 
 
@@ -114,6 +115,7 @@ def read_a_survey(person, page):
     person.start_with("votes.csv", VOTES)
     press(page, "Start a new study")
     press(page, "Open the study")
+    press(page, "Add")
     expect(page.get_by_text("2 raters, 3 answers")).to_be_visible()
     open_tab(page, "Ranking")
     expect(page.locator(".pw-ranked .pw-words")).to_have_text(["ash", "elm", "oak"])

@@ -1,7 +1,9 @@
 """The panel widget, as a teacher uses it."""
 
+import re
+
 import pandas as pd
-from hands import pick, upload
+from hands import open_tab, pick, press, upload
 from playwright.sync_api import expect
 
 import prefwidgets as pw
@@ -42,6 +44,25 @@ def test_a_teacher_uploads_journals_and_finds_the_camps(notebook, tmp_path):
     with notebook.page.expect_download() as report:
         widget.get_by_role("button", name="Download", exact=True).click()
     assert "2 kinds of taste" in report.value.path().read_text("utf-8")
+
+
+def test_a_table_of_choices_is_reviewed_and_its_shares_follow_a_changed_price(notebook):
+    choices = pw.datasets.made_up_survey([{"cost": -2, "size": 1}], 30).to_csv(index=False)
+    widget = notebook.run("import prefwidgets as pw\npw.PanelWidget()")
+    upload(widget.get_by_role("button", name="Upload journals"), ("poll.csv", choices.encode()))
+    expect(widget.get_by_role("dialog")).to_contain_text("by 30 raters")
+    press(widget, "Add")
+    expect(widget).to_contain_text("What decided the choices: cost")
+    open_tab(widget, "Ranking")
+    expect(widget.locator(".pw-ranked .pw-words").first).to_contain_text("cost")
+    assert "favourite" not in widget.text_content() and "Option " not in widget.text_content()
+    open_tab(widget, "Shares")
+    shares = widget.locator(".pw-offered b")
+    for key, wanted in (("Home", r"^([6-9]\d|100)%"), ("End", r"^[1-4]?\d%")):
+        widget.get_by_role("slider", name="cost of A").press(key)
+        expect(shares.first).to_have_text(re.compile(wanted))
+    press(widget, "Add an option")
+    expect(shares).to_have_count(3)
 
 
 def test_segments_show_in_other_browsers_and_notebooks(elsewhere):

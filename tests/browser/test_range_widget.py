@@ -36,8 +36,10 @@ def likely(widget):
     return drawn(widget).evaluate(BLUE)
 
 
-def upload_sheet(widget, content):
+def upload_sheet(widget, content, *buttons):
     upload(widget.get_by_role("button", name="Upload results"), ("x.csv", content))
+    for name in buttons:
+        press(widget, name)
 
 
 def slider(widget, name):
@@ -170,7 +172,9 @@ def test_a_batch_comes_back_typed_and_as_a_sheet_and_outlives_the_kernel(noteboo
         press(widget, "Download sheet (xlsx)")
     sheet = pd.read_excel(download.value.path(), engine="openpyxl")
     assert list(sheet["proposal"]) == [4, 5]
-    upload_sheet(widget, sheet.assign(u=sheet["a"] + sheet["b"]).to_csv(index=False).encode())
+    upload_sheet(
+        widget, sheet.assign(u=sheet["a"] + sheet["b"]).to_csv(index=False).encode(), "Add"
+    )
     expect(widget.locator(".pw-range-head")).to_contain_text("in 24 results")
 
     notebook.restart()
@@ -199,17 +203,19 @@ def test_errors_and_questions_show_in_the_widget_and_change_nothing(notebook):
     expect(widget.locator(".pw-hint:not(:empty)")).to_contain_text("above 0")
     open_tab(widget, "Experiments")
     upload_sheet(widget, b"a,b,c,u,v\n0.1,0.2,0.3,oops,1\n")
-    expect(widget.get_by_role("alert")).to_contain_text("oops")
+    expect(widget.locator(".pw-refusal")).to_contain_text("oops")
+    press(widget, "Cancel")
     assert notebook.value("(len(study.results), study.targets[0].epsilon)") == (20, 0.2)
 
     rows = b"a,b,c,u,v\n0.5,0.5,0.5,1,0.25\n0.25,0.5,0.5,%g,0.125\n"
-    upload_sheet(widget, rows % 0.7)
+    upload_sheet(widget, rows % 0.7, "Add")
     expect(widget).to_contain_text("2 new")
     upload_sheet(widget, rows % 0.75)
     question = widget.locator(".pw-notice", has_text="Nothing is changed yet")
     expect(question).to_be_visible()
     assert notebook.value("study.results.u.tolist()[20:]") == [1, 0.7]
     question.get_by_role("button", name="correct").click()
+    press(widget, "Add")
     notebook.wait_until("study.results.u.tolist()[20:] == [1, 0.75]")
 
 
@@ -242,6 +248,27 @@ def test_a_category_and_a_note_are_corrected_on_screen_and_a_cost_reaches_the_ch
     press(widget, "Choose among these hits")
     expect(widget.locator(".pw-cards")).to_contain_text("fee1")
     assert notebook.value("widget.choice.features.at['fee', 'used'].item() and not study.fixed")
+
+
+def test_molecules_a_warm_start_and_a_set_point(notebook):
+    widget = notebook.run(
+        f"{STUDY}space = dict(heat=(0.0, 9.0), solvent=['CCO', 'CCCO', 'c1ccccc1'])\n"
+        "study = pw.RangeStudy(space, 'u', pw.Window(dict(u=(3, 7))), molecules=['solvent'])\n"
+        "study.tell((batch := study.ask(12)).assign(u=batch.heat))\n"
+        "pw.RangeWidget(study)"
+    )
+    press(widget, "Propose a batch")
+    expect(widget.locator("img.pw-molecule")).to_have_count(5)
+    earlier = b"heat,solvent,u\n1,CCO,1.5\n5,CCCO,5.5\n8,CCO,8.5\n"
+    upload(widget.get_by_role("button", name="earlier campaign"), ("2025.csv", earlier))
+    expect(widget.locator(".pw-range-head")).to_contain_text("warm start from 3")
+    open_tab(widget, "Regions")
+    widget.get_by_label("Every design inside").click()
+    widget.get_by_text("best survives").click()
+    type_over(widget.get_by_label("heat ±"), "1.5\n")
+    expect(widget.get_by_text("Set point:")).to_contain_text("heat ± 1.5")
+    regions = notebook.value("[region.says for region in study.regions(throughout=True)]")
+    expect(widget.locator(".pw-region")).to_contain_text(regions)
 
 
 def test_every_view_follows_the_study(notebook):

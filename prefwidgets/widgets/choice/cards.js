@@ -78,7 +78,7 @@ export function askingView(kernel, answer, steps, below) {
     if (pair.cards.some(({ rows, texts }) => rows.length > MOST_ROWS || texts.join().length > MOST_LETTERS)) deck.dataset.full = "";
     mostRows = Math.max(mostRows, pair.cards[0].rows.length); // for the same reason, the cards only grow
     deck.style.setProperty("--rows", String(mostRows));
-    const roomy = pair.cards.every((each) => each.rows.length + each.texts.length <= 3 && !each.picture);
+    const roomy = pair.cards.every((each) => each.rows.length + each.texts.length <= 4 && !each.picture);
     deck.toggleAttribute("data-roomy", roomy);
     for (const [k, each] of pair.cards.entries()) {
       const pick = k ? ["Choose ", h("kbd", "→")] : [h("kbd", "←"), " Choose"];

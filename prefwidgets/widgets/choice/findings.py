@@ -90,6 +90,8 @@ def _in_order(analysis: Analysis, answer: Answer) -> str:
     """An answer about more than a pair, which can be withdrawn but not changed."""
     if answer.choice in ("skip", "none"):
         return f"None of {', '.join(map(analysis.domain.label, answer.options))}"
+    if answer.offered:
+        return " over ".join(", ".join(map(analysis.domain.label, each)) for each in answer.places)
     return answer.in_order(analysis.domain.label)
 
 

@@ -31,7 +31,9 @@ STILLS = {"text/html", "image/svg+xml", "image/png", "image/jpeg", "text/plain"}
 class Renderer:
     """Calls a study's `render` once for an option, however often that is shown."""
 
-    def __init__(self, study: PreferenceStudy) -> None:
+    def __init__(self, study: PreferenceStudy, *, describe: bool = False) -> None:
+        self._describe = describe
+        """Whether an option with no name is called by its features, as where no card shows them."""
         self._study, self._source = study, (study.domain, study.render)
         self._rendered: dict[Option, Json] = {}
         self._outputs: dict[Option, ipywidgets.Output] = {}
@@ -58,7 +60,11 @@ class Renderer:
         return {"note": "Drawn only in the study's own notebook."} if self.is_missing else {}
 
     def named(self, option: Option) -> Json:
-        return {"label": self._study.domain.label(option), **self.of(option)}
+        domain = self._study.domain
+        return {
+            "label": (domain.described if self._describe else domain.label)(option),
+            **self.of(option),
+        }
 
     def close(self) -> None:
         self._forget(len(self._rendered))

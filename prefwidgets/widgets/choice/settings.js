@@ -2,6 +2,7 @@
 
 import { field, input, menu, select, uploadButton } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
+import { actOnTable } from "../shared/review.js";
 
 /** From `settings.describe`. Each control saves its change at once. */
 export function settingsView(kernel, { features, menus, winner, suffixes }, redraw) {
@@ -30,13 +31,13 @@ export function settingsView(kernel, { features, menus, winner, suffixes }, redr
   const row = (feature, k) => [h("span", feature.name), direction(feature, k), (feature.levels ? levels : limits)(feature, k)];
   const setting = ({ label, name, options, chosen }) => menu(label, options, chosen, (value) => act("set", { name, value }));
   const onchange = ({ target }) => act("set", { name: "winner_is", value: target.value.trim() || null });
-  const upload = (label, accept, name) => uploadButton(label, { accept }, (file) => act(name, { file }));
+  const upload = (label, accept, name) => uploadButton(label, { accept }, (file) => actOnTable(kernel, name, { file }));
   return [
     h("p", "Say what you already know, and fewer questions are needed."),
     h("div.pw-known", heads, features.map(row)),
     h("div.pw-row.pw-fold", menus.map(setting), field(input("text", "The winner is", { ...winner, onchange }))),
     h("div.pw-row", [
-      upload("Add a table of winners and losers", suffixes, "add_comparisons"),
+      upload("Add a table of answers", suffixes, "add_comparisons"),
       upload("Start from other people's journal", ".jsonl", "warm_start"),
     ]),
   ];

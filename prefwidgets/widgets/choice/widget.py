@@ -10,12 +10,14 @@ from prefwidgets.preference.explanation.pictures import tree_of
 from prefwidgets.preference.questions.strategies import NothingToAsk
 from prefwidgets.preference.study import Pair, PreferenceStudy
 from prefwidgets.preference.wording import wording_of
+from prefwidgets.tables.roles import Roles
 from prefwidgets.widgets.base import File, Json, in_words
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice import findings, settings
 from prefwidgets.widgets.choice.cards import cards
 from prefwidgets.widgets.choice.renderer import Renderer
 from prefwidgets.widgets.choice.snapshot import NEEDS_CODE, Snapshot
+from prefwidgets.widgets.review import ANSWER_ROLES, Review, added_in_words
 from prefwidgets.widgets.study_view import StudyView
 
 MOST_COMPARISONS_AHEAD = 2000
@@ -30,6 +32,13 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         question: The heading over the cards. By default it follows the study's `winner_is`.
         rater: The name to record with each answer.
         cards_only: Show nothing but the cards, so that the findings cannot sway a respondent.
+
+    Raises:
+        ValueError: If `study` is not a `PreferenceStudy`.
+
+    Example:
+        >>> pw.ChoiceWidget(pw.PreferenceStudy(["tea", "coffee", "cocoa"]))
+        <ChoiceWidget: run this notebook to use it>
     """
 
     _esm, _css = bundle(__file__)
@@ -189,9 +198,17 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         self._saved().require(settings.with_entry(self.study, "require", feature, value))
         return self._done()
 
-    def on_add_comparisons(self, file: File, **answers: Any) -> str:
-        with file.on_disk() as path:
-            return self._saved().add_comparisons(path, **answers).sentence
+    def on_add_comparisons(self, file: File, **answers: Any) -> Json:
+        def add(study: PreferenceStudy, **arguments: Any) -> tuple[str, Roles | None]:
+            return added_in_words(study.add_comparisons(file.content, name=file.name, **arguments))
+
+        review = Review(
+            file,
+            ANSWER_ROLES,
+            trial=lambda **arguments: add(self._fork(), **arguments),
+            accept=lambda **arguments: add(self._saved(), **arguments)[0],
+        )
+        return self._begin(review, answers)
 
     def on_warm_start(self, file: File) -> str:
         from prefwidgets.preference.panels.panel import Panel  # late: the first cards need not wait

@@ -4,7 +4,7 @@ import { quiet, table } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 
 /** From `overview.segments`, with nobody's name. `open(name, tab)` shows a segment's details. */
-export function segmentsView({ verdict, each, size }, open) {
+export function segmentsView({ verdict, each, size, weights, tradeOffs }, open) {
   function card({ name, share, says, tradeOffs }) {
     const detail = (tab, label) => quiet(label, () => open(name, tab), { "aria-label": `${label} of segment ${name}` });
     return h("section.pw-panel", { "aria-label": `Segment ${name}` }, [
@@ -14,7 +14,9 @@ export function segmentsView({ verdict, each, size }, open) {
       tradeOffs.map((tradeOff) => h("p.pw-worth", tradeOff)),
     ]);
   }
-  return [h("p.pw-tastes", { title: `From ${size}` }, verdict), h("div.pw-segments", each.map(card))];
+  const decided = weights.length > 0 && h("p", h("b", "What decided the choices: "), `${weights.join(", ")}.`);
+  const worths = tradeOffs.map((tradeOff) => h("p.pw-everyone", tradeOff));
+  return [decided, worths, h("p.pw-tastes", { title: `From ${size}` }, verdict), h("div.pw-segments", each.map(card))];
 }
 
 export function peopleView({ careless, members, divisive, agreement }) {

@@ -6,18 +6,20 @@ import { asOptions, button, HEADING, menu, quiet, tabs, uploadButton } from "../
 import { fill, h, isNew, refill } from "../shared/dom.js";
 import { fullScreenButton, preview } from "../shared/journal.js";
 import { Kernel, latestOnly } from "../shared/kernel.js";
+import { actOnTable } from "../shared/review.js";
 import { treeView } from "../shared/treeview.js";
+import { sharesView } from "./shares.js";
 import { journalsView, peopleView, segmentsView } from "./views.js";
 import "./widget.css";
 
-const TABS = { overview: "Overview", tree: "Tree", reasons: "Reasons", ranking: "Ranking", people: "People", journals: "Journals" };
+const TABS = { overview: "Overview", tree: "Tree", reasons: "Reasons", ranking: "Ranking", shares: "Shares", people: "People", journals: "Journals" };
 const [WORKING_MS, FOLLOWING_MS] = [100, 300]; // between two looks
 
 export function render({ model, el }) {
   const kernel = new Kernel(model, el);
   const tree = treeView();
   const summary = h("div.pw-title.pw-grow", HEADING);
-  const upload = uploadButton("Upload journals", { accept: ".jsonl", multiple: true }, addFiles, { "data-primary": true });
+  const upload = uploadButton("Upload journals", { multiple: true }, addFiles, { "data-primary": true });
   const outputs = h("span.pw-row", [
     quiet("Report (HTML)", () => preview(kernel, "A report", "report")),
     quiet("Download merged journal", () => preview(kernel, "The merged journal", "download_journal", { shareable: true })),
@@ -58,6 +60,7 @@ export function render({ model, el }) {
     overview: () => (state.segments ? segmentsView(state.segments, open) : "Finding segments…"),
     reasons: reasonsView,
     ranking: (ranking) => rankingView(kernel, ranking),
+    shares: sharesView(kernel),
     people: peopleView,
     journals: () => journalsView(state.journals, removeButton),
   };
@@ -79,11 +82,12 @@ export function render({ model, el }) {
     const personal = ["tree", "reasons", "ranking"].includes(key);
     showMenu(key, personal);
     const drawn = key === "overview" || key === "tree";
-    const content = key === "journals" || (await kernel.call(drawn ? "tree" : key, personal ? whose : {}, "Fitting…"));
+    const content = key === "journals" || (await kernel.call({ overview: "tree", shares: "market" }[key] ?? key, personal ? whose : {}, "Fitting…"));
     if (!content || key !== bar.chosen) return;
     [tree.canvas.hidden, tree.tools.hidden, rest.hidden] = [!drawn, key !== "tree", key === "tree"];
     if (drawn) tree.show(content.svg, content.rules);
-    refill(rest, views[key]?.(content));
+    const view = views[key]?.(content);
+    if (view !== rest.firstChild) refill(rest, view);
   });
 
   function draw(news) {
@@ -92,7 +96,7 @@ export function render({ model, el }) {
     kernel.body.hidden = false;
     [upload.hidden, invitation.hidden] = [!state.uploads, !address];
     found.hidden = outputs.hidden = !state.summary;
-    const waiting = state.uploads ? "Upload each person's journal" : "No answers yet";
+    const waiting = state.uploads ? "Upload each person's journal, or a table of answers" : "No answers yet";
     fill(summary, state.summary ?? (state.working ? "Merging…" : waiting));
     const notice = ({ name, odd }) => h("div.pw-message.pw-notice", h("span.pw-grow", `${name} ${odd}, and is left out.`), removeButton(name));
     refill(odd, state.journals.filter((each) => each.odd).map(notice));
@@ -121,7 +125,7 @@ export function render({ model, el }) {
 
   async function addFiles(...files) {
     const refused = [];
-    for (const file of files) if (!(await kernel.act("add", { file }, `Reading ${file.name}…`))) refused.push(file.name);
+    for (const file of files) if ((await actOnTable(kernel, "add", { file }, `Reading ${file.name}…`)) === false) refused.push(file.name);
     if (refused.length) kernel.say(`Left out, as not a sound journal of choices: ${refused.join(", ")}.`);
     await look();
   }

@@ -1,5 +1,6 @@
 """The panel widget: a class's journals, and what everyone, each segment and each rater likes."""
 
+from copy import copy
 from functools import lru_cache, partial
 from itertools import chain, count
 from pathlib import Path
@@ -10,17 +11,23 @@ import numpy as np
 
 from prefwidgets.files import FilePath, replacing
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.explanation.pictures import tree_diagram
+from prefwidgets.preference.explanation.findings import findings as found
+from prefwidgets.preference.explanation.pictures import reach
+from prefwidgets.preference.imports.columns import NoLayout
 from prefwidgets.preference.panels import overview
 from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.preference.panels.segments import Segments
 from prefwidgets.preference.study import PreferenceStudy
+from prefwidgets.preference.tree.diagram import Marks, draw
+from prefwidgets.tables import SUFFIXES
 from prefwidgets.widgets.background import Background
 from prefwidgets.widgets.base import File, Json
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice import findings
 from prefwidgets.widgets.choice.renderer import Renderer
+from prefwidgets.widgets.panel import shares
 from prefwidgets.widgets.panel.folder import GIVEN, Merged, journal_files, load_journal, merge
+from prefwidgets.widgets.review import ANSWER_ROLES, Review, survey_in_words
 from prefwidgets.widgets.study_view import StudyView
 
 LISTED = 500
@@ -33,7 +40,7 @@ class PanelWidget(StudyView[PreferenceStudy]):
         panel: The panel to start from, if any.
         path: A folder to follow, such as a survey's. Its journals are merged whenever they change,
             and uploads are kept in it.
-        uploads: Whether journals can be uploaded.
+        uploads: Whether journals, or tables of answers, can be uploaded.
 
     Raises:
         ValueError: If `panel` is not a `Panel`.
@@ -63,16 +70,31 @@ class PanelWidget(StudyView[PreferenceStudy]):
 
     # The journals.
 
-    def on_add(self, file: File) -> bool:
-        """Whether it was a journal of choices, and so was kept."""
+    def on_add(self, file: File, **answers: Any) -> Json | bool:
+        """A table is reviewed first. Of a journal, it says whether that was sound, and so kept."""
         if not self._uploads:
             raise ValueError("This panel takes no uploads.")
+        if Path(file.name).suffix.lower() in SUFFIXES:
+            return self._begin(self._table_review(file), answers)
         if not load_journal(file.content):
             return False
         self._folder.mkdir(parents=True, exist_ok=True)
         with replacing(_free(self._folder, Path(file.name).stem)) as scratch:
             scratch.write_bytes(file.content)
         return True
+
+    def _table_review(self, file: File) -> Review:
+        def read(**arguments: Any) -> PreferenceStudy:
+            try:
+                return PreferenceStudy.from_choices(file.content, name=file.name, **arguments)
+            except NoLayout:
+                return PreferenceStudy.from_rankings(file.content, name=file.name, **arguments)
+
+        def accept(**arguments: Any) -> Json | bool:
+            journal = read(**arguments).journal_bytes(shareable=False)
+            return self.on_add(File(f"{Path(file.name).stem}.jsonl", journal))
+
+        return Review(file, ANSWER_ROLES, lambda **more: survey_in_words(read(**more)), accept)
 
     def on_remove(self, name: str) -> str:
         if name == GIVEN:
@@ -116,7 +138,13 @@ class PanelWidget(StudyView[PreferenceStudy]):
         return findings.reasons(self._analysis(**whose))
 
     def on_ranking(self, **whose: Any) -> Json:
-        return findings.ranking(self._analysis(**whose), Renderer(self.study))
+        return findings.ranking(self._analysis(**whose), Renderer(self.study, describe=True))
+
+    def on_market(self) -> Json:
+        return shares.market(self._panel.study)
+
+    def on_shares(self, options: list[list[Any]]) -> list[float]:
+        return shares.shares(self._panel.study, options)
 
     def on_people(self) -> Json:
         panel, (_, segments) = self._panel, self._segmenting.latest or (None, {"each": []})
@@ -153,12 +181,22 @@ class PanelWidget(StudyView[PreferenceStudy]):
 @lru_cache(maxsize=1)
 def _drawn(analysis: Analysis) -> Json:
     """Not in the background, since Graphviz must keep to one thread."""
-    svg = tree_diagram(analysis, before=analysis.tree).svg()
+    tree = copy(analysis.tree)
+    if not analysis.domain.named:  # a leaf then counts its options, as "Option 32" says nothing
+        tree.labels = None
+    svg = draw(tree, Marks(analysis.order, reach=reach(analysis), wording=analysis.wording)).svg()
     return {"svg": svg, "rules": " ".join(analysis.tree.rules())}
 
 
 def _segments(panel: Panel, k: int | None) -> tuple[Segments, Json]:
-    return panel.segments(k), overview.segments(panel, k) | {"size": overview.size(panel)}
+    """The segments, and the words of the overview."""
+    weights, trade_offs = panel.study.reasons()["weight"], found(panel.study.analysis).trade_offs
+    everyone = {
+        "size": overview.size(panel),
+        "weights": [f"{name} {weight:.0%}" for name, weight in weights[weights >= 0.05].items()],
+        "tradeOffs": [str(t) for t in trade_offs if t.high - t.low < 2 * abs(t.value)],
+    }
+    return panel.segments(k), overview.segments(panel, k) | everyone
 
 
 def _free(folder: Path, name: str) -> Path:

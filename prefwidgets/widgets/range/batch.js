@@ -4,7 +4,7 @@ import { button, input, primary, quiet, table, tableRow, uploadButton } from "..
 import { fill, focusIn, h, isNew, refill } from "../shared/dom.js";
 import { latestOnly } from "../shared/kernel.js";
 import { recall, remember } from "../shared/storage.js";
-import { cellEditor, doubtList, tell } from "./changes.js";
+import { cellEditor, doubtList, tell, withDrawing } from "./changes.js";
 
 export function proposer({ kernel, open }) {
   const size = input("number", "Batch size", { min: 1, step: 1, value: 5, required: true, title: "Batch size" });
@@ -21,7 +21,7 @@ export function proposer({ kernel, open }) {
 /** One proposal's line. What is typed in it is kept by the browser, under `key`, until it is saved. */
 function pendingRow(kernel, key, { proposal, design }, { inputs, outputs }, header) {
   const editor = (column, text) => cellEditor(column, `${column.name} of proposal ${proposal}`, text);
-  const asRun = design.map((text, i) => (inputs[i].editable ? editor(inputs[i], text) : text));
+  const asRun = design.map((text, i) => withDrawing(inputs[i], text, inputs[i].editable ? editor(inputs[i], text) : text));
   const entries = outputs.map((column) => editor(column, ""));
   const boxes = [...asRun.filter((each) => each.change), ...entries];
   for (const box of boxes) box.className = entries.includes(box) ? "pw-entry" : "pw-as-run";
@@ -62,6 +62,7 @@ export function experimentsView(page) {
   const saveButton = primary("Save typed results", save);
   const download = (label, name) => quiet(label, () => kernel.download("export", { name }));
   const upload = uploadButton("Upload results", {}, (file) => tell(kernel, "upload_results", { file }));
+  const warmStart = uploadButton("Learn from an earlier campaign", {}, (file) => kernel.act("warm_start", { file }), { "data-quiet": true });
   const downloads = [download("Download sheet (xlsx)", "batch.xlsx"), download("Download sheet (CSV)", "batch.csv")];
 
   /** Enter goes on to the next result, as in a spreadsheet: saving at once would close a half-typed row. */
@@ -104,5 +105,6 @@ export function experimentsView(page) {
     fill(notes, [more, ...pending.notes].filter(Boolean).join(" "));
     if (isNew(doubts, pending.doubts)) refill(doubts, doubtList(kernel, pending.doubts));
   });
-  return { element: h("div", doubts, empty, holder, h("div.pw-row", saveButton, upload, downloads), kernel.place(), notes), show, wide: true };
+  const actions = h("div.pw-row", saveButton, upload, downloads, warmStart);
+  return { element: h("div", doubts, empty, holder, actions, kernel.place(), notes), show, wide: true };
 }

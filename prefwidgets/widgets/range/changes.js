@@ -2,6 +2,7 @@
 
 import { asOptions, button, input, select, table } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
+import { actOnTable } from "../shared/review.js";
 
 /** A box or a menu for one cell, which starts as `text`. `change()` is [] or, once it differs, [[column, text]]. */
 export function cellEditor({ name, choices, numeric }, label, text) {
@@ -10,9 +11,14 @@ export function cellEditor({ name, choices, numeric }, label, text) {
   return Object.assign(control, { change: () => (control.value.trim() === text.trim() ? [] : [[name, control.value.trim() || null]]) });
 }
 
+/** An input's cell: its molecule, if it is one, or else `plain`. */
+export function withDrawing({ drawings }, text, plain = text) {
+  return drawings?.[text] ? h("img.pw-molecule", { src: drawings[text], alt: text, title: text }) : plain;
+}
+
 /** Act, and then say what changed. */
 export async function tell(kernel, name, args) {
-  const told = await kernel.act(name, args);
+  const told = await actOnTable(kernel, name, args, "Working…");
   if (!told) return;
   const changes = told.changes.length > 0 && table("Changes", ["changed", "column", "old", "new"], told.changes);
   const kept = told.kept.length > 0 && table("Not taken", ["not taken", "column", "the study's", "the sheet's"], told.kept);

@@ -1,6 +1,6 @@
 // The views that say where the hits lie, why, and how far the model can be believed.
 
-import { asOptions, button, menu, table } from "../shared/controls.js";
+import { asOptions, button, field, fold, input, menu, table } from "../shared/controls.js";
 import { fill, h, isNew, refill } from "../shared/dom.js";
 import { latestOnly } from "../shared/kernel.js";
 import { Plot } from "./plot.js";
@@ -9,21 +9,32 @@ import { Plot } from "./plot.js";
 export function regionsView(page, showOnMap) {
   const { kernel, target } = page;
   const list = h("div.pw-regions.pw-scroll");
+  const throughout = input("checkbox", "Every design inside must be that likely", { onchange: () => show() });
+  const [strays, setPoint] = [h("form.pw-row", { onsubmit }), h("p", { role: "status" })];
+  async function onsubmit(event) {
+    event.preventDefault();
+    const stray = [...strays.querySelectorAll("input")].map((box) => [box.name, box.valueAsNumber || 0]);
+    fill(setPoint, await kernel.call("set_point", { target: target.name, stray }, "Finding the set point…"));
+  }
+  const strayBox = ([name, value]) => field(input("number", `${name} ±`, { name, value, min: 0, step: "any" }));
   const item = ({ says, test, inputs }, k) =>
     h("div.pw-region", [
       h("span.pw-badge", k + 1),
       h("div.pw-grow", h("p", says), h("p.pw-muted", `To test it, run ${test}.`)),
-      button("Map", () => showOnMap(k + 1, inputs), { "aria-label": `Show region ${k + 1} on the map` }),
+      !throughout.checked && button("Map", () => showOnMap(k + 1, inputs), { "aria-label": `Show region ${k + 1} on the map` }),
     ]);
   const show = latestOnly(async () => {
     list.ariaBusy = String(!page.resting);
+    if (!page.resting) fill(setPoint); // it was for the target as that was
     if (!page.resting) return list.hasChildNodes() || fill(list, "Finding regions…");
-    const found = await kernel.call("regions", { target: target.name });
+    const found = await kernel.call("regions", { target: target.name, throughout: throughout.checked });
     if (!found) return;
+    if (isNew(strays, found.stray)) refill(strays, found.stray.map(strayBox), h("button.pw-button", "Find the set point"));
     const warnings = found.warnings.map((text) => h("p.pw-message.pw-notice", text));
     refill(list, warnings, found.regions.length ? found.regions.map(item) : h("p", found.none));
   });
-  return { element: h("div", list), show, move: show, rest: show };
+  const recipe = fold("The design that best survives its inputs straying", strays, setPoint);
+  return { element: h("div", field(throughout), list, recipe), show, move: show, rest: show };
 }
 
 export function effectsView({ kernel }) {

@@ -3,7 +3,7 @@
 import { button, CLOSES, field, formDialog, input, quiet, REPEATS, table } from "../shared/controls.js";
 import { h, isNew, refill } from "../shared/dom.js";
 import { latestOnly } from "../shared/kernel.js";
-import { cellEditor, doubtList, tell } from "./changes.js";
+import { cellEditor, doubtList, tell, withDrawing } from "./changes.js";
 
 export function resultsView({ kernel }) {
   const doubts = h("div.pw-doubts.pw-scroll");
@@ -23,7 +23,7 @@ export function resultsView({ kernel }) {
       const values = row.values.map((text, i) => (doubted(row.id, results.outputs[i]) ? h("mark", text) : text));
       const meets = row.failed ? "failed" : row.meets.length > 0 && h("span.pw-range-hit", row.meets.join(", "));
       const change = quiet("Change…", () => changeDialog(kernel, row), { "aria-label": `Change ${row.name}` });
-      return [row.name, ...row.design, ...row.notes, meets, ...values, change];
+      return [row.name, ...row.design.map((text, i) => withDrawing(results.inputs[i], text)), ...row.notes, meets, ...values, change];
     });
     refill(holder, rows.length ? table("Results, newest first", header, rows, results.outputs.length + 1) : h("p", "There is no result yet."));
     const turn = (label, to) => to >= 0 && to < results.pages && button(label, () => show(to), REPEATS);

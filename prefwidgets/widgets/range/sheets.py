@@ -10,6 +10,7 @@ import pandas as pd
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import Feature
 from prefwidgets.domain.values import plain
+from prefwidgets.files import data_uri
 from prefwidgets.ranges.figures.marks import title
 from prefwidgets.ranges.figures.wording import (
     MOST_COLUMNS,
@@ -20,9 +21,11 @@ from prefwidgets.ranges.figures.wording import (
     single_outputs,
 )
 from prefwidgets.ranges.findings import EFFECTS, doubt_in_words, effects_table
+from prefwidgets.ranges.model.molecules import structure_svg
 from prefwidgets.ranges.results.ledger import key_of
 from prefwidgets.ranges.results.told import Told
 from prefwidgets.ranges.study import RangeStudy
+from prefwidgets.tables.roles import MEANINGS
 from prefwidgets.widgets.base import Json, without_python
 
 MOST_PENDING = 200  # in the table; the sheet has them all
@@ -44,7 +47,7 @@ def pending(study: RangeStudy) -> Json:
         for key, row, design in zip(shown.index, shown.to_dict("records"), designs, strict=True)
     ]
     inputs = [{"label": "candidate"}] * named + inputs
-    return {"inputs": inputs, "outputs": _outputs(study), "rows": rows, "doubts": doubts(study)}
+    return _columns(study, inputs, shown) | {"rows": rows}
 
 
 def results(study: RangeStudy, page: int) -> Json:
@@ -71,8 +74,8 @@ def results(study: RangeStudy, page: int) -> Json:
             chosen, designs, written.to_numpy(object)[chosen], notes.to_numpy(object), strict=True
         )
     ]
-    columns = {"inputs": inputs, "outputs": _outputs(study), "notes": [*map(str, notes)]}
-    return columns | {"rows": rows, "page": page, "pages": pages, "doubts": doubts(study)}
+    paging = {"page": page, "pages": pages}
+    return _columns(study, inputs, frame) | paging | {"rows": rows, "notes": [*map(str, notes)]}
 
 
 def cells(study: RangeStudy, result: str) -> list[Json]:
@@ -90,6 +93,14 @@ def cells(study: RangeStudy, result: str) -> list[Json]:
         found += [each | {"text": text} for each, text in zip(inputs, design, strict=True)]
     notes = _notes(data.frame)
     return found + [{"name": str(n), "label": str(n), "text": _cell(sheet[n])} for n in notes]
+
+
+def roles(study: RangeStudy) -> dict[Any, str]:
+    """What a column of a sheet can be said to hold."""
+    own = {column.name: f"the input {column.name}" for column in study.domain.columns}
+    own |= {name: f"the output {name}" for name in study.outputs}
+    own["failed"] = "which runs failed"
+    return own | {role: MEANINGS[role] for role in ("id", "note", "unused")}
 
 
 def doubts(study: RangeStudy) -> list[Json]:
@@ -145,6 +156,16 @@ def _designs(domain: Domain, rows: pd.DataFrame) -> tuple[list[Json], list[list[
     bare = [replace(feature, unit=None) for feature in features]
     values = rows[[feature.name for feature in features]].to_numpy(object)
     return inputs, [[f.show(cell) for f, cell in zip(bare, row, strict=True)] for row in values]
+
+
+def _columns(study: RangeStudy, inputs: list[Json], rows: pd.DataFrame) -> Json:
+    """What both tables have. A column of molecules gets a drawing of each of its SMILES."""
+    for column in (each for each in inputs if each.get("name") in study.molecules):
+        drawn = {text: structure_svg(text) for text in {*rows[column["name"]].dropna()}}
+        column["drawings"] = {
+            k: data_uri("image/svg+xml", v.encode()) for k, v in drawn.items() if v
+        }
+    return {"inputs": inputs, "outputs": _outputs(study), "doubts": doubts(study)}
 
 
 def _outputs(study: RangeStudy, *, curves: bool = False) -> list[Json]:

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 from hashlib import blake2s
 from typing import Any
 
@@ -18,18 +19,31 @@ from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
 from prefwidgets.tables import table_bytes
+from prefwidgets.tables.roles import Roles
 from prefwidgets.widgets.background import Background
 from prefwidgets.widgets.base import File, Json, relayed
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.range import inputs, sheets
 from prefwidgets.widgets.range.figures import describe, packed
 from prefwidgets.widgets.range.targets import new_target, reach, reshaped, with_output
+from prefwidgets.widgets.review import Review
 from prefwidgets.widgets.study_view import StudyView
 from prefwidgets.words import counted
 
 
 class RangeWidget(StudyView[RangeStudy]):
-    """Set a `RangeStudy`'s targets by hand, see where hits are likely, and run its batches."""
+    """Set a `RangeStudy`'s targets by hand, see where hits are likely, and run its batches.
+
+    Args:
+        study: The study to show. It holds all the state.
+
+    Raises:
+        ValueError: If that is not a `RangeStudy`.
+
+    Example:
+        >>> pw.RangeWidget(pw.RangeStudy({"heat": (20, 90)}, "yield"))
+        <RangeWidget: run this notebook to use it>
+    """
 
     _esm, _css = bundle(__file__)
     _reworded = staticmethod(sheets.with_run_numbers)
@@ -90,17 +104,21 @@ class RangeWidget(StudyView[RangeStudy]):
         first = next(findings.findings(study, chosen), None)
         return first and first._asdict()
 
-    def on_regions(self, target: str) -> Json:
+    def on_regions(self, target: str, throughout: bool = False) -> Json:
         study, chosen = self._fitted(), self._target(target)
-        regions = study.regions(chosen)
+        regions = study.regions(chosen, throughout=throughout)
         return {
             "regions": [
                 {"says": r.says, "test": findings.run_to_test(study, r), "inputs": [*r.limits]}
                 for r in regions
             ],
             "none": regions.advice,
+            "stray": [*findings.usual_stray(study).items()],
             "warnings": [each.says for each in findings.distrust(study, chosen) if regions],
         }
+
+    def on_set_point(self, target: str, stray: list[tuple[Any, float]]) -> str:
+        return findings.set_point_in_words(self._fitted(), self._target(target), dict(stray))
 
     def on_effects(self) -> Json:
         return sheets.effects(self._fitted())
@@ -114,6 +132,7 @@ class RangeWidget(StudyView[RangeStudy]):
         notes = [
             study.targets and study.stalled(self._target(target).name),
             findings.untried(study),
+            *findings.related_campaigns(study),
         ]
         return sheets.pending(study) | {"notes": [*filter(None, notes)]}
 
@@ -191,7 +210,15 @@ class RangeWidget(StudyView[RangeStudy]):
         return self._told(self.study.tell, typed, **{"restore": True, **answers})
 
     def on_upload_results(self, file: File, **answers: Any) -> Json:
-        return self._told(self.study.tell, file.content, name=file.name, **answers)
+        def trial(**arguments: Any) -> tuple[str, Roles | None]:
+            told = self._fork().tell(file.content, name=file.name, **arguments)
+            return f"Results: {told!r}", told.reading
+
+        accept = partial(self._told, self.study.tell, file.content, name=file.name)
+        return self._begin(Review(file, sheets.roles(self.study), trial, accept), answers)
+
+    def on_warm_start(self, file: File, **answers: Any) -> str:
+        return self._saved().warm_start(file.content, name=file.name, **answers)
 
     def on_correct(self, result: str, cells: Json) -> Json:
         if isinstance(pool := self.study.domain, Table) and pool.key_column in cells:

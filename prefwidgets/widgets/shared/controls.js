@@ -95,6 +95,7 @@ export function formDialog(kernel, title, children, label, save, ...buttons) {
   const first = /** @type {HTMLInputElement} */ (sheet.querySelector("form :is([type=text], [type=number], select, [type=submit])"));
   first.focus();
   first.select?.();
+  return sheet;
 }
 
 /** A table that scrolls inside the widget. Cells are text or elements. The last `pinned` columns stay in view. */

@@ -8,11 +8,9 @@ const HINTS = {
   choose: "A shared copy or a report holds the names and what is learned from. What is only shown stays here.",
   space: "Mark what you measure as an output. Hold an input that is not yours to choose, such as the age at testing.",
   pool: "Mark what you measure as an output. Rows in which it is blank are the ones still to try.",
-  choices: "Each row is one choice: a winner and a loser, or two options and which was chosen.",
-  rankings: "Each row is one person's ranking.",
 };
 
-export function formView({ title, rows, name, earlier, continues, losses, goal, goals, columns, survey, rater }, change) {
+export function formView({ title, rows, name, earlier, continues, losses, goal, goals, columns, survey }, change) {
   const limits = Object.entries(LIMITS[goal] ?? {});
 
   function limitBox(column, k, part, header) {
@@ -30,17 +28,15 @@ export function formView({ title, rows, name, earlier, continues, losses, goal, 
     ...(survey ? [] : [roleMenu(column, k)]),
     ...limits.map(([part, header]) => limitBox(column, k, part, header)),
   ]);
-  const raters = [[null, "as the table says"], ...columns.map((column, k) => [k, column.name])];
   const named = field(input("text", "New study", { value: name, onchange: ({ target }) => change("name", { name: target.value }) }));
   const apart = earlier && !continues && `With another goal, other inputs or other outputs this is a new study. ${earlier} stays as it is.`;
   const body = [
     h("div.pw-row", [
       menu("I want to", goals, goal, (goal) => change("goal", { goal })),
-      survey && menu("Who answered", raters, rater, (column) => change("rater", { column })),
       continues ? h("span", "It goes on with the study ", h("b", earlier), ".") : named,
     ]),
     table("Columns", ["Column", "First values", ...(survey ? [] : ["Understood as"]), ...limits.map(([, header]) => header)], cells),
-    h("p.pw-muted", apart || HINTS[goal]),
+    h("p.pw-muted", apart || (HINTS[goal] ?? "You will see how each column is read, and can change that, before anything is recorded.")),
     losses && h("p.pw-message.pw-notice", { role: "status" }, losses),
   ];
   return { title: `${title}: ${rows} ${rows === 1 ? "row" : "rows"}`, body };

@@ -1,6 +1,8 @@
 """What the user says of a table: their goal, each column's role, and the limits of the inputs."""
 
+from contextlib import suppress
 from dataclasses import asdict
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -10,6 +12,7 @@ from prefwidgets.domain.space import Interval, Space
 from prefwidgets.domain.table import Table
 from prefwidgets.domain.values import plain
 from prefwidgets.preference.imports.layouts import layouts
+from prefwidgets.ranges.model.molecules import structure_svg
 from prefwidgets.ranges.results.read import holds_results
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.widgets.start.folder import AnyStudy
@@ -27,13 +30,14 @@ ROLES = {
     "date": "Learn from it: a date",
     "boolean": "Learn from it: yes or no",
     "category": "Learn from it: a category",
+    "molecule": "Learn from it: a molecule's SMILES",
     "key": "The name of each row",
     "shown": "Only show it",
     "output": "An output that I measure",
     "cost": "What each row costs",
     "failed": "Says which experiments failed",
 }
-LEARNED = ("number", "date", "boolean", "category")
+LEARNED = ("number", "date", "boolean", "category", "molecule")
 
 
 def goal_of(study: AnyStudy) -> str:
@@ -56,6 +60,8 @@ class Form:
         names = [name for name, c in found.items() if c.kind == "name" and self._unique(name)]
         if names:  # a name in words makes a better title than an id
             self._roles[min(names, key=lambda name: table[name].dtype.kind in "if")] = "key"
+        self._unsaid = {name for name in table if "smiles" in str(name).casefold()}
+        """Those that are molecules wherever the goal allows it, until the user says otherwise."""
         self.dimensions: dict[Any, Any] = {}
         """Those that the user or the study has set: an `Interval`'s fields, or a list."""
         self.fixed: dict[Any, Any] = {}
@@ -63,8 +69,6 @@ class Form:
         self.learned_cost: Any = None
         """A study's cost column that is learned from too, and so has no role of its own."""
         self._own: dict[Any, str] = {}
-        self.rater: Any = None
-        """The column that says who answered. With None, the reader finds it."""
         survey = layouts(table)
         self.goal = "choose" if not survey else "rankings" if survey == ["rankings"] else "choices"
         if study and not (survey and goal_of(study) == "choose"):
@@ -85,7 +89,9 @@ class Form:
                 own[name] = "number" if isinstance(each, Interval) else "category"
                 self.dimensions[name] = asdict(each) if isinstance(each, Interval) else each
         if isinstance(study, RangeStudy):
-            own |= dict.fromkeys(study.outputs, "output")
+            own |= dict.fromkeys(study.outputs, "output") | dict.fromkeys(
+                study.molecules, "molecule"
+            )
             self.fixed, cost = study.fixed, study.cost
             if isinstance(cost, dict):
                 self.prices = cost
@@ -99,8 +105,14 @@ class Form:
             if "key" in own.values() if role == "key" else self.goal != "choose":
                 self._roles[name] = "shown"
         self._roles |= self._own
+        self._unsaid.clear()
 
     # Roles.
+
+    @cached_property
+    def _smiles(self) -> list[Any]:
+        """Found late, since only a specification needs RDKit loaded."""
+        return [name for name in self.table if _holds_smiles(self.table[name])]
 
     def allowed(self, name: Any) -> list[str]:
         if self.goal != "choose" and str(name).casefold() == "failed":
@@ -111,6 +123,7 @@ class Form:
             "date": kind == "date" and self.goal != "space",
             "boolean": kind == "boolean",
             "category": kind != "date",
+            "molecule": self.goal in ("space", "pool") and name in self._smiles,
             "key": self._unique(name),
             "shown": True,
             "output": self.goal != "choose"
@@ -123,7 +136,10 @@ class Form:
 
     def role(self, name: Any) -> str:
         """What was chosen, for as long as the goal allows it."""
-        if self._roles[name] in (allowed := self.allowed(name)):
+        allowed = self.allowed(name)
+        if name in self._unsaid and "molecule" in allowed:
+            return "molecule"
+        if self._roles[name] in allowed:
             return self._roles[name]
         return "shown" if "shown" in allowed else allowed[0]
 
@@ -133,6 +149,7 @@ class Form:
         if role in ("key", "cost"):
             self._roles |= dict.fromkeys(self.having(role), "shown")
         self._roles[name] = role
+        self._unsaid.discard(name)
 
     def recasts(self, feature: Feature) -> bool:
         """Whether one of the study's features would be dropped, or learned from in another way."""
@@ -179,7 +196,6 @@ class Form:
             "goal": self.goal,
             "goals": [each for each in GOALS.items() if surveys or each[0] not in SURVEYS],
             "survey": self.goal in SURVEYS,
-            "rater": None if self.rater is None else [*self.columns].index(self.rater),
             "columns": self._columns(),
         }
 
@@ -194,7 +210,7 @@ class Form:
                 "role": role,
                 "roles": [(each, ROLES[each]) for each in self.allowed(name)],
             }
-            if self.goal in ("space", "pool") and role in ("number", "boolean", "category"):
+            if self.goal in ("space", "pool") and role in LEARNED and role != "date":
                 limits = {"fixed": self.fixed.get(name)}
                 if role != "number":
                     row["choices"] = [
@@ -205,3 +221,11 @@ class Form:
                 row["limits"] = limits
             rows.append(row)
         return rows
+
+
+def _holds_smiles(column: pd.Series) -> bool:
+    """Most of it does, so that a mistyped one is named later. With no RDKit, the header says so."""
+    texts = [cell for cell in column.dropna().unique()[:10] if isinstance(cell, str)]
+    with suppress(ImportError):
+        return sum(structure_svg(text) is not None for text in texts) > len(texts) / 2
+    return "smiles" in str(column.name).casefold()

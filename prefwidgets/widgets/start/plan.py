@@ -16,7 +16,9 @@ from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.storage.log import Log
 from prefwidgets.storage.resuming import resume
 from prefwidgets.tables import errors_naming
+from prefwidgets.tables.roles import Roles
 from prefwidgets.widgets.range.inputs import check_fixed
+from prefwidgets.widgets.review import added_in_words, survey_in_words
 from prefwidgets.widgets.start.edits import RowEdits, with_keys
 from prefwidgets.widgets.start.folder import AnyStudy
 from prefwidgets.widgets.start.form import LEARNED, ROLES, SURVEYS, Form, goal_of
@@ -94,14 +96,18 @@ class Plan:
 
     # Opening.
 
+    def ask_about_repeats(self) -> None:
+        """A logbook's row that is there twice, outputs and all, may have been pasted twice."""
+        outputs = self.form.having("output")
+        if outputs and isinstance(self.source, Upload) and "skip" not in self.answers:
+            self.source.ask_about_repeats(outputs, self.form.one("key"))
+
     def begin(self, path: Path) -> tuple[AnyStudy, str]:
         """A new study, and what it took in. It is saved last, so that a refusal leaves nothing."""
         study: AnyStudy
         news = ""
         if self.form.goal in SURVEYS:
-            study = getattr(PreferenceStudy, f"from_{self.form.goal}")(
-                self._rows, **self._telling()
-            )
+            study = self._survey()
         elif self.form.goal == "choose":
             study = PreferenceStudy(self._options(), **self._arguments())
         else:
@@ -118,8 +124,7 @@ class Plan:
     def go_on(self, study: AnyStudy, edits: RowEdits | None) -> str:
         """Change a study to this plan, and say what it took in."""
         if isinstance(study, PreferenceStudy) and self.form.goal in SURVEYS:
-            add = study.add_rankings if self.form.goal == "rankings" else study.add_comparisons
-            return add(self._rows, **self._telling()).sentence
+            return self._add_answers(study)[0]
         rules = getattr(study.domain, "constraints", ())
         domain: Domain = self._table().under(rules) if edits else Space(self._space(), rules)
         log: Log[Any] = study.log
@@ -132,8 +137,22 @@ class Plan:
                 kept = {k: v for k, v in study.settings[setting].items() if k != name}
                 study.change_settings(**{setting: kept})
             return losses
-        study.change_settings(fixed=given.get("fixed"), cost=given.get("cost"))
+        study.change_settings(**{name: given.get(name) for name in ("fixed", "cost", "molecules")})
         return self._tell(study) if isinstance(self.source, Upload) else ""
+
+    def trial(self, **answers: Any) -> tuple[str, Roles | None]:
+        """What a table of answers would add, and how it would be read."""
+        self.answers = answers
+        if study := self.continued:
+            return self._add_answers(PreferenceStudy(study.log.fork()))
+        return survey_in_words(self._survey())
+
+    def _survey(self) -> PreferenceStudy:
+        return getattr(PreferenceStudy, f"from_{self.form.goal}")(self._rows, **self._telling())
+
+    def _add_answers(self, study: PreferenceStudy) -> tuple[str, Roles | None]:
+        add = study.add_rankings if self.form.goal == "rankings" else study.add_comparisons
+        return added_in_words(add(self._rows, **self._telling()))
 
     def _tell(self, study: RangeStudy) -> str:
         return f"Results: {study.tell(self._rows, **self._telling())!r}"
@@ -183,14 +202,14 @@ class Plan:
                 for each in (form.fixed, form.prices)
             )
             arguments |= {"outputs": form.having("output"), "fixed": fixed}
+            arguments["molecules"] = form.having("molecule") or None
             arguments["cost"] = form.one("cost") or prices or form.learned_cost
         return _given(arguments)
 
     def _telling(self) -> dict[str, Any]:
         reading = self.source.reading if isinstance(self.source, Upload) else {}
         key = self.form.one("key") if self.form.goal == "space" else None
-        rater = self.form.rater if self.form.goal in SURVEYS else None
-        return settled(reading | _given({"key": key, "rater": rater}), self.answers)
+        return settled(reading | _given({"key": key}), self.answers)
 
     def _options(self) -> Any:
         if self.form.goal == "space":
@@ -206,7 +225,7 @@ class Plan:
 
     def _categories(self) -> dict[Any, str]:
         """The columns that would not be taken for categories unless they were made so."""
-        names = self.form.having("category")
+        names = self.form.having("category", "molecule")
         return {
             n: "category" for n in names if self.form.columns[n].kind not in ("category", "ordered")
         }

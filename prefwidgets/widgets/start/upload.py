@@ -10,6 +10,7 @@ from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.ranges.results.quantities import WORDS
 from prefwidgets.tables import read_table
 from prefwidgets.widgets.start.folder import AnyStudy
+from prefwidgets.words import Unclear, listed
 
 
 class Upload:
@@ -20,7 +21,8 @@ class Upload:
         self.reading = {**reading, "name": name} if name != path.name else {**reading}
         # Percentages are read as they were written, since bounds are typed beside them.
         given: dict[str, Any] = {"percent": 100} | self.reading
-        self.table = read_table(path, words=WORDS, **given)
+        numbered = read_table(path, words=WORDS, numbered=True, **given)
+        self._rows, self.table = numbered.index, numbered.reset_index(drop=True)
         self.is_survey = bool(layouts(self.table))
 
     @property
@@ -39,6 +41,17 @@ class Upload:
             names |= set() if domain.numbered else {domain.key_column}
             return 2 * len(names & {*self.table}) >= len(names)
         return not isinstance(study, PreferenceStudy) and names <= {*self.table}
+
+    def ask_about_repeats(self, outputs: list[Any], key: Any) -> None:
+        rows = self.table.drop(columns=[key], errors="ignore")
+        again = self._rows[rows.duplicated() & rows[outputs].notna().any(axis=1)].tolist()
+        if again:
+            skipped = [*self.reading.get("skip", ())]
+            raise Unclear(
+                f"{self.name} has the same as an earlier row, outputs and all, in row "
+                f"{listed(again, 8, ', ')}. Is that a further run, or a slip?",
+                {"A further run": {"skip": skipped}, "A slip": {"skip": skipped + again}},
+            )
 
     def code(self) -> str:
         cells = self.table.to_numpy(object).flat

@@ -3,6 +3,7 @@
 import { button, dialog, formDialog, input, primary, quiet, select, table, uploadButton } from "../shared/controls.js";
 import { fill, focusIn, h, refill } from "../shared/dom.js";
 import { Kernel, latestOnly } from "../shared/kernel.js";
+import { actOnTable } from "../shared/review.js";
 import { visitorToken } from "../shared/storage.js";
 import { formView } from "./form.js";
 import "./widget.css";
@@ -23,7 +24,7 @@ export function render({ model, el }) {
   addEventListener("pw-change", () => kernel.withdraw("note"), { signal: kernel.signal });
 
   async function change(name, args, doing = "Reading…") {
-    const result = await kernel.act(name, args, doing);
+    const result = await actOnTable(kernel, name, args, doing);
     await draw();
     return result;
   }

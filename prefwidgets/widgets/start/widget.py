@@ -20,9 +20,10 @@ from prefwidgets.widgets.choice.widget import ChoiceWidget
 from prefwidgets.widgets.panel.widget import PanelWidget
 from prefwidgets.widgets.range.sheets import with_run_numbers
 from prefwidgets.widgets.range.widget import RangeWidget
+from prefwidgets.widgets.review import ANSWER_ROLES, Review, Reviewing
 from prefwidgets.widgets.start.edits import RowEdits
 from prefwidgets.widgets.start.folder import AnyStudy, StudyFolder
-from prefwidgets.widgets.start.form import goal_of
+from prefwidgets.widgets.start.form import SURVEYS, goal_of
 from prefwidgets.widgets.start.plan import Plan
 from prefwidgets.widgets.start.upload import Upload
 
@@ -30,8 +31,12 @@ from prefwidgets.widgets.start.upload import Upload
 def start(folder: str | Path = ".", *, visitors: bool = False) -> ipywidgets.VBox:
     """A widget that lists the studies in a folder, and makes new ones from uploaded tables.
 
-    Uploads and journals are kept in `folder`. The open study is the widget's `.study`. With
-    `visitors`, for a page that Voilà serves, each browser has a folder of its own in there.
+    Args:
+        folder: Where uploads and journals are kept.
+        visitors: Give each browser a folder of its own in there, for a page that Voilà serves.
+
+    Returns:
+        The widget. The open study is its `.study`.
     """
     return Box(Path(folder).expanduser(), visitors)
 
@@ -49,7 +54,7 @@ class Box(ipywidgets.VBox):
         return self._starter
 
 
-class Starter(Served):
+class Starter(Reviewing):
     """The top of `start`'s box. It puts the open study's own widget under itself.
 
     Its steps are the list of studies, the pick of one for an upload, the form, the edited rows and
@@ -131,10 +136,6 @@ class Starter(Served):
     def on_role(self, column: int, role: str) -> None:
         self._planned.form.set_role([*self._planned.form.columns][column], role)
 
-    def on_rater(self, column: int | None) -> None:
-        form = self._planned.form
-        form.rater = None if column is None else [*form.columns][column]
-
     def on_limit(self, column: int, part: str, value: Any) -> None:
         self._planned.form.set_limit([*self._planned.form.columns][column], part, value)
 
@@ -149,12 +150,21 @@ class Starter(Served):
         """Leave the earlier study as it is, and make a new one."""
         self._planned.earlier = self._edits = None
 
-    def on_open(self, **answers: Any) -> str | None:
+    def on_open(self, **answers: Any) -> Json | str | None:
         plan = self._planned
+        if plan.form.goal in SURVEYS and (upload := self._upload):
+            file = File(upload.name, upload.path.read_bytes())
+            review = Review(file, ANSWER_ROLES, plan.trial, self._open, upload.reading)
+            return self._begin(review, answers)
         if self._edits is None and (edits := plan.row_edits()) and edits.doubts:
             self._edits = edits
             return None
+        return self._open(**answers)
+
+    def _open(self, **answers: Any) -> str:
+        plan = self._planned
         plan.answers = answers
+        plan.ask_about_repeats()
         if study := plan.continued:
             news = plan.go_on(study, self._edits or plan.row_edits())
         else:
@@ -231,7 +241,8 @@ def _view_of(study: AnyStudy) -> tuple[Callable[[], Served], str]:
     """What makes a study's widget, and the same as Python."""
     if isinstance(study, RangeStudy):
         return partial(RangeWidget, study), "pw.RangeWidget(study)"
-    if len(study.raters) > 1:
+    imported = [answer.imported for answer in study.log.state.answers.values()]
+    if len(study.raters) > 1 or (imported and all(imported) and not study.domain.named):
         return partial(PanelWidget, Panel(study)), "pw.PanelWidget(pw.Panel(study))"
     return partial(ChoiceWidget, study), "pw.ChoiceWidget(study)"
 

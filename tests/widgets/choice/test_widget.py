@@ -108,6 +108,13 @@ def test_a_split_lists_its_answers_and_a_leaf_its_options(camper, tents, unrestr
             assert listed == {*leaves.index[leaves == node.id]}
 
 
+def test_the_ranking_is_the_studys_own(camper, call):
+    rows, ranking = call(pw.ChoiceWidget(camper), "ranking")["rows"], camper.ranking().head(25)
+    assert [(row["place"], row["label"]) for row in rows] == [*enumerate(ranking.index, 1)]
+    shown = np.array([row["utility"].split(" ± ") for row in rows], dtype=float)
+    np.testing.assert_allclose(shown, ranking[["mean", "sd"]], atol=0.005)
+
+
 def test_the_reasons_are_the_studys_own(camper, tents, call):
     pw.Respondent(tents["floor"] - tents["price"] / 100).answer(camper, 30)  # for a trade-off
     reasons = call(pw.ChoiceWidget(camper), "reasons")

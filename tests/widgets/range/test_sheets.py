@@ -61,13 +61,26 @@ def test_a_doubt_is_a_question_and_each_of_its_answers_works():
     for answer in range(2):
         widget = pw.RangeWidget(pw.RangeStudy({"x": (0.0, 1.0)}, "y"))
         widget.on_upload_results(File("a.csv", first))
+        widget.on_accept()
         asked, _ = widget._serve("upload_results", {"file": File("a.csv", edited)})
         assert "=" not in asked["error"]
         assert len(widget.study.results) == 3
         told, _ = widget._serve("settle", {"question": asked["question"], "option": answer})
-        assert "says" in told["result"]
+        assert "review" in told["result"] and len(widget.study.results) == 3
+        widget.on_accept()
         counts.add(len(widget.study.results))
     assert min(counts) == 3 < max(counts)
+
+
+def test_a_sheet_is_shown_first_and_a_column_with_another_header_gets_its_role():
+    widget = pw.RangeWidget(study := pw.RangeStudy({"x": (0.0, 1.0)}, "y"))
+    shown = widget.on_upload_results(File("a.csv", b"x,got\n0.1,4\n0.5,6\n"))["review"]
+    assert shown["layout"] is None and shown["columns"][1]["examples"] == ["4", "6"]
+    shown = widget.on_review(1, "y")["review"]
+    assert "2 new" in shown["says"] and [c["role"] for c in shown["columns"]] == ["input", "y"]
+    assert study.results.empty and study.path is None
+    widget.on_accept()
+    assert study.results["y"].tolist() == [4, 6]
 
 
 def test_a_typing_mistake_is_named_by_its_proposal(study):

@@ -99,7 +99,7 @@ def test_adding_or_dropping_an_output_keeps_the_others_tolerances(call):
 
 def test_a_target_changes_its_kind_and_keeps_its_name_and_place(call):
     study = make(pw.Ball({"u": 1.5}, 0.125, name="aim"))
-    kinds = {"at least": (1.5, None), "at most": (None, 1.5)}
+    kinds = {"window": (1.375, 1.625), "at least": (1.5, None), "at most": (None, 1.5)}
     for shape, ends in kinds.items():
         call(pw.RangeWidget(study), "reshape", target="aim", shape=shape)
         assert study.targets == [pw.Window({"u": ends}, name="aim")]
@@ -130,6 +130,28 @@ def test_a_curve_is_aimed_at_a_result(call):
         position=5,
     )
     assert study.targets[0].centre == dict(zip(names, range(15), strict=True))
+
+
+def test_inputs_are_first_held_at_the_result_nearest_the_target(call):
+    study = make(pw.Ball({"u": 1.4}, 0.01))
+    held = call(
+        widget := pw.RangeWidget(study), "nearest_design", target=widget.state()["targets"][0]
+    )
+    assert held["a"] == pytest.approx(min(study.results["a"], key=lambda a: abs(a - 0.4)))
+
+
+def test_an_outputs_largest_effect_fills_its_bar(call):
+    study = pw.RangeStudy(dict.fromkeys("ab", (0.0, 1.0)), "u", seed=0)
+    study.tell((batch := study.ask(20)).assign(u=2 * batch["a"] + batch["b"]))
+    (_, (_, first)), (_, (_, second)) = call(pw.RangeWidget(study), "effects")["rows"]
+    assert (first, second) == (1, pytest.approx(0.5, abs=0.05))
+
+
+def test_a_picked_cost_is_a_feature_of_the_choice_and_its_cheapest_hit_is_offered(call):
+    study = pw.RangeStudy({"a": (0.0, 9.0)}, "u", pw.Window({"u": (0, None)}))
+    study.tell(pd.DataFrame({"a": range(6), "u": range(6), "fee": [9, 8, 1, 7, 6, 5]}))
+    call(widget := pw.RangeWidget(study), "choose", target=None, k=2, cost="fee")
+    assert widget.choice.features.at["fee", "used"] and 1 in [*widget.choice.domain.rows["fee"]]
 
 
 def test_another_kind_of_study_is_refused():

@@ -54,8 +54,13 @@ class Person:
         (option,) = (k for k, each in enumerate(self.reply["options"]) if words in each)
         self.do("settle", question=self.reply["question"], option=option)
 
-    def open(self):
+    def open(self, **roles):
         self.do("open")
+        if review := isinstance(result := self.reply.get("result"), dict) and result["review"]:
+            names = [column["name"] for column in review["columns"]]
+            for name, role in roles.items():
+                self.do("review", column=names.index(name), role=role)
+            self.do("accept")
         return self.box.study
 
     def run_the_code(self):
@@ -197,6 +202,25 @@ def test_a_change_of_roles_says_what_would_no_longer_be_assumed_or_required(flat
     assert person.reply["result"] == losses
 
 
+@pytest.mark.parametrize(("answer", "yields"), [("further", [5, 6, 5, 7]), ("slip", [5, 6, 7])])
+def test_a_logbooks_repeated_row_is_asked_about(answer, yields):
+    person = Person(b"Log\n\nx,z,y\n1,2,5\n2,3,6\n1,2,5\n3,1,7\n").say("space", y="output")
+    assert person.open() is None and "row 6" in person.reply["error"]
+    person.answer(answer)
+    assert person.run_the_code().results["y"].tolist() == yields
+
+
+def test_a_column_of_smiles_is_learned_from_as_molecules():
+    pytest.importorskip("rdkit")
+    content = b"SMILES,pot,y\nCCO,tin,1\nCCCO,tin,2\nc1ccccc1,clay,\nCCN,clay,\n"
+    person = Person(content).say("pool", y="output")
+    assert (person.roles["SMILES"], person.roles["pot"]) == ("molecule", "category")
+    person.open()
+    assert person.run_the_code().molecules == ["SMILES"]
+    person.widget.on_roles("mixes")
+    assert person.say(SMILES="category").open().molecules == []
+
+
 def test_a_value_to_hold_must_be_within_the_inputs_range():
     person = Person(MIXES).say("space", Slump="output")
     person.limit("Water", fixed=35)
@@ -285,8 +309,7 @@ def test_a_survey_goes_in_as_it_is(content, answers, raters):
 
 def test_a_survey_is_added_to_the_study_of_its_options(flats):
     person = Person(b"who,winner,loser\np,d,a\nq,d,c\n", "votes.csv", study="flats")
-    person.widget.on_rater(0)
-    study = person.open()
+    study = person.open(who="rater")
     assert (len(study.answers), study.raters) == (4, ["p", "q"])
 
 
