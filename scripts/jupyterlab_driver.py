@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median, quantiles
@@ -248,9 +248,9 @@ def print_delays(cases: dict[str, str], delays: Callable[[Notebook, str], list[f
 def _address(server: "subprocess.Popen[bytes]", scratch: Path) -> str:
     """Wait for the server to say which port it took."""
     deadline = time.monotonic() + PATIENCE
-    while "is running at" not in (log := (scratch / "server.log").read_text()):
-        if server.poll() is not None or time.monotonic() > deadline:
-            raise RuntimeError(f"JupyterLab did not start:\n{log}")
+    while server.poll() is None and time.monotonic() < deadline:
+        with suppress(ValueError):  # the file is not there yet, or not yet written
+            (info,) = (scratch / "runtime").glob("jpserver-*.json")
+            return json.loads(info.read_text())["url"]
         time.sleep(0.2)
-    (info,) = (scratch / "runtime").glob("jpserver-*.json")
-    return json.loads(info.read_text())["url"]
+    raise RuntimeError(f"JupyterLab did not start:\n{(scratch / 'server.log').read_text()}")
