@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from prefwidgets.domain.axes import Box, inside
+from prefwidgets.domain.axes import Box, Limit, inside
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import encode
 from prefwidgets.domain.space import Space
@@ -14,10 +14,10 @@ from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.targets import Target
 
-MOST_TRIES, MOST_REPAIRS = 7, 25
+MOST_TRIES, MOST_REPAIRS = 6, 25
 MOST_LISTED, SPREAD = 20_000, 4096
 """A grid of so many designs is scored whole, as any pool is. Of more, so many are drawn."""
-FEWEST_SEEN, FEWEST_SEEN_SLOWLY = 250, 60
+FEWEST_SEEN, FEWEST_SEEN_SLOWLY = 200, 60
 """More are drawn inside a box with fewer. The second is for a space in which drawing is slow."""
 LEAST_NEW = 0.3
 """The share of a box's untried hits that must lie in no box before it."""
@@ -93,11 +93,17 @@ class DesignSpace:
 
     def _searcher(self, chance: float, throughout: bool, tried: list[Box]) -> BoxSearch:
         rng = np.random.default_rng(0)
+        drawn: list[Found] = [({}, self._whole)]
 
         def look(box: Box, known: Cloud) -> Cloud:
-            if len(seen := self._whole.within(box)) >= self._enough or not self._space:
-                return seen
-            return self._cloud(self._space.sample_inside(box, known.codes, 3 * self._enough, rng))
+            """Designs that were drawn evenly in a wider box are even in this one too."""
+            for cloud in (cloud for wider, cloud in drawn if _holds(wider, box)):
+                if len(seen := cloud.within(box)) >= self._enough or not self._space:
+                    return seen
+            assert self._space
+            codes = self._space.sample_inside(box, known.codes, 2 * self._enough, rng)
+            drawn.append((box, self._cloud(codes)))
+            return drawn[-1][1]
 
         def is_new(designs: Floats) -> Bools:
             return ~np.any([np.zeros(len(designs), bool), *(inside(b, designs) for b in tried)], 0)
@@ -150,6 +156,15 @@ def _most_useful(found: list[Found], left: Cloud) -> list[Found]:
         chosen.append(found.pop(int(np.argmax(adds))))
         left = left[~inside(chosen[-1][0], left.codes)]
     return chosen
+
+
+def _holds(wider: Box, box: Box) -> bool:
+    def within(own: Limit, limit: Limit) -> bool:
+        if isinstance(limit, list):
+            return {*own} <= {*limit}
+        return limit[0] <= own[0] and own[1] <= limit[1]
+
+    return all(j in box and within(box[j], limit) for j, limit in wider.items())
 
 
 def _ticks(space: Space, box: Box) -> list[Floats]:

@@ -23,6 +23,7 @@ from prefwidgets.ranges.targets import Target, target_from_json, targets_to_json
 from prefwidgets.words import counted
 
 USUAL_CHANCE, MOST_REGIONS = 0.8, 5
+MOST_NAMED = 20  # of an input's choices, in a sentence
 
 
 class Region:
@@ -174,6 +175,7 @@ def _values(feature: Feature, limit: Limit) -> tuple[Any, Any] | list[Any]:
 
 def _words(feature: Feature, values: tuple[Any, Any] | list[Any]) -> str:
     if isinstance(values, list):
-        return " or ".join(map(feature.show, values))
+        more = f" or {len(values) - MOST_NAMED:,} more" * (len(values) > MOST_NAMED)
+        return " or ".join(map(feature.show, values[:MOST_NAMED])) + more
     low, high = map(feature.show, values)
     return high if low == high else f"{low.removesuffix(f' {feature.unit}')} to {high}"
