@@ -141,7 +141,9 @@ class Space(Domain):
     def offers(self, options: Sequence[Option]) -> Bools:
         points = self.codes_of(options)
         low, high = np.array([(axis.lo, axis.hi) for axis in self.axes]).T
-        inside = np.isclose(points, points.clip(low, high), rtol=1e-9, atol=0).all(axis=1)
+        blank = [dict(each).get(f.name) is None for each in options for f in self.features]
+        within = np.isclose(points, points.clip(low, high), rtol=1e-9, atol=0)
+        inside = (within | np.array(blank, dtype=bool).reshape(points.shape)).all(axis=1)
         rules = [rule.as_made() for rule in self._rules]
         inside[inside] = meeting(rules, self.frame(points[inside]))
         return np.asarray(inside)

@@ -45,6 +45,8 @@ def findings(study: RangeStudy, target: Ball | Window) -> Iterator[Finding]:
     if not study.informs(target):
         yield Finding("experiments", "The model starts once there are two results.", warns=False)
         return
+    if hidden := study.data.beyond_detection(target):
+        yield Finding("results", hidden)
     yield from distrust(study, target)
     if target in study.targets and (stalled := study.stalled(target.name)):
         yield Finding("experiments", stalled)
@@ -134,7 +136,8 @@ def regions_table(study: RangeStudy, regions: list[Region]) -> pd.DataFrame:
 
 def usual_stray(study: RangeStudy) -> dict[Any, float]:
     """A round fiftieth of each free number's range: what to offer for `set_point`."""
-    free = [f for f in study.domain.features if f.kind == "number" and f.name not in study.fixed]
+    held = {*study.fixed, *study.data.never_varied}
+    free = [f for f in study.domain.features if f.kind == "number" and f.name not in held]
     return {f.name: float(f"{(f.high - f.low) / 50:.1g}") for f in free if not f.log}
 
 

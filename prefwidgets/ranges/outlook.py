@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.domain.features import as_frame, to_codes
+from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model.forecast import Forecast
+from prefwidgets.ranges.model.molecules import require_smiles
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
 from prefwidgets.ranges.proposing import fit_surrogate
 from prefwidgets.ranges.results.checks import far_out
@@ -34,17 +36,19 @@ class LatestFit:
         return self._fitted[0]
 
     def news(self, data: Measurements) -> str | None:
-        """A warning about the values that the model sets aside, once for each."""
+        """A warning about values that are set aside, and limits that hide hits: once for each."""
         rows, columns = np.nonzero(self.of(data).outliers)
         cells = zip(data.order[rows], columns, strict=True)
         odd = [f"{data.outputs[j]} = {data.values[i, j]:g} in {data.names[i]}" for i, j in cells]
-        if not (odd := [each for each in odd if each not in self._mentioned]):
-            return None
-        self._mentioned.update(odd)
-        return (
-            f"The model sets aside {listed(odd, 5)}, which the other results contradict. See "
-            "`outliers()`, and `correct`, `remove` or `confirm` each. A hit is proposed again."
-        )
+        hidden = filter(None, map(data.beyond_detection, data.targets))
+        odd, said = ([s for s in each if s not in self._mentioned] for each in (odd, hidden))
+        self._mentioned.update(odd, said)
+        if odd:
+            said.append(
+                f"The model sets aside {listed(odd, 5)}, which the other results contradict. See "
+                "`outliers()`, and `correct`, `remove` or `confirm` each. A hit is proposed again."
+            )
+        return " ".join(said) or None
 
 
 def designs(data: Measurements, rows: Rows | None) -> pd.DataFrame:
@@ -55,6 +59,18 @@ def designs(data: Measurements, rows: Rows | None) -> pd.DataFrame:
         return data.domain.frame_of([*data.domain.positions], pd.Index([]))
     frame = as_frame(rows)
     return frame.assign(**{name: value for name, value in data.fixed.items() if name not in frame})
+
+
+def to_unit(data: Measurements, frame: pd.DataFrame) -> Floats:
+    """A molecule may be any that is valid, though a space refuses other unlisted choices."""
+    features, checked = data.domain.features, frame
+    for each in (f for f in features if f.name in data.molecules and f.name in frame):
+        require_smiles(each.name, frame[each.name].dropna().unique())
+        checked = checked.assign(
+            **{each.name: frame[each.name].notna().map({True: each.levels[0]})}
+        )
+    codes = data.domain.codes_in(checked)
+    return data.encoded(codes if checked is frame else to_codes(features, frame), lambda: frame)
 
 
 def pending(data: Measurements, surrogate: Surrogate) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.cost import Cost, costs
+from prefwidgets.ranges.results.ledger import identity
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.targets import Target
 
@@ -32,7 +33,7 @@ def pick_portfolio(
     hits, rows = find_hits(data, targets)
     designs, cost = [data.designs[row] for row in rows], data.cost if cost is None else cost
     wanted = data.domain.offers(designs)
-    options = [*map(data.domain.option, compress(designs, wanted))]
+    options = [*map(identity, compress(designs, wanted))]
     wanted[wanted] = ~pd.Series(options, dtype=object).duplicated().to_numpy()
     hits, points = hits[wanted], data.points[rows][wanted]
     if cost is None or hits.empty:

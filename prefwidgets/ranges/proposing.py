@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,8 @@ from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.cost import Cost, costs
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.inputs import Inputs
+from prefwidgets.ranges.model.limits import originals
+from prefwidgets.ranges.model.molecules import same_molecules
 from prefwidgets.ranges.model.surrogate import Progress, Structure, Surrogate, TrainingData
 from prefwidgets.ranges.results.ledger import Proposal
 from prefwidgets.ranges.results.measurements import Measurements
@@ -21,7 +25,7 @@ from prefwidgets.ranges.search.acquisitions import Objective
 from prefwidgets.ranges.search.batch import choose
 from prefwidgets.ranges.search.candidates import Candidates, candidates_for
 from prefwidgets.ranges.search.progress import Levels, describe_stall
-from prefwidgets.ranges.search.worth import Observations
+from prefwidgets.ranges.search.utility import Observations
 from prefwidgets.ranges.settings import descriptors_from_json
 from prefwidgets.ranges.targets import Target
 
@@ -41,8 +45,10 @@ def fit_surrogate(
         fixed[held] = data.points[data.at_fixed.argmax(), held]
     structure = Structure(inputs, data.outputs, fixed, data.flat_sd, data.correlated)
     own = structure.placed(data.points)
-    if not data.domain.finite and not (old := np.isnan(data.codes).any(1)).all():
-        own[old, -1] = 1  # they are from before the space gained an input
+    if not data.domain.finite and (blank := np.isnan(data.codes)).any():
+        own[blank.any(1), -1] = 1  # they are from before the space gained an input
+        for j in np.flatnonzero(blank.all(0)).tolist():
+            structure = replace(structure, inputs=structure.inputs.without(features[j].name))
     others = [np.insert(c.points, len(fixed), k, axis=1) for k, c in enumerate(data.earlier, 2)]
     campaigns = [data, *data.earlier]
 
@@ -75,6 +81,7 @@ def propose(
     pending = [ledger.proposals[number].design for number in ledger.pending]
     rng = np.random.default_rng([seed, len(ledger.proposals)])
     taken = [*(data.taken if domain.finite else data.designs), *pending]
+    taken += _respelled(data, taken) if domain.finite else []
     repeats = to_repeat(data, surrogate)[: n if acquisition != "random" else 0]
     candidates = candidates_for(domain, taken, min(n, LARGEST_BATCH + 1), rng)
     n = min(n - len(repeats), len(candidates.points))
@@ -103,6 +110,22 @@ def propose(
         )
         for i, (design, k) in enumerate(chosen)
     ]
+
+
+def _respelled(data: Measurements, taken: list[Any]) -> list[Any]:
+    """The rows of a pool that differ from these only in how a molecule is written."""
+    pool = data.domain
+    same = {
+        j: same_molecules(f.levels) for j, f in enumerate(pool.features) if f.name in data.molecules
+    }
+    if not (firsts := {j: each.argmax(1) for j, each in same.items() if each is not None}):
+        return []
+    codes = np.nan_to_num(pool.codes_of([*pool.positions]), nan=-1)
+    for j, first in firsts.items():
+        codes[:, j] = np.append(first, -1)[codes[:, j].astype(np.intp)]
+    original = originals(codes)
+    run = original[[pool.positions[key] for key in taken]]
+    return [*compress(pool.positions, np.isin(original, run))]
 
 
 def to_repeat(data: Measurements, surrogate: Surrogate) -> list[tuple[int, int]]:

@@ -32,6 +32,11 @@ def find_set_point(
     data.domain.check_can_ask()
     if not data.informs(target):
         raise ValueError("A set point takes two results or more. Run a first batch with ask().")
+    for name in (name for name in data.never_varied if stray.get(name)):
+        raise ValueError(
+            f"No result shows what {name!r} does, since it has never been varied. Run some designs "
+            "at other values of it, or leave it out."
+        )
     candidates = candidates_for(data.offer, [], 1, np.random.default_rng(0))
     # An amount cannot stray below nothing.
     least = [f.low / 1e3 if f.log else 0 if f.low >= 0 else -np.inf for f in features]

@@ -166,7 +166,7 @@ class RangeState(State):
 
     def keys_in_use(self) -> Collection[Option]:
         waiting = [self.ledger.proposals[number].design for number in self.ledger.pending]
-        return [*self.data.taken, *waiting] if self.domain.finite else self.data.designs
+        return [*self.data.taken, *waiting] if self.domain.finite else []
 
     def summary(self) -> str:
         told, earlier = len(self.ledger.results), sum(len(c.results) for c in self.warm_starts)

@@ -24,7 +24,6 @@ from prefwidgets.ranges.explanation.effects import find_effects, firm_inputs
 from prefwidgets.ranges.explanation.regions import USUAL_CHANCE, Regions, find_regions
 from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.forecast import Forecast
-from prefwidgets.ranges.model.molecules import require_smiles
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
 from prefwidgets.ranges.portfolio import find_hits, pick_portfolio
 from prefwidgets.ranges.results.edits import ResultsSheet, failures, withdrawals
@@ -510,7 +509,7 @@ class RangeStudy(Study[RangeState]):
 
     def effects(self) -> pd.DataFrame:
         """Input by output: the sd of each output, in its own units, as one input is varied."""
-        return find_effects(self.data.domain, self.surrogate)
+        return find_effects(self.data, self.surrogate)
 
     def check(self) -> ModelCheck:
         """Whether the model can be believed: a verdict on each output, and on its chances."""
@@ -762,11 +761,7 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If a row lacks an input or holds an impossible value.
         """
-        data = self.data
-        frame = outlook.designs(data, rows)
-        for name in frame.columns.intersection(data.molecules):
-            require_smiles(name, frame[name].dropna().unique())
-        return data.encoded(data.domain.codes_in(frame), lambda: frame)
+        return outlook.to_unit(self.data, outlook.designs(self.data, rows))
 
     def informs(self, target: Target) -> bool:
         """Whether there is enough to go on: two or more values of each of the target's outputs."""

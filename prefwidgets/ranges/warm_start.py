@@ -6,6 +6,7 @@ from typing import Any, TypeGuard, Unpack
 
 import pandas as pd
 
+from prefwidgets.domain.constraints import Fixed
 from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath
 from prefwidgets.ranges.results.ledger import Result, tell_record
@@ -26,10 +27,14 @@ def is_journal(source: Any, name: str | None) -> TypeGuard[FilePath | bytes]:
 
 
 def as_table(earlier: Measurements, data: Measurements) -> pd.DataFrame:
-    """Another study's results. An input that it did not have is blank."""
+    """Another study's results. An input that it did not have is blank.
+
+    Of an input that it held fixed and this study lacks, only the fixed value is of use.
+    """
     names = [feature.name for feature in data.domain.features]
     lacking = [name for name in names if name not in earlier.frame]
-    rows = earlier.frame.reset_index(drop=True)
+    held = Fixed({name: value for name, value in earlier.fixed.items() if name not in names})
+    rows = earlier.frame[held.holds(earlier.frame)].reset_index(drop=True)
     rows = rows.assign(**dict.fromkeys(lacking if lacking != names else ()))
     rows.attrs["units"] = earlier.units
     return rows
@@ -41,7 +46,9 @@ def warm_start_record(
     """Only the inputs and the outputs are kept. Notes, keys and proposal numbers are not."""
     domain, names = data.domain, [feature.name for feature in data.domain.features]
     optional = [*names, *data.outputs, "failed", *filter(None, [domain.key_column])]
-    frame = match_columns(load(data, source, [], **reading)[0], [], optional=optional)
+    frame = load(data, source, [], **reading)[0]
+    frame.attrs = getattr(source, "attrs", {}) | frame.attrs  # a DataFrame's units
+    frame = match_columns(frame, [], optional=optional)
     if frame.columns.intersection(data.outputs).empty:
         raise ValueError(
             f"The earlier campaign has none of the outputs {data.outputs[:10]}. Rename its columns."

@@ -132,7 +132,7 @@ def test_the_fitted_objective_is_the_marginal_likelihood_of_gpytorchs_kernels(la
     gaps = []
     for z in rng.normal(size=(3, family.size)):
         k = family.at(z)
-        covariance = k.signal * matern(k.bent(x) * np.sqrt(k.weights / 5)) + 0.5
+        covariance = k.signal * matern(k.warped(x) * np.sqrt(k.weights / 5)) + 0.5
         for j, variance in enumerate(k.main_effects[0]):
             covariance += variance * matern(x[:, [j]] / k.main_lengthscale)
         theirs = multivariate_normal(cov=covariance + k.noise * np.eye(20)).logpdf(y)

@@ -41,12 +41,24 @@ def test_resuming_with_more_inputs_and_outputs_keeps_the_results(lab, values):
     study = pw.RangeStudy(lab.space | {"c": values}, ["y", "z", "w"], path="s.jsonl")
     pd.testing.assert_frame_equal(study.results[[*old.results]], old.results)
     assert study.results[["c", "w"]].isna().all(axis=None) and len(study.hits()) >= 2
-    assert study.pending["probability"].item() > 0.5
+    ends = study.probability({"a": 0.5, "b": 0.5, "c": [*values]})["line"]
+    assert ends[0] == ends[1] and 0 < ends[0] < 0.8 and len(study.portfolio(2)) == 2
+    assert study.effects()["y"].isna().tolist() == [False, False, True]
     study.tell(lab.measure(study.pending).assign(c=values[0], w=1))
     study.tell(lab.measure(study.ask(4)).assign(w=2))
+    assert study.probability({"a": 0.5, "b": 0.5, "c": values[0]})["line"].item() > 0.5
     study.correct(0, c=values[1])
     assert study.results["c"].count() == 6 and len(study.portfolio(2)) == 2
     assert "Regions" in report_html(pw.load("s.jsonl"))
+
+
+def test_notes_are_read_as_results_are_and_one_that_cannot_be_is_not_guessed(lab):
+    study, notes = lab.study(0), {"t": ["20", "1.5 h", "long", None], "w": ["<2", "3", 4, None]}
+    study.tell(lab.measure(lab.designs(4)).assign(**notes))
+    study.add_input("t", pw.Interval(0, 99, unit="min"), so_far=5)
+    study.add_output("w")
+    assert study.results["t"].fillna(-1).tolist() == [20, 90, -1, 5]
+    assert study.results["w"][1:3].tolist() == [3, 4] and study.results["limit_w"][0] == "<2"
 
 
 def test_a_pool_gains_an_input_as_a_column(lab):

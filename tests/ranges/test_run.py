@@ -15,10 +15,11 @@ def simulate(design):
 
 
 def test_a_run_finds_hits_and_shows_progress(lab, capsys):
-    study = lab.study(told=0)
-    assert len(study.run(simulate, 5, batch=3)) == 15 and len(study.hits()) >= 8
+    studies = [lab.study(told=0, seed=seed) for seed in range(5)]
+    assert all(len(study.run(simulate, 5, batch=3)) == 15 for study in studies)
+    assert sum(len(study.hits()) for study in studies) >= 5 * 8
     assert "5/5" in capsys.readouterr().err
-    assert len(study.run(simulate, 5, batch=3)) == 30
+    assert len(studies[0].run(simulate, 5, batch=3)) == 30
 
 
 def test_the_order_in_which_results_return_changes_nothing(lab):

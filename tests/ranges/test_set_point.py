@@ -48,3 +48,10 @@ def test_a_set_point_keeps_to_the_constraints_and_the_fixed_values(lab):
 def test_a_bad_stray_names_the_cause(stray, message):
     with pytest.raises(ValueError, match=message):
         pw.RangeStudy(SPACE, "y", GOOD).set_point(stray)
+
+
+def test_an_input_that_was_never_varied_is_promised_nothing():
+    study = pw.RangeStudy(SPACE | {"time": (0, 9)}, "y", GOOD)
+    study.tell(POOL[::9].assign(time=4, y=POOL["heat"] / 60))
+    with pytest.raises(ValueError, match="never been varied"):
+        study.set_point({"time": 1})

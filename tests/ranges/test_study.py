@@ -89,6 +89,12 @@ def test_a_discrete_space_runs_out_only_at_its_last_design():
     assert len(study.ask(5)) == 3 and study.ask(1).empty
 
 
+def test_a_design_that_was_told_with_a_rounding_error_is_not_proposed():
+    study = RangeStudy({"c": [0.7, 0.8, 0.9]}, "y")
+    study.tell({"c": 0.7 + 0.1, "y": 1})
+    assert sorted(study.ask(3)["c"]) == [0.7, 0.9]
+
+
 def test_an_output_is_never_a_feature_and_names_are_shown(lab):
     pool = lab.measure(lab.pool()).assign(smiles=lambda rows: "C" + rows.index)
     study = lab.study(options=pool)

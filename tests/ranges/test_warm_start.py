@@ -98,3 +98,22 @@ def test_a_bad_warm_start_names_the_cause_and_changes_nothing(earlier, message):
     with pytest.raises(ValueError, match=message):
         study.warm_start(study if earlier is None else earlier)
     assert not study.can_undo
+
+
+@pytest.mark.parametrize("factor", [0.01, 100])
+def test_a_campaign_on_another_scale_lends_its_shape_and_overrules_nothing(factor):
+    study = pw.RangeStudy(POOL, "y", TOP)
+    study.tell(POOL.assign(y=Y).sample(6, random_state=0))
+    alone = (study.predict()[0]["y"] - Y).abs().mean()
+    study.warm_start(OLD.assign(y=factor * OLD["y"]))
+    assert study.outliers().empty and (study.predict()[0]["y"] - Y).abs().mean() < 0.7 * alone
+
+
+def test_a_studys_units_are_converted_and_its_other_fixed_values_left_out():
+    old = pw.RangeStudy({"t": pw.Interval(0, 3, unit="h"), "age": [7, 28]}, "y", fixed={"age": 28})
+    hours = np.linspace(0, 3, 10)
+    old.tell(pd.DataFrame({"t": [*hours, 1], "age": [28] * 10 + [7], "y": [*hours, 9]}))
+    study = pw.RangeStudy({"t": pw.Interval(0, 180, unit="min")}, "y")
+    assert "10 earlier results" in study.warm_start(old)
+    study.tell(pd.DataFrame({"t": [30, 60, 150], "y": [0.5, 1, 2.5]}))
+    assert study.predict({"t": 120})[0]["y"].item() == pytest.approx(2, abs=0.1)

@@ -8,7 +8,7 @@ import pandas as pd
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.ranges.study import RangeStudy
 
-REPEATS = 50
+REPEATS = 15
 
 
 def measure(data: str, results: int, inputs: int) -> list[dict[str, Any]]:

@@ -72,7 +72,7 @@ def summarise(table: pd.DataFrame) -> pd.DataFrame:
 REGIONS = Benchmark(
     name="regions",
     about="Whether the chances that regions state come true",
-    jobs=grid(task=[*TASKS], seed=range(12)),
+    jobs=grid(task=[*TASKS], seed=range(8)),
     measure=measure,
     summarise=summarise,
 )

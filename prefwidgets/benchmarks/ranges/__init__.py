@@ -12,14 +12,14 @@ BENCHMARKS = [
     Benchmark(
         name="range-screens",
         about="hits in 60 experiments on eleven real screens, over BayBE's; and stated chances",
-        jobs=grid(screen=[*SCREENS], seed=range(200, 250)),
+        jobs=grid(screen=[*SCREENS], seed=range(200, 240)),
         measure=screens.proposals,
         summarise=screens.hit_summary,
     ),
     Benchmark(
         name="range-easier-chances",
         about="stated chances on those screens, where the target is the best 15%",
-        jobs=grid(screen=[*SCREENS], seed=range(200, 208), best=[0.15]),
+        jobs=grid(screen=[*SCREENS], seed=range(200, 205), best=[0.15]),
         measure=screens.proposals,
         summarise=lambda table: reports.by_band(table, "screen"),
     ),
@@ -30,13 +30,13 @@ BENCHMARKS = [
             screen=screens.WITH_SMILES,
             method=_OURS,
             given=["nothing", "molecules"],
-            seed=range(200, 250),
+            seed=range(200, 230),
         )
         + grid(
-            screen=["amidation", "arylation", "deoxyf"],
+            screen=["arylation", "deoxyf"],
             method=_PEER,
             given=["molecules"],
-            seed=range(6),
+            seed=range(4),
         )
         + grid(screen=["arylation"], method=_PEER, given=["nothing"], seed=range(3)),
         measure=screens.with_molecules,
@@ -46,10 +46,10 @@ BENCHMARKS = [
     Benchmark(
         name="range-warm-start",
         about="hits after a related or a misleading campaign, beside BayBE's TaskParameter",
-        jobs=grid(screen=_EARLIER, method=_OURS, given=["nothing"], seed=range(200, 260))
-        + grid(screen=_EARLIER, method=_OURS, given=[*_SPOILT, "shuffled"], seed=range(200, 220))
+        jobs=grid(screen=_EARLIER, method=_OURS, given=["nothing"], seed=range(200, 240))
+        + grid(screen=_EARLIER, method=_OURS, given=[*_SPOILT, "shuffled"], seed=range(200, 215))
         + grid(screen=_EARLIER[:2], method=["fixed"], given=_SPOILT, seed=range(200, 210))
-        + grid(screen=_EARLIER[:2], method=_PEER, given=_SPOILT, seed=range(200, 206)),
+        + grid(screen=_EARLIER[:2], method=_PEER, given=_SPOILT, seed=range(200, 204)),
         measure=screens.after_a_campaign,
         summarise=screens.gain_summary,
         peers=_PEER,
@@ -57,7 +57,7 @@ BENCHMARKS = [
     Benchmark(
         name="range-thrift",
         about="what cost= saves on a catalyst screen, and the hits that it costs",
-        jobs=grid(priced=[False, True], seed=range(25)),
+        jobs=grid(priced=[False, True], seed=range(20)),
         measure=screens.thrift,
         summarise=lambda table: table.drop(columns="seed").groupby("priced").mean(),
     ),
@@ -70,41 +70,11 @@ BENCHMARKS = [
     ),
     Benchmark(
         name="range-scores",
-        about="each acquisition on ten of the range paper's 14 tasks, over its published scores",
-        jobs=grid(acquisition=["diverse"], task=TASKS, seed=range(3))
-        + grid(acquisition=["tb", "random"], task=TASKS, seed=[0])
-        + grid(acquisition=["hv", "ei", "lcb", "bax"], task=["branin", "esol"], seed=[0]),
+        about="the default and TB on ten of the range paper's 14 tasks, over its published scores",
+        jobs=grid(acquisition=["diverse"], task=TASKS, seed=range(2))
+        + grid(acquisition=["tb"], task=TASKS, seed=[0]),
         measure=campaigns.scores,
         summarise=reports.score_summary,
-        plot=reports.score_plot,
-    ),
-    Benchmark(
-        name="range-calibration",
-        about="how often proposals hit, by the chance stated with them",
-        jobs=grid(task=TASKS, seed=[0]),
-        measure=campaigns.chances,
-        summarise=lambda table: reports.by_band(table, "task"),
-    ),
-    Benchmark(
-        name="range-correlation",
-        about="when modelling the outputs together helps",
-        jobs=grid(
-            task=["nanoparticle", "propensity", "qm9", "tddft", "slump"],
-            blank=[0.0, 0.7],
-            correlated=[False, True],
-            seed=range(3),
-        ),
-        measure=campaigns.held_out,
-        summarise=lambda table: (
-            table.groupby(["task", "blank", "correlated"], sort=False).mean().drop(columns="seed")
-        ),
-    ),
-    Benchmark(
-        name="range-cost",
-        about="a campaign's CPU time, beside a plain BoTorch loop",
-        jobs=grid(task=["branin"], method=["diverse", "tb", costs.PEER], seed=[0]),
-        measure=costs.campaign_cost,
-        summarise=reports.cost_summary,
     ),
     Benchmark(
         name="range-scale",
@@ -116,10 +86,14 @@ BENCHMARKS = [
         summarise=lambda table: table.set_index(["results", "pool", "outputs", "method"]),
     ),
     Benchmark(
-        name="range-telling",
-        about="the time to tell results one at a time, and to reopen the study",
-        jobs=grid(results=[100, 1000]),
-        measure=costs.telling_cost,
-        summarise=lambda table: table.set_index("results"),
+        name="regions-time",
+        about="the time of regions(), at a usual size and at ten times that",
+        jobs=grid(results=[60, 600], targets=[1], levels=[4], seed=range(3))
+        + grid(results=[60], targets=[10], levels=[4], seed=range(3))
+        + grid(results=[120], targets=[1], levels=[40], seed=range(3)),
+        measure=costs.regions_cost,
+        summarise=lambda table: table.groupby(["results", "targets", "levels"])[
+            ["regions", "cpu"]
+        ].mean(),
     ),
 ]

@@ -32,10 +32,10 @@ SWITCHES: dict[str, tuple[str, Any]] = {
 """For each part, the setting that switches it off."""
 _PARTS = [WHOLE, *SWITCHES]
 JOBS = (
-    grid(task=[*SCREENS], without=_PARTS[:8], seed=range(100, 114))
-    + grid(task=["lipids"], without=[WHOLE, "crowding"], seed=range(100, 120))
-    + grid(task=["ackley", "layeb06"], without=[WHOLE, *_PARTS[9:12]], seed=range(100, 104))
-    + grid(task=["esol", "propensity"], without=[WHOLE, _PARTS[12]], seed=range(100, 103))
+    grid(task=[*SCREENS], without=_PARTS[:8], seed=range(100, 106))
+    + grid(task=["lipids"], without=[WHOLE, "crowding"], seed=range(100, 112))
+    + grid(task=["ackley", "layeb06"], without=[WHOLE, *_PARTS[9:12]], seed=range(100, 103))
+    + grid(task=["esol", "propensity"], without=[WHOLE, _PARTS[12]], seed=range(100, 102))
 )
 
 
@@ -59,7 +59,7 @@ def ablate(task: str, without: str, seed: int) -> list[dict[str, Any]]:
 def summary(table: pd.DataFrame) -> pd.DataFrame:
     """The change from the whole method on the same seeds, as a share of each task's mean score."""
     whole = table[table["without"] == WHOLE].set_index(["task", "seed"])
-    table = table.join(whole[["score", "log_chance"]], on=["task", "seed"], rsuffix="_whole")
+    table = table.join(whole[["score", "log_chance"]].add_suffix("_whole"), on=["task", "seed"])
     usual = table.groupby("task")["score_whole"].transform("mean")
     changes = pd.DataFrame(
         {

@@ -5,19 +5,15 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from multiprocessing import get_context
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import process_time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from prefwidgets.benchmarks.ranges.campaigns import scores
-from prefwidgets.benchmarks.ranges.tasks import ROUNDS, SURFACES, balls
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.study import RangeStudy
-from prefwidgets.ranges.targets import Ball
+from prefwidgets.ranges.targets import Ball, Window
 from prefwidgets.threads import one_thread
 
 PEER = "plain BoTorch"
@@ -59,21 +55,6 @@ class Peer:
         return torch.cat([point for point, _ in best]).numpy()
 
 
-def campaign_cost(task: str, method: str, seed: int, rounds: int = ROUNDS) -> list[dict[str, Any]]:
-    """The score and CPU seconds of one campaign on a surface."""
-    if method != PEER:
-        [row] = scores(task, method, seed, rounds=rounds)
-        return [{"score": row["score"], "cpu": row["cpu"]}]
-    surface, targets, peer = SURFACES[task], balls(task), Peer(seed)
-    start, columns = process_time(), [*surface.options]
-    results = surface.measure(surface.start(seed))
-    for _ in range(rounds):
-        points = peer.ask(results[columns].to_numpy(), results[["y"]].to_numpy(), targets)
-        results = pd.concat([results, surface.measure(pd.DataFrame(points, columns=columns))])
-    cpu, results = process_time() - start, results.reset_index(drop=True)
-    return [{"score": np.mean(surface.scores(results, targets, rounds)), "cpu": cpu}]
-
-
 def ask_cost(results: int, pool: int, outputs: int, method: str) -> list[dict[str, Any]]:
     """CPU seconds and peak memory of a first `ask(5)`, fit included, in a process of its own."""
     # A spawned process would inherit its parent's peak memory; a forked one starts its own.
@@ -81,18 +62,19 @@ def ask_cost(results: int, pool: int, outputs: int, method: str) -> list[dict[st
         return [executor.submit(_ask_once, results, pool, outputs, method).result()]
 
 
-def telling_cost(results: int) -> list[dict[str, Any]]:
-    """CPU seconds to tell made-up results one at a time to a saved study, and to reopen it."""
-    rows = pd.DataFrame(np.random.default_rng(0).random((results, 5)), columns=[*"abcyz"])
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "study.jsonl")
-        study = RangeStudy(dict.fromkeys("abc", (0.0, 1.0)), ["y", "z"], path=path, seed=0)
-        start = process_time()
-        for row in rows.to_dict("records"):
-            study.tell(row)
-        told = process_time()
-        RangeStudy.load(path)
-        return [{"tell": told - start, "reopen": process_time() - told}]
+def regions_cost(results: int, targets: int, levels: int, seed: int) -> list[dict[str, Any]]:
+    """CPU seconds to find and word the regions of a made-up process, once the model is fitted."""
+    rng, names = np.random.default_rng(seed), [f"m{k}" for k in range(levels)]
+    x = pd.DataFrame(rng.random((results, 4)), columns=[*"abcd"])
+    which, noise = rng.integers(levels, size=results), rng.normal(0, 0.04, (2, results))
+    y = np.sin(3 * x["a"]) + x["b"] * x["c"] + rng.normal(0, 0.2, levels)[which] + noise[0]
+    windows = [Window({"y": (0.8 + k / 30, 1.4 + k / 30), "z": (0.5, 1.1)}) for k in range(targets)]
+    study = RangeStudy(dict.fromkeys(x, (0.0, 1.0)) | {"m": names}, ["y", "z"], windows, seed=0)
+    study.tell(x.assign(m=np.take(names, which), y=y, z=x["d"] + x["a"] / 2 + noise[1]))
+    study.fit()
+    start = process_time()
+    said = [region.says for region in study.regions()]
+    return [{"regions": len(said), "cpu": process_time() - start}]
 
 
 def _ask_once(results: int, pool: int, outputs: int, method: str) -> dict[str, Any]:

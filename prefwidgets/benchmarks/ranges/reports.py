@@ -2,12 +2,9 @@
 
 from contextlib import suppress
 
-import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from scipy.stats import gmean
 
-from prefwidgets.benchmarks.ranges.costs import PEER
 from prefwidgets.benchmarks.ranges.tasks import TOLERANCE
 from prefwidgets.datasets.pools import load_published_scores
 from prefwidgets.datasets.sources import DataUnavailable
@@ -52,22 +49,6 @@ def score_summary(table: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([rows, overall.assign(task="all").set_index("task", append=True)])
 
 
-def score_plot(table: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(9, 4), layout="constrained")
-    axes = figure.subplots()
-    tasks = [*table["task"].unique()]
-    best = published().query("tolerance == @TOLERANCE").groupby("task")["published"].max()
-    axes.bar(tasks, best.reindex(tasks), color="0.85", label="best published")
-    for k, (name, runs) in enumerate(table.groupby("acquisition", sort=False)):
-        score = runs.groupby("task")["score"].agg(["mean", "sem"]).reindex(tasks)
-        places = np.arange(len(tasks)) + 0.11 * (k - 3)
-        axes.errorbar(places, score["mean"], score["sem"], fmt="osD^v<x"[k], ms=4, label=name)
-    axes.set_ylabel("score (mean ± standard error)")
-    axes.tick_params("x", labelsize=9)
-    figure.legend(loc="outside upper center", ncols=8, frameon=False)
-    return figure
-
-
 def by_band(table: pd.DataFrame, group: str) -> pd.DataFrame:
     """For each group and for all, by stated chance: the proposals, its mean, and their hits."""
     table = pd.concat([table, table.assign(**{group: "all"})], ignore_index=True)
@@ -78,9 +59,3 @@ def by_band(table: pd.DataFrame, group: str) -> pd.DataFrame:
     )
     wide = rows.unstack().sort_index(axis=1, level=1)
     return wide.set_axis([*map(" ".join, wide.columns)], axis=1)
-
-
-def cost_summary(table: pd.DataFrame) -> pd.DataFrame:
-    rows = table.groupby(["task", "method"], sort=False)[["score", "cpu"]].mean()
-    peer = table[table["method"] == PEER].groupby("task")["cpu"].mean()
-    return rows.assign(cpu_over_peer=rows["cpu"].div(peer, level="task"))

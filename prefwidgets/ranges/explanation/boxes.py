@@ -82,9 +82,9 @@ class BoxSearch:
     def _surplus(self, cloud: Cloud) -> Floats:
         return (cloud.chances - self.wanted).clip(max=0 if self.throughout else 1)
 
-    def find(self, cloud: Cloud) -> tuple[Box, Cloud]:
-        """The box round the likeliest new design, and a cloud of it. It may fall short."""
-        box, cloud = self.peel({}, cloud)
+    def find(self, box: Box, cloud: Cloud) -> tuple[Box, Cloud]:
+        """From this one, the box round the likeliest new design. It may fall short."""
+        box, cloud = self.peel(box, cloud)
         if not self.reaches(cloud):
             return box, cloud
         for edge in (self.wanted, POOREST_EDGE * self.wanted, POOREST_EDGE * self.wanted):
@@ -166,6 +166,17 @@ class BoxSearch:
         k = int(np.lexsort([-gains, sides, ~good])[0])
         everything = reach is None and counts[k] == len(wide)
         return others if everything else {**box, j: limits[k]}, wide[members[k]]
+
+
+def around(features: Sequence[Feature], design: Floats) -> Box:
+    """A design's own levels, and a tenth of each number's range on either side of it."""
+    box: dict[int, Limit] = {}
+    for j, (feature, code) in enumerate(zip(features, design.tolist(), strict=True)):
+        ends = feature.from_unit(feature.to_unit(np.array(code)) + np.array([-0.1, 0.1]))
+        step = _round_steps(np.array([(code - ends[0] or 1) / 4]))
+        low, high = _tidy((ends / step).round() * step, 12).clip(feature.low, feature.high).tolist()
+        box[j] = [code] if _has_levels(feature) else (min(low, code), max(high, code))
+    return box
 
 
 def _has_levels(feature: Feature) -> bool:

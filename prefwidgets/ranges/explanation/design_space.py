@@ -6,10 +6,10 @@ import numpy as np
 
 from prefwidgets.domain.axes import Box, Limit, inside
 from prefwidgets.domain.base import Domain
-from prefwidgets.domain.features import encode
+from prefwidgets.domain.features import decode, encode
 from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Bools, Floats
-from prefwidgets.ranges.explanation.boxes import FEWEST_DESIGNS, BoxSearch, Cloud
+from prefwidgets.ranges.explanation.boxes import FEWEST_DESIGNS, BoxSearch, Cloud, around
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.targets import Target
@@ -49,7 +49,7 @@ class DesignSpace:
     def nearest_miss(self, chance: float, throughout: bool) -> Found:
         """The box round the likeliest design, at about the highest chance that a box can have."""
         best = np.sort(self._whole.chances[self._whole.open])[-FEWEST_DESIGNS:].mean()
-        return self._searcher(0.9 * min(best, chance), throughout, []).find(self._whole)
+        return self._searcher(0.9 * min(best, chance), throughout, []).find(*self._start(chance))
 
     def worst(self, box: Box, cloud: Cloud) -> float:
         return float(self._lowest(box, cloud).chances.min())
@@ -72,9 +72,9 @@ class DesignSpace:
 
     def _search(self, chance: float, throughout: bool) -> list[Found]:
         tried: list[Box] = []
-        search, found = self._searcher(chance, throughout, tried), []
+        search, found, start = self._searcher(chance, throughout, tried), [], self._start(chance)
         for _ in range(MOST_TRIES):
-            box, cloud = search.find(self._whole)
+            box, cloud = search.find(*start)
             for _ in range(MOST_REPAIRS * throughout):  # a few draws miss a box's corners
                 if not search.reaches(cloud) or search.reaches(low := self._lowest(box, cloud)):
                     break
@@ -90,6 +90,19 @@ class DesignSpace:
                 break
             tried.append(box)
         return _most_useful(found, self._whole[self._whole.open])
+
+    def _start(self, chance: float) -> Found:
+        """Everything; or, where hits are too rare to be drawn, the box round a result's design."""
+        space, whole = self._space, self._whole
+        if space and np.sum(whole.chances >= chance) < FEWEST_DESIGNS:
+            codes = space.snap(decode(space.features, self._surrogate.data.x[:, :-1]))
+            known = self._cloud(codes[space.allows(codes)])
+            if known.chances.max(initial=0) > np.sort(whole.chances)[-FEWEST_DESIGNS:].min():
+                best = known.codes[[known.chances.argmax()]]
+                box, rng = around(space.features, best[0]), np.random.default_rng(0)
+                box = {j: limit for j, limit in box.items() if np.ptp(whole.codes[:, j])}
+                return box, self._cloud(space.sample_inside(box, best, 4 * self._enough, rng))
+        return {}, whole
 
     def _searcher(self, chance: float, throughout: bool, tried: list[Box]) -> BoxSearch:
         rng = np.random.default_rng(0)

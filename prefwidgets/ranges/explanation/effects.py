@@ -18,14 +18,16 @@ DESIGNS, DESIGNS_SLOWLY = 1024, 256
 CHANCE_ALONE, BINS = 0.01, 4
 
 
-def find_effects(domain: Domain, surrogate: Surrogate) -> pd.DataFrame:
+def find_effects(data: Measurements, surrogate: Surrogate) -> pd.DataFrame:
     """Input by output: the sd of the output, in its own units, as that input alone is varied.
 
     It is the root of Sobol's total effect by Jansen's (1999) estimate, so an input that matters
     only together with another is counted too.
     """
-    inputs = pd.Index([feature.name for feature in domain.features], name="input")
-    return pd.DataFrame(_effects(domain, surrogate), inputs, surrogate.outputs, copy=True)
+    inputs = pd.Index([feature.name for feature in data.domain.features], name="input")
+    effects = pd.DataFrame(_effects(data.domain, surrogate), inputs, surrogate.outputs, copy=True)
+    effects.loc[data.never_varied] = np.nan
+    return effects
 
 
 def firm_inputs(data: Measurements) -> list[Any]:

@@ -13,13 +13,13 @@ from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.gp import GaussianProcess, covariances, factor, whitener
 from prefwidgets.ranges.model.inputs import Inputs
 from prefwidgets.ranges.model.kernel import FARTHEST, Kernel, KernelFamily, campaigns_of
-from prefwidgets.ranges.model.scales import LINEAR, MOST_BEND, Scale, bend, evening_bend
+from prefwidgets.ranges.model.scales import LINEAR, MOST_WARP, Scale, evening_warp, warp
 
 FEWEST_TO_JUDGE = 8
 """With fewer exact readings than this, the scale is linear and none is called an outlier."""
 DRAWS, MOST_ROWS_AVERAGED = 4, 100
 """So many kernels are averaged. With more results, the most probable one stands for them all."""
-_SLIGHT_BEND = 0.5
+_SLIGHT_WARP = 0.5
 _STEP = 1e-5
 
 
@@ -81,16 +81,16 @@ def fit_kernel(inputs: Inputs, readings: Readings) -> Fit:
 
 
 def fit_scale(inputs: Inputs, readings: Readings) -> Fit:
-    """The same, on whichever predicts the readings best: a bent scale or their normal scores."""
+    """The same, on whichever predicts the readings best: a warped scale or their normal scores."""
     y, family = readings.y, KernelFamily(inputs, readings.x)
     if len(np.unique(y[readings.side == 0])) < FEWEST_TO_JUDGE:
         return fit_kernel(inputs, readings)
-    start = evening_bend((y - y.min()) / np.ptp(y)) / 2 / priors.OUTPUT_BEND_SD
+    start = evening_warp((y - y.min()) / np.ptp(y)) / 2 / priors.OUTPUT_WARP_SD
     free = Posterior(family, readings, None).maximum(np.r_[family.start, np.arcsinh(start)])
-    amount = _output_bend(free[-1])
-    bent = LINEAR if abs(amount) < _SLIGHT_BEND else Scale.bent(amount, y.min(), y.max())
+    amount = _output_warp(free[-1])
+    warped = LINEAR if abs(amount) < _SLIGHT_WARP else Scale.warped(amount, y.min(), y.max())
     found = []
-    for scale in (bent, Scale.ranked(y, readings.side)):
+    for scale in (warped, Scale.ranked(y, readings.side)):
         posterior = Posterior(family, readings, scale)
         done = scale.name not in ("linear", "by rank") and not readings.side.any()
         z = free[:-1] if done else posterior.maximum(free[:-1])
@@ -101,7 +101,7 @@ def fit_scale(inputs: Inputs, readings: Readings) -> Fit:
 
 
 class Posterior:
-    """Of the hyperparameters z. With no `scale` given, z has one more entry, for its bend."""
+    """Of the hyperparameters z. With no `scale` given, z has one more entry, for its warp."""
 
     def __init__(self, family: KernelFamily, readings: Readings, scale: Scale | None) -> None:
         self._family, self._readings, self._scale = family, readings, scale
@@ -173,9 +173,9 @@ class Posterior:
         return np.eye(len(slopes)) + slopes @ slopes.T / (2 * _STEP**2)
 
     def _latent(self, z: Floats) -> tuple[Floats, float]:
-        """The readings, standardised, and the log Jacobian of any bend in that."""
-        amount = 0 if self._scale else _output_bend(z[-1])
-        latent = bend(self._unit, amount) if amount else self._unit
+        """The readings, standardised, and the log Jacobian of any warp in that."""
+        amount = 0 if self._scale else _output_warp(z[-1])
+        latent = warp(self._unit, amount) if amount else self._unit
         latent = latent - latent.mean()
         sd = np.sqrt(latent @ latent / len(latent)) or 1.0
         rate = np.expm1(amount)
@@ -214,6 +214,6 @@ def _drawn_in(y: Floats) -> Floats:
     return y.clip(distinct[:2].mean(), distinct[-2:].mean())
 
 
-def _output_bend(z: float) -> float:
+def _output_warp(z: float) -> float:
     """Its prior has long tails, since an output may span many decades."""
-    return float(np.clip(priors.OUTPUT_BEND_SD * np.sinh(z), -MOST_BEND, MOST_BEND))
+    return float(np.clip(priors.OUTPUT_WARP_SD * np.sinh(z), -MOST_WARP, MOST_WARP))

@@ -1,4 +1,4 @@
-"""How the model sees the unit cube: as numbers, which may bend, and as categories."""
+"""How the model sees the unit cube: as numbers, which may warp, and as categories."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,8 +13,8 @@ from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.limits import first_copies
-from prefwidgets.ranges.model.molecules import tanimoto
-from prefwidgets.ranges.model.scales import evening_bend
+from prefwidgets.ranges.model.molecules import same_molecules, tanimoto
+from prefwidgets.ranges.model.scales import evening_warp
 from prefwidgets.tables import require_columns
 
 FEW_DESCRIPTORS = 6
@@ -25,12 +25,12 @@ FEWEST_COPIED = 5
 
 @dataclass(frozen=True, eq=False)
 class Number:
-    """A column of the unit cube, and the prior of its bend."""
+    """A column of the unit cube, and the prior of its warp."""
 
     name: str
     column: int
-    bend: float = 0.0
-    bend_sd: float = 0.0
+    warp: float = 0.0
+    warp_sd: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,14 +76,15 @@ class Inputs:
                 numbers.append(Number(name, end - 1))
             if feature.kind != "category":
                 codes = None if pool is None else pool[:, j]
-                numbers.append(Number(name, start, *_bend_prior(feature, codes)))
+                numbers.append(Number(name, start, *_warp_prior(feature, codes)))
                 continue
             columns = slice(start, start + len(feature.levels))
             tables = [tanimoto(name, feature.levels)] if name in molecules else []
             if feature.name in descriptors:
                 tables += _descriptor_tables(feature, descriptors[feature.name])
             share = priors.DESCRIBED_SHARE * bool(tables)
-            categories.append(Category(name, columns, 1 - share))
+            same = same_molecules(feature.levels) if name in molecules else None
+            categories.append(Category(name, columns, 1 - share, same))
             categories += [Category(name, columns, share / len(tables), each) for each in tables]
         return cls(
             sorted(numbers, key=lambda term: term.name),
@@ -101,7 +102,7 @@ class Inputs:
     @cached_property
     def columns(self) -> Ints:
         """Those of the unit cube that count, and last the campaign's."""
-        one_hot = [term.columns for term in self.categories if term.table is None]
+        one_hot = {term.name: term.columns for term in self.categories}.values()
         return np.r_[self.number_columns, *one_hot, -1]
 
     def heeded_by(self, x: Floats, y: Floats) -> Self:
@@ -113,7 +114,7 @@ class Inputs:
         heeded, (_, which, counts) = self, np.unique(y, return_inverse=True, return_counts=True)
         recurring = counts[which] > 1
         for name in self.names if (counts > 1).sum() >= FEWEST_COPIED else ():
-            others = heeded._without(name)
+            others = heeded.without(name)
             if len(first_copies(x[recurring][:, others.columns])) == recurring.sum():
                 continue  # the usual case, which is quick to see
             designs = first_copies(x[:, others.columns])
@@ -123,7 +124,7 @@ class Inputs:
                 heeded = others
         return heeded
 
-    def _without(self, name: str) -> Self:
+    def without(self, name: str) -> Self:
         return replace(
             self,
             numbers=[term for term in self.numbers if term.name != name],
@@ -131,18 +132,18 @@ class Inputs:
         )
 
 
-def _bend_prior(feature: Feature, codes: Floats | None) -> tuple[float, float]:
+def _warp_prior(feature: Feature, codes: Floats | None) -> tuple[float, float]:
     """Its centre and sd. Values that span decades may well act by their logarithm.
 
-    So the prior reaches halfway to the bend that would space a pool's values evenly.
+    So the prior reaches halfway to the warp that would space a pool's values evenly.
     """
     if feature.kind == "boolean":
         return 0.0, 0.0
     if codes is not None:
-        lean = evening_bend(feature.to_unit(codes)) / 2
-        return lean, float(np.hypot(priors.INPUT_BEND_SD, lean))
+        lean = evening_warp(feature.to_unit(codes)) / 2
+        return lean, float(np.hypot(priors.INPUT_WARP_SD, lean))
     logarithm = np.log(feature.high / feature.low) if feature.low > 0 and not feature.log else 0
-    return 0.0, float(np.hypot(priors.INPUT_BEND_SD, logarithm / 2))
+    return 0.0, float(np.hypot(priors.INPUT_WARP_SD, logarithm / 2))
 
 
 def _descriptor_tables(feature: Feature, table: pd.DataFrame) -> Iterator[Floats]:

@@ -14,7 +14,7 @@ from scipy.spatial.distance import pdist, squareform
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.inputs import Inputs
-from prefwidgets.ranges.model.scales import MOST_BEND, bend
+from prefwidgets.ranges.model.scales import MOST_WARP, warp
 
 FARTHEST = 6.0
 """In prior sds: no hyperparameter goes beyond this."""
@@ -30,12 +30,12 @@ class Kernel:
     """A few kernels of the form (signal · Matérn 5/2 + main effects) · relatedness + a constant.
 
     The Matérn's squared distance is a weighted sum over the inputs' terms: a number's squared gap,
-    once bent, or 1 − a category's similarity. The main effects are a weighted sum of the terms'
+    once warped, or 1 − a category's similarity. The main effects are a weighted sum of the terms'
     similarities, which for a number is a short Matérn.
     """
 
     inputs: Inputs
-    bends: Floats
+    warps: Floats
     main_lengthscale: float
     weights: Floats
     """Kernels × terms, numbers first: 5 / lengthscale²."""
@@ -56,7 +56,7 @@ class Kernel:
     def __call__(self, a: Any, b: Any, xp: Any = np) -> Any:
         """Kernels × a × b, without noise. Points may come in batches, whose axes go first."""
         count, weights = len(self.inputs.numbers), xp.asarray(self.weights)
-        u, v = (self.bent(each, xp)[..., None, :, :] for each in (a, b))
+        u, v = (self.warped(each, xp)[..., None, :, :] for each in (a, b))
         alike = [term.similarity(a, b, xp) for term in self.inputs.categories]
         rates = weights[:, None, :count]
         squares = (u * (-2 * rates)) @ v.mT
@@ -80,8 +80,8 @@ class Kernel:
         product = xp.moveaxis(related[:, ours][..., None] * related[:, theirs][..., None, :], 0, -3)
         return covariance * xp.where(same, 1.0, product) + (same + 1) * (priors.CONSTANT / 2)
 
-    def bent(self, points: Any, xp: Any = np) -> Any:
-        return bend(points[..., self.inputs.number_columns], xp.asarray(self.bends), xp) - 0.5
+    def warped(self, points: Any, xp: Any = np) -> Any:
+        return warp(points[..., self.inputs.number_columns], xp.asarray(self.warps), xp) - 0.5
 
     def _short(self, a: Any, b: Any, xp: Any) -> Any:
         rate = _ROOT5 / self.main_lengthscale
@@ -95,7 +95,7 @@ class KernelFamily:
     """The kernels for points `x`, each named by z: its hyperparameters, in prior sds.
 
     z holds the common distance, signal, noise and main effects; each term's own distance; the main
-    lengthscale; and the bends. Campaigns are taken to be unrelated. Symmetric matrices are held
+    lengthscale; and the warps. Campaigns are taken to be unrelated. Symmetric matrices are held
     as SciPy's `pdist` holds them: one triangle, without the diagonal.
     """
 
@@ -111,11 +111,11 @@ class KernelFamily:
         shared = [priors.DISTANCE, priors.SIGNAL, priors.NOISE, priors.MAIN_EFFECTS]
         self._medians, shared_sd = np.transpose(shared)
         self._weights = 5 * distances**2 * shares / shares.sum()
-        self._main = shares / shares.sum() * (1 < len(inputs.names) <= FEW_INPUTS)
-        self._bends, bend_sd = np.reshape([(n.bend, n.bend_sd) for n in inputs.numbers], (-1, 2)).T
+        self._main = shares / shares.sum() * (len(own) > 1 and len(inputs.names) <= FEW_INPUTS)
+        self._warps, warp_sd = np.reshape([(n.warp, n.warp_sd) for n in inputs.numbers], (-1, 2)).T
         shrink = np.sqrt(min(1, FEW_INPUTS / max(len(own), 1)))  # many free ones would overfit
         own_sd = np.where(shares < 1, priors.DESCRIBED_SD, own_sd) * shrink
-        self._sd = np.r_[shared_sd, own_sd, priors.MAIN_LENGTHSCALE.sd, bend_sd * shrink]
+        self._sd = np.r_[shared_sd, own_sd, priors.MAIN_LENGTHSCALE.sd, warp_sd * shrink]
         self.size, self.averaged = len(self._sd), len(shared) + len(own)
         """The length of z, and how many of its first entries may differ within one `Kernel`."""
         self.start = -1.3 * np.eye(self.size)[self.averaged] * self._main[:count].any()
@@ -136,7 +136,7 @@ class KernelFamily:
         unrelated = np.eye(1, self._campaigns).repeat(len(logs), 0)
         return Kernel(
             self._inputs,
-            bends=(self._bends + logs[0, self.averaged + 1 :]).clip(-MOST_BEND, MOST_BEND),
+            warps=(self._warps + logs[0, self.averaged + 1 :]).clip(-MOST_WARP, MOST_WARP),
             main_lengthscale=priors.MAIN_LENGTHSCALE.median * np.exp(logs[0, self.averaged]),
             weights=self._weights * relevance * distance[:, None] ** 2,
             main_effects=self._main * relevance * main[:, None],
@@ -150,7 +150,7 @@ class KernelFamily:
         kernel, count = self.at(z), self._numbers.shape[1]
         weights, main, signal = kernel.weights[0], kernel.main_effects[0], kernel.signal[0]
         rates = np.sqrt(weights[:count])
-        scaled = (bend(self._numbers, kernel.bends) - 0.5) * rates
+        scaled = (warp(self._numbers, kernel.warps) - 0.5) * rates
         apart = weights[count:] @ (1 - self._alike)
         joint, slope = _matern_and_slope(np.sqrt(pdist(scaled, "sqeuclidean") + apart.clip(0)))
         alone, by_width = np.zeros((2, len(main), 1))
@@ -169,7 +169,7 @@ class KernelFamily:
             by_levels = weights[count:] * ((self._alike - 1) @ pulls)
             by_distance = np.concatenate([(by_position * scaled).sum(0), by_levels])
             by_main = main * (alone @ pairs + diagonal) if main.any() else main
-            moved = bend(self._numbers, kernel.bends + np.array([_STEP, -_STEP])[:, None, None])
+            moved = warp(self._numbers, kernel.warps + np.array([_STEP, -_STEP])[:, None, None])
             by_shared = [
                 by_distance.sum(),
                 signal * (pairs @ joint + diagonal),
@@ -177,8 +177,8 @@ class KernelFamily:
                 by_main.sum(),
             ]
             by_lengthscale = main[:count] @ by_width @ pairs if main.any() else 0
-            by_bend = (by_position * (moved[0] - moved[1])).sum(0) * rates / (2 * _STEP)
-            parts = by_shared, by_distance + 2 * by_main, [by_lengthscale], by_bend
+            by_warp = (by_position * (moved[0] - moved[1])).sum(0) * rates / (2 * _STEP)
+            parts = by_shared, by_distance + 2 * by_main, [by_lengthscale], by_warp
             return np.concatenate(parts) * self._sd
 
         return covariance, gradient

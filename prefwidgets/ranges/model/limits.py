@@ -1,4 +1,4 @@
-"""Readings that are not what they seem: at a floor or a ceiling, past a limit, or placeholders."""
+"""Readings that are not what they seem: at a floor, past a limit, rounded, or placeholders."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -8,6 +8,8 @@ import numpy as np
 from prefwidgets.numerics import Bools, Floats, Ints
 
 _COINCIDENCE = 1e-3
+MOST_STEPS = 10
+"""An output with more steps than this between its ends is taken to be continuous."""
 
 
 class Placeholder(NamedTuple):
@@ -30,16 +32,21 @@ class Limits:
     """−1 or 1 where the latent value lies below or above `y`, and 0 where it is exact."""
     floors: Floats
     ceilings: Floats
+    steps: Floats
+    """Between the values of a score, or of pass and fail. 0 for a continuous output."""
     placeholders: dict[int, Placeholder]
 
     @classmethod
     def find(cls, x: Floats, y: Floats, censored: Ints, columns: Ints) -> Self:
         """In these `columns`."""
         y, side = y.copy(), np.zeros_like(censored)
-        floors, ceilings = np.full((2, y.shape[1]), [[-np.inf], [np.inf]])
+        floors, ceilings, steps = np.full((3, y.shape[1]), [[-np.inf], [np.inf], [0]])
         for j in columns:
             exact = ~np.isnan(y[:, j]) & (censored[:, j] == 0)
-            floors[j], ceilings[j] = _piles(y[exact, j][first_copies(x[exact], y[exact, j])])
+            if (own := exact & (x[:, -1] < 2)).sum() > 1:  # a warm start's limits may be its own
+                exact = own
+            values = y[exact, j][first_copies(x[exact], y[exact, j])]
+            (floors[j], ceilings[j]), steps[j] = _piles(values), _step(values)
             side[:, j] = (y[:, j] >= ceilings[j]).astype(int) - (y[:, j] <= floors[j])
             side[:, j] = np.where(censored[:, j], censored[:, j], side[:, j])
             if (censored[:, j] < 0).any() and np.nanmin(y[:, j]) >= 0:
@@ -48,7 +55,7 @@ class Limits:
         placeholders = _placeholders(y, at_floor, columns)
         for j, (owner, _) in placeholders.items():
             y[at_floor[:, owner], j] = np.nan
-        return cls(y, side, floors, ceilings, placeholders)
+        return cls(y, side, floors, ceilings, steps, placeholders)
 
 
 def with_detection_limits(y: Floats, censored: Ints) -> Floats:
@@ -80,6 +87,19 @@ def _piles(values: Floats) -> tuple[float, float]:
     piled = counts >= max(3, 2 * counts[1:-1].max(initial=0))
     ceiling = distinct[-1] if piled[-1] and len(distinct) > 3 else np.inf
     return distinct[0] if piled[0] else -np.inf, ceiling
+
+
+def _step(values: Floats) -> float:
+    """The spacing of a few evenly spaced values, if several recur and most readings are ties."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if (counts > 1).sum() < 2 or len(values) < max(2 * len(distinct), 8):
+        return 0.0
+    places = (distinct - distinct[0]) / (step := np.diff(distinct).min())
+    return (
+        float(step)
+        if np.allclose(places, places.round()) and places[-1] < MOST_STEPS + 0.5
+        else 0.0
+    )
 
 
 def _placeholders(y: Floats, at_floor: Bools, columns: Ints) -> dict[int, Placeholder]:

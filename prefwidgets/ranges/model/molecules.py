@@ -30,6 +30,15 @@ def tanimoto(column: str, smiles: Sequence[Any]) -> Floats:
     return _similarities(smiles, smiles)
 
 
+@lru_cache(maxsize=16)
+def same_molecules(smiles: Sequence[Any]) -> Floats | None:
+    """1 for each two that are one molecule, as CCO and OCC are. None if all differ."""
+    from rdkit.Chem import MolToSmiles
+
+    kinds = np.unique([MolToSmiles(_parse(each)) for each in smiles], return_inverse=True)[1]
+    return None if kinds.max() + 1 == len(smiles) else (kinds[:, None] == kinds).astype(float)
+
+
 def require_smiles(column: str, smiles: Iterable[Any]) -> None:
     if invalid := [each for each in smiles if not _fragments(each)]:
         raise ValueError(

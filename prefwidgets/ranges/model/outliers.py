@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 from prefwidgets.numerics import Bools, Floats
 from prefwidgets.ranges.model.fit import FEWEST_TO_JUDGE, Fit, Readings, fit_scale
 from prefwidgets.ranges.model.inputs import Inputs
+from prefwidgets.ranges.model.kernel import campaigns_of
 from prefwidgets.ranges.model.limits import originals
 
 CHANCE_ALONE = 1e-6
@@ -79,10 +80,12 @@ def find_outliers(fit: Fit, readings: Readings) -> Bools:
 
 
 def _far_out(readings: Readings) -> Bools:
-    """The highest or the lowest reading, if it is FAR from the rest."""
+    """A campaign's highest or lowest reading, if it is FAR from the rest."""
     y, odd = readings.y, np.zeros(len(readings.y), dtype=bool)
-    for end in (y.argmax(), y.argmin()) if len(y) > FEWEST_TO_JUDGE else ():
-        odd[end] = ranges_beyond(y[[end]], np.delete(y, end)).item() > FAR
+    for campaign in np.unique(campaigns := campaigns_of(readings.x)):
+        own = y[rows := np.flatnonzero(campaigns == campaign)]
+        for end in (own.argmax(), own.argmin()) if len(own) > FEWEST_TO_JUDGE else ():
+            odd[rows[end]] = ranges_beyond(own[[end]], np.delete(own, end)).item() > FAR
     return odd & _doubtable(readings)
 
 
@@ -92,7 +95,8 @@ def _doubtable(readings: Readings) -> Bools:
     borne_out, unusual = readings.confirmed.copy(), np.abs(y - np.median(y))
     for row in np.flatnonzero(np.bincount(design)[design] > 1):
         borne_out[row] |= (np.abs(y[design == design[row]] - y[row]) < unusual[row] / 2).sum() > 1
-    return exact & ~borne_out & (exact.sum() >= FEWEST_TO_JUDGE)
+    campaigns = campaigns_of(readings.x)  # only enough of its own can overrule a campaign's
+    return exact & ~borne_out & (np.bincount(campaigns, exact)[campaigns] >= FEWEST_TO_JUDGE)
 
 
 def _most_outliers(doubtable: Bools) -> int:

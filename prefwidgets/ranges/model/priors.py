@@ -39,9 +39,9 @@ NULL_WEIGHT, UNSURE = 0.25, 0.1
 """The weight of the null model, in which a design is just another draw from the results, where
 the kernels leave a variance well above UNSURE. Where they leave far less, it has none."""
 
-INPUT_BEND_SD = 0.6
-OUTPUT_BEND_SD = 0.3
-"""A bend of 0 is a linear scale, and one of 2.3 is the logarithm over one decade."""
+INPUT_WARP_SD = 0.6
+OUTPUT_WARP_SD = 0.3
+"""A warp of 0 is a linear scale, and one of 2.3 is the logarithm over one decade."""
 
 RELATEDNESS = (1.2, 1.5)
 """The mean and sd of artanh of another campaign's correlation with this one."""

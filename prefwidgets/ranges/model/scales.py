@@ -1,6 +1,6 @@
-"""The scale on which a number is modelled: linear, bent towards a logarithm, or by rank.
+"""The scale on which a number is modelled: linear, warped towards a logarithm, or by rank.
 
-A *bend* θ takes u in [0, 1] to log(1 + (e^θ − 1)·u) / θ. At 0 it changes nothing; at
+A *warp* θ takes u in [0, 1] to log(1 + (e^θ − 1)·u) / θ. At 0 it changes nothing; at
 log(high / low) it is the logarithm of the number itself; below 0 it spreads the top instead.
 No scale depends on a number's unit or zero. `xp` is NumPy, or torch for the BoTorch twin.
 """
@@ -13,30 +13,29 @@ from scipy.special import ndtri
 
 from prefwidgets.numerics import Floats, Ints
 
-MOST_BEND = 25.0
-_BENDS = np.linspace(-12, 12, 25)
-_BENT_KNOTS = np.linspace(-0.25, 1.25, 121)  # a bend goes on for a while beyond the readings
+MOST_WARP = 25.0
+_WARPS = np.linspace(-12, 12, 25)
 _READINGS_PER_KNOT, _MOST_KNOTS = 5, 13
 _NODES = np.linspace(-6, 6, 97)  # evenly spaced, since Gauss–Hermite nodes step over a kink
 _WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
 
 
-def bend(unit: Any, amount: Any, xp: Any = np) -> Any:
-    """Numbers in [0, 1] on a bent scale, which goes on straight beyond both ends."""
+def warp(unit: Any, amount: Any, xp: Any = np) -> Any:
+    """Numbers in [0, 1] on a warped scale, which goes on straight beyond both ends."""
     amount = xp.where(abs(amount) < 1e-9, 1e-9, amount)
     inside, rate = unit.clip(0, 1), xp.expm1(amount)
     return (xp.log1p(rate * inside) + rate * (unit - inside) / (1 + rate * inside)) / amount
 
 
-def evening_bend(unit: Floats) -> float:
-    """The bend under which the distinct values among these are spaced most evenly."""
+def evening_warp(unit: Floats) -> float:
+    """The warp under which the distinct values among these are spaced most evenly."""
     values = np.unique(unit[~np.isnan(unit)])
     if len(values) < 3:
         return 0.0
     values = values[:: len(values) // 64 + 1]
-    bent = bend(values[:, None], _BENDS)
-    bent -= bent.mean(0)
-    return float(_BENDS[(np.arange(len(values)) @ bent / bent.std(0)).argmax()])
+    warped = warp(values[:, None], _WARPS)
+    warped -= warped.mean(0)
+    return float(_WARPS[(np.arange(len(values)) @ warped / warped.std(0)).argmax()])
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,15 +51,26 @@ class Scale:
     latent: Floats = field(default_factory=lambda: np.array([0.0, 1.0]))
     floor: float = -np.inf
     ceiling: float = np.inf
+    step: float = 0.0
+    origin: float = 0.0
+    """With a step, as for a score, readings are rounded to the origin plus whole steps."""
 
     @classmethod
-    def bent(cls, amount: float, low: float, high: float) -> Self:
-        """For readings from `low` to `high`."""
-        values = low + (high - low) * np.expm1(amount * _BENT_KNOTS) / np.expm1(amount)
-        values, kept = np.unique(values, return_index=True)
+    def warped(cls, amount: float, low: float, high: float) -> Self:
+        """For readings from `low` to `high`. The warp goes on for a while beyond them.
+
+        Where it would then run away, it goes on at its mean slope: a little doubt on a logarithm
+        is an absurd value.
+        """
+        size = abs(amount)
+        latent = np.linspace(-0.25, 1 + min(0.25, 1 / size), 121)
+        unit = np.expm1(size * latent) / np.expm1(size)
+        latent, unit = np.r_[latent, latent[-1] + 1], np.r_[unit, unit[-1] + 1]
+        latent, unit = (latent, unit) if amount > 0 else (1 - latent, 1 - unit)
+        values, kept = np.unique(low + (high - low) * unit, return_index=True)
         name = f"bent to spread {'low' if amount > 0 else 'high'} values"
         logarithmic = high > 10 * low > 0 and amount > np.log(high / low) - 1
-        return cls("logarithmic" if logarithmic else name, values, _BENT_KNOTS[kept])
+        return cls("logarithmic" if logarithmic else name, values, latent[kept])
 
     @classmethod
     def ranked(cls, readings: Floats, side: Ints) -> Self:
@@ -80,18 +90,23 @@ class Scale:
 
     @property
     def is_identity(self) -> bool:
-        return self.name == "linear" and np.isinf([self.floor, self.ceiling]).all().item()
+        return str(self) == "linear"
 
     def __str__(self) -> str:
         ends = {"floor": self.floor, "ceiling": self.ceiling}
         limits = [f"a {name} at {end:g}" for name, end in ends.items() if np.isfinite(end)]
+        limits += [f"steps of {self.step:g}"] * bool(self.step)
         return f"{self.name}, with {' and '.join(limits)}" if limits else self.name
 
     def to_latent(self, values: Any, xp: Any = np) -> Any:
         return _interpolate(values, self.values, self.latent, xp)
 
     def from_latent(self, latent: Any, xp: Any = np) -> Any:
-        return _interpolate(latent, self.latent, self.values, xp).clip(self.floor, self.ceiling)
+        values = _interpolate(latent, self.latent, self.values, xp)
+        if self.step:
+            rounding = self._rounded(values, xp.round) - values
+            values = values + (rounding if xp is np else rounding.detach())  # torch keeps the slope
+        return values.clip(self.floor, self.ceiling)
 
     def log_slope(self, values: Floats) -> Floats:
         """log d latent / d value, which turns a latent density into one in the user's units."""
@@ -109,10 +124,20 @@ class Scale:
         """The latent values that are read as between `low` and `high`."""
         holds_floor = (low <= self.floor) & (self.floor <= high)
         holds_ceiling = (low <= self.ceiling) & (self.ceiling <= high)
+        if self.step:  # a target between two steps says that readings can lie there after all
+            half, slack = self.step / 2, self.step * 1e-6
+            first, last = self._rounded(low - slack, np.ceil), self._rounded(high + slack, np.floor)
+            low, high = (
+                np.where(first <= last, first - half, low),
+                np.where(first <= last, last + half, high),
+            )
         return (
             np.where(holds_floor, -np.inf, self.to_latent(low)),
             np.where(holds_ceiling, np.inf, self.to_latent(high)),
         )
+
+    def _rounded(self, values: Any, how: Any) -> Any:
+        return self.origin + self.step * how((values - self.origin) / self.step)
 
 
 LINEAR = Scale()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -85,7 +86,9 @@ class Surrogate:
         progress: Progress | None = None,
     ) -> None:
         self.structure, self.outputs = structure, structure.outputs
-        self.data = replace(data, y=with_detection_limits(data.y, data.censored))
+        self.data = replace(
+            data, y=_on_one_scale(data.x, with_detection_limits(data.y, data.censored))
+        )
         self._own = int((campaigns_of(data.x) < 2).sum())
         self._fits: dict[tuple[object, ...], Fit] = {}
         self._lent = earlier._fits if earlier else {}
@@ -226,7 +229,8 @@ class Surrogate:
             misses = fit.standardised(lone.y) - process.predict(lone.x)[0]
             process = replace(process, surprises=[*zip(lone.x, misses, strict=True)])
         self._outliers[measured, j], self.centre[j] = np.isin(original, rows[odd]), fit.centre
-        self.scales[j] = replace(fit.scale, floor=limits.floors[j], ceiling=limits.ceilings[j])
+        ends = {"floor": limits.floors[j], "ceiling": limits.ceilings[j]}
+        self.scales[j] = replace(fit.scale, **ends, step=limits.steps[j], origin=readings.y[0])
         self.factors.append(Factor(process, rows[~odd], fit.unit * self._only(j)))
 
     def _fit_together(
@@ -294,6 +298,24 @@ class Surrogate:
         key = method, self.structure.inputs, *inputs.names, arrays
         self._fits[key] = self._fits.get(key) or self._lent.get(key) or method(inputs, readings)
         return self._fits[key]
+
+
+def _on_one_scale(x: Floats, y: Floats) -> Floats:
+    """A warm start's readings of quite another size, such as fractions, are rescaled to ours.
+
+    Ours may be far narrower than theirs merely because they were aimed.
+    """
+    y, campaigns = y.copy(), campaigns_of(x)
+    for campaign, column in product(range(2, campaigns.max(initial=0) + 1), y.T):
+        rows = (campaigns == campaign) & ~np.isnan(column)
+        ours, theirs = column[(campaigns < 2) & ~np.isnan(column)], column[rows]
+        if len(np.unique(ours)) > 1 and len(np.unique(theirs)) > 1:
+            centre, width = np.median(ours), np.mean(np.abs(ours - np.median(ours)))
+            gaps = theirs - np.median(theirs)
+            ratio = width / np.abs(gaps).mean()
+            if abs(centre - np.median(theirs)) > np.ptp(theirs) or not 1 / 30 < ratio < 10:
+                column[rows] = centre + ratio * gaps
+    return y
 
 
 def _settled_rows(x: Floats, also: Ints) -> Ints:

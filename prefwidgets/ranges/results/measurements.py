@@ -118,6 +118,13 @@ class Measurements:
         return codes
 
     @cached_property
+    def never_varied(self) -> list[Any]:
+        """The inputs of whose effect no result says anything."""
+        codes = pd.DataFrame(np.vstack([self.codes, *(each.codes for each in self.earlier)]))
+        features = zip(self.domain.features, codes.nunique(), codes.isna().any(), strict=True)
+        return [f.name for f, count, blank in features if count + (blank and f.has_blanks) < 2]
+
+    @cached_property
     def points(self) -> Floats:
         return self.encoded(self.codes, lambda: self.frame)
 
@@ -239,6 +246,22 @@ class Measurements:
             lower = target.miss(at_low, self.spread) > target.miss(at_high, self.spread)
             worst = np.where(lower[:, None], at_low, at_high)
         return target.holds(worst) & self.at_fixed & ~self.failed
+
+    def beyond_detection(self, target: Target) -> str | None:
+        """In words, a limit such as "<0.1" that leaves it open whether a result is a hit."""
+        low, high = target.ends()
+        below, above, censored = (
+            target.select(a, self.outputs) for a in (self.low, self.high, self.censored)
+        )
+        unsure = (censored != 0) & (below < high) & (above > low) & ((below < low) | (above > high))
+        for row, j in np.argwhere(unsure)[:1]:
+            name = target.outputs[j]
+            return (
+                f"A reading of {name} such as {self.written[name][row]} cannot show whether a run "
+                f"meets {target.name!r}, so it is no hit. The chances are of the true value, and "
+                "promise more hits than can be counted. Move the target's bound past that limit."
+            )
+        return None
 
     def informs(self, target: Target) -> bool:
         known = ~np.isnan(target.select(self.learned, self.outputs))

@@ -10,7 +10,7 @@ from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.search import tuning
 from prefwidgets.ranges.search.candidates import Candidates
 from prefwidgets.ranges.search.progress import Levels
-from prefwidgets.ranges.search.worth import Observations, Pick, Worth
+from prefwidgets.ranges.search.utility import Observations, Pick, Utility
 
 MOST_COMPARED, MOST_PENDING_COMPARED = 500, 50
 """The overlap of every two designs is worked out only for a shortlist of at most this many."""
@@ -31,10 +31,10 @@ def choose(
     aimed = []
     if len(blind) < len(turns):
         observed = replace(observed, objectives=[observed.objectives[k] for k in informed])
-        worth = Worth(candidates, surrogate, acquisition, observed)
-        worth.exclude(blind)
+        utility = Utility(candidates, surrogate, acquisition, observed)
+        utility.exclude(blind)
         own_turns = [informed.index(k) for k in turns if k in informed]
-        picks = _search(candidates, own_turns, observed, surrogate, worth)
+        picks = _search(candidates, own_turns, observed, surrogate, utility)
         aimed = [Pick(candidate, informed[k]) for candidate, k in picks]
     return [aimed.pop(0) if k in informed else Pick(blind.pop(0), k) for k in turns]
 
@@ -64,18 +64,18 @@ def _search(
     turns: list[int],
     observed: Observations,
     surrogate: Surrogate,
-    worth: Worth,
+    utility: Utility,
 ) -> list[Pick]:
     hits = np.vstack([objective.hits for objective in observed.objectives])
     parents = turns * (tuning.PARENTS if len(turns) < 50 else 1)
-    for _ in candidates.explore(lambda: worth.leaders(parents), hits):
-        worth.update()
+    for _ in candidates.explore(lambda: utility.leaders(parents), hits):
+        utility.update()
     size = tuning.SHORTLIST * len(turns)
-    if not (worth.diverse and candidates.discrete and 0 < size <= MOST_COMPARED):
-        return worth.pick(turns, np.arange(len(candidates.points)))
+    if not (utility.diverse and candidates.discrete and 0 < size <= MOST_COMPARED):
+        return utility.pick(turns, np.arange(len(candidates.points)))
 
-    ranked = np.argsort(-worth.alone(), kind="stable")
+    ranked = np.argsort(-utility.alone(), kind="stable")
     shortlist = np.unique(ranked[:, : max(size // len(ranked) * 2, len(turns))])
     pending = observed.pending[-MOST_PENDING_COMPARED:]
     overlap = surrogate.overlap(np.vstack([candidates.points[shortlist], pending]))
-    return worth.pick(turns, shortlist, overlap[:, : len(shortlist)])
+    return utility.pick(turns, shortlist, overlap[:, : len(shortlist)])

@@ -88,7 +88,7 @@ class SpaceCandidates(Candidates):
 
     def __init__(self, space: Space, taken: Floats, needed: int, rng: np.random.Generator) -> None:
         self._space, self.features, self.rng = space, space.features, rng
-        self._seen = {row.tobytes() for row in taken + 0.0}
+        self._seen = {*self._keys(taken)}
         self._codes = np.empty((0, len(space.features)))
         self.points = encode(space.features, self._codes)
         grid = space.listed(FEW)
@@ -133,11 +133,16 @@ class SpaceCandidates(Candidates):
         self._add(codes[self._space.allows(codes)])
 
     def _add(self, codes: Floats) -> None:
-        fresh = {row.tobytes(): i for i, row in enumerate(codes) if row.tobytes() not in self._seen}
+        fresh = {key: i for i, key in enumerate(self._keys(codes)) if key not in self._seen}
         self._seen.update(fresh)
         codes = codes[[*fresh.values()]]
         self._codes = np.vstack([self._codes, codes])
         self.points = np.vstack([self.points, encode(self.features, codes)])
+
+    def _keys(self, codes: Floats) -> list[bytes]:
+        """The same for 0.3 and for 0.1 + 0.2."""
+        spans = [feature.high - feature.low or 1 for feature in self.features]
+        return [row.tobytes() for row in (codes / spans).round(12) + 0.0]
 
 
 def candidates_for(

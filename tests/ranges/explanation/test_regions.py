@@ -56,9 +56,10 @@ def test_two_islands_are_two_regions_with_the_larger_first():
     assert second.limits == {"a": pytest.approx((0.9, 1), abs=0.03)}
 
 
-def test_a_region_too_small_for_luck_is_found():
+@pytest.mark.parametrize(("centre", "radius"), [(0.4, 0.07), (0.38, 0.07), (0.39, 0.06)])
+def test_a_region_too_small_for_luck_is_found(centre, radius):
     def truth(x):
-        return 0.07**2 - ((x[[*"abcd"]] - 0.4) ** 2).sum(axis=1)
+        return radius**2 - ((x[[*"abcd"]] - centre) ** 2).sum(axis=1)
 
     study = taught(dict.fromkeys("abcd", (0, 1)), truth, 60)
     near = 0.3 + 0.2 * draws(study, 20_000, 1)

@@ -79,3 +79,21 @@ def test_a_drawing_has_a_line_for_each_bond():
     paths = ElementTree.fromstring(structure_svg("CCCC")).iter("{http://www.w3.org/2000/svg}path")
     assert sum("bond" in each.get("class", "") for each in paths) == 3
     assert structure_svg("<b>") is None
+
+
+def test_one_molecule_written_two_ways_is_run_once():
+    pool = pd.DataFrame({"m": ["CC(C)O", "OC(C)C", "CN", "CCCl"]})
+    study = pw.RangeStudy(pool, "y", HIGH, molecules="m")
+    study.tell(pool.assign(y=[80, None, 5, None]))
+    assert study.ask(4)["m"].tolist() == ["CCCl"]
+    assert study.predict()[0]["y"][1] == pytest.approx(study.predict()[0]["y"][0])
+
+
+def test_a_space_predicts_a_molecule_that_it_does_not_list():
+    listed = ["CCCCO", "CCCCCCO", "c1ccccc1Cl", "Cc1ccccc1Cl"]
+    study = pw.RangeStudy({"m": listed, "t": (0.0, 1.0)}, "y", HIGH, molecules="m")
+    study.tell(pd.DataFrame({"m": listed, "t": 0.5, "y": [80, 85, 10, 5]}))
+    alcohol, arene = study.predict(pd.DataFrame({"m": ["CCCCCO", "Clc1ccccc1Cl"], "t": 0.5}))[0][
+        "y"
+    ]
+    assert alcohol > 55 > 35 > arene

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import norm
 
 from prefwidgets import Ball, RangeStudy, Window
-from prefwidgets.ranges.model.scales import Scale, bend
+from prefwidgets.ranges.model.scales import Scale, warp
 
 
 def told(lab, y, target=None, **settings):
@@ -15,13 +15,17 @@ def told(lab, y, target=None, **settings):
     return study
 
 
-def test_a_bend_of_the_log_ratio_is_the_logarithm_and_a_scale_inverts():
+def test_a_warp_of_the_log_ratio_is_the_logarithm_and_a_scale_inverts():
     values = np.geomspace(2, 600, 9)
-    assert bend((values - 2) / 598, np.log(300)) == pytest.approx(np.linspace(0, 1, 9))
-    logs = Scale.bent(np.log(300), 2, 600).to_latent(values)
+    assert warp((values - 2) / 598, np.log(300)) == pytest.approx(np.linspace(0, 1, 9))
+    logs = Scale.warped(np.log(300), 2, 600).to_latent(values)
     assert logs == pytest.approx(np.linspace(0, 1, 9), abs=1e-4)
     wide = np.linspace(-900, 2000, 50)
-    for scale in (Scale.bent(3, 2, 600), Scale.bent(-2, 2, 600), Scale.ranked(values, 0 * values)):
+    for scale in (
+        Scale.warped(3, 2, 600),
+        Scale.warped(-2, 2, 600),
+        Scale.ranked(values, 0 * values),
+    ):
         assert (np.diff(scale.to_latent(wide)) > 0).all()
         assert scale.from_latent(scale.to_latent(wide)) == pytest.approx(wide)
 
@@ -161,3 +165,26 @@ def test_a_tie_at_the_top_does_not_make_a_higher_value_unthinkable():
     study = RangeStudy(dict.fromkeys("ab", (0, 1)), "y", Window({"y": (y.max() + 0.05, None)}))
     study.tell(designs.assign(y=y))
     assert study.probability(0.9 * designs).mean().item() > 1e-3
+
+
+@pytest.mark.parametrize(("steps", "least"), [(1, 1), (4, 3)])
+def test_a_pass_or_a_score_on_its_bound_is_a_sure_hit_where_it_is_always_given(lab, steps, least):
+    scores = np.round(steps * lab.designs(60)["a"])
+    study, rows = told(lab, scores, Window({"y": (least, None)})), {"a": [0.2, 0.76], "b": 0.5}
+    assert study.probability(rows).to_numpy().ravel() == pytest.approx([0, 1], abs=0.05)
+    assert not (study.sample(rows, 200) % 1).any() and "steps of 1" in study.scales["y"]
+    between = Ball({"y": least - 0.5}, 0.3).log_probability(study.forecast(lab.designs(50)))
+    assert np.isfinite(between).all() and np.exp(between).max() > 0.01
+
+
+def test_a_target_that_a_detection_limit_hides_is_said_to_be_so_once(lab):
+    truth = lab.designs(20).sum(axis=1)
+    study = told(lab, truth.astype(object).where(truth > 0.8, "<0.8"), Window({"y": (None, 0.5)}))
+    with pytest.warns(UserWarning, match="such as <0.8 cannot show whether") as said:
+        study.ask(1), study.ask(1)
+    assert len(said) == 1 and not study.data.beyond_detection(Window({"y": (None, 0.9)}))
+
+
+def test_a_rough_output_over_many_decades_is_not_predicted_far_beyond_its_highest(lab):
+    y = 10 ** np.minimum(np.random.default_rng(2).normal(-6, 3.5, 50), -2 - lab.designs(50)["a"])
+    assert told(lab, y).predict(lab.designs(200, seed=1))[0]["y"].max() < 2 * y.max()

@@ -1,4 +1,4 @@
-"""What each candidate is worth to each target, and a greedy pick of the worthiest."""
+"""Each candidate's utility to each target, and a greedy pick of the highest."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -38,8 +38,8 @@ class Pick(NamedTuple):
     objective: int
 
 
-class Worth:
-    """Worth is the acquisition × novelty / cost.
+class Utility:
+    """Utility is the acquisition × novelty / cost.
 
     All are kept as logarithms, in arrays of objectives × candidates.
     """
@@ -80,21 +80,21 @@ class Worth:
         self._scores[:, candidates] = -np.inf
 
     def alone(self) -> Floats:
-        """The worth of each, were it the only one picked."""
-        return self._worth(self._scores, self._room) - self._log_costs()
+        """The utility of each, were it the only one picked."""
+        return self._utility(self._scores, self._room) - self._log_costs()
 
     def leaders(self, turns: Sequence[int]) -> list[int]:
-        """The worthiest for each turn, kept apart: the parents of further candidates."""
-        worth, room, chosen = self._scores - self._log_costs(), self._room, []
+        """The best for each turn, kept apart: the parents of further candidates."""
+        utility, room, chosen = self._scores - self._log_costs(), self._room, []
         points = self._candidates.points
         for turn in turns[: len(points)]:
-            best = int(self._worth(worth[turn], room[turn]).argmax())
-            worth[:, best], room = -np.inf, np.minimum(room, self._apart(points, points[[best]]))
+            best = int(self._utility(utility[turn], room[turn]).argmax())
+            utility[:, best], room = -np.inf, np.minimum(room, self._apart(points, points[[best]]))
             chosen.append(best)
         return chosen
 
     def pick(self, turns: Sequence[int], among: Ints, overlap: Floats | None = None) -> list[Pick]:
-        """The worthiest for each turn, each marked down for its likeness to those before it.
+        """The best for each turn, each marked down for its likeness to those before it.
 
         `overlap` has a column for each of `among`, and a row for those and then each pending one.
         """
@@ -108,10 +108,10 @@ class Worth:
         for turn in turns:
             rivals, left = sharing if turn in sharing else np.array([turn]), left.clip(1e-3)
             # In the tail, a log chance is inversely proportional to the variance that is left.
-            worth = self._worth(scores[rivals] / left, room[rivals]) - costs
-            worth -= np.log(hits[rivals] + tuning.HEAD_START)[:, None]
-            best = int(np.logaddexp.reduce(worth).argmax())
-            served = int(rivals[worth[:, best].argmax()])
+            utility = self._utility(scores[rivals] / left, room[rivals]) - costs
+            utility -= np.log(hits[rivals] + tuning.HEAD_START)[:, None]
+            best = int(np.logaddexp.reduce(utility).argmax())
+            served = int(rivals[utility[:, best].argmax()])
             picks.append(Pick(int(among[best]), served))
 
             if overlap is not None:  # its like are a poor second choice only if it misses
@@ -120,7 +120,7 @@ class Worth:
             scores[:, best], room = -np.inf, np.minimum(room, self._apart(points, points[[best]]))
         return picks
 
-    def _worth(self, scores: Floats, room: Floats) -> Floats:
+    def _utility(self, scores: Floats, room: Floats) -> Floats:
         """A hit at a distance from the others adds that much to the area under N(δ)."""
         least = self._least_novelty
         novelty = least + (1 - least) * np.minimum(room / self._reach, 1)
