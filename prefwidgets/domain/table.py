@@ -249,7 +249,7 @@ class Table(Domain):
         return match_rows(self.comparable, newer.comparable, known_by, keyed, partial)
 
     def is_copy_of(self, other: "Table") -> bool:
-        """Whether the two agree row by row in all that both reveal, and in each feature's order."""
+        """Whether the two agree row by row in all that both reveal, and in the disguised."""
         ours, theirs = self.comparable, other.comparable
         both = [
             feature.name
@@ -258,7 +258,8 @@ class Table(Domain):
         ]
         return (
             self.keys == other.keys
-            and pd.DataFrame(self.codes).rank().equals(pd.DataFrame(other.codes).rank())
+            and len(self.features) == len(other.features)
+            and np.allclose(_shares(self.codes), _shares(other.codes), atol=1e-3, equal_nan=True)
             and all([*map(plain, ours[name])] == [*map(plain, theirs[name])] for name in both)
             and all(
                 a.name == b.name or a.name not in ours or b.name not in theirs
@@ -338,6 +339,11 @@ class Table(Domain):
         table.constraints = rules_from_json(stored.get("constraints", ()))
         table.allowed[stored.get("ruled_out", [])] = False
         return table
+
+
+def _shares(codes: Floats) -> pd.DataFrame:
+    table = pd.DataFrame(codes)
+    return (table - table.min()) / (table.max() - table.min())
 
 
 def spelling(key: Any) -> str:

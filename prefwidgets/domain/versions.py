@@ -11,6 +11,7 @@ from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.edits import match_rows
 from prefwidgets.domain.table import Table
 from prefwidgets.domain.values import plain
+from prefwidgets.numerics import Floats
 
 Keys = Mapping[Option, Option]
 
@@ -40,16 +41,25 @@ def renamed(old: Domain, new: Domain, found: Keys) -> dict[Option, Option]:
 
 
 def old_values(old: Domain, new: Domain, keys: Keys) -> dict[Option, dict[Any, Any]]:
-    """For those of these options whose features differ under their new keys, what they were."""
+    """For the options whose features differ under their new keys, what they were."""
     if not old.finite:
         return {}
     kept = [key for key, now in keys.items() if now is not None]
     kinds, rows = {c.name: c.kind for c in old.columns}, old.frame_of(kept, pd.Index([]))
     edits: dict[Option, dict[Any, Any]] = defaultdict(dict)
     for feature, codes in zip(new.features, new.codes_of([keys[k] for k in kept]).T, strict=True):
-        if kinds.get(feature.name) == feature.kind:  # or else it is only read in another way
-            before = feature.codes(rows[feature.name])
-            values = before if feature.kind == "number" else rows[feature.name].tolist()
-            for k in np.flatnonzero(~np.isclose(before, codes, 1e-9, 0, equal_nan=True)):
-                edits[kept[k]][feature.name] = plain(values[k])
+        if kinds.get(feature.name) != feature.kind:  # it is only read in another way
+            continue
+        before = feature.codes(rows[feature.name])
+        if feature.kind == "number" and _in_another_unit(before, codes):
+            continue
+        values = before if feature.kind == "number" else rows[feature.name].tolist()
+        for k in np.flatnonzero(~np.isclose(before, codes, 1e-9, 0, equal_nan=True)):
+            edits[kept[k]][feature.name] = plain(values[k])
     return edits
+
+
+def _in_another_unit(before: Floats, after: Floats) -> bool:
+    """Whether a whole column has changed by one factor, and by more than a doubling."""
+    ratios = pd.Series(after / np.where(before == 0, np.nan, before)).dropna()
+    return len(ratios) > 2 and ratios.max() < 1.05 * ratios.min() and not 0.5 <= ratios.mean() <= 2

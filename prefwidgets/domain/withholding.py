@@ -1,4 +1,4 @@
-"""What leaves of a table: the columns that were chosen, and of other features only their order.
+"""What leaves of a table: the columns that were chosen, and other features in disguise.
 
 A space is all chosen by its user, so it leaves whole.
 """
@@ -33,7 +33,7 @@ def leaving(
         elif name in named or (nameless and name == domain.naming):
             verdict = True, "the findings name it"
         else:
-            verdict = False, "only the order of its values leaves" if column.used else NOT_CHOSEN
+            verdict = False, "only in disguise" if column.used else NOT_CHOSEN
         rows[name] = *verdict, column.show(values.iloc[0]) if len(values) else ""
     return rows
 
@@ -82,7 +82,8 @@ def revealed(ours: Domain, other: Domain) -> Domain:
 class _Disguise:
     """A feature that does not leave becomes "withheld 1", so that it still counts in the ranking.
 
-    Its numbers become their ranks, and its categories "value 1", "value 2" and so on.
+    Its numbers become three digits of their place from 0 to 1, and its categories "value 1",
+    "value 2" and so on. Mere ranks would change what the other features seem to do.
     """
 
     def __init__(self, table: Table, chosen: Collection[Any]) -> None:
@@ -120,6 +121,7 @@ class _Disguise:
             names = [f"value {k:0{width}}" for k in range(1, len(feature.levels) + 1)]
             codes = np.nan_to_num(codes, nan=-1).astype(int)
             return pd.Categorical.from_codes(codes, names, feature.kind == "ordered")
-        known = np.unique(feature.codes(self._rows[feature.name].dropna()))
-        ranks = (np.searchsorted(known, codes) + np.searchsorted(known, codes, "right") + 1) / 2
-        return np.where(np.isnan(codes), np.nan, ranks - (feature.kind == "boolean"))
+        if feature.kind == "boolean":
+            return codes
+        shares = (codes - feature.low) / (feature.high - feature.low or 1)
+        return np.array([float(f"{share:.3g}") for share in shares])

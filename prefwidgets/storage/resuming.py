@@ -79,9 +79,8 @@ def resume(log: Log[S], domain: Domain, edited: Edits = False, by: str = "code")
         with log.writing() as state:
             keys = _new_keys(state, domain, edited, log.path or "The journal", by == "hand")
             moved = [(was, now) for was, now in keys.items() if was != now]
-            used = {key: keys.get(key) for key in state.keys_in_use()}
-            edits = versions.old_values(state.domain, domain, used)
-            was = [(key, [*cells.items()]) for key, cells in edits.items()]
+            edits, used = versions.old_values(state.domain, domain, keys), {*state.keys_in_use()}
+            was = [(key, [*cells.items()]) for key, cells in edits.items() if key in used]
             log.append(
                 "options", options=options, moved=moved, was=was, by="hand" if edited else by
             )

@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from prefwidgets.tables.cells import Cell, Rows, fold
 from prefwidgets.tables.spellings import is_blank, number_readings
@@ -50,6 +51,21 @@ def without_summaries(body: Rows) -> Rows:
     for number in certain:
         warnings.warn(f"Row {number} is a note or a total, so it is left out.", stacklevel=4)
     return {number: cells for number, cells in body.items() if number not in found}
+
+
+def refuse_summaries(frame: pd.DataFrame) -> None:
+    """A DataFrame may have come from a sheet that ends with a mean or a total."""
+    tail = frame.tail(4)
+    if len(frame) > 2 and any(map(_is_summary_word, [*tail.index, *tail.to_numpy().flat])):
+        labels = [] if isinstance(frame.index, pd.RangeIndex) else [frame.index.to_series()]
+        cells = pd.concat([*labels, frame], axis=1).astype(object)
+        rows = dict(enumerate(cells.where(cells.notna(), "").astype(str).to_numpy().tolist(), 1))
+        for number, _ in _summaries({n: row for n, row in rows.items() if any(row)}):
+            raise ValueError(f"Row {number} sums up the rows above it. Drop it, or rename it.")
+
+
+def _is_summary_word(cell: object) -> bool:
+    return isinstance(cell, str) and bool(_SUMMARY.fullmatch(fold(cell)))
 
 
 def _summaries(body: Rows) -> Iterator[tuple[int, bool]]:

@@ -25,6 +25,7 @@ def match(
     )
     _by_version_1(matcher)
     known, doubts, others = matcher.among_votes()
+    doubts += [each for each in others if _same_picks(held, answers, each.edits, len(each.lost))]
     # A row may be known, and yet now have another count, or a rater. An id may have a new answer.
     edits = {
         i: n for i, n in matcher.found.items() if held[n][1] and _differs(held[n][0], answers[i])
@@ -56,13 +57,14 @@ def without_copies(
     """
     holders = defaultdict[str, set[Any]](set)
     for name, answer in ((name, answer) for name, each in studies.items() for answer in each):
-        holders[answer.sheet].add(name)
-    tables = grouped((a for a in answers if a.imported and not a.ticket), lambda a: a.sheet)
-    surveys = [each for each in tables.values() if len({a.rater for a in each}) > 1]
+        holders[answer.id].add(name)
+    tabled = [answer for answer in answers if answer.imported and not answer.ticket]
+    raters = {k: {a.rater for a in each} for k, each in grouped(tabled, lambda a: a.sheet).items()}
+    surveys = (answer for answer in tabled if len(raters[answer.sheet]) > 1)
     kept, copies = list[Answer](), set()
-    for table in sorted(surveys, key=len, reverse=True):
-        names = holders[table[0].sheet]
-        others = {k: (a, True) for k, a in enumerate(kept) if names.isdisjoint(holders[a.sheet])}
+    parts = grouped(surveys, lambda answer: (answer.sheet, frozenset(holders[answer.id])))
+    for (_, names), table in sorted(parts.items(), key=lambda part: -len(part[1])):
+        others = {k: (a, True) for k, a in enumerate(kept) if names.isdisjoint(holders[a.id])}
         try:
             new = {
                 answer.id for answer in match(others, [*table], range(1, len(table) + 1), None)[0]
@@ -80,10 +82,19 @@ def without_copies(
 
 def _row(answer: Answer, number: int = 0, current: bool = True) -> Row:
     labels = {} if answer.rater is None or answer.rater_from == "count" else {"rater": answer.rater}
-    if answer.row:
-        name, _, own = answer.row.partition("=")
+    for label in answer.row.split(";") if answer.row else ():
+        name, _, own = label.partition("=")
         labels[f"{name}="] = own
     return Row(answer, answer.content, labels, answer.sheet, number, current)
+
+
+def _same_picks(
+    held: Held, answers: Sequence[Answer], edits: Mapping[int, list[int]], lost: int
+) -> bool:
+    """Whether the same people picked all the same sides, as when only a unit has changed."""
+    pairs = [(held[number][0], answers[i]) for i, [number] in edits.items()]
+    alike = all(a.sided and (a.choice, a.picked) == (b.choice, b.picked) for a, b in pairs)
+    return alike and len(pairs) == lost > 3
 
 
 def _own_id(row: Row) -> Any:

@@ -49,7 +49,7 @@ class Term:
             return (codes[:, None] == self.levels).astype(float)
         ranks = np.interp(codes, self.values, self._ranks) if len(self.values) else 0 * codes
         waves = np.arange(1, WAVES + 1)
-        return np.column_stack([codes, np.cos(np.pi * ranks[:, None] * waves) / waves])
+        return np.column_stack([codes, np.cos(np.pi * ranks[:, None] * waves) / waves**2])
 
 
 class Design:

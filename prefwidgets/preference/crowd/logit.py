@@ -52,7 +52,11 @@ class Logit:
         self.kind = np.concatenate([self.design.kind, [LINE], np.full(extra - 1, SIDE)])
         self.columns = scipy.linalg.block_diag(self.design(rows.codes), np.eye(extra))
         self.weights, self.own = np.zeros(len(self.kind)), np.zeros(count)
-        self.variances, self._doubt = VARIANCES, np.zeros(count + 1)
+        curves = OWN + 1 + np.pad(self.design.features[0], (0, extra))
+        self._group = np.where(self.kind == CURVE, curves, self.kind)
+        """The weights of one kind share a variance, except that each feature's curves have one."""
+        self._start = np.append(VARIANCES, np.full(len(features), VARIANCES[CURVE]))
+        self.variances, self._doubt = self._start, np.zeros(count + 1)
         self._linearise()
         self.scale = self._scale(option, side)
         self.columns *= self.scale
@@ -146,7 +150,7 @@ class Logit:
 
     @property
     def prior(self) -> Floats:
-        return np.where(self._held, 1e-9, self.variances[self.kind])
+        return np.where(self._held, 1e-9, self.variances[self._group])
 
     @property
     def _covariance(self) -> Floats:
@@ -164,12 +168,13 @@ class Logit:
         self.weights, self.own = self.weights + step * weights, self.own + step * own
         self._doubt[:-1] = self._precision.variances
         # MacKay's update: each kind's squared weights, over how many of them the data determine.
-        kind = np.append(self.kind, np.full(self.count, OWN))
+        kind = np.append(self._group, np.full(self.count, OWN))
         determined = 1 - np.append(covariance.diagonal() / prior, self._doubt[:-1] / variance)
         squares = np.append(self.weights**2, self.own**2 - self._insistence())
-        total, number = (np.bincount(kind, each, OWN + 1) for each in (squares, determined))
+        size = len(self._start)
+        total, number = (np.bincount(kind, each, size) for each in (squares, determined))
         self.variances, self._determined = (
-            (total.clip(0) + VARIANCES) / (number + 1),
+            (total.clip(0) + self._start) / (number + 1),
             determined.sum(),
         )
         return np.sqrt(max(change @ (self._information @ change), 0) / (self._holds.sum() or 1))

@@ -43,7 +43,7 @@ class Mixture:
         if count:
             plain = np.diag(population.usual) + STRENGTH_SD**2 * np.outer(*[population.mean] * 2)
             # The population's own covariance would favour whatever split these raters suggest.
-            between = np.diag(population.usual)
+            between = np.diag(np.maximum(population.usual, population.covariance.diagonal() / 4))
             starts = (cls(population, count, plain, between, seed) for seed in range(STARTS))
             return max(starts, key=lambda mixture: mixture.evidence)._refined()
         best, needed = cls.of(population, 1), CLASS_EVIDENCE + LAPLACE_ERROR * len(population.mean)

@@ -33,6 +33,7 @@ def positions(columns: Columns, header: Any, sides: Sides, stems: Sequence[str])
     values = {spelling(value): value for value in column.dropna().unique().tolist()}
     given = {spelling(k): _meant(v, sides) for k, v in columns.layout.get("codes", {}).items()}
     plain = {c: to for c in values for p, to in _WORDS.items() if re.fullmatch(p, words(c))}
+    plain |= {c: to for c in values if len(sides.marks) == 2 and (to := _scored(c)) is not None}
     by_side = _by_side([c for c in values if c not in plain | given], sides, given)
     codes = {"": SKIP} | plain | by_side | given
     readings = {"sides": said.map(codes).fillna(UNKNOWN).to_numpy(int)}
@@ -59,6 +60,14 @@ def positions(columns: Columns, header: Any, sides: Sides, stems: Sequence[str])
     shown = codes if best is readings.get("sides") else plain | given
     columns.codes |= {values[c]: _in_words(shown[c], sides) for c in values if c in shown}
     return best
+
+
+def _scored(code: str) -> int | None:
+    """The side that a score such as 2-1 or ½-½ favours."""
+    if not (score := re.fullmatch(r"(\d+|1/2|½) ?[-–:] ?(\d+|1/2|½)", code)):
+        return None
+    first, second = (int(each) if each.isdecimal() else 0.5 for each in score.groups())
+    return TIE if first == second else int(second > first)
 
 
 def _meant(meaning: Any, sides: Sides) -> int:
@@ -100,6 +109,9 @@ def _in_words(position: int, sides: Sides) -> str:
 def _unknown(column: pd.Series, unknown: pd.Series, sides: Sides) -> UnclearTable:
     odd = sorted(column[unknown].unique().tolist(), key=str)
     names = ("left", "right") if len(sides.marks) == 2 else sides.marks
+    if len(names) > 2 and column.dropna().isin([0, 1]).all():
+        question = f"Column {column.name!r} has only 0 and 1, so a row may be one option."
+        return UnclearTable(f"{question} Say which column numbers the questions, in question=.", {})
     if column.nunique() - len(odd) < 2 <= len(odd) <= len(names) + 1:  # the sides are among them
         question = f"It is unclear which side {odd} stand for in column {column.name!r}."
         orders = [names, names[::-1]]

@@ -20,6 +20,8 @@ _PERSON = (
 )
 """These name the rater if their values repeat, and otherwise only tell the rows apart."""
 _OCCASION = r"season|round|week|month|(match ?)?day|league|div(ision)?|tournament|venue|language"
+_GROUP = r"class|school|cohort|site|section"
+_WHEN = r"date|year|season|wave|class"
 _TIME = r"time ?stamp|tstamp|(start|completion) time"
 _COUNT, _PERHAPS_COUNT = r"counts?|freq(uency)?", r"n|times|weights?|votes|voters"
 ARGUMENTS = ("rater", "question", "choice", "winner", "loser", "count")
@@ -93,6 +95,11 @@ class Columns:
         return found[0] if found else None
 
     def rater(self) -> Any:
+        """Of several columns that together name the rater, the last."""
+        if len(given := self.having("rater")) > 1:
+            names = spelt(self.table[given[0]]) + " " + spelt(self.table[given[-1]])
+            self.table = self.table.copy()
+            self.table[given[-1]], self.roles[given[0]] = names, "note"
         found = self.find("rater", RATER)
         if found is None and "rater" not in self._barred:
             people = headed(self.free, _PERSON)
@@ -108,16 +115,18 @@ class Columns:
         """
         table, about = self.table.loc[rows], pd.DataFrame(index=rows)
         if (rater := self.rater()) is not None:
-            about["rater"] = raters_in(table[rater])
+            about["rater"] = raters_in(self.table.loc[rows, rater])
+            self._ask_about_groups(rater)
         if (count := self.find("count", _COUNT)) is not None:
             about["times"] = counts_in(table[count])
         ids = [h for h in self.free if names_runs(h) or headed([h], f"{_TIME}|{_PERSON}")]
         ids = self.having("id") or [h for h in ids if 2 * table[h].nunique() > len(table)]
-        dates = [h for h in self.free if table[h].dtype.kind == "M" or headed([h], "date")]
-        if named := self.having("id") or [*ids, *dates]:
-            # A counter starts again in each table, so anything else is better.
-            self.give([own := min(named, key=lambda h: table[h].dtype.kind in "iu")], "id")
-            about["row"] = _ids_in(table[own])
+        dates = [h for h in self.free if table[h].dtype.kind == "M" or headed([h], _WHEN)]
+        # A counter starts again in each table, so anything else is better.
+        labels = sorted(ids, key=lambda h: table[h].dtype.kind in "iu")[:1]
+        if labels := [*dict.fromkeys([*labels, *dates[:1]])]:
+            self.give(labels, "id")
+            about["row"] = [*map(";".join, zip(*(_ids_in(table[h]) for h in labels), strict=True))]
         if count is None and not self._barred & {"count"}:
             self._ask_for_count(table, distinct and rater is None and not ids)
         if rater is None and not (personal or self._barred & {"rater"}):
@@ -129,6 +138,15 @@ class Columns:
                 )
                 raise which(question, "rater", likely, "Nothing says who answered")
         return about
+
+    def _ask_about_groups(self, rater: Any) -> None:
+        for header in headed(self.free, _GROUP):
+            if (self.table.groupby(rater)[header].nunique() > 1).any():
+                answers = {
+                    "They are different people": {"roles": {header: "rater", rater: "rater"}},
+                    "They are the same people": {"roles": {header: "unused"}},
+                }
+                raise UnclearTable(f"Does {rater!r} start again in each {header}?", answers)
 
     def _ask_for_count(self, table: pd.DataFrame, tallied: bool) -> None:
         def may_count(column: pd.Series) -> bool:
@@ -202,7 +220,7 @@ def _ids_in(column: pd.Series) -> pd.Series:
 
     def kept(cell: Any) -> str:
         text = spelling(cell).removesuffix(" 00:00:00")
-        counter = re.fullmatch(r"\d{1,6}|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}", text)
+        counter = re.fullmatch(r"\d{1,6}|\w{1,3}|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}", text)
         own = text if counter else f"#{blake2s(text.encode(), digest_size=6).hexdigest()}"
         return f"{words(column.name)}={own}"
 

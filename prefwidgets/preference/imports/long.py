@@ -90,6 +90,7 @@ def read(columns: Columns) -> Votes:
     if ticks is None:
         given = votes.rankings(offered, by_question(places, np.nan))
     else:
+        offered[votes.opt_out(columns, options, offered)] = ABSENT
         picked = _picked(by_question(ticks, np.nan), offered, rows)
         given = votes.choices(offered, *picked, sided=side is not None)
         if none := int((picked[0] == NONE).sum()):

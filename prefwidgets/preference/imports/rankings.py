@@ -45,6 +45,9 @@ def read(columns: Columns, knows: Knows) -> Votes:
             return _of_places(columns, places, named, "a column for each place")
         if lists := _list_columns(columns, ranked):
             orders = [*map(places_in, table[lists[0]])]
+            if re.search(r"\b(worst|least|last)\b.* to .*\b(best|most|first)\b", words(lists[0])):
+                orders = [order[::-1] for order in orders]
+                columns.remarks.append("As its header says, the worst comes first.")
             if not (cells or columns.having("option")):
                 _refuse_tick_lists(table[lists[0]], orders)
             return _of_places(columns, lists, orders, "a cell that lists the options in order")
@@ -135,7 +138,8 @@ def _place_columns(columns: Columns, ranked: list[Any], knows: Knows) -> list[An
         others = [h for h in pools if h not in places and (h not in ranked or not places)]
         if not places:
             known = [h for h in others if any(map(knows, table[h].dropna()[:100]))]
-            places = [h for h in known or mixed(others) if h not in ranked]
+            texts = [h for h in others if table[h].dtype.kind == "O" or columns.layout.get("cells")]
+            places = [h for h in known or mixed(texts) if h not in ranked]
             if len(places) > 1 and columns.layout.get("cells") != "options":
                 question = f"The headers {places[:12]} do not say which place each column is."
                 raise UnclearTable(question, {"The best comes first": {"cells": "options"}})

@@ -143,6 +143,8 @@ def has_gaps(columns: Columns, headers: Sequence[Any]) -> bool:
 
 def refuse_ratings(columns: Columns, headers: Sequence[Any], ranks: Floats) -> None:
     """A rank may be missing only where an option is."""
+    if any(_faults(ranks)) and len(ranks) > 2 and not any(_faults(ranks.T)):
+        raise ValueError("Each column is a ranking. Transpose the table, so that each row is one.")
     options: dict[str, Any] = {"They are ranks, and 1 is the best": {"cells": "ranks"}}
     if len(values := np.unique(ranks[~np.isnan(ranks)]).tolist()) <= 20:
         turned = {f"{a:g}": b for a, b in zip(values, values[::-1], strict=True)}

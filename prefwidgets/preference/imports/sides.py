@@ -22,6 +22,7 @@ MARKS = [
     ORDINALS,
     NUMBERS,
     ("home", "away"),
+    ("white", "black"),
 ]
 """The words that tell the sides' columns apart."""
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prefwidgets.numerics import Floats, Ints
+from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.imports.columns import Columns, spelt, used_or_not
 from prefwidgets.tables.roles import Roles, headed, words
@@ -81,6 +81,16 @@ def numbered(described: pd.DataFrame, *, named: bool) -> tuple[pd.DataFrame, Int
     options = rows.iloc[np.unique(numbers[there], return_index=True)[1]].reset_index(drop=True)
     options = options.infer_objects()
     return pd.DataFrame(index=pd.Index(options.iloc[:, 0].tolist())) if named else options, numbers
+
+
+def opt_out(columns: Columns, options: pd.DataFrame, offered: Ints) -> Bools:
+    """Where a set has "none of these" as an option of zeros, which is in every question."""
+    zeros = np.flatnonzero(options.isin([0, "0"]).where(options.notna(), True).all(axis=1))
+    there = np.isin(offered, zeros) & (options.shape[1] > 0) & (offered.shape[1] > 2)
+    if not (there.any(1).all() and len(options) > offered.shape[1]):
+        return np.zeros(offered.shape, bool)
+    columns.remarks.append("The option that has only zeros is taken for “none of these”.")
+    return there
 
 
 def choices(

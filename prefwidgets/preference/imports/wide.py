@@ -24,17 +24,19 @@ from prefwidgets.preference.imports.columns import (
     which,
 )
 from prefwidgets.preference.imports.sides import MARKS, Sides, find_sides
-from prefwidgets.preference.imports.votes import ABSENT, TIE, Votes, as_votes, numbered
+from prefwidgets.preference.imports.votes import ABSENT, NONE, TIE, Votes, as_votes, numbered
 from prefwidgets.tables import numbers
 from prefwidgets.tables.roles import headed, words
 from prefwidgets.tables.units import SHARE
 
 NAMES = r"|(model|option|item|player|team|system|alternative)?( ?(name|id))?"
-CHOICE = r"choice|winner|chosen|result|outcome|preferred|preference|answer|selected|best|most"
-BEST, WORST = (rf"(.* )?({w})( preferred| liked| important)?" for w in ("best|most", "worst|least"))
+CHOICE = r"choice|winner|chosen|result|outcome|preferred|preference|answer|selected|best|most|score"
+_LIKED = "(preferred|liked|important|item|option)"
+BEST, WORST = (rf"(.* )?({w})( {_LIKED})?" for w in ("best|most", "worst|least"))
 _TALLY = rf"(wins?|winner|votes|chosen?|choice|selected)( ({NAMES}))?"
 _SCORES = "scores?|goals|points"
 AVAILABLE = "av|avail(able)?"
+_UNPLAYED = ["scheduled", "postponed", "cancelled", "canceled", "abandoned", "not played"]
 _DRAWN = ["draw", "drawn", "tie", "tied"]
 _WON = [("winner", "loser"), ("chosen", "rejected")]
 
@@ -90,8 +92,10 @@ def is_named(columns: Columns, sides: Sides) -> bool:
 def read(columns: Columns, sides: Sides, key: str | None) -> Votes:
     """`key` is the header of the study's own keys, under which a table may name its options."""
     table, won = columns.table, sides.marks in _WON
-    tallies, ranks = headed(sides.whole, _TALLY), headed(sides.whole, "rank")
-    ranks += headed(sides.whole, _SCORES) if headed(sides.whole, NAMES) else []
+    tallies = headed(sides.whole, _TALLY)
+    ranks = headed(sides.whole, _SCORES) if headed(sides.whole, NAMES) else []
+    seeded = any(_exceeds(table[h], sides) for h in sides.headers(headed(sides.whole, "rank")))
+    ranks += [] if seeded else headed(sides.whole, "rank")
     offers = headed(sides.whole, AVAILABLE)
     stems = [stem for stem in sides.whole if stem not in (*tallies, *offers)]
     columns.give(sides.headers([*stems, *offers]), "option")
@@ -112,6 +116,8 @@ def read(columns: Columns, sides: Sides, key: str | None) -> Votes:
         places = np.column_stack([numbers(table[h]) for h in headers])
         if headed(ranks, _SCORES):
             places, layout = -places, f"{layout}, of which the higher score wins"
+            for header in columns.free:
+                places[spelt(table[header]).isin(_UNPLAYED).to_numpy()] = np.nan
         given = votes.rankings(offered, places)
     elif choice is None:
         return as_votes(columns, layout, options, _tallied(columns, sides, tallies, offered))
@@ -121,6 +127,9 @@ def read(columns: Columns, sides: Sides, key: str | None) -> Votes:
         picked = [
             positions(columns, h, sides, [s for s in texts if s in sides.whole]) for h in picks
         ]
+        offered[void := votes.opt_out(columns, options, offered)] = ABSENT
+        void |= (offered == ABSENT).all(0)
+        picked = [np.where((p >= 0) & void[np.arange(len(p)), p.clip(0)], NONE, p) for p in picked]
         if columns.roles[choice] == "worst":
             picked = [np.where(picked[0] < 0, picked[0], 1 - picked[0])]
         _refuse_impossible(table.index, offered, picked)
@@ -128,12 +137,16 @@ def read(columns: Columns, sides: Sides, key: str | None) -> Votes:
     return as_votes(columns, layout, options, pd.Series(given, table.index, object))
 
 
+def _exceeds(ranks: pd.Series, sides: Sides) -> bool:
+    return bool((pd.to_numeric(ranks, errors="coerce") > len(sides.marks)).any())
+
+
 def _choice(columns: Columns, sides: Sides, otherwise: bool) -> Any:
     scaled = columns.having("best", "worst") or headed(columns.free, WORST)
     if scaled and not columns.having("choice") and (best := columns.find("best", BEST)) is not None:
         return best
     if (choice := columns.find("choice", CHOICE)) is None and len(sides.marks) == 2:
-        choice = columns.find("worst", f"{WORST}|loser|worse|rejected")
+        choice = columns.find("worst", r"loser|rejected|(.* )?(worse|worst|less|least|dislike)\b.*")
     if choice is None and not otherwise:
         others = sorted(
             columns.free, key=lambda header: columns.table[header].astype(str).nunique() < 2

@@ -28,7 +28,9 @@ from prefwidgets.tables import (
 )
 from prefwidgets.tables.cells import fold
 from prefwidgets.tables.reading import with_text
+from prefwidgets.tables.roles import headed
 from prefwidgets.tables.spellings import NO, YES
+from prefwidgets.tables.summaries import refuse_summaries
 
 Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | list[Mapping[str, Any]]
 MOST_RESULTS = 5000
@@ -111,6 +113,7 @@ def load(
     for name in reading.keys() - {"percent", "name"}:
         raise TypeError(f"Unexpected argument {name}=. Arguments for reading need a file.")
     frame = as_frame(source)
+    refuse_summaries(frame)
     index = frame.index
     wanted = [*key, *keys, "proposal", *(column.name for column in columns)]
     if any(name in wanted and name not in frame for name in index.names):
@@ -143,6 +146,11 @@ class SheetReader:
         for name in {*notes} - {*map(str, given)}:
             if frame[name].dtype.kind == "O" and (says(frame[name], FAILED)).any():
                 _ask_if_failed(name, data)
+            if headed([name], "(.* )?units?") and frame[name].nunique() > 1:
+                raise UnclearRows(
+                    f"Column {name!r} has several units. Write each with its number, as in 1.2 g.",
+                    {"It is only a note": {"roles": {name: "note"}}},
+                )
         if data.domain.keyed and data.domain.key_column not in frame:
             frame, notes = _with_compound_key(frame, notes, data.domain)
         outputs, failed = quantities.outputs(frame), failed_rows(frame, data.outputs)

@@ -129,3 +129,34 @@ def test_a_sorted_copy_that_is_numbered_afresh_is_asked_about(study):
 def test_a_rematch_on_another_day_counts(study):
     days = ("2024-01-01", "2024-02-01", "2024-01-01")
     assert [study.add_comparisons(votes("ab cd", date=day)) for day in days] == [2, 2, 0]
+
+
+def test_another_years_table_may_begin_in_the_same_way(study):
+    rows = votes("ab ac bc ab ca ba ac cb").assign(id=range(8))
+    study.add_comparisons(rows[:6].assign(year=2023))
+    assert study.add_comparisons(rows.assign(year=2024)) == 8
+
+
+def test_the_same_picks_in_another_unit_are_asked_about():
+    rows = pd.DataFrame({"rater": [*"ppqq"], "p_A": [1.5, 4] * 2, "p_B": 3, "choice": [*"ABAA"]})
+    study = pw.PreferenceStudy.from_choices(rows)
+    with pytest.raises(UnclearRows, match="added before"):
+        study.add_comparisons(rows.assign(p_A=rows["p_A"] * 100, p_B=300))
+
+
+def test_two_copies_that_add_one_later_export_merge_to_that_export(study):
+    rows = votes("ab ac cb ba ca", rater=[*"pqprr"])
+    study.add_comparisons(rows[:3])
+    copies = [pw.load(study.journal_bytes(shareable=False)) for _ in range(2)]
+    for copy in copies:
+        copy.add_comparisons(rows)
+    assert sorted(pw.Panel.merge(copies).study.answers["rater"]) == [*"ppqrr"]
+
+
+def test_a_column_in_another_unit_leaves_the_ranking_as_it_was():
+    flats = pd.DataFrame({"rent": [900, 500, 1300, 700]}, [*"abcd"])
+    study = pw.PreferenceStudy(flats)
+    study.add_comparisons(votes("bd da ac bc"))
+    before = study.ranking()["mean"]
+    study.accept_edits(flats / 1000, True)
+    pd.testing.assert_series_equal(study.ranking()["mean"], before, atol=1e-6)

@@ -33,6 +33,10 @@ def test_a_square_table_asks_whose_wins_it_counts(text, option, best):
         ("home,away,winner|Ash,Elm,A|Fir,Ash,A", ["Elm", "Ash"]),
         ("home,away,winner|Ash,Elm,A|Fir,Ash,B", ["Ash", "Ash"]),
         ("home,away,home_goals,away_goals|Ash,Elm,1,3|Elm,Fir,2,2", ["Elm", None]),
+        ("white,black,result|Ash,Elm,0-1|Elm,Fir,1/2-1/2", ["Elm", None]),
+        ("left,right,Which do you like less?|Ash,Elm,Elm|Elm,Fir,Elm", ["Ash", "Fir"]),
+        ("team1,team2,rank1,rank2,score1,score2|Ash,Elm,1,2,0,2|Elm,Fir,2,1,2,1", ["Elm", "Elm"]),
+        ("home,away,home_goals,away_goals,x|Ash,Elm,1,0,over|Elm,Fir,0,0,postponed", ["Ash"]),
         ("winner,loser,result|Ash,Elm,win|Ash,Fir,Draw", ["Ash", None]),
         ("task,option,choice|1,Ash,Elm|1,Elm,Elm|2,Ash,Ash|2,Fir,Ash", ["Elm", "Ash"]),
     ],
@@ -54,6 +58,8 @@ def test_the_sides_are_brought_to_one_unit():
     [
         ("rank1,rank2,rank3|Ash,Elm,Fir|Elm,Fir,Ash", ["Ash > Elm > Fir", "Elm > Fir > Ash"]),
         ("id,Ash,Elm,Fir|1,1,2,3|2,2,1,3", ["Ash > Elm > Fir", "Elm > Ash > Fir"]),
+        ("Name,From worst to best|p,Ash;Elm;Fir", ["Fir > Elm > Ash"]),
+        ("item1,item2,item3,best_item,worst_item|Ash,Elm,Fir,Elm,Ash", ["Elm > Fir > Ash"]),
         ("ranking|Ash>Elm=Fir|Elm>Ash>Fir", ["Ash > Elm = Fir", "Elm > Ash > Fir"]),
         (
             "1st,2nd,3rd,4th|Ash,overvote,Elm,Fir|Elm,Fir,Ash,skipped",
@@ -91,3 +97,32 @@ def test_what_only_looks_like_a_ranking_or_a_feature_is_asked_about(text, questi
 def test_anonymous_is_nobodys_name():
     text = "ID,Email,Order|1,anonymous,Ash;Elm;Fir|2,anonymous,Elm;Ash;Fir"
     assert len(rankings(saved(text)).raters) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "p1,s1,p2,s2,p3,s3,choice|5,1,6,2,0,0,3|7,3,6,1,0,0,1",
+        "task,p,s,chosen|1,5,1,0|1,6,2,0|1,0,0,1|2,7,3,1|2,6,1,0|2,0,0,0",
+    ],
+)
+def test_an_option_of_zeros_in_every_question_is_none_of_these(text):
+    study = choices(saved(text))
+    assert (study.answers["choice"].iloc[0], len(study.ranking())) == ("none", 4)
+
+
+def test_people_are_numbered_afresh_in_each_class():
+    text = "class,respondent,winner,loser|7a,1,Ash,Elm|7a,1,Elm,Fir|7b,1,Elm,Ash"
+    assert answered(choices, text, "start again").raters == ["7a 1", "7b 1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("Name,Ash,Elm,Fir|p,5,4,9|q,5,7,8|r,9,5,4", "show no rankings"),
+        ("Tree,p,q,r|Ash,1,1,2|Elm,2,3,1|Fir,3,2,3", "Transpose"),
+    ],
+)
+def test_no_argument_is_offered_that_would_give_nonsense(text, fault):
+    with pytest.raises(ValueError, match=fault):
+        rankings(saved(text))

@@ -163,3 +163,13 @@ def test_a_held_input_may_be_logged_as_it_was_measured():
     with pytest.warns(UserWarning, match="proposal 3 ran at others"):
         study.tell(study.ask(3).assign(rh=[50.3, 49.6, 55], y=1))
     assert study.hits()["rh"].tolist() == [50.3, 49.6]
+
+
+@pytest.mark.parametrize(
+    ("notes", "fault"),
+    [({"unit": ["mg", "g", "mg", "g"]}, "several units"), ({"s": [*"abc", "Mean"]}, "sums up")],
+)
+def test_a_column_of_units_or_a_row_of_means_is_not_passed_over(notes, fault):
+    rows = pd.DataFrame({"x": [3, 4, 5, 4], "y": [41, 43, 48, 44], **notes})
+    with pytest.raises(ValueError, match=fault):
+        pw.RangeStudy({"x": (0, 9)}, "y").tell(rows)
