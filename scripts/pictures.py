@@ -56,12 +56,16 @@ def pages() -> list[Path]:
     return [DOCS / f"{name}.md" for name in names if name != "gallery"]
 
 
+def anchor(heading: str) -> str:
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 def gallery() -> str:
     text = "# Gallery\n\nEach caption leads to the code that makes its picture.\n"
     for page in pages():
         for picture in filter(None, (picture for _, picture in steps(page))):
-            anchor = re.sub(r"[^\w -]", "", picture.heading.lower()).replace(" ", "-")
-            text += f"\n![]({picture.file})\n\n[{picture.says}]({page.name}#{anchor})\n"
+            link = f"{page.name}#{anchor(picture.heading)}"
+            text += f"\n![]({picture.file})\n\n[{picture.says}]({link})\n"
     return text
 
 

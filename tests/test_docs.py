@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+import pictures
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -33,3 +34,29 @@ def test_a_notebook_keeps_a_picture_and_no_widget_state(path):
     outputs = [output for cell in notebook["cells"] for output in cell.get("outputs", [])]
     assert any(kind.startswith("image/") for output in outputs for kind in output.get("data", {}))
     assert "widgets" not in notebook["metadata"]
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebooks_links_lead_somewhere(path):
+    cells = json.loads(path.read_text("utf-8"))["cells"]
+    text = "".join(line for c in cells if c["cell_type"] == "markdown" for line in c["source"])
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", text):
+        headings = re.findall(r"^#+ (.*)", (path.parent / file).read_text("utf-8"), re.M)
+        assert anchor in ["", *map(pictures.anchor, headings)]
+
+
+def test_the_gallery_has_every_picture():
+    gallery = (ROOT / "docs/gallery.md").read_text("utf-8")
+    assert gallery == pictures.gallery()
+    assert {*re.findall(r"pictures/([^)]+)", gallery)} == {
+        path.name for path in ROOT.glob("docs/pictures/*")
+    }
+
+
+def test_a_formulas_link_names_a_function_in_its_file():
+    pages = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/*-methods.md"))
+    links = re.findall(r"\[`(?:\w+\.)?(\w+)`\]\(\.\./(prefwidgets/\S+?\.py)\)", pages)
+    assert links
+    for name, file in links:
+        named = re.search(rf"(?m)(def|class) {name}\b|^{name}\b", (ROOT / file).read_text("utf-8"))
+        assert named or name == Path(file).stem, (name, file)
