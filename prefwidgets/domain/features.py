@@ -14,6 +14,7 @@ import pandas as pd
 
 from prefwidgets.numerics import Floats
 from prefwidgets.tables import measured, refuse_slips, require_columns, unit_of
+from prefwidgets.tables.measurements import spelt_like
 from prefwidgets.tables.roles import is_id_header, numbers_rows
 from prefwidgets.tables.units import SHARE, durations_in_hours, with_unit
 from prefwidgets.tables.values import type_of
@@ -53,7 +54,9 @@ class Feature:
 
     def codes(self, values: pd.Series) -> Floats:
         if self.levels:
-            codes = pd.Index(self.levels, dtype=object).get_indexer(values.astype(object))
+            levels = pd.Index(self.levels, dtype=object)
+            if (codes := levels.get_indexer(values.astype(object))).min(initial=0) < 0:
+                codes = levels.get_indexer(spelt_like(values, self.levels).astype(object))
             unseen = UNSEEN if self.kind == "category" else np.nan
             return np.where(values.isna(), np.nan, np.where(codes < 0, unseen, codes))
         if self.kind == "date":
@@ -64,6 +67,8 @@ class Feature:
                     f"{values.dropna().iloc[0]}. Format its cells as dates."
                 )
             values = (pd.to_datetime(values, utc=True).dt.tz_localize(None) - _EPOCH) / _DAY
+        if self.kind == "boolean" and values.dtype.kind == "O":
+            values = spelt_like(values, [False, True])
         if self.kind == "number" and not _plain(values):
             return measured(values, self.unit, [self.low, self.high])["value"].to_numpy()
         return values.astype("Float64").to_numpy(float, na_value=np.nan)

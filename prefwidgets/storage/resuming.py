@@ -79,7 +79,8 @@ def resume(log: Log[S], domain: Domain, edited: Edits = False, by: str = "code")
         with log.writing() as state:
             keys = _new_keys(state, domain, edited, log.path or "The journal", by == "hand")
             moved = [(was, now) for was, now in keys.items() if was != now]
-            edits, used = versions.old_values(state.domain, domain, keys), {*state.keys_in_use()}
+            edits = versions.old_values(state.domain, domain, keys)
+            used = {*state.keys_in_use()} if edits else ()  # a space has neither
             was = [(key, [*cells.items()]) for key, cells in edits.items() if key in used]
             log.append(
                 "options", options=options, moved=moved, was=was, by="hand" if edited else by

@@ -1,14 +1,18 @@
 """A column as the numbers that a study needs: in its unit, and with limits of detection."""
 
 from collections.abc import Iterable
+from numbers import Real
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from prefwidgets.tables.spellings import UNDETECTED, split_limit
+from prefwidgets.tables.matching import grouped
+from prefwidgets.tables.spellings import UNDETECTED, meanings, split_limit
 from prefwidgets.tables.unclear import UnclearRows, UnclearTable
-from prefwidgets.tables.units import SHARE, convert, convertible, split_header, unit_of
-from prefwidgets.tables.values import PERCENTS, Column, where
+from prefwidgets.tables.units import SHARE, convert, convertible, split_header, unit_of, with_unit
+from prefwidgets.tables.values import PERCENTS, Column, case_is_idle, where
 
 
 def measured(
@@ -61,6 +65,28 @@ def numbers(column: pd.Series, unit: str | None = None, like: Iterable[float] = 
     for row, limit in parts["written"].dropna().items():
         raise ValueError(f"Row {row}, column {column.name!r}: write a number, not {limit!r}.")
     return parts["value"].rename(column.name)
+
+
+def spelt_like(column: pd.Series, known: Iterable[Any]) -> pd.Series:
+    """With the `known` value for each cell that means just one of them. The same Yes or 75 min is
+    text in a DataFrame, and True or a number once it has been read from a file."""
+
+    def senses(value: Any) -> set[object]:
+        return meanings(value) | ({bool(value)} if value in (0, 1) else set())
+
+    own = dict.fromkeys(known)
+    if not (others := [value for value in column.dropna().unique() if value not in own]):
+        return column
+    having = grouped(((sense, value) for value in own for sense in senses(value)), itemgetter(0))
+    unit, spelt = column.attrs.get("units", {}).get(column.name), {}
+    for value in others:
+        said = senses(
+            with_unit(f"{value:.12g}", unit) if unit and isinstance(value, Real) else value
+        )
+        alike = {ours for sense in said for _, ours in having.get(sense, ())}
+        if len(alike := {ours for ours in alike if case_is_idle(value, ours)}) == 1:
+            spelt[value] = alike.pop()
+    return column.astype(object).map(lambda value: spelt.get(value, value)) if spelt else column
 
 
 def _parsed(column: pd.Series) -> tuple[pd.Series, str | None]:

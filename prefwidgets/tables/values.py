@@ -243,5 +243,11 @@ def _unify_case(text: pd.Series) -> pd.Series:
     return as_text(text.fillna("").map(lambda cell: usual.get(cell, cell)))
 
 
+def case_is_idle(*values: object) -> bool:
+    """Whether values that differ only in case are one. Co and CO are not."""
+    texts = [value for value in values if isinstance(value, str)]
+    return not texts[1:] or all(_WORD.fullmatch(fold(s)) and _plainly_cased(s) for s in texts)
+
+
 def _plainly_cased(text: str) -> bool:
     return all(word.isupper() or word[1:] == word[1:].lower() for word in re.split(r"\W", text))

@@ -69,3 +69,9 @@ def test_the_advice_for_a_renamed_row_keeps_its_answers(label):
     with pytest.raises(pw.JournalError, match=r"edited=\{'Mill': 'Mill Road'\}") as asked:
         sitting(renamed, label)
     assert winners(sitting(renamed, label, edited=asked.value.edited)) == ["Mill Road", "Quay"]
+
+
+def test_a_space_with_results_may_change_its_bounds():
+    pw.RangeStudy({"x": (0, 1)}, "y", path="s.jsonl").tell({"x": 0.5, "y": 2})
+    wider = pw.RangeStudy({"x": (0, 3)}, "y", path="s.jsonl")
+    assert wider.results[["x", "y"]].to_numpy().tolist() == [[0.5, 2]]

@@ -11,6 +11,9 @@ from prefwidgets.preference.crowd.likelihood import LOGITS, normal_draws
 from prefwidgets.preference.crowd.logit import TOLD_APART, Logit
 
 DRAWS = 2048
+SLABS = np.array([[1.0], [0.1], [0.01]])
+"""A feature that matters may have the usual prior variance, or so much of it, with odds in the same
+ratio. Beside a weighty feature, a modest one would otherwise seem idle (Lindley's paradox)."""
 
 
 class SurveyEffects:
@@ -65,19 +68,34 @@ class SurveyEffects:
     @cached_property
     def chances(self) -> Floats:
         """That each feature matters, by Savage and Dickey's ratio of densities."""
-        model, logs = self._model, []
+        model, root, logs = self._model, self._centred_root(), []
         for feature in range(len(self._design.terms)):
             own = np.flatnonzero((self._design.features == feature).any(0))
-            unit = model.root[own] / np.sqrt(model.prior[own])[:, None]
-            covariance, mean = unit @ unit.T, model.weights[own] / np.sqrt(model.prior[own])
-            logs.append(
-                (mean @ np.linalg.solve(covariance, mean) + np.linalg.slogdet(covariance)[1]) / 2
-            )
+            unit = root[own] / np.sqrt(model.prior[own])[:, None]
+            variances, axes = np.linalg.eigh(unit @ unit.T)
+            shift = model.weights[own] / np.sqrt(model.prior[own]) @ axes / variances
+            gain = 1 + SLABS * (1 / variances - 1).clip(0)
+            each = (shift**2 * SLABS / gain - np.log(gain)).sum(1) / 2
+            logs.append(scipy.special.logsumexp(each, b=SLABS[:, 0] / SLABS.sum()))
         chances = scipy.special.expit(logs)
         for _ in range(5):  # among many idle features, each is less likely (Scott and Berger 2010)
             share = (chances.sum() - chances + 1) / (len(chances) + 1)
             chances = scipy.special.expit(logs + scipy.special.logit(share))
         return chances
+
+    def _centred_root(self) -> Floats:
+        """Columns of 0 and 1 that spell out one category are each set against their average."""
+        model, paired = self._model, np.ravel(self.confounded)
+        ticks = [
+            self._design.columns_of(j)[0]
+            for j, term in enumerate(self._design.terms)
+            if term.feature.kind == "boolean" and j not in paired
+        ]
+        lines = [k for k in [*ticks, len(self._design.kind)] if model.scale[k]]  # and "none"
+        sizes, axes = np.linalg.eigh(model.spread[np.ix_(lines, lines)])
+        sums, root = axes[:, sizes < 1e-9 * sizes.max(initial=0)], model.root.copy()
+        root[lines] -= sums @ sums.T @ root[lines]
+        return root
 
     @cached_property
     def confounded(self) -> list[tuple[int, int]]:

@@ -20,6 +20,7 @@ from prefwidgets.preference.imports.votes import Votes
 from prefwidgets.preference.state import PreferenceState, grown
 from prefwidgets.storage.journal import Record
 from prefwidgets.tables import UnclearTable, errors_naming, match_columns, numbers
+from prefwidgets.tables.measurements import spelt_like
 from prefwidgets.tables.roles import Roles
 from prefwidgets.tables.rounding import rounded_alike
 from prefwidgets.words import counted, listed
@@ -177,11 +178,18 @@ def _by_name(domain: Domain, names: list[Any]) -> tuple[list[Option], str]:
 
 
 def _in_terms_of(domain: Domain, rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows with the study's own headers and units."""
+    """The rows with the study's own headers, units and spellings."""
     rows = match_columns(
         rows, [f.name for f in domain.features], optional=[c.name for c in domain.columns]
     )
-    return rows.assign(**{f.name: numbers(rows[f.name], f.unit) for f in domain.features if f.unit})
+    ours, rows = domain.frame_of([*domain.positions], pd.Index([])), rows.copy()
+    for feature in domain.features:
+        name, column = feature.name, rows[feature.name]
+        if feature.levels or feature.kind == "boolean":
+            rows[name] = spelt_like(column, feature.levels or ours[name].dropna().unique())
+        elif feature.unit or (feature.kind == "number" and column.dtype.kind == "O"):
+            rows[name] = numbers(column, feature.unit)
+    return rows
 
 
 def _by_features(domain: Domain, rows: pd.DataFrame) -> list[Option]:

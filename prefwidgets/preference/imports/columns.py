@@ -19,7 +19,10 @@ _PERSON = (
     r"|customer|household|individual|panell?ist|assessor|taster) ?(id|no|nr|number|name)?"
 )
 """These name the rater if their values repeat, and otherwise only tell the rows apart."""
-_OCCASION = r"season|round|week|month|(match ?)?day|league|div(ision)?|tournament|venue|language"
+_OCCASION = (
+    r"season|round|week|month|(match ?)?day|time|league|div(ision)?|tournament|venue|stadium"
+    r"|language"
+)
 _GROUP = r"class|school|cohort|site|section"
 _WHEN = r"date|year|season|wave|class"
 _TIME = r"time ?stamp|tstamp|(start|completion) time"

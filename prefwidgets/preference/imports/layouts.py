@@ -59,6 +59,7 @@ def read(given: Rankings, kind: Kind, domain: Domain | None, arguments: Argument
         table = pd.DataFrame(
             given if isinstance(given, pd.DataFrame | Mapping | np.ndarray) else [*given]
         )
+        table.attrs = getattr(given, "attrs", {})
         table = _as_winners_and_losers(table) if kind == "choices" else table
         people, source = table.index, "The table"
         table = table.set_axis(range(1, len(table) + 1))

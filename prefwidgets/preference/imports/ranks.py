@@ -54,7 +54,6 @@ def candidates(columns: Columns) -> list[Any]:
     if given := columns.having("rank"):
         return given
     free = [h for h in columns.free if not numbers_rows(columns.table[h])]
-    free = [h for h in free if not headed([h], "counts?|freq(uency)?|n|votes|voters|weights?")]
     found = dict(zip(free, _as_written(columns, free).T, strict=True))
 
     def plausible(ranks: Floats) -> bool:
@@ -68,7 +67,11 @@ def candidates(columns: Columns) -> list[Any]:
     while len(kept := {h: ranks for h, ranks in found.items() if plausible(ranks)}) < len(found):
         found = kept
     found = {h: ranks for h, ranks in found.items() if not np.isnan(ranks).all()}
-    return [*found] if len(found) > 1 else []
+    # N may count the people who gave a ranking. It is an option if their ranks skip without it.
+    others = [h for h in found if not headed([h], "counts?|freq(uency)?|n|votes|voters|weights?")]
+    skips = [_faults(_as_written(columns, each)[:1000])[0] for each in (others, [*found])]
+    options = [*found] if skips[1] < skips[0] else others
+    return options if options[1:] else []
 
 
 def chosen(columns: Columns, headers: list[Any], knows: Callable[[Any], bool]) -> list[Any]:

@@ -22,6 +22,7 @@ MARKS = [
     ORDINALS,
     NUMBERS,
     ("home", "away"),
+    ("home", "visitor"),
     ("white", "black"),
 ]
 """The words that tell the sides' columns apart."""

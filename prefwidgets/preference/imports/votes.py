@@ -18,6 +18,7 @@ ABSENT, SKIP, TIE, NONE = -1, -1, -2, -3
 OUTCOMES = {"skip": SKIP, "tie": TIE, "none": NONE}
 _JUDGED = r"(.* )?(ratings?|scores?|points|goals|rank(ing)?|position|place)"
 _VERDICTS = {"better", "worse", "best", "worst", "same", "win", "won", "loss", "lost", "draw"}
+_PICKED = {"choice", "chosen", "chose", "selected", "picked", "preferred", "winner", "retest"}
 _NAMES = {number: name for name, number in OUTCOMES.items()}
 
 
@@ -67,6 +68,7 @@ def _ask_about_outcomes(columns: Columns, options: pd.DataFrame, answers: pd.Ser
         else:
             restates = column.dtype.kind == "O" and {*spelt(column)} - {""} <= _VERDICTS
         parts = {*words(name).split()}
+        restates |= bool(parts & _PICKED) and column.nunique() == 2
         headers = [h for h in columns.having("feature") if parts <= {*words(h).split()}]
         if restates and column.nunique() > 1 and not columns.given.keys() >= {*headers}:
             question = f"{name!r} looks like a verdict on the options, and not a reason for one."

@@ -121,9 +121,8 @@ class Results(Matcher):
 
         if len(free := self.free) < 2 or len(absent := self.absent) < 2:
             return {}
-        pairs = rounded_alike(table(self._free_rows), table(absent))
-        once = {j: i for i, j in pairs.items()}
-        return {free[i]: absent[j].number for j, i in once.items()}
+        pairs = rounded_alike(table(self._free_rows), table(absent), measured=True)
+        return {free[i]: absent[j].number for i, j in pairs.items()}
 
     @property
     def _free_rows(self) -> list[Row]:

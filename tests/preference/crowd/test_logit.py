@@ -12,6 +12,7 @@ import prefwidgets as pw
 from prefwidgets.preference.crowd import sparse
 from prefwidgets.preference.crowd.design import OWN
 from prefwidgets.preference.crowd.likelihood import LOGITS
+from prefwidgets.preference.explanation.reasons import LIKELY
 
 
 def made_up(options, votes, seed=0):
@@ -147,3 +148,27 @@ def test_trade_offs_are_those_of_a_plain_logit_with_errors_clustered_by_person()
         reasons.loc["fare", "says"] == "less is better" and reasons.loc["length", "weight"] < 0.01
     )
     assert np.isinf(study.trade_off("seat", "length").high)
+
+
+def chances_of(offered, utility):
+    """From choices among three, in the long layout."""
+    noisy = utility + np.random.default_rng(1).gumbel(size=len(offered))
+    chosen = np.eye(3, dtype=int)[noisy.reshape(-1, 3).argmax(1)].ravel()
+    table = offered.assign(question=np.arange(len(offered)) // 3, chosen=chosen)
+    return pw.PreferenceStudy.from_choices(table, rater=False).reasons()["chance"]
+
+
+def test_a_modest_reason_is_found_beside_a_weighty_one():
+    rng = np.random.default_rng(0)
+    kind, price, idle = rng.integers(7, size=(3, 9000))
+    offered = pd.DataFrame({"kind": np.array([*"abcdefg"])[kind], "price": price, "idle": idle})
+    chances = chances_of(offered, 0.075 * kind - price)
+    assert chances["kind"] > LIKELY and chances["idle"] < 0.4
+
+
+def test_a_category_matters_though_it_is_spelt_out_in_columns_of_0_and_1():
+    rng = np.random.default_rng(0)
+    brand, price = rng.integers(3, size=(2, 1800))
+    offered = pd.DataFrame(np.eye(3, dtype=int)[brand], columns=["oak", "elm", "ash"])
+    chances = chances_of(offered.assign(price=price), 1.0 * brand - price)
+    assert min(chances["oak"], chances["ash"]) > 0.99 and chances["elm"] < 0.5

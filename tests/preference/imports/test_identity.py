@@ -160,3 +160,23 @@ def test_a_column_in_another_unit_leaves_the_ranking_as_it_was():
     before = study.ranking()["mean"]
     study.accept_edits(flats / 1000, True)
     pd.testing.assert_series_equal(study.ranking()["mean"], before, atol=1e-6)
+
+
+@pytest.mark.parametrize("file_first", [True, False])
+def test_a_file_and_its_dataframe_are_one_survey_though_their_cells_are_read_apart(file_first):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"person": np.arange(120) // 6, "task": np.arange(120) // 2 % 3})
+    table["garden"], table["trip"] = (
+        rng.choice(["Yes", "No"], 120),
+        [f"{15 * (1 + k % 2 + 2 * rng.integers(3))} min" for k in range(120)],
+    )
+    table["chosen"] = np.eye(2, dtype=int)[rng.integers(2, size=60)].ravel()
+    table.to_csv("homes.csv", index=False)
+    first, second = ("homes.csv", table.sample(frac=1, random_state=0))[:: 1 if file_first else -1]
+    study = pw.PreferenceStudy.from_choices(first)
+    assert (study.add_comparisons(second), len(study.answers)) == (0, 60)
+    text, typed = (
+        study.probability(pd.DataFrame({"garden": garden, "trip": "30 min"})).tolist()
+        for garden in (["yes", "No"], [True, False])
+    )
+    assert text == typed != [0.5, 0.5]

@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 import prefwidgets as pw
@@ -126,3 +128,17 @@ def test_people_are_numbered_afresh_in_each_class():
 def test_no_argument_is_offered_that_would_give_nonsense(text, fault):
     with pytest.raises(ValueError, match=fault):
         rankings(saved(text))
+
+
+def test_a_second_asking_of_the_question_is_not_taken_for_a_feature():
+    table = pd.DataFrame({"task": np.arange(16) // 2, "price": [1, 2, 3, 1] * 4})
+    table["selected"], table["selected_again"] = [1, 0] * 8, [1, 0, 0, 1] + [None] * 12
+    with pytest.raises(pw.UnclearTable, match="'selected_again' looks like a verdict"):
+        pw.PreferenceStudy.from_choices(table)
+
+
+def test_a_dataframe_keeps_its_units():
+    table = pd.DataFrame({"trip1": [1, 2], "trip2": [30, 20], "choice": [1, 2]})
+    table.attrs["units"] = {"trip1": "h", "trip2": "min"}
+    trips = pw.PreferenceStudy.from_choices(table).ranking()["trip"]
+    assert sorted(trips) == pytest.approx([1 / 3, 1 / 2, 1, 2])

@@ -143,3 +143,12 @@ def test_preflib_has_names_counts_and_ties(text):
     said = [*map(study.log.state.in_words, study.log.state.answers.values())]
     assert said == ["Sage > Mint = Chai, hot", "Chai, hot over Mint"]
     assert study.answers["count"].tolist() == [7, 4]
+
+
+def test_n_is_an_option_only_where_the_ranks_skip_without_it():
+    ranks = pd.DataFrame([[1, 2, 3], [3, 1, 2], [2, 3, 1], [1, 3, 2]], columns=[*"LMN"])
+    assert sorted(pw.PreferenceStudy.from_rankings(ranks).ranking().index) == [*"LMN"]
+    counted = pw.PreferenceStudy.from_rankings(
+        ranks.rename(columns={"N": "K"}).assign(N=2), count="N"
+    )
+    assert sorted(counted.ranking().index) == [*"KLM"]

@@ -1,0 +1,28 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import prefwidgets as pw
+
+RNG = np.random.default_rng(0)
+SHEETS = {
+    "replicates that round alike": (
+        pd.DataFrame({"x": RNG.random(3).repeat(8), "y": RNG.normal(0.5, 0.002, 24)}),
+        "{:.2f}",
+    ),
+    "significant digits": (
+        pd.DataFrame({"x": RNG.random(9), "y": RNG.integers(10**3, 10**6, 9)}),
+        "{:.3g}",
+    ),
+    "exact halves": (pd.DataFrame({"x": [0.125, 0.375, 0.625], "y": [731, 214, 659]}), "{:.2f}"),
+}
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_a_rounded_copy_is_asked_about_and_never_counts_twice(name):
+    sheet, digits = SHEETS[name]
+    study, copy = pw.RangeStudy({"x": (0, 1)}, "y"), sheet.map(digits.format).astype(float)
+    study.tell(sheet)
+    with pytest.raises(pw.UnclearRows):
+        study.tell(copy)
+    assert (study.tell(copy, replicates=False), len(study.results)) == (0, len(sheet))
