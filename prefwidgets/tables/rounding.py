@@ -18,17 +18,17 @@ def rounded_alike(
     """By position, the old row that each new one equals to the digits that both tables show.
 
     A few may be so by chance, so there are none unless half of the shorter table is. Rows that
-    were `measured` may round alike, and are paired one to one. Of other rows, exact halves are a
-    finer grid and no rounding.
+    were `measured` may round alike, and are paired one to one. Exact halves are a finer grid,
+    unless something that was measured is the very same.
     """
-    axes, rounded = [], False
+    axes, rounded = [], 0
     for _, column in pd.concat([new, old]).items():
         numeric = column.dtype.kind in "iuf"
         shown = {_shown(part) for part in np.split(column.to_numpy(), [len(new)]) if numeric}
         if len(shown) > 1:
             last, digits = zip(*shown, strict=True)
             axes.append(_in_steps(column.to_numpy(float), max(last), min(digits)))
-            rounded = True
+            rounded += 1
         else:
             axes.append(pd.factorize(column)[0])
     if not rounded:
@@ -45,7 +45,8 @@ def rounded_alike(
         near = scipy.sparse.csgraph.maximum_bipartite_matching(graph, "column")[:, None]
     pairs = {i: int(near[i, 0]) for i in rows.tolist() if near[i, 0] >= 0}
     many = len({*pairs.values()}) >= max(min(len(new), len(old)) / 2, 2)
-    return pairs if many and (measured or gaps.min() < 0.499) else {}
+    finer_grid = gaps.min() > 0.499 and (rounded == len(axes) or not measured)
+    return pairs if many and not finer_grid else {}
 
 
 def _shown(values: np.ndarray) -> tuple[int, int]:
