@@ -76,6 +76,24 @@ def test_limits_corrections_and_fixed_inputs():
     assert (study.ask(3)[["a", "b"]].min(axis=1) == 0).all()
 
 
+def test_larger_choices_and_a_row_that_was_edited_later():
+    study = pw.load(STORED["v3-choices-table"])
+    assert study.answers["ranking"].tolist()[1:] == [
+        "pie > soup | stew",
+        "stew | pie | 寿司",
+        "stew > pie > soup",
+    ]
+    assert study.answers["choice"].tolist() == ["left", "left", "none", "left"]
+    assert (study.settings["winner_is"], study.ranking().loc["soup", "price"]) == ("tastier", 7)
+    assert dict(study.log.state.answers[1].left.was) == {"price": 4}
+
+
+def test_a_warm_start_and_an_added_input_and_output():
+    study = pw.load(STORED["v3-range-space"])
+    assert study.results[["b", "y", "z"]].to_numpy().tolist() == [[4, 1, 7], [4, 2.5, 8], [4, 3, 9]]
+    assert (study.hits().index.tolist(), len(study.log.state.warm_starts[0].results)) == ([1, 2], 3)
+
+
 JUNK = st.sampled_from([None, True, -1, 0.5, 10**30, "", "x", [], [[]], [None, 1], {}, {"x": None}])
 
 
