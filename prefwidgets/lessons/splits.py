@@ -24,20 +24,20 @@ def choosing_a_split(winners: pd.DataFrame, losers: pd.DataFrame, feature: str) 
 
     def scene(threshold: float) -> Scene:
         z = _z(pairs, threshold)
-        figure = Figure((7.5, 2.4 + 0.22 * len(pairs)), layout="constrained")
-        top, bottom = figure.subplots(2, sharex=True, height_ratios=[0.22 * len(pairs) + 0.5, 1.3])
+        figure = Figure((7.5, 1.7 + 0.16 * len(pairs)), layout="constrained")
+        curve, rows = figure.subplots(2, sharex=True, height_ratios=[1, 0.16 * len(pairs) + 0.2])
         for row, ((winner, loser), value) in enumerate(zip(pairs, z, strict=True)):
             style = {"color": COLOURS[value], "linestyle": ":" if value else "-"}
-            top.plot([loser, winner], [row, row], marker="o", markerfacecolor="white", **style)
-            top.plot(winner, row, marker="o", **style)
-        top.set_yticks(range(len(z)), [f"Z = {v:+}, straddles" if v else "Z = 0, stays" for v in z])
-        top.yaxis.tick_right()
-        top.set_title("● winner   ○ loser   ··· straddler", fontsize="medium")
-        bottom.stairs(scores, edges, fill=True, color="#a9cdee")
-        bottom.plot(threshold, abs(z.mean()), marker="o", color="black", clip_on=False)
-        bottom.set(ylabel="score", ylim=(0, 1), xlim=edges[[0, -1]])
-        bottom.set_xlabel(feature, parse_math=False)
-        for axes in (top, bottom):
+            rows.annotate("", (winner, row), (loser, row), arrowprops={"arrowstyle": "-|>", **style})
+        labels = [f"Z = {value:+}, straddles" if value else "Z = 0, stays" for value in z]
+        rows.set_yticks(range(len(z)), labels, size="small")
+        rows.set_ylim(-0.7, len(z) - 0.3)
+        rows.yaxis.tick_right()
+        rows.set_xlabel(f"{feature}: each arrow goes from a loser to its winner", parse_math=False)
+        curve.stairs(scores, edges, fill=True, color="#a9cdee")
+        curve.plot(threshold, abs(z.mean()), marker="o", color="black", clip_on=False)
+        curve.set(ylabel="score", ylim=(0, 1), xlim=edges[[0, -1]])
+        for axes in (curve, rows):
             axes.axvline(threshold, color="black")
         left = (pairs <= threshold).all(1).sum()
         caption = (
@@ -50,7 +50,8 @@ def choosing_a_split(winners: pd.DataFrame, losers: pd.DataFrame, feature: str) 
 
     start = float(f"{edges[0] + 0.8 * np.ptp(edges):.3g}")
     start = min(max(start, edges[0]), edges[-1])
-    return Explorer(scene, [Control("Threshold", edges[0] - margin, edges[-1] + margin, start)])
+    low, high = (float(f"{x:.12g}") for x in (edges[0] - margin, edges[-1] + margin))  # as typed
+    return Explorer(scene, [Control("Threshold", low, high, start)])
 
 
 def _z(pairs: Floats, threshold: float) -> Floats:
