@@ -89,17 +89,7 @@ def hartmann(x: Floats) -> Floats:
     return -exp(-(widths * (x[:, None] - centres) ** 2).sum(2)) @ np.array([1, 1.2, 3, 3.2])
 
 
-def ellipsoid(x: Floats) -> Floats:
-    """A weighted bowl whose bottom is away from the middle of the box, differently on each axis."""
-    bottom = np.linspace(-0.7, 0.7, x.shape[1])
-    return (np.arange(1, x.shape[1] + 1) * (x - bottom) ** 2).sum(1)
-
-
-def styblinski_tang(x: Floats) -> Floats:
-    return (x**4 - 16 * x**2 + 5 * x).sum(1) / 2
-
-
-EIGHT = {
+LANDSCAPES = {
     "branin": Landscape(branin, 2, [-5, 0], [10, 15], 0.397887),
     "levy": Landscape(levy, 2, -10, 10),
     "holder": Landscape(holder, 2, -10, 10, -19.2085),
@@ -109,9 +99,3 @@ EIGHT = {
     "schwefel": Landscape(schwefel, 5, -500, 500),
     "hartmann": Landscape(hartmann, 6, 0, 1, -3.32237),
 }
-SMOOTH = {
-    "styblinski-tang-8": Landscape(styblinski_tang, 8, -5, 5, -39.166166 * 8),
-    "rosenbrock-10": Landscape(rosenbrock, 10, -2.048, 2.048),
-    "ellipsoid-12": Landscape(ellipsoid, 12, -1, 1),
-}
-LANDSCAPES = EIGHT | SMOOTH

@@ -28,7 +28,9 @@ def choosing_a_split(winners: pd.DataFrame, losers: pd.DataFrame, feature: str) 
         curve, rows = figure.subplots(2, sharex=True, height_ratios=[1, 0.16 * len(pairs) + 0.2])
         for row, ((winner, loser), value) in enumerate(zip(pairs, z, strict=True)):
             style = {"color": COLOURS[value], "linestyle": ":" if value else "-"}
-            rows.annotate("", (winner, row), (loser, row), arrowprops={"arrowstyle": "-|>", **style})
+            rows.annotate(
+                "", (winner, row), (loser, row), arrowprops={"arrowstyle": "-|>", **style}
+            )
         labels = [f"Z = {value:+}, straddles" if value else "Z = 0, stays" for value in z]
         rows.set_yticks(range(len(z)), labels, size="small")
         rows.set_ylim(-0.7, len(z) - 0.3)

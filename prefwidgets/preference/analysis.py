@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from prefwidgets.domain.base import Domain, Option
+from prefwidgets.domain.base import Domain, Option, key_now
 from prefwidgets.domain.features import encode
 from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.answers.answer import Answer
@@ -116,8 +116,13 @@ class Analysis:
     def basis(self) -> Basis:
         made = _BASES.setdefault(self.domain, {})
         if self.directions not in made:
-            table = self.rows.codes if self.domain.finite else None
-            made[self.directions] = Basis(self.domain.features, table, self.directions)
+            table, same = None, None
+            if self.domain.finite:
+                table = self.rows.codes
+                same = np.array(
+                    [self.numbers.get(key_now(o), k) for k, o in enumerate(self.options)]
+                )
+            made[self.directions] = Basis(self.domain.features, table, self.directions, same)
         return made[self.directions]
 
     @cached_property
@@ -156,13 +161,9 @@ class Analysis:
     def chances(self) -> Floats:
         return self.survey.effects.chances if self.is_survey else self.hypotheses.chances
 
-    @property
-    def selected(self) -> Bools:
-        return self.chances > (0.5 if self.is_survey else self.basis.priors.selected)
-
     @cached_property
     def effects(self) -> Effects:
-        return Effects(self.hypotheses, self._personal.likelihood)
+        return Effects(self.hypotheses, self._personal, self.typical)
 
     @property
     def feature_effects(self) -> Effects | SurveyEffects:

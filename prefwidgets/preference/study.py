@@ -31,7 +31,8 @@ from prefwidgets.preference.questions.strategies import next_question
 from prefwidgets.preference.shortlist import HasHits, shortlist
 from prefwidgets.preference.state import PreferenceState
 from prefwidgets.preference.tree.dot import Diagram
-from prefwidgets.preference.tree.model import FIRM, PreferenceTree
+from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.preference.tree.reference import FIRM
 from prefwidgets.storage.journal import Journal, Record, as_stored
 from prefwidgets.storage.log import Log
 from prefwidgets.storage.resuming import Edits, open_log

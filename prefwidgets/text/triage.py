@@ -29,7 +29,9 @@ def comparisons(levels: pd.Series) -> pd.DataFrame:
     gaps = levels.to_numpy()[None, :] - levels.to_numpy()[:, None]
     winners, losers = np.nonzero(gaps > 0)
     keys = levels.index
-    return pd.DataFrame({"winner": keys[winners], "loser": keys[losers], "gap": gaps[gaps > 0]})
+    pairs = pd.DataFrame({"winner": keys[winners], "loser": keys[losers], "gap": gaps[gaps > 0]})
+    pairs.attrs["roles"] = {"gap": "unused"}  # or a study would ask whether it is a count
+    return pairs
 
 
 def credit(urgency: pd.Series, pairs: pd.DataFrame) -> pd.Series:

@@ -64,7 +64,6 @@ def test_our_runs_go_when_the_code_changes_and_a_peers_stay(monkeypatch):
         ("rosenbrock", "Rosenbrock"),
         ("michalewicz", "Michalewicz"),
         ("hartmann", "Hartmann"),
-        ("styblinski-tang-8", "StyblinskiTang"),
     ],
 )
 def test_landscapes_match_botorch(name, theirs):

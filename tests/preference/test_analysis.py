@@ -144,3 +144,14 @@ def test_the_order_of_rows_and_answers_changes_nothing(flats, taste, seed):
         backward.add(*last)
     pd.testing.assert_frame_equal(forward.tree.leaves, backward.tree.leaves)
     pd.testing.assert_frame_equal(forward.reasons(), backward.reasons(), atol=1e-4)
+
+
+def test_an_edited_row_keeps_the_appeal_that_its_wins_showed():
+    table = pd.DataFrame({"rent": [480, 490, 500, 520, 530]}, pd.Index([*"abcde"], name="flat"))
+    study = pw.PreferenceStudy(table, seed=0)
+    for winner, loser in ["ca", "cb", "cd", "ce", "ab", "eb", "ad", "ed"] * 2:
+        study.add(winner, loser)
+    before = study.ranking()["mean"]
+    study.accept_edits(table.replace(500, 510))
+    assert study.best().name == "c"
+    assert np.ptp(study.ranking()["mean"][["c", "a"]]) > np.ptp(before[["c", "a"]]) / 2

@@ -1,7 +1,6 @@
 """Benchmarks of the preference side. docs/preference-benchmarks.md gives the protocols."""
 
 from prefwidgets.benchmarks.preference import (
-    ablation,
     explanations,
     interviews,
     people,
@@ -13,6 +12,6 @@ from prefwidgets.benchmarks.preference import (
 
 BENCHMARKS = [
     benchmark
-    for module in (people, explanations, stopping, interviews, tables, sushi, ablation, speed)
+    for module in (people, explanations, stopping, interviews, tables, sushi, speed)
     for benchmark in module.BENCHMARKS
 ]

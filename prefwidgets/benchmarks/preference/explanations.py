@@ -119,9 +119,10 @@ BENCHMARKS = [
     Benchmark(
         name="reasons",
         about="whether the tree's splits are real reasons",
-        jobs=grid(table=[*REPORTED, "space"], taste=["few", "coin"], seed=range(100))
-        + grid(table=REPORTED, taste=["every", "interact"], seed=range(30))
-        + grid(table=["40 features"], taste=["few"], seed=range(30)),
+        jobs=grid(table=[*REPORTED, "space"], taste=["few"], seed=range(100))
+        + grid(table=[*REPORTED, "space"], taste=["coin"], seed=range(40))
+        + grid(table=REPORTED, taste=["every", "interact"], seed=range(20))
+        + grid(table=["40 features"], taste=["few"], seed=range(20)),
         measure=explanation,
         summarise=_by_table,
     ),

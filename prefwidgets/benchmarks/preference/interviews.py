@@ -9,12 +9,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from prefwidgets.benchmarks.runner import Benchmark, grid
-from prefwidgets.datasets.landscapes import EIGHT, LANDSCAPES, Landscape
+from prefwidgets.datasets.landscapes import LANDSCAPES, Landscape
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.study import PreferenceStudy
 
 PEER = "PairwiseGP"
-DEEP = "tree of any depth"
 UNSEEN: dict[str, dict[str, int]] = {
     **{name: {} for name in ("Beale", "DropWave", "EggHolder", "ThreeHumpCamel", "Shekel")},
     **{"Hartmann": {"dim": 3}, "DixonPrice": {"dim": 4}, "Griewank": {"dim": 5}},
@@ -103,8 +102,6 @@ def interview(
     landscape = landscape_of(function)
     rng = np.random.default_rng(seed)
     settings = {"strategy": method, "seed": seed, "noise_ratio": noise_ratio}
-    if method == DEEP:
-        settings |= {"strategy": "tree", "max_depth": given + asked}
     interviewer = Peer(seed) if method == PEER else Ours(landscape.dimensions, **settings)
 
     shown: list[float] = []
@@ -188,20 +185,16 @@ def _by_noise(table: pd.DataFrame) -> pd.DataFrame:
 BENCHMARKS = [
     _interviews(
         "short-interview",
-        "eleven functions, 10 answers given and 40 asked",
-        grid(function=[*LANDSCAPES], method=["blend", "tree", PEER], seed=range(10)),
-    ),
-    _interviews(
-        "unseen-functions",
-        "the short interview on functions that were not used for tuning",
-        grid(function=[*UNSEEN], method=["blend"], seed=range(20))
-        + grid(function=[*UNSEEN], method=[PEER], seed=range(6)),
+        "10 answers given and 40 asked, on functions that were not used for tuning",
+        grid(function=[*UNSEEN], method=["blend", "tree"], seed=range(10))
+        + grid(function=[*UNSEEN], method=[PEER], seed=range(4))
+        + grid(function=["bowl"], method=[PEER], seed=range(4, 10)),
     ),
     _interviews(
         "long-interview",
         "the paper's protocol: 20 answers given and 200 asked",
-        grid(function=[*EIGHT], method=["tree", DEEP, "random"], seed=range(3))
-        + grid(function=[*EIGHT], method=["blend"], seed=[0])
+        grid(function=[*LANDSCAPES], method=["tree", "random"], seed=range(3))
+        + grid(function=[*LANDSCAPES], method=["blend"], seed=[0])
         + grid(function=["hartmann", "holder"], method=[PEER], seed=range(2)),
         given=20,
         asked=200,

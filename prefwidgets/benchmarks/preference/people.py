@@ -70,8 +70,8 @@ BENCHMARKS = [
     Benchmark(
         name="real-people",
         about="real people's later choices, beside a ridge logit",
-        jobs=grid(half=_HALVES, options=_OPTIONS, answers=[25], seed=range(30))
-        + grid(half=_HALVES, options=_OPTIONS, answers=[200], seed=range(3)),
+        jobs=grid(half=_HALVES, options=_OPTIONS, answers=[25], seed=range(20))
+        + grid(half=_HALVES, options=_OPTIONS, answers=[200], seed=range(2)),
         measure=measure,
         summarise=summary,
     )

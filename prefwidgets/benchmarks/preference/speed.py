@@ -13,7 +13,7 @@ import pandas as pd
 from prefwidgets.benchmarks.preference.interviews import PEER, interview
 from prefwidgets.benchmarks.preference.tastes import person
 from prefwidgets.benchmarks.runner import Benchmark, grid
-from prefwidgets.datasets.landscapes import EIGHT
+from prefwidgets.datasets.landscapes import LANDSCAPES
 from prefwidgets.preference.explanation.findings import findings
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
@@ -46,7 +46,7 @@ def _options(count: int) -> tuple[pd.DataFrame, pd.Series]:
 def beside_the_peer() -> list[dict[str, Any]]:
     """In the middle of the short interview, on each of its functions in turn."""
     times: dict[str, list[float]] = {"tree": [], "blend": [], PEER: []}
-    for function, method in product(EIGHT, times):
+    for function, method in product(LANDSCAPES, times):
         times[method] += [row["cpu"] for row in interview(function, method, 0, given=24, asked=8)]
     return [
         {"case": f"tell and ask, {name}: {method}", "cpu_ms": 1000 * average(each)}

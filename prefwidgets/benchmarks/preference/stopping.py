@@ -89,15 +89,15 @@ BENCHMARKS = [
     Benchmark(
         name="stopping",
         about="how many people are told that they can stop, and how many of those too soon",
-        jobs=grid(task=["colour", "flats", "space"], seed=range(100)),
+        jobs=grid(task=["colour", "flats", "space"], seed=range(60)),
         measure=stop,
         summarise=summary,
     ),
     Benchmark(
         name="confidence",
         about="calibration of the favourite's chance of being the best",
-        jobs=grid(table=["20 flats", "flats"], taste=["appeal", "every"], seed=range(30))
-        + grid(table=["space"], taste=["few"], seed=range(60)),
+        jobs=grid(table=["20 flats", "flats"], taste=["appeal", "every"], seed=range(20))
+        + grid(table=["space"], taste=["few"], seed=range(30)),
         measure=claims,
         summarise=reliability,
     ),

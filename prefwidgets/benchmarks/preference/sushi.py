@@ -35,9 +35,8 @@ def favourites(method: str, flips: float, block: int) -> list[dict[str, Any]]:
     return [{"questions": count, "found": share} for count, share in found.items()]
 
 
-def unseen(block: int, peer: bool) -> list[dict[str, Any]]:
-    strategies = ["blend", "tree", "gp"] if peer else ["blend", "tree"]
-    accuracy = predict_unseen(_survey(), _block(block), strategies, others=PANEL)
+def unseen(block: int) -> list[dict[str, Any]]:
+    accuracy = predict_unseen(_survey(), _block(block), ["blend", "tree"], others=PANEL)
     return [{"method": method, "accuracy": share} for method, share in accuracy.items()]
 
 
@@ -64,8 +63,8 @@ BENCHMARKS = [
     Benchmark(
         name="sushi-unseen",
         about="learn on set A, and predict the order of set B's other sushi",
-        jobs=grid(block=_ALL, peer=[False]) + grid(block=range(4), peer=[True]),
+        jobs=grid(block=_ALL),
         measure=unseen,
-        summarise=lambda t: t.groupby(["peer", "method"])["accuracy"].agg(["mean", "sem"]),
+        summarise=lambda t: t.groupby("method")["accuracy"].agg(["mean", "sem"]),
     ),
 ]

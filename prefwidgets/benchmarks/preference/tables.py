@@ -41,7 +41,8 @@ BENCHMARKS = [
     Benchmark(
         name="candy",
         about="regret after 25 questions about 85 sweets; gp is the peer, PairwiseGP",
-        jobs=grid(method=["blend", "tree", "random", "gp"], seed=range(80)),
+        jobs=grid(method=["blend"], seed=range(150))
+        + grid(method=["tree", "random", "gp"], seed=range(40)),
         measure=find_favourite,
         peers=["gp"],
         summarise=lambda t: t.groupby("method")[["regret", "cpu_ms"]].agg(["mean", "sem"]),

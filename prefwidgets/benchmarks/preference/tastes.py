@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotly import data
 
 from prefwidgets.datasets import load_candy, load_gapminder
 from prefwidgets.datasets.flats import made_up_flats
@@ -29,7 +28,6 @@ TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "candy": lambda: load_candy().items,
     "flats": made_up_flats,
     "40 features": lambda: _uniform(300, 40),
-    "tips": lambda: data.tips().iloc[:150],
     "20 flats": lambda: made_up_flats(20),
 }
 REPORTED = ["gapminder", "candy", "flats"]

@@ -11,13 +11,10 @@ from prefwidgets.preference.questions.candidates import candidates_for, distinct
 from prefwidgets.threads import one_thread
 
 DRAWS, CONTENDERS = 1000, 150
-CROWDING = 3
-"""A space's odds are divided by this: points crowd round a favourite, which may lead by luck."""
 NOTICEABLE = 0.25
 """A gain, in standard deviations of the taste, that would be worth more questions."""
-RISK, SPACE_RISK = 0.13, 0.24
-"""The chance of missing such a gain, below which the study says that one can stop. A space always
-has untried points, so its risk never gets as low."""
+RISK = 0.13
+"""The chance of missing such a gain, below which the study says that one can stop."""
 
 
 @dataclass(frozen=True)
@@ -47,16 +44,14 @@ def confidence(analysis: Analysis) -> Confidence | None:
     spread = np.sqrt(np.mean(leads**2 + apart) / 2)
 
     draws, known = _draws(analysis)
-    share = np.mean(draws[:, :known].argmax(1) == 0)
-    crowding = 1 if analysis.domain.finite else CROWDING
     risk = np.mean(draws.max(1) - draws[:, 0] > NOTICEABLE * spread)
 
     leaves = tree.mean[tree.option_leaves]
     varies = min(np.ptp(leaves), np.ptp(analysis.mean)) > 1e-4
     correlation = np.corrcoef(leaves, analysis.mean)[0, 1] if varies else 0.0
     return Confidence(
-        chance=float(share / (share + crowding * (1 - share))),
-        settled=bool(risk < (RISK if analysis.domain.finite else SPACE_RISK)),
+        chance=float(np.mean(draws[:, :known].argmax(1) == 0)),
+        settled=bool(risk < RISK),
         tree_accuracy=float(right[np.triu_indices(len(right), 1)].mean()),
         tree_share=float(max(correlation, 0) ** 2),
         in_top_leaf=bool(leaves[favourite] >= leaves[analysis.order].max() - 1e-9),

@@ -6,8 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.explanation.reasons import LIKELY, TradeOff, reasons, slopes, trade_off
-from prefwidgets.preference.tree.model import FIRM
+from prefwidgets.preference.explanation.reasons import (
+    TradeOff,
+    reasons,
+    shape_in_words,
+    slopes,
+    trade_off,
+)
+from prefwidgets.preference.questions.strategies import OPENING
+from prefwidgets.preference.tree.reference import FIRM, LIKELY
 
 STEADY = 0.95
 """A feature has a price once this share of draws agree on its direction."""
@@ -40,7 +47,19 @@ def why(analysis: Analysis) -> str:
             briefly = top["says"].str.split(", depending on").str[0]
             named = (f"{name} ({says})" for name, says in briefly.items())
             return f"{start}: {' and '.join(named)}."
-    return "No reason is clear yet."
+    if analysis.domain.finite or analysis.is_survey or len(analysis.answers) <= OPENING:
+        return "No reason is clear yet."
+    return _leaning(analysis)
+
+
+def _leaning(analysis: Analysis) -> str:
+    """Round a space's favourite, something can plainly matter before any one dimension does."""
+    hypotheses, features = analysis.hypotheses, analysis.domain.features
+    if hypotheses.weights @ hypotheses.on.any(1) <= LIKELY:
+        return "No reason is clear yet."
+    weightiest = np.argsort(-analysis.effects.sizes.sum(1), kind="stable")[:2].tolist()
+    named = (f"{features[j].name} ({shape_in_words(analysis, j)})" for j in weightiest)
+    return f"Where the answers lean, as a first guess: {' and '.join(named)}."
 
 
 def given(analysis: Analysis) -> list[str]:

@@ -13,11 +13,12 @@ from prefwidgets.domain.base import Option
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.explanation import charts
 from prefwidgets.preference.explanation.findings import findings
-from prefwidgets.preference.explanation.reasons import LIKELY, effect, reasons
+from prefwidgets.preference.explanation.reasons import effect, reasons
 from prefwidgets.preference.tree.diagram import Marks, draw, leaf_reach
 from prefwidgets.preference.tree.dot import Diagram
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.tree.nodes import Tree
+from prefwidgets.preference.tree.reference import LIKELY
 
 MOST_EFFECTS = 6
 

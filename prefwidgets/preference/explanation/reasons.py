@@ -10,17 +10,15 @@ from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.knowledge import column_of
-from prefwidgets.preference.tree.model import FIRM
+from prefwidgets.preference.models.posterior import Rows
+from prefwidgets.preference.tree.reference import FIRM, LIKELY
 from prefwidgets.preference.tree.splits import roundest
-from prefwidgets.preference.wording import Wording
 
 INTERVAL = (0.05, 0.95)
-LIKELY = 0.6
-"""The chance of mattering above which a feature is put into words as a reason."""
 POINTS = 33
 PEAKED = 0.3
-"""A curve has a sweet spot if both its ends are below its top by this share of its height, or
-very probably below it."""
+"""A curve has a sweet spot if both its ends are below its top by this share of its height. A
+third of that will do if they are very probably below it."""
 UNCLEAR, IRRELEVANT = "not clear yet", "no sign that it matters"
 
 
@@ -154,14 +152,26 @@ def _says(analysis: Analysis, column: int) -> str:
     shared = sizes[partner] if partner != column else 0
     if shared > 2 * sizes[column]:
         return f"depends on {features[partner].name}"
+    depending = f", depending on {features[partner].name}" if shared > sizes[column] / 4 else ""
+    return shape_in_words(analysis, column) + depending
+
+
+def _curves(analysis: Analysis, column: int, codes: Floats) -> Floats:
+    """Draws of a feature's effect. In a space they go through the favourite, and so include what
+    only the points near it share."""
+    if analysis.domain.finite or analysis.is_survey or analysis.warm:
+        return analysis.feature_effects.of(column, codes)
+    points = analysis.rows.codes[[analysis.mean.argmax()] * len(codes)]
+    points[:, column] = codes
+    rows = Rows(points, -1 - np.arange(len(codes)))
+    return analysis.model.moments(rows, rows).draws(len(analysis.effects.draws))
+
+
+def shape_in_words(analysis: Analysis, column: int) -> str:
+    """Such as "less is better" or "best near 70", if the feature matters."""
+    feature, wording = analysis.domain.features[column], analysis.wording
     codes = _grid(analysis, column)
-    shape = _shape(
-        features[column], codes, analysis.feature_effects.of(column, codes), analysis.wording
-    )
-    return shape + f", depending on {features[partner].name}" * bool(shared > sizes[column] / 4)
-
-
-def _shape(feature: Feature, codes: Floats, draws: Floats, wording: Wording) -> str:
+    draws = _curves(analysis, column, codes)
     curve = draws.mean(0)
     if np.ptp(curve) < 1e-9:
         return "whether it is known matters" if feature.has_blanks else UNCLEAR
@@ -171,7 +181,8 @@ def _shape(feature: Feature, codes: Floats, draws: Floats, wording: Wording) -> 
     for word, heights in ((wording.best, draws), (wording.worst, -draws)):
         top = heights.mean(0).argmax()
         drops = heights[:, [top]] - heights[:, [0, -1]]
-        if drops.mean(0).min() > PEAKED * np.ptp(curve) or (drops > 0).all(1).mean() > FIRM:
+        drop, sure = drops.mean(0).min() / np.ptp(curve), (drops > 0).all(1).mean() > FIRM
+        if drop > (PEAKED / 3 if sure else PEAKED):
             if feature.kind == "ordered" or (len(codes) < POINTS / 2 and not (codes % 1).any()):
                 return f"{word} at {feature.show(feature.value(codes[top]))}"
             near = roundest(codes[top - 1], codes[top + 1])

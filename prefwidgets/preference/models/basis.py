@@ -109,11 +109,19 @@ class Shape:
 
 
 class Basis:
-    """For a table, given its codes, or else for a space. Main effects come before products."""
+    """For a table, given its codes, or else for a space. Main effects come before products.
+
+    Rows that are versions of one option have the same number in `identities`.
+    """
 
     def __init__(
-        self, features: Sequence[Feature], table: Floats | None, directions: Sequence[int] = ()
+        self,
+        features: Sequence[Feature],
+        table: Floats | None,
+        directions: Sequence[int] = (),
+        identities: Ints | None = None,
     ) -> None:
+        self._identities = identities
         self.priors = priors.SPACE if table is None else priors.TABLE
         if table is not None and len(table) <= priors.SHORT_TABLE:
             self.priors = self.priors._replace(own=priors.SHORT_TABLE_OWN)
@@ -143,7 +151,9 @@ class Basis:
         """Of each column: four numbers are set aside for each feature, and then one for a pair."""
         self.lean = np.concatenate([*(shape.lean for shape in self.shapes), np.zeros(len(pair))])
         shares = np.append(spectrum(priors.ROUGHNESS[1]) / max(count, 1), 0)
-        shares[PRODUCT] = priors.INTERACTION_SHARE * priors.INTERACTING / max(len(self.pairs), 1)
+        shares[PRODUCT] = (
+            priors.INTERACTION_SHARE * self.priors.interacting / max(len(self.pairs), 1)
+        )
         self.usual = priors.STRENGTHS[1] * shares[self.kind]
         """Each weight's variance in a clear taste where every feature matters."""
         self.usual_own = priors.STRENGTHS[1] * float(np.dot(self.priors.own, priors.OWN_SHARES))
@@ -164,11 +174,17 @@ class Basis:
         columns = (shape(column) for shape, column in zip(self.shapes, codes.T, strict=True))
         return np.hstack([np.zeros((len(codes), 0)), *columns])
 
+    def identify(self, rows: Rows) -> Ints:
+        """A number for each row, the same for those that have one own appeal."""
+        if self._identities is None:
+            return rows.ids
+        return np.where(rows.ids < 0, rows.ids, self._identities[rows.ids.clip(0)])
+
     def likeness(self, a: Rows, b: Rows) -> Floats:
         """The correlation of own appeal. A table's rows each have their own. In a space it is
         shared with points nearby, and stands for whatever the columns are too simple for."""
         if not self.in_space:
-            return (a.ids[:, None] == b.ids).astype(float)
+            return (self.identify(a)[:, None] == self.identify(b)).astype(float)
         first, second = (self._places(each.codes) for each in (a, b))
         squares = (first**2).sum(1)[:, None] + (second**2).sum(1) - 2 * first @ second.T
         broad = np.exp(-squares / (2 * (priors.LENGTHSCALE * max(first.shape[1], 1)) ** 2))

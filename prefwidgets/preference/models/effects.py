@@ -7,9 +7,10 @@ import numpy as np
 
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.models.basis import PRODUCT
-from prefwidgets.preference.models.ep import Likelihood
 from prefwidgets.preference.models.evidence import GaussianEvidence
+from prefwidgets.preference.models.gp import UtilityGP
 from prefwidgets.preference.models.hypotheses import Hypotheses
+from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.threads import one_thread
 
 COMPONENTS, DRAWS = 32, 1024
@@ -20,13 +21,17 @@ OPEN = 0.12
 
 
 class Effects:
-    """The posterior of the basis's weights: a Gaussian for each of some typical hypotheses."""
+    """The posterior of the basis's weights: a Gaussian for each of some typical hypotheses.
+
+    It is on the scale that the `model` gives to the `typical` options.
+    """
 
     @one_thread()
-    def __init__(self, hypotheses: Hypotheses, likelihood: Likelihood) -> None:
-        self._all, self._likelihood, self.basis = hypotheses, likelihood, hypotheses.basis
+    def __init__(self, hypotheses: Hypotheses, model: UtilityGP, typical: Rows) -> None:
+        self._all, self._model, self._typical = hypotheses, model, typical
+        self.basis = hypotheses.basis
         self.hypotheses = hypotheses.typical(COMPONENTS)
-        evidence = GaussianEvidence(self.basis, likelihood)
+        evidence = GaussianEvidence(self.basis, model.likelihood)
         self._components = [evidence.posterior(row) for row in self.hypotheses.variances]
         self.means = np.zeros((len(self._components), len(self.basis.part)))
         """Hypothesis by column."""
@@ -44,7 +49,18 @@ class Effects:
             blocks.append(np.zeros((2 * len(noise), len(self.basis.part))))
             blocks[-1][:, used] = mean + np.vstack([noise, -noise])
         draws = np.vstack(blocks)
-        return np.where(self.basis.lean > 0, draws.clip(0), draws)
+        draws = np.where(self.basis.lean > 0, draws.clip(0), draws)
+        return draws * self._stretch(draws)
+
+    def _stretch(self, draws: Floats) -> float:
+        """Answers that agree say little of a taste's overall size, so two fits can differ in it.
+
+        This is the ranking's slope on the effects, drawn towards 1 as far as those are uncertain.
+        """
+        columns = self.basis.at(self._typical)
+        columns = columns - columns.mean(0)
+        mean, total = columns @ draws.mean(0), ((draws[::8] @ columns.T) ** 2).sum(1).mean()
+        return 1 + float((self._model.mean(self._typical) - mean) @ mean / (total or 1))
 
     def of(self, feature: int, codes: Floats) -> Floats:
         """Draw by code: a feature's effect there, beside that of its average option."""
@@ -96,7 +112,7 @@ class Effects:
             if neither < 2 * OPEN and min(alone[a, b], alone[b, a]) > OPEN:
                 columns = np.append(self._columns(a), self._columns(b))
                 both = mean[columns] * (self.basis.feature[columns] == [[a], [b]])
-                overlap = both @ self._likelihood.precision[np.ix_(columns, columns)] @ both.T
+                overlap = both @ self._model.likelihood.precision[np.ix_(columns, columns)] @ both.T
                 if overlap[0, 1] > TOGETHER * np.sqrt(overlap.diagonal().clip(0).prod()):
                     found.append((a, b))
         return found

@@ -28,8 +28,7 @@ class WarmStart(NamedTuple):
 class UtilityGP:
     """Fitted on creation, to comparisons between `rows`.
 
-    The weights' prior has the mean and variance that it has in the mixture of the `hypotheses`.
-    Without those, its variances are learned.
+    The weights' variances are averages over the `hypotheses`. Without those, they are learned.
     """
 
     @one_thread()
@@ -43,17 +42,18 @@ class UtilityGP:
     ) -> None:
         compared, pairs = comparisons.compact()
         self._basis, self._compared, self._warm = basis, rows.take(compared), None
+        first = np.unique(basis.identify(self._compared), return_index=True)[1]
+        self._owners = self._compared.take(first)
+        """The compared options, without other versions of the same one."""
         self._whiten = None
         """Turns likeness to the compared options into columns with independent weights."""
         if basis.in_space:
-            alike = _definite(basis.likeness(self._compared, self._compared))
+            alike = _definite(basis.likeness(self._owners, self._owners))
             self._whiten = np.linalg.inv(np.linalg.cholesky(alike)).T
-        variances, own, lean = basis.usual, basis.usual_own, basis.lean
+        variances, own = basis.usual, basis.usual_own
         if hypotheses:
-            sds, squares = hypotheses.moments()
-            means, own = lean * sds[basis.part], squares[-1]
-            variances = squares[basis.part] * (1 + lean**2) - means**2
-            lean = means / np.sqrt(variances.clip(1e-12))
+            by_part = hypotheses.average_variances()
+            variances, own = by_part[basis.part], by_part[-1]
         if warm:
             among = _definite(basis.covariance(warm.options, warm.options))
             if basis.in_space:  # a curve through every point's quirks would swing wildly between
@@ -62,9 +62,9 @@ class UtilityGP:
             variances, own = variances * priors.WARM_SHARE, own * priors.WARM_SHARE
         components = warm.utilities.shape[1] - 1 if warm else 0
         # The columns are the basis, other people's components, and then the compared options.
-        sizes = [components, len(compared)]
+        sizes = [components, len(first)]
         variances = np.append(variances, np.repeat([1.0, own], sizes))
-        lean = np.append(lean, np.zeros(sum(sizes)))
+        lean = np.append(basis.lean, np.zeros(sum(sizes)))
         groups = np.append(basis.part + 2, np.repeat([0, 1], sizes))
         learned = None if hypotheses else groups
         base, columns = self._columns(self._compared)
@@ -91,7 +91,7 @@ class UtilityGP:
         ours, theirs = slice(count), slice(len(both.ids) - len(others.ids), None)
         base, columns = self._columns(both)
         left, right = self._fit.explained(columns)
-        shared = columns[:, : columns.shape[1] - len(self._compared.ids)]
+        shared = columns[:, : columns.shape[1] - len(self._owners.ids)]
         scaled = shared[ours] * self._fit.variances[: shared.shape[1]]
         variance = (scaled * shared[ours]).sum(1) - (left * right)[ours].sum(1) + self._own
         covariance = scaled @ shared[theirs].T - left[ours] @ right[theirs].T
@@ -110,7 +110,7 @@ class UtilityGP:
         if self._warm:
             anchors, weights = self._warm
             utilities = self._basis.covariance(rows, anchors) @ weights
-        own = self._basis.likeness(rows, self._compared)
+        own = self._basis.likeness(rows, self._owners)
         own = own if self._whiten is None else own @ self._whiten
         return utilities[:, 0], np.hstack([self._basis.at(rows), utilities[:, 1:], own])
 

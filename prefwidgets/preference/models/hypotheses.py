@@ -62,9 +62,10 @@ class Hypotheses:
         """Hypothesis by part, with own appeal last."""
         return _variances(self.basis, self.states)
 
-    def moments(self) -> tuple[Floats, Floats]:
-        """For each part, the average of its standard deviation, and that of its variance."""
-        return self.weights @ np.sqrt(self.variances), self.weights @ self.variances
+    def average_variances(self) -> Floats:
+        """One for each part."""
+        power = self.basis.priors.power
+        return (self.weights @ self.variances**power) ** (1 / power)
 
     def typical(self, count: int) -> Self:
         """At most so many that stand for them all, by systematic resampling."""
@@ -113,8 +114,8 @@ class _Prior:
         assumed = np.array([shape.direction != 0 for shape in basis.shapes], dtype=bool)
         # A feature whose direction was given is very likely one of the reasons.
         odds = np.where(assumed, 10.0 * count, 1.0)
-        self._bends, curved = bends, own.curved * bends
-        interacting, rough = (1 - priors.INTERACTING, priors.INTERACTING, 0), np.full(3, 1 / 3)
+        self._bends, curved = bends, priors.CURVED * bends
+        interacting, rough = (1 - own.interacting, own.interacting, 0), np.full(3, 1 / 3)
         by_feature = np.column_stack([1 / odds, 1 - curved, curved])
         strength = priors.FAINT, (1 - priors.FAINT) / 2, (1 - priors.FAINT) / 2
         self._factors = np.vstack([by_feature, strength, own.own, interacting, rough])
@@ -143,7 +144,7 @@ class _Prior:
 
         A person's chance of a curve has a beta prior, so some have none and some only curves.
         """
-        shapes, mean = states[:, :-4], self._basis.priors.curved
+        shapes, mean = states[:, :-4], priors.CURVED
         factors = self._log_factors[np.arange(states.shape[1]), states]
         straight, curved = ((shapes[:, self._bends] == each).sum(1) for each in (STRAIGHT, CURVED))
         a, b = 2 * mean, 2 * (1 - mean)

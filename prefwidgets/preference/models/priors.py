@@ -1,6 +1,6 @@
 """What the default model expects of a taste before any answer.
 
-Variances are in units of the noise in an answer. The `ablation` benchmark shows what each is worth.
+Variances are in units of the noise in an answer.
 """
 
 from typing import NamedTuple
@@ -11,40 +11,43 @@ FAINT = 0.06
 """The chance of the first. The other two are equally likely."""
 OWN_SHARES = (0.004, 0.15, 1.0)
 """The variance of an option's own appeal, which no feature shows, over that of the taste."""
-INTERACTION_SHARE, INTERACTING = 0.4, 0.25
-"""The same for all products of two features, and the chance that a taste has them."""
+INTERACTION_SHARE = 0.4
+"""The same for all products of two features, in a taste that has them."""
 ROUGHNESS = (0.05, 0.5, 1.6)
 """In a curve, a line and a parabola have equal variances. Waves have so many times as much, and
 ripples so many times as much again."""
-LENGTHSCALE = 0.1
+LENGTHSCALE = 0.08
 """How far own appeal reaches in a space, in ranges of a dimension, for each dimension. The more
 there are, the farther apart the answers lie, and the broader a pattern must be to show."""
-NO_REASON = 0.35
+NO_REASON = 0.25
 """The least chance that no feature matters."""
 COUNT_DECAY = 0.6
 """Otherwise two reasons are the likeliest number, and each step away is this much less likely."""
-EVERYTHING = 0.12
+CURVED = 0.3
+"""The chance that a number's effect is not a straight line, on average over people."""
+EVERYTHING = 0.07
 """The chance that every feature matters, however many there are."""
 
 
 class Priors(NamedTuple):
     """Those that differ between a table and a space."""
 
-    curved: float
-    """The chance that a number's effect is not a straight line. People differ in it."""
     concavity: float
     """How far a parabola is expected to bend down at its ends, in prior standard deviations."""
     harmonics: int
     """The finest ripple has this many half waves over a feature's range."""
-    selected: float
-    """The chance of mattering above which the tree may split on a feature."""
+    interacting: float
+    """The chance that the features interact. In a space, own appeal does most of that."""
+    power: float
+    """Of the mean by which the hypotheses' variances are averaged. Near 1, a feature that seldom
+    matters still counts: that blurs the ranking, but keeps the search from writing it off."""
     own: tuple[float, float, float] = (1 / 3, 1 / 3, 1 / 3)
     """The chance of each of `OWN_SHARES`."""
 
 
-TABLE = Priors(curved=0.3, concavity=0.0, harmonics=8, selected=0.5)
+TABLE = Priors(concavity=0.0, harmonics=8, interacting=0.25, power=0.75)
 """A table holds whatever exists, so more of a good thing is often best."""
-SPACE = Priors(curved=0.5, concavity=2.5, harmonics=24, selected=0.6)
+SPACE = Priors(concavity=2.5, harmonics=24, interacting=0.05, power=1.0)
 """A space's bounds are drawn around a best setting that lies somewhere inside."""
 SHORT_TABLE, SHORT_TABLE_OWN = 16, (0.1, 0.2, 0.7)
 """With so few rows, a feature can hardly be told from own appeal, and answers about the rows

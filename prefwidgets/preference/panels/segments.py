@@ -15,8 +15,9 @@ from prefwidgets.preference import frames
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.explanation import reasons
-from prefwidgets.preference.explanation.reasons import LIKELY, TradeOff
+from prefwidgets.preference.explanation.reasons import TradeOff
 from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.preference.tree.reference import LIKELY
 
 ByRater = Mapping[Any, Mapping[int, Answer]]
 FALSE_ALARM = 0.05

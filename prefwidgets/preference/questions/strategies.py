@@ -28,7 +28,10 @@ from prefwidgets.threads import one_thread
 EXPLORATION = 1.5
 """The uncertainty of an option counts this much more until it has been shown."""
 OPENING = 12
-"""So many answers go to learning the taste, before the favourite is challenged."""
+"""So many answers go to learning the taste, before the favourite is challenged. A space needs at
+most two for each dimension."""
+FOUND = 0.7
+"""In a space, questions about the reasons go on until one has this chance of mattering."""
 ALWAYS_WEIGHED, WEIGHED_EVERY = 10, 3
 """For a question, the hypotheses are weighed after each of so many answers, and then less often."""
 
@@ -114,14 +117,23 @@ def _round(analysis: Analysis) -> Sequence[Callable[[Analysis, Candidates], Pick
         return [ranking] if short else [ranking, reasons, ranking]
     if short:
         return [_knockout]
-    if len(analysis.answers) < OPENING and not analysis.warm:
+    table, dimensions = analysis.domain.finite, len(analysis.domain.features)
+    opening = OPENING if table else min(OPENING, 2 * dimensions)
+    if len(analysis.answers) < opening and not analysis.warm:
         return [ranking, reasons, contenders]
-    return [_duel, reasons, contenders, _duel, ranking, contenders]
+    if table:
+        return [_duel, reasons, contenders, _duel, ranking, contenders]
+    # In a space only a point that was shown can be the favourite, so duels matter more.
+    if analysis.few and not (analysis.chances > FOUND).any():
+        return [_duel, reasons, contenders]
+    return [_duel, contenders, contenders] if dimensions > 5 else [_duel, contenders]
 
 
 def _duel(analysis: Analysis, candidates: Candidates) -> Pick:
-    """The favourite against the option with the highest expected gain over it."""
+    """The likeliest favourite against the option with the highest expected gain over it."""
     pool = candidates.promising()
+    if not analysis.domain.finite and len(pool):  # an untried point may be expected to be better
+        pool = distinct(pool[[analysis.posterior.mean(candidates.rows(pool)).argmax()]], pool)
     return _challenge(analysis, candidates, pool, pool[:1])
 
 

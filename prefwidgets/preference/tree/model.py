@@ -16,13 +16,11 @@ from prefwidgets.preference.tree.estimator import Estimator
 from prefwidgets.preference.tree.laplace import leaf_posterior
 from prefwidgets.preference.tree.monotone import monotone_means
 from prefwidgets.preference.tree.nodes import Fork, Leaf, Path, straddling
-from prefwidgets.preference.tree.reference import GuidedSplits, Reference
+from prefwidgets.preference.tree.reference import FIRM, GuidedSplits, Reference
 from prefwidgets.preference.tree.rules import caveat, question, rule, variance_text
 from prefwidgets.preference.tree.splits import Split, SplitFinder
 from prefwidgets.tables import require_columns
 
-FIRM = 0.87
-"""The chance of mattering above which a feature's splits can be firm."""
 FIRM_LEAD = 2
 """A firm split also has this many more answers for it than against it."""
 SIGMAS = 4
@@ -128,7 +126,9 @@ class PreferenceTree(Estimator):
         self._compared, self._reference = codes[compared], reference
         self._finder = SplitFinder(features, self._compared)
         guide = reference if guided else None
-        choose = GuidedSplits(features, codes, compared, guide).best if guide else self._best_split
+        choose: Callable[..., tuple[float, Split] | None] = self._best_split
+        if guide:
+            choose = GuidedSplits(features, codes, compared, pairs.counts.sum(), guide).best
         self.paths: list[Path] = []
         self._root = self._node((), self._grow(pairs, choose))
         self.option_leaves = self.route(codes)

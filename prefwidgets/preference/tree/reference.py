@@ -6,13 +6,17 @@ from typing import Protocol
 import numpy as np
 
 from prefwidgets.domain.features import Feature
-from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.tree.nodes import Path, reaching
 from prefwidgets.preference.tree.splits import Split, SplitFinder
 
-IMPUTED = 30.0
-"""What the reference model's comparisons weigh at the root, in answers."""
+SELECTED, LIKELY, FIRM = 0.5, 0.6, 0.87
+"""The chances of mattering above which a feature may be split on, is put into words as a reason,
+and can have firm splits."""
+IMPUTED = 10
+"""The reference model's comparisons weigh so many times as much as the answers, which crowd round
+the favourite and would spend the leaves there."""
 PAIRS = 50
 """It orders at most so many pairs in a node."""
 
@@ -23,10 +27,6 @@ class Reference(Protocol):
     @property
     def chances(self) -> Floats:
         """That each feature matters: its posterior inclusion probability."""
-
-    @property
-    def selected(self) -> Bools:
-        """Which features may be split on."""
 
     @property
     def directions(self) -> Sequence[int]:
@@ -41,20 +41,26 @@ class Reference(Protocol):
 
 
 class GuidedSplits:
-    """Finds splits among all the rows of `codes`, of which some were `compared`."""
+    """Finds splits among the rows of `codes`, of which so many `answers` `compared` some."""
 
     def __init__(
-        self, features: Sequence[Feature], codes: Floats, compared: Ints, reference: Reference
+        self,
+        features: Sequence[Feature],
+        codes: Floats,
+        compared: Ints,
+        answers: float,
+        reference: Reference,
     ) -> None:
+        self._weight = IMPUTED * answers
         self._codes, self._compared, self._reference = codes, compared, reference
         self._finder = SplitFinder(features, codes, reference.directions)
         utility = reference.own_mean.round(9)
-        self._utility = utility / (utility.std() or 1)
+        self._utility = utility / ((len(utility) and utility.std()) or 1)
         self._ranked = np.lexsort([*codes.T, utility])
 
     def best(self, pairs: Comparisons, options: Ints, path: Path) -> tuple[float, Split] | None:
-        """The split on a selected feature that is most consistent with the answers and the imputed
-        comparisons together, and its net agreement with them. Both must favour the same side.
+        """The split on a selected feature that is most consistent with the answers and the
+        imputed comparisons, and its net agreement with them. Both must favour the same side.
 
         The node's `pairs` and `options` are numbered among the compared.
         """
@@ -64,12 +70,12 @@ class GuidedSplits:
         both = Comparisons(*map(np.append, vars(pairs).values(), vars(imputed).values()))
         involved = np.concatenate([options, imputed.winners, imputed.losers])
         net_wins = np.array([each.net_wins(len(self._codes))[inside] for each in (pairs, imputed)])
-        allowed = self._reference.selected.copy()
+        allowed = self._reference.chances > SELECTED
         while split := self._finder.best(both, involved, allowed):
             agreement = (net_wins @ split.says_yes(self._codes[inside, split.column])).round(9)
-            if agreement.prod() > 0:
+            if agreement.prod() > 0 and abs(agreement[1]) >= 1:
                 return abs(agreement.sum()), split
-            # No answer backs it, or its few go against the rest, most likely for another reason.
+            # It parts too little to be worth a leaf, or the few answers across it do not back it.
             allowed[split.column] = False
         if path:
             return None
@@ -88,5 +94,5 @@ class GuidedSplits:
         half = slice(0, len(ranked) // 2, len(ranked) // (2 * PAIRS) + 1)
         winners, losers = ranked[::-1][half], ranked[half]
         leads = self._utility[winners] - self._utility[losers]
-        weights = IMPUTED * (len(ranked) / len(self._codes)) ** 2 * leads / max(len(leads), 1)
+        weights = self._weight * (len(ranked) / len(self._codes)) ** 2 * leads / max(len(leads), 1)
         return Comparisons(winners, losers, np.zeros(len(leads), dtype=bool), weights)

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.preference.explanation import confidence
 from prefwidgets.preference.verdict import verdict
 
 
@@ -16,8 +15,7 @@ def test_in_a_space_the_chance_counts_every_point_shown():
     mean, _, covariance = study.analysis.model.moments(study.analysis.rows, study.analysis.rows)
     draws = np.random.default_rng(1).multivariate_normal(mean, covariance, 100_000)
     share = np.mean(draws.argmax(1) == study.analysis.favourite)
-    odds = share / (1 - share) / confidence.CROWDING
-    assert study.confidence().chance == pytest.approx(odds / (1 + odds), abs=0.05)
+    assert study.confidence().chance == pytest.approx(share, abs=0.05)
 
 
 def test_confidence_grows_until_it_says_to_stop():

@@ -1,9 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import minimize
+from scipy.stats import norm
 
 import prefwidgets as pw
+from prefwidgets.benchmarks.preference.stopping import seeking_a_colour
 from prefwidgets.preference.explanation.findings import findings
+from prefwidgets.preference.verdict import verdict
 
 FLATS = pw.datasets.made_up_flats(120, seed=3)
 
@@ -30,7 +34,25 @@ LINEAR = (12 * FLATS["area"] - FLATS["rent"] - 10 * FLATS["commute"]) / 300
 
 @pytest.fixture(scope="module")
 def tenant():
-    return interviewed(LINEAR)
+    return interviewed(LINEAR, 50)
+
+
+@pytest.fixture(scope="module")
+def thorough():
+    return surveyed(FLATS, LINEAR, 500, 0.6)
+
+
+def probit_draws(study, names):
+    """The slopes by an independent fit, which knows that these matter, in straight lines."""
+    scaled, answers = FLATS[names] / FLATS[names].std(), study.answers
+    leads = scaled.loc[answers["winner"]].to_numpy() - scaled.loc[answers["loser"]].to_numpy()
+    fit = minimize(lambda w: -norm.logcdf(leads @ w).sum(), np.zeros(len(names))).x
+    z = leads @ fit
+    information = np.exp(2 * norm.logpdf(z) - norm.logcdf(z) - norm.logsf(z))
+    draws = np.random.default_rng(0).multivariate_normal(
+        fit, np.linalg.inv(leads.T * information @ leads), 50_000
+    )
+    return pd.DataFrame(draws, columns=names) / FLATS[names].std()
 
 
 def test_reasons_name_what_matters_and_which_way(tenant):
@@ -42,13 +64,41 @@ def test_reasons_name_what_matters_and_which_way(tenant):
     assert table["weight"].is_monotonic_decreasing
 
 
-def test_a_trade_off_is_in_the_users_units_and_negative_for_a_bad(tenant):
-    area, commute = tenant.trade_off("area", "rent"), tenant.trade_off("commute", "rent")
-    assert area.low < 12 < area.high < 3 * area.low
-    assert commute.low < -10 < commute.high < 0
-    assert str(area).startswith("A rise of 10 in area is worth about 1")
-    assert str(commute).startswith("A fall of 10 in commute is worth about")
-    assert {(each.of, each.per) for each in findings(tenant.analysis).trade_offs} == {
+def test_a_weight_is_a_features_share_of_the_variance(thorough):
+    variances = (FLATS[["rent", "area", "commute"]].std() * [1, 12, 10]) ** 2
+    shares = thorough.reasons()["weight"][variances.index]
+    assert shares.tolist() == pytest.approx(variances / variances.sum(), abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("name", "truth", "start"), [("area", 12, "A rise"), ("commute", -10, "A fall")]
+)
+def test_a_trade_off_and_its_interval_agree_with_a_probit_regression(thorough, name, truth, start):
+    slopes, found = (
+        probit_draws(thorough, ["rent", "area", "commute"]),
+        thorough.trade_off(name, "rent"),
+    )
+    low, middle, high = np.quantile(-slopes[name] / slopes["rent"], [0.05, 0.5, 0.95])
+    assert found.value == pytest.approx(truth, rel=0.07)
+    assert found.low < min(truth, middle) <= max(truth, middle) < found.high
+    assert 0.95 < (found.high - found.low) / (high - low) < 1.25  # it also allows for slips
+    assert str(found).startswith(
+        f"{start} of 10 in {name} is worth about {round(10 * abs(found.value), -1):.0f} in rent"
+    )
+
+
+def test_intervals_hold_the_middle_nine_tenths_of_the_posterior(thorough):
+    curve, analysis = thorough.effect("area"), thorough.analysis
+    draws = (
+        analysis.effects.of(FLATS.columns.get_loc("area"), curve["value"].to_numpy())
+        * analysis.scale
+    )
+    for outside in (draws < curve["low"].to_numpy(), draws > curve["high"].to_numpy()):
+        assert outside.mean(0) == pytest.approx(0.05, abs=0.003)
+
+
+def test_the_likely_reasons_are_priced_in_the_weightiest_cost(thorough):
+    assert {(each.of, each.per) for each in findings(thorough.analysis).trade_offs} == {
         ("area", "rent"),
         ("commute", "rent"),
     }
@@ -60,14 +110,17 @@ def test_nothing_is_priced_in_a_feature_that_does_not_matter(tenant):
     assert "cannot yet say" in str(unknown)
 
 
-def test_the_effects_add_up_to_the_ranking(tenant):
+@pytest.mark.parametrize("study", ["tenant", "thorough"])
+def test_the_effects_add_up_to_the_ranking(study, request):
+    tenant = request.getfixturevalue(study)
     total = 0
     for name in ("rent", "area", "commute"):
         curve = tenant.effect(name)
         assert (curve["low"] <= curve["mean"]).all() and (curve["mean"] <= curve["high"]).all()
         total += np.interp(FLATS[name], curve["value"], curve["mean"])
     ranked = tenant.ranking()["mean"][FLATS.index]
-    assert np.polyfit(total, ranked, 1)[0] == pytest.approx(1, abs=0.25)
+    assert np.polyfit(total, ranked, 1) == pytest.approx([1, 0], abs=0.04)
+    assert np.corrcoef(total, ranked)[0, 1] > 0.98
     assert tenant.effect("district")["value"].tolist() == sorted(set(FLATS["district"]))
     assert tenant.effect("balcony")["value"].tolist() == [False, True]
 
@@ -128,6 +181,29 @@ def test_in_a_space_an_idle_dimension_is_found_out():
     assert table.index[-1] == "idle"
     assert table["says"]["shots"] == "more is better"
     assert study.effect("shots")["value"].tolist() == [1, 2, 3, 4]
+
+
+def test_someone_who_has_tuned_a_colour_is_told_what_they_are_after():
+    for seed in range(4):
+        study, respondent, _ = seeking_a_colour(seed)
+        respondent.answer(study, 30)
+        assert "hue (" in verdict(study).why
+
+
+@pytest.mark.parametrize(
+    ("ideal", "says"), [(0, "less is better"), (7.2, "best near 7"), (10, "more is better")]
+)
+def test_an_ideal_near_an_end_is_told_from_one_at_the_end(ideal, says):
+    options = pd.DataFrame({"sugar": np.linspace(0, 10, 41)})
+    study = surveyed(options, -((options["sugar"] - ideal) ** 2), 90, 0.5)
+    assert study.reasons()["says"]["sugar"].startswith(says)
+
+
+def test_a_slight_dip_is_no_worst_value_however_sure_it_is():
+    options = pd.DataFrame({"sugar": np.linspace(0, 10, 41)})
+    study = surveyed(options, (options["sugar"] - 1.8) ** 2 / 10, 4000, 0.5, raters=40)
+    assert study.effect("sugar")["mean"].argmin() > 2
+    assert study.reasons()["says"]["sugar"] == "more is better"
 
 
 def test_before_any_answer_nothing_is_claimed(flats):
