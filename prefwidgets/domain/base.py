@@ -45,6 +45,8 @@ class Domain(ABC):
     """Whether options have keys that mean something. Otherwise they are known by their content."""
     guessed: bool = False
     """Whether the features were inferred, and not named by the user."""
+    profiles: bool = True
+    """Whether an option is nothing but its features, as in a conjoint survey."""
     key_column: str | None = None
     """The header under which a sheet gives an option's key, if options have keys."""
     folder: Path | None = None

@@ -24,7 +24,7 @@ Kind = Literal["number", "date", "boolean", "category", "ordered", "name", "text
 UNSEEN = -1.0
 """The code of a category that is not among a feature's levels."""
 
-_SHOWN_ONLY = ("name", "text", "picture")
+SHOWN_ONLY = ("name", "text", "picture")
 _EPOCH, _DAY = pd.Timestamp(0), pd.Timedelta(days=1)
 _NAME_HEADER = re.compile(r"(name|title|label)$", re.I)
 _TEXT_HEADER = re.compile(
@@ -173,13 +173,13 @@ def infer_features(
     for name in rows.columns:
         column, wanted = rows[name], None if chosen is None else name in chosen
         kind = _kind(column, names_from, alone=rows.shape[1] == 1)
-        if wanted and kind in _SHOWN_ONLY:
+        if wanted and kind in SHOWN_ONLY:
             kind = "number" if pd.api.types.is_numeric_dtype(column) else "category"
         elif wanted is None and kind in ("category", "name") and not _names_rows(str(name)):
             refuse_slips(rows[[name]])
         unit = rows.attrs.get("units", {}).get(name)
         feature = Feature(name, kind, used=False, unit=unit, has_blanks=bool(column.isna().any()))
-        if wanted is not False and kind not in _SHOWN_ONLY:
+        if wanted is not False and kind not in SHOWN_ONLY:
             feature = _with_range(feature, column)
         features.append(feature)
     return features

@@ -25,7 +25,7 @@ from prefwidgets.domain.constraints import (
     rules_to_json,
 )
 from prefwidgets.domain.edits import match_rows
-from prefwidgets.domain.features import Feature, infer_features, to_codes
+from prefwidgets.domain.features import SHOWN_ONLY, Feature, infer_features, to_codes
 from prefwidgets.domain.values import column_from_json, column_to_json, plain
 from prefwidgets.numerics import Bools, Floats
 from prefwidgets.tables import match_columns, refuse_slips, require_columns
@@ -34,6 +34,8 @@ from prefwidgets.tables.units import durations_in_hours
 
 LABELS = "option labels"
 """In the rows' `attrs`: by key, what to call rows that the user knows by another number."""
+PROFILES = "profiles"
+"""In the rows' `attrs`: that they were gathered from a survey, which showed only their features."""
 _RING = re.compile(r"(?=(?:[^c\s]*c){3})\S*?[cnos\]](\d)\S{2,}?\1\S*", re.IGNORECASE)
 """SMILES with a ring, whose case tells benzene from cyclohexane."""
 
@@ -83,6 +85,10 @@ class Table(Domain):
         names = [column.name for column in self.columns if column.kind == "name"] * self.numbered
         self.naming = min(names, key=lambda n: pd.api.types.is_numeric_dtype(rows[n]), default=None)
         self.labels: list[str] = self._labels()
+        # A column in which every row differs may be what people know the options by.
+        self.profiles = bool(rows.attrs.get(PROFILES)) and not any(
+            column.kind in SHOWN_ONLY or rows[column.name].is_unique for column in self.columns
+        )
 
     def _labels(self) -> list[str]:
         """Each row's name as it was written, or else its key."""
@@ -313,6 +319,7 @@ class Table(Domain):
         given = self.rows.attrs.get(LABELS, {})
         optional = {
             "labels": [(key, given[key]) for key in self.keys if key in given],
+            PROFILES: self.rows.attrs.get(PROFILES),
             "constraints": rules_to_json(self.constraints),
             "ruled_out": np.flatnonzero(~self.allowed).tolist(),
         }
@@ -332,6 +339,7 @@ class Table(Domain):
         columns = {column.name: column for column in map(column_from_json, stored["table"])}
         rows = pd.DataFrame(columns, index=range(len(keys))).set_axis(keys)
         rows.attrs["units"] = {plain(name): str(unit) for name, unit in stored.get("units", ())}
+        rows.attrs[PROFILES] = bool(stored.get(PROFILES))
         if "labels" in stored:
             rows.attrs[LABELS] = {plain(key): str(label) for key, label in stored["labels"]}
         table = cls(rows, [*map(plain, stored["features"])], folder, stored.get("origin"))

@@ -12,7 +12,7 @@ import pandas as pd
 
 from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import Feature
-from prefwidgets.domain.table import Table
+from prefwidgets.domain.table import PROFILES, Table
 
 CHOSEN, NOT_CHOSEN = "you chose it", "you did not choose it"
 
@@ -43,6 +43,7 @@ def shared(domain: Domain, chosen: Collection[Any]) -> Domain:
         return domain
     rows = (disguise := _Disguise(domain, chosen)).rows
     rows.attrs["units"] = {name: unit for name, unit in domain.units.items() if name in rows}
+    rows.attrs[PROFILES] = domain.profiles
     features = [disguise.names.get(feature.name, feature.name) for feature in domain.features]
     withheld = [*domain.origin.get("withheld", []), *disguise.names.values()]
     table = Table(rows, features, origin={"withheld": withheld})
@@ -71,7 +72,7 @@ def revealed(ours: Domain, other: Domain) -> Domain:
     names = {a.name: b.name for a, b in pairs if a.name in withheld and b.name in other.comparable}
     rows = ours.rows.rename(columns=names)
     rows[[*names.values()]] = other.rows[[*names.values()]]
-    rows.attrs = {"units": {**ours.units, **other.units}}
+    rows.attrs = {"units": {**ours.units, **other.units}, PROFILES: ours.profiles}
     features = [names.get(feature.name, feature.name) for feature in ours.features]
     origin = {"withheld": [name for name in withheld if name not in names]}
     table = Table(rows, features, ours.folder, origin)

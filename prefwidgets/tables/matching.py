@@ -8,7 +8,7 @@ again, or plainly another, or else there is a `Doubt` for the user to settle.
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from math import ceil, log
+from math import ceil, lgamma, log
 from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -140,14 +140,28 @@ class Matcher:
             return None if same >= differing or self._order.shares_a_run(old) else False
         if names:  # labels may have been written anew, unless one label is the whole table's
             alone = any(len({row.labels[name] for row in self.rows}) == 1 for name in names)
-            return None if differing and not (same or alone) and self._order.copies(old) else True
+            anew = differing and not (same or alone)
+            if anew and (self._order.copies(old) or self._order.shares_a_run(old)):
+                return None
+            return True
         if not same:
             return False
         if not differing:
-            return same == len(self.rows) == len(old) or self._order.copies(old) or None
+            whole = same == len(self.rows) == len(old) or self._order.copies(old)
+            return (whole and not self._usual(doubt)) or None
         # By chance, two tables have at most about as many kinds of row in common as rows apart.
         kinds = len({self.rows[i].content for i in doubt.same})
         return None if kinds >= 2 * lost or self._order.shares_a_run(old) else False
+
+    def _usual(self, doubt: Doubt) -> bool:
+        """Whether such rows are in so many tables, so often, that they may be here by chance."""
+        ours = [self.rows[i].content for i in doubt.same]
+        tables = Counter(content for content, _ in {(r.content, r.sheet) for r in self.held})
+        if 2 * sum(tables[each] > 2 for each in ours) <= len(ours):
+            return False
+        seen = Counter(row.content for row in self.held)
+        orders = lgamma(len(ours) + 1) - sum(lgamma(n + 1) for n in Counter(ours).values())
+        return orders + sum(log(seen[each] / len(self.held)) for each in ours) > log(CHANCE)
 
     def _same(
         self,

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import scipy
 
-from prefwidgets.domain.features import Feature
+from prefwidgets.domain.base import Domain
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.preference.crowd.design import CURVE, LINE, OWN, SIDE, Design
+from prefwidgets.preference.crowd.design import CURVE, LINE, MOST_LEVELS, OWN, SIDE, Design
 from prefwidgets.preference.crowd.likelihood import LOGITS, Choices, normal_draws
 from prefwidgets.preference.crowd.sparse import Precision
 from prefwidgets.preference.models.posterior import Moments, Rows
@@ -22,6 +22,8 @@ from prefwidgets.threads import one_thread
 
 VARIANCES = np.array([1.0, 0.05, 0.01, 0.1, 0.5])
 """For each kind of weight, what its variance starts from. That counts as one weight's evidence."""
+NO_APPEAL = 1e-6
+"""The variance of e for profiles. With an appeal for each, a share would jump with one cent."""
 TOLD_APART = 0.05
 """A curve, a product or a side is left out if the lines leave less than this share of it."""
 MOST_AVERAGED = 30
@@ -38,8 +40,9 @@ class Logit:
 
     @one_thread()
     def __init__(
-        self, features: Sequence[Feature], rows: Rows, choices: Choices, directions: Sequence[int]
+        self, domain: Domain, rows: Rows, choices: Choices, directions: Sequence[int]
     ) -> None:
+        features = domain.features
         self.design, self.choices = Design(features, rows.codes, directions), choices
         self.count = count = len(rows.ids)
         option, side = choices.column("options"), choices.column("sides")
@@ -56,6 +59,9 @@ class Logit:
         self._group = np.where(self.kind == CURVE, curves, self.kind)
         """The weights of one kind share a variance, except that each feature's curves have one."""
         self._start = np.append(VARIANCES, np.full(len(features), VARIANCES[CURVE]))
+        self._most = np.full(len(self._start), np.inf)
+        if domain.profiles and all(len(feature.levels) <= MOST_LEVELS for feature in features):
+            self._start[OWN] = self._most[OWN] = NO_APPEAL
         self.variances, self._doubt = self._start, np.zeros(count + 1)
         self._linearise()
         self.scale = self._scale(option, side)
@@ -174,7 +180,7 @@ class Logit:
         size = len(self._start)
         total, number = (np.bincount(kind, each, size) for each in (squares, determined))
         self.variances, self._determined = (
-            (total.clip(0) + self._start) / (number + 1),
+            np.minimum((total.clip(0) + self._start) / (number + 1), self._most),
             determined.sum(),
         )
         return np.sqrt(max(change @ (self._information @ change), 0) / (self._holds.sum() or 1))

@@ -76,7 +76,7 @@ class Survey:
 
     @cached_property
     def logit(self) -> Logit:
-        return Logit(self.domain.features, self.rows, self.choices, self.directions)
+        return Logit(self.domain, self.rows, self.choices, self.directions)
 
     @cached_property
     def effects(self) -> SurveyEffects:

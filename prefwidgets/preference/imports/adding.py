@@ -10,7 +10,7 @@ from typing import Any, Self
 import pandas as pd
 
 from prefwidgets.domain.base import Domain, Option
-from prefwidgets.domain.table import spelling
+from prefwidgets.domain.table import PROFILES, spelling
 from prefwidgets.domain.values import plain
 from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.answers.matching import match
@@ -59,6 +59,7 @@ def options_in(votes: Votes, earlier: Domain | None) -> pd.DataFrame:
         raise ValueError(" ".join([f"{votes.source} has no answers.", *votes.reading.remarks]))
     options = votes.options.iloc[sorted(_mentions(votes.answers))]
     if options.shape[1]:
+        options.attrs[PROFILES] = True
         return options.reset_index(drop=True)
     names = _distinct(options.index)
     if all(

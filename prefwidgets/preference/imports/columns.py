@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from hashlib import blake2s
 from typing import Any, Literal, TypedDict
 
@@ -12,6 +13,7 @@ from prefwidgets.domain.table import spelling
 from prefwidgets.domain.values import plain
 from prefwidgets.tables import UnclearTable, match_columns, numbers, unit_of
 from prefwidgets.tables.roles import MEANINGS, headed, names_runs, numbers_rows, words
+from prefwidgets.tables.values import Column
 
 RATER = r"(rater|worker|judge|annotator|voter|respondent|participant)( id)?"
 _PERSON = (
@@ -125,9 +127,10 @@ class Columns:
         ids = [h for h in self.free if names_runs(h) or headed([h], f"{_TIME}|{_PERSON}")]
         ids = self.having("id") or [h for h in ids if 2 * table[h].nunique() > len(table)]
         dates = [h for h in self.free if table[h].dtype.kind == "M" or headed([h], _WHEN)]
+        clocks = [h for h in headed(self.free, "time") if spelt(table[h]).str.contains(":").any()]
         # A counter starts again in each table, so anything else is better.
         labels = sorted(ids, key=lambda h: table[h].dtype.kind in "iu")[:1]
-        if labels := [*dict.fromkeys([*labels, *dates[:1]])]:
+        if labels := [*dict.fromkeys([*labels, *dates[:1], *clocks])]:
             self.give(labels, "id")
             about["row"] = [*map(";".join, zip(*(_ids_in(table[h]) for h in labels), strict=True))]
         if count is None and not self._barred & {"count"}:
@@ -227,6 +230,10 @@ def _ids_in(column: pd.Series) -> pd.Series:
         own = text if counter else f"#{blake2s(text.encode(), digest_size=6).hexdigest()}"
         return f"{words(column.name)}={own}"
 
+    if column.dtype.kind == "O":  # a DataFrame's dates are text, where its file's were read
+        with suppress(UnclearTable):
+            if (cells := Column(column.fillna("").map(str))).kind == "date":
+                column = cells.values(set(), set()).rename(column.name)
     return each_value(column, kept, kept(""))
 
 

@@ -203,11 +203,9 @@ def _options(columns: Columns, question: Ints, offers: list[Any]) -> tuple[pd.Da
     kinds = {c.name: c.kind for c in infer_features(table[varying])}
     own = [h for h in varying if kinds[h] in ("text", "name", "date") and table[h].is_unique]
     own += [h for h in varying if numbers_rows(table[h])]
-    used = (
-        [h for h in columns.having("option", "feature") if h not in offers]
-        or [h for h in varying if h not in own]
-        or varying[:1]
-    )
+    names = [h for h in columns.having("option") if h not in offers]
+    found = {*(names or [h for h in varying if h not in own]), *columns.having("feature")}
+    used = [h for h in table if h in found] or varying[:1]
     if not used:
         raise ValueError("No column says what the options were. Add their names or their features.")
     first = table[used[0]]

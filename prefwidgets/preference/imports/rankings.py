@@ -61,6 +61,8 @@ def read(columns: Columns, knows: Knows) -> Votes:
     given = ranks.ranks_in(columns, ranked, len(ranked) + table.isna().all().sum())
     if cells is None and not columns.given.keys() >= {*ranked}:
         ranks.refuse_ratings(columns, ranked, given)
+    if np.isnan(given).any():
+        columns.codes["blank"] = "left out, and not last"
     answers = votes.rankings(np.tile(np.arange(len(ranked)), (len(table), 1)), given)
     options = pd.DataFrame(index=pd.Index([names[header] for header in ranked]))
     layout = "a ranking on each row, with a column for each option"
@@ -139,6 +141,7 @@ def _place_columns(columns: Columns, ranked: list[Any], knows: Knows) -> list[An
         if not places:
             known = [h for h in others if any(map(knows, table[h].dropna()[:100]))]
             texts = [h for h in others if table[h].dtype.kind == "O" or columns.layout.get("cells")]
+            texts *= len(ranked) < 3 or columns.layout.get("cells") == "options"  # or who they are
             places = [h for h in known or mixed(texts) if h not in ranked]
             if len(places) > 1 and columns.layout.get("cells") != "options":
                 question = f"The headers {places[:12]} do not say which place each column is."

@@ -29,7 +29,7 @@ from prefwidgets.tables import numbers
 from prefwidgets.tables.roles import headed, words
 from prefwidgets.tables.units import SHARE
 
-NAMES = r"|(model|option|item|player|team|system|alternative)?( ?(name|id))?"
+NAMES = r"|(model|option|item|play(er)?|team|system|alternative)?( ?(name|id))?"
 CHOICE = r"choice|winner|chosen|result|outcome|preferred|preference|answer|selected|best|most|score"
 _LIKED = "(preferred|liked|important|item|option)"
 BEST, WORST = (rf"(.* )?({w})( {_LIKED})?" for w in ("best|most", "worst|least"))
@@ -80,13 +80,17 @@ def _has_own_marks(sides: Sides) -> bool:
 
 def has_outcome(columns: Columns, sides: Sides) -> bool:
     said = columns.having("choice", "best") or headed(columns.free, f"{CHOICE}|{BEST}")
-    beside = sides.whole[1:] and headed(sides.whole, f"{_TALLY}|rank")
+    beside = sides.whole[1:] and headed(sides.whole, f"{_TALLY}|{_SCORES}|rank")
     return bool(said or sides.marks in _WON or beside)
 
 
 def is_named(columns: Columns, sides: Sides) -> bool:
     stem = sides.whole[0]
-    return bool(headed([stem], NAMES)) or columns.table[sides.columns[stem][0]].dtype.kind == "O"
+    coordinates = sides.marks == ("x", "y") and not stem
+    return (
+        bool(headed([stem], NAMES) and not coordinates)
+        or columns.table[sides.columns[stem][0]].dtype.kind == "O"
+    )
 
 
 def read(columns: Columns, sides: Sides, key: str | None) -> Votes:

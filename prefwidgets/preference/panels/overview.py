@@ -10,6 +10,9 @@ from prefwidgets.words import counted
 
 NAMED = 12
 
+TELLING = 20
+"""With fewer answers each, most careless raters go unnoticed."""
+
 
 def size(panel: Panel) -> str:
     return f"{counted(len(panel.raters), 'rater')}, {panel.study.log.state.summary()}"
@@ -46,6 +49,9 @@ def _trade_offs(segment: Segment, usual: list[TradeOff]) -> list[str]:
 
 def careless(panel: Panel) -> str:
     if (found := panel.careless()).empty:
+        each = len(panel.study.answers) / max(len(panel.raters), 1)
+        if each < TELLING:
+            return f"With {each:.0f} answers each, a rater who answers at random may not show."
         return "Nobody's answers look random."
     who = _some([f"{name} ({min(chance, 0.99):.0%})" for name, chance in found["chance"].items()])
     return f"These raters' answers are probably random, and count for little in any segment: {who}."

@@ -52,10 +52,12 @@ class Results(Matcher):
                 raise self._could_correct([i], (row.number for row in rivals))
         self.take(pairs)
 
-    def by_content(self) -> None:
+    def by_content(self) -> Pairs:
         """As a result is or as it was: first exactly, and then but for cells that are blank."""
+        before = {*self.found}
         self.take(self.pair(lambda row: (row.content, frozenset(row.labels.items())), _completes))
         self.take(self.pair(lambda row: row.item.where, _completes))
+        return {i: number for i, number in self.found.items() if i not in before}
 
     def by_proposal(self, keys: Sequence[str]) -> None:
         """A proposal's number names a result only where one row and one result are left with it.
@@ -94,6 +96,33 @@ class Results(Matcher):
                 {
                     "These are corrections": {"replicates": False},
                     "These are further runs": {"replicates": further},
+                },
+            )
+
+    def refuse_coincidences(self, found: Pairs) -> None:
+        """Coarse readings recur. Ask if a few are all that a sheet shares with the earlier ones.
+
+        `found` are the rows that are known by their content alone.
+        """
+        held = {row.number: row for row in self.held if row.current}
+        sizes, taken = (
+            Counter(held[n].sheet for n in each if n in held) for each in (held, self._taken)
+        )
+        few = [
+            i
+            for i, n in found.items()
+            if n in held and 2 * taken[held[n].sheet] < min(sizes[held[n].sheet], len(self.rows))
+        ]
+        # Only a design that this sheet runs again shows that it may hold replicates.
+        designs = {row.item.where for row in held.values()}
+        again = any(row.item.where in designs for row in self._free_rows)
+        readings = Counter(row.item.readings for row in held.values())
+        if few and again and len(readings) < len(held):
+            raise UnclearRows(
+                f"The rows {self._places(few)} equal earlier results, perhaps by chance.",
+                {
+                    "They are further runs": {"replicates": self._places([*few, *self.free], None)},
+                    "They were told before": {"replicates": self._places(self.free, None)},
                 },
             )
 

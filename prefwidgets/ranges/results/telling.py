@@ -76,7 +76,7 @@ class Telling:
         further = self._further_runs([row.place for row in rows])
         matches.by_id(keys)
         matches.new.update(i for i in matches.free if rows[i].place in further)
-        matches.by_content()
+        equal = matches.by_content()
         acting = [row for i, row in enumerate(written) if i not in matches.found]
         if not self.foreign:
             refuse_foreign(acting)
@@ -85,6 +85,7 @@ class Telling:
         matches.by_proposal(keys)
         if self.replicates is None:
             matches.refuse_doubts(from_file)
+            matches.refuse_coincidences(equal if from_file else {})  # a program cannot answer
         else:
             matches.as_corrections()
         merged = merge(self.data, replace(sheet, rows=rows), matches.found, self.restore)

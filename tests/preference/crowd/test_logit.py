@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import approx_fprime, minimize
 from scipy.special import expit, log_expit, log_softmax, softmax
-from scipy.stats import multivariate_normal
+from scipy.stats import multivariate_normal, norm
 
 import prefwidgets as pw
 from prefwidgets.preference.crowd import sparse
@@ -172,3 +172,36 @@ def test_a_category_matters_though_it_is_spelt_out_in_columns_of_0_and_1():
     offered = pd.DataFrame(np.eye(3, dtype=int)[brand], columns=["oak", "elm", "ash"])
     chances = chances_of(offered.assign(price=price), 1.0 * brand - price)
     assert min(chances["oak"], chances["ash"]) > 0.99 and chances["elm"] < 0.5
+
+
+def test_a_profile_has_no_appeal_beyond_its_features_even_when_shared():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(3, size=(4000, 3)), columns=[*"xyz"])
+    noisy = 3.0 * (table == 1).all(axis=1) + rng.gumbel(size=len(table))
+    chosen = np.eye(4, dtype=int)[noisy.to_numpy().reshape(-1, 4).argmax(1)].ravel()
+    table = table.assign(question=table.index // 4, chosen=chosen)
+    study = pw.PreferenceStudy.from_choices(table, rater=False)
+    assert [abs(crowd_of(each).own).max() < 0.01 for each in (study, study.shared())] == [True] * 2
+
+
+def test_a_weight_is_a_share_of_the_variance_within_questions():
+    rng = np.random.default_rng(0)
+    kind, size = rng.choice(3, 9000, p=[0.8, 0.1, 0.1]), rng.random(9000) < 0.5
+    parts = np.array([0, 1.0, 1.0])[kind], 0.5 * size
+    chosen = np.eye(3, dtype=int)[(sum(parts) + rng.gumbel(size=9000)).reshape(-1, 3).argmax(1)]
+    table = pd.DataFrame({"kind": np.array([*"abc"])[kind], "size": size, "chosen": chosen.ravel()})
+    table["question"] = table.index // 3
+    weights = pw.PreferenceStudy.from_choices(table, rater=False).reasons()["weight"]
+    x = np.column_stack([kind == 1, kind == 2, size]).reshape(-1, 3, 3)
+    plain = minimize(lambda w: -(chosen * log_softmax(x @ w, 1)).sum(), np.zeros(3)).x
+    shares, effects = (
+        softmax(x @ plain, 1),
+        np.array([x[..., :2] @ plain[:2], x[..., 2] * plain[2]]),
+    )
+    variances = ((shares * effects**2).sum(2) - (shares * effects).sum(2) ** 2).mean(1)
+    assert weights["kind"] == pytest.approx(variances[0] / sum(variances), abs=0.02)
+
+
+def test_the_noises_unit_makes_a_probit_of_the_logit():
+    leads = np.linspace(-4, 4, 81)
+    assert abs(expit(LOGITS * leads) - norm.cdf(leads)).max() < 0.01

@@ -180,3 +180,22 @@ def test_a_file_and_its_dataframe_are_one_survey_though_their_cells_are_read_apa
         for garden in (["yes", "No"], [True, False])
     )
     assert text == typed != [0.5, 0.5]
+
+
+def test_dates_as_text_and_as_dates_name_the_same_matches(study):
+    rows = votes("ab ac bc ab cd da", date=[f"{day}/03/2024" for day in range(11, 17)])
+    rows[:4].to_csv("first.csv", index=False)
+    assert [study.add_comparisons(each) for each in ("first.csv", rows[2:])] == [4, 2]
+
+
+def test_a_rematch_later_that_day_counts(study):
+    tables = (votes("ab", date="2024-03-01", time=time) for time in ("06:33", "16:07", "06:33"))
+    assert [*map(study.add_comparisons, tables)] == [1, 1, 0]
+
+
+def test_a_small_table_of_the_usual_answers_is_not_taken_for_a_copy(study):
+    study.add_comparisons(votes("ab ab cd"))
+    for usual in ("ab ab ab", "ab bc ab"):
+        study.add_comparisons(votes(usual), replace=False)
+    with pytest.raises(UnclearRows):
+        study.add_comparisons(votes("ab cd ab"))

@@ -142,3 +142,23 @@ def test_a_dataframe_keeps_its_units():
     table.attrs["units"] = {"trip1": "h", "trip2": "min"}
     trips = pw.PreferenceStudy.from_choices(table).ranking()["trip"]
     assert sorted(trips) == pytest.approx([1 / 3, 1 / 2, 1, 2])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "task,option,available,chosen|1,bus,1,0|1,car,0,0|1,tram,1,1",
+        "option1,option2,option3,av1,av2,av3,choice|bus,car,tram,1,0,1,3",
+    ],
+)
+def test_an_option_that_was_not_available_did_not_lose(text):
+    study = pw.PreferenceStudy.from_choices(text.replace("|", "\n").encode())
+    assert study.answers[["winner", "loser"]].to_numpy().tolist() == [["tram", "bus"]]
+    assert sorted(study.ranking().index) == ["bus", "tram"]
+
+
+def test_calling_one_column_a_feature_keeps_the_others():
+    table = pd.DataFrame({"task": [1, 1, 2, 2], "cost": [1, 2, 3, 1], "size": [5, 5, 4, 6]})
+    table["chosen"] = [1, 0, 0, 1]
+    study = pw.PreferenceStudy.from_choices(table, roles={"size": "feature"})
+    assert study.features["used"].to_dict() == {"cost": True, "size": True}

@@ -152,3 +152,13 @@ def test_n_is_an_option_only_where_the_ranks_skip_without_it():
         ranks.rename(columns={"N": "K"}).assign(N=2), count="N"
     )
     assert sorted(counted.ranking().index) == [*"KLM"]
+
+
+def test_facts_about_the_raters_are_not_taken_for_places():
+    table = pd.DataFrame([[1, 2, 3], [3, 1, 2], [2, 3, 1]], columns=["oak", "elm", "ash"])
+    table = table.assign(garden=["big", "no", "small"], flat=["small", "big", "big"])
+    assert pw.PreferenceStudy.from_rankings(table).answers["winner"].tolist() == [
+        "oak",
+        "elm",
+        "ash",
+    ]

@@ -26,3 +26,14 @@ def test_a_rounded_copy_is_asked_about_and_never_counts_twice(name):
     with pytest.raises(pw.UnclearRows):
         study.tell(copy)
     assert (study.tell(copy, replicates=False), len(study.results)) == (0, len(sheet))
+
+
+def test_a_replicate_that_equals_an_earlier_one_by_chance_is_asked_about():
+    study = pw.RangeStudy({"x": (0, 9)}, "y")
+    study.tell(pd.DataFrame({"x": range(6), "y": [3, 4, 4, 6, 7, 9]}))
+    again = pw.write_table(pd.DataFrame({"x": range(6), "y": [2, 4, 5, 7, 8, 8]}), "again.csv")
+    with pytest.raises(pw.UnclearRows, match="by chance") as asked:
+        study.tell(again)
+    for count, (_, answer) in zip((6, 5), asked.value.options, strict=True):
+        assert study.tell(again, **answer) == count
+        study.undo()
