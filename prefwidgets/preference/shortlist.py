@@ -35,8 +35,9 @@ def shortlist(
     hits = study.portfolio(None, target=target, cost=cost).drop(columns=["proposed_for", "failed"])
     if (proposals := hits["proposal"].dropna()).empty:
         hits = hits.drop(columns="proposal")
-    elif not study.domain.finite:  # the lab knows a run by the number on its sheet
-        hits.attrs[LABELS] = {key: f"proposal {int(number)}" for key, number in proposals.items()}
+    if not study.domain.finite:  # the lab knows a run by the number on its sheet
+        labels = {key: f"proposal {int(number)}" for key, number in proposals.items()}
+        hits.attrs[LABELS] = {key: f"run {key + 1}" for key in hits.index} | labels
     hits = hits if any(hits.index.names) else hits.rename_axis("result")
     chosen = hits.index.isin(study.portfolio(k, target=target, cost=cost).index)
     design = [feature.name for feature in study.domain.features]

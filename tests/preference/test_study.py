@@ -102,9 +102,9 @@ def test_a_hit_is_called_by_the_number_on_its_sheet():
     study = pw.PreferenceStudy.from_hits(lab, path="s.jsonl")
     study.add(1, 0)
     for each in (study, pw.load("s.jsonl"), study.shared()):
-        assert each.domain.labels == ["result 0", "proposal 3", "proposal 1"]
+        assert each.domain.labels == ["run 1", "proposal 3", "proposal 1"]
     again = pw.PreferenceStudy.from_hits(lab, path="s.jsonl")
-    assert again.undo() == "Took back answer 1 (proposal 3 over result 0)."
+    assert again.undo() == "Took back answer 1 (proposal 3 over run 1)."
 
 
 def test_an_uploads_bytes_are_read_as_a_file():

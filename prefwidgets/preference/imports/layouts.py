@@ -120,6 +120,8 @@ def _read(columns: Columns, kind: Kind, domain: Domain | None) -> Votes:
 def layouts(table: pd.DataFrame) -> list[str]:
     """Whether a table holds "choices" (options by their features), "comparisons" (by name) or
     "rankings". A table of options is none of them."""
+    if "rank" in table.attrs.get("roles", {}).values():  # as a PrefLib file says
+        return ["rankings"]
     top = table.set_axis(range(len(table)))[:600]
     for kind in cast(list[Kind], ["choices", "rankings"]):
         try:

@@ -87,10 +87,8 @@ def has_outcome(columns: Columns, sides: Sides) -> bool:
 def is_named(columns: Columns, sides: Sides) -> bool:
     stem = sides.whole[0]
     coordinates = sides.marks == ("x", "y") and not stem
-    return (
-        bool(headed([stem], NAMES) and not coordinates)
-        or columns.table[sides.columns[stem][0]].dtype.kind == "O"
-    )
+    text = columns.table[sides.columns[stem][0]].dtype.kind == "O"
+    return text or bool(headed([stem], NAMES) and not coordinates)
 
 
 def read(columns: Columns, sides: Sides, key: str | None) -> Votes:

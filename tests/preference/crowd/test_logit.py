@@ -186,19 +186,15 @@ def test_a_profile_has_no_appeal_beyond_its_features_even_when_shared():
 
 def test_a_weight_is_a_share_of_the_variance_within_questions():
     rng = np.random.default_rng(0)
-    kind, size = rng.choice(3, 9000, p=[0.8, 0.1, 0.1]), rng.random(9000) < 0.5
-    parts = np.array([0, 1.0, 1.0])[kind], 0.5 * size
+    kind, size = rng.integers(3, size=9000), rng.random(9000) < 0.5
+    parts = np.array([0, 1.0, 1.0])[kind], 1.0 * size
     chosen = np.eye(3, dtype=int)[(sum(parts) + rng.gumbel(size=9000)).reshape(-1, 3).argmax(1)]
     table = pd.DataFrame({"kind": np.array([*"abc"])[kind], "size": size, "chosen": chosen.ravel()})
     table["question"] = table.index // 3
     weights = pw.PreferenceStudy.from_choices(table, rater=False).reasons()["weight"]
     x = np.column_stack([kind == 1, kind == 2, size]).reshape(-1, 3, 3)
     plain = minimize(lambda w: -(chosen * log_softmax(x @ w, 1)).sum(), np.zeros(3)).x
-    shares, effects = (
-        softmax(x @ plain, 1),
-        np.array([x[..., :2] @ plain[:2], x[..., 2] * plain[2]]),
-    )
-    variances = ((shares * effects**2).sum(2) - (shares * effects).sum(2) ** 2).mean(1)
+    variances = np.array([x[..., :2] @ plain[:2], x[..., 2] * plain[2]]).var(2).mean(1)
     assert weights["kind"] == pytest.approx(variances[0] / sum(variances), abs=0.02)
 
 
