@@ -37,3 +37,10 @@ def test_a_replicate_that_equals_an_earlier_one_by_chance_is_asked_about():
     for count, (_, answer) in zip((6, 5), asked.value.options, strict=True):
         assert study.tell(again, **answer) == count
         study.undo()
+
+
+def test_a_failed_run_is_not_the_same_designs_earlier_result():
+    study = pw.RangeStudy({"x": (0, 9)}, "y")
+    study.tell({"x": 2, "y": 5})
+    assert study.tell({"x": 2, "y": "failed"}) == 1
+    assert study.results["failed"].tolist() == [False, True]
