@@ -8,7 +8,17 @@ from prefwidgets.widgets.explorer.widget import Control, Explorer, Scene
 
 
 def replay(study: PreferenceStudy) -> Explorer:
-    """A slider through the study's answers so far: the tree after each, and what it asks next."""
+    """Step through a study's answers, with the tree after each and what it asks next.
+
+    Args:
+        study: Any preference study. It is not changed.
+
+    Returns:
+        A widget with a slider. Its `scene(count)` is a still.
+
+    Raises:
+        ValueError: If the study has no answers.
+    """
     answers, label = [*study.analysis.answers.values()], study.domain.label
     if not answers:
         raise ValueError("The study has no answers to replay. Answer a few questions first.")

@@ -22,7 +22,19 @@ _GRID = pd.DataFrame({"x": np.tile(_TICKS, _SIDE), "y": np.repeat(_TICKS, _SIDE)
 
 
 def autoplay(landscape: str = "branin", strategy: str = "tree", seed: int = 0) -> Explorer:
-    """Forty questions, with the tree's regions drawn over the simulated respondent's true taste."""
+    """Play forty questions, with the tree's leaves drawn over a simulated person's true taste.
+
+    Args:
+        landscape: The taste: "branin", "levy", "holder" or "de-jong".
+        strategy: How the questions are chosen, as for a `PreferenceStudy`.
+        seed: It fixes the questions and the answers.
+
+    Returns:
+        A widget with a slider. Its `scene(count)` is a still.
+
+    Raises:
+        ValueError: If there is no such landscape or strategy.
+    """
     truth, study = _interviewed(landscape, strategy, 40, seed)
     answers, taste = [*study.analysis.answers.values()], -truth.regret(_GRID.to_numpy())
 
@@ -50,7 +62,18 @@ def autoplay(landscape: str = "branin", strategy: str = "tree", seed: int = 0) -
 
 
 def tree_against_gp(landscape: str = "branin", seed: int = 0) -> Explorer:
-    """The tree and BoTorch's PairwiseGP side by side, given the same random comparisons."""
+    """Set the tree beside BoTorch's PairwiseGP, given the same random comparisons.
+
+    Args:
+        landscape: The taste: "branin", "levy", "holder" or "de-jong".
+        seed: It fixes the comparisons.
+
+    Returns:
+        A widget with a slider. Its `scene(count)` is a still. Both need the `botorch` extra.
+
+    Raises:
+        ValueError: If there is no such landscape.
+    """
     truth, study = _interviewed(landscape, "random", 100, seed)
     answers, regret = [*study.analysis.answers.values()], truth.regret(_GRID.to_numpy())
 

@@ -38,7 +38,19 @@ class SecretTaste:
 
 
 def secret_taste(options: pd.DataFrame, seed: int = 0) -> SecretTaste:
-    """A rule that is easy to answer by. Each seed draws one afresh."""
+    """Draw a rule that is easy to answer by, to see whether a study finds it.
+
+    Args:
+        options: A table with a True/False column and a column of numbers.
+        seed: Each one draws a rule afresh.
+
+    Returns:
+        The secret, which prints as an instruction. Its `utility` is for a `Respondent`, and its
+        `check(study)` sets it beside what the study found.
+
+    Raises:
+        ValueError: If the table lacks such columns.
+    """
     flags, numbers = (options.select_dtypes(kind).columns for kind in ("bool", "number"))
     if flags.empty or numbers.empty:
         raise ValueError("A secret taste needs a table with a True/False column and a number.")

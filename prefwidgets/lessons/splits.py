@@ -12,7 +12,19 @@ COLOURS = {1: "#1769c2", -1: "#d9730d", 0: "#444444"}
 
 
 def choosing_a_split(winners: pd.DataFrame, losers: pd.DataFrame, feature: str) -> Explorer:
-    """Drag a threshold on one numeric feature. Row i of `winners` beat row i of `losers`."""
+    """Drag a threshold, and see each comparison's Z and the consistency score.
+
+    Args:
+        winners: The option that won each comparison.
+        losers: The option that it beat, row for row.
+        feature: A column of numbers in both.
+
+    Returns:
+        A widget with a slider. Its `scene(threshold)` is a still.
+
+    Raises:
+        ValueError: Unless the feature is known in 1 to 40 comparisons, and varies.
+    """
     require_columns([feature], winners.columns.intersection(losers.columns))
     pairs = np.column_stack([numbers(rows[feature]) for rows in (winners, losers)])
     pairs = pairs[~np.isnan(pairs).any(1)]

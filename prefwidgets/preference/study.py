@@ -66,13 +66,17 @@ class PreferenceStudy(Study[PreferenceState]):
 
     Args:
         options: A DataFrame or a file's path for a table, a list of names, or a dict for a space.
-        label: The table's column of keys.
+            A space's dimension is a (low, high) tuple, a `range`, a list or an `Interval`.
+        label: The table's column of keys. By default, its index.
         features: The table's columns to learn from. By default, all that describe an option.
         path: The journal. If it exists, the study resumes.
         seed: With the answers, it fixes the questions. None draws one and stores it.
-        strategy: "blend", "tree" (the paper's), "gp" (BoTorch's PairwiseGP) or "random".
+        strategy: How pairs are chosen. "blend" takes turns between the favourite, the reasons and
+            the ranking. "tree" is the DT-PBO paper's qEUBO, and ranks by the tree. "gp" is
+            BoTorch's PairwiseGP, which needs the `botorch` extra, is far slower and ignores ties.
+            "random" draws pairs at random, and ranks by the default model.
         noise_ratio: The variance of the noise in an answer over the prior variance of a leaf.
-        max_depth: Of the tree.
+        max_depth: The most questions on the way to a leaf of the tree.
         goal: "best" to find the favourite, or "rank" to order everything.
         winner_is: What the chosen option is, such as "more urgent". By default it is liked more.
         max_leaves: Of the default tree. The paper's tree has no such limit.
@@ -80,6 +84,17 @@ class PreferenceStudy(Study[PreferenceState]):
         render: Shows an option on its card, as anything that Jupyter can display.
         edited: On resuming, the new name of each row that was edited, or None if it is gone.
         reading: For a file, the arguments of `read_table`.
+
+    Raises:
+        ValueError: If there are fewer than two options, or a setting is not allowed.
+        JournalError: If `path` holds another study, or cannot be read.
+
+    Example:
+        >>> countries = pw.datasets.load_gapminder()
+        >>> study = pw.PreferenceStudy(countries, seed=0)
+        >>> pw.Respondent(countries["life expectancy"]).answer(study, 15)
+        >>> study.reasons()["says"]["life expectancy"]
+        'more is better'
     """
 
     state_type = PreferenceState
@@ -202,10 +217,20 @@ class PreferenceStudy(Study[PreferenceState]):
         cost: Any = None,
         **settings: Any,
     ) -> Self:
-        """Choose among a range study's hits, or the k that differ most, for one target or any.
+        """Choose among a range study's hits. Their designs and cost are the features.
 
-        The tree explains the choice by their designs, and by `cost` or else the study's own.
-        Outputs are only shown.
+        Args:
+            study: The `RangeStudy`. Its outputs are shown on the cards, and not learned from.
+            k: Keep only so many hits, those that differ most. By default, all.
+            target: The name of the target to be hit. By default, any.
+            cost: As for `RangeStudy.portfolio`. By default, the range study's own.
+            settings: Any other argument of a `PreferenceStudy`.
+
+        Returns:
+            The study. One that is resumed from `path` gains the hits that are new.
+
+        Raises:
+            ValueError: If there are fewer than two hits, or an answered one is no longer a hit.
         """
         earlier, features = cls._saved_at(settings.get("path")), settings.pop("features", None)
         return cls(shortlist(study, k, target, cost, features, earlier), **settings)
@@ -213,9 +238,23 @@ class PreferenceStudy(Study[PreferenceState]):
     # Asking and answering.
 
     def ask(self, *, at_random: bool = False) -> Pair:
-        """The pair to answer now: the same one until it is told. Raises `NothingToAsk`.
+        """The pair to answer now. It stays the same until it is told, and is never asked again.
 
-        `at_random` picks a new pair with no model, which is the way on if a fit has failed.
+        Args:
+            at_random: Pick a new pair with no model, which is the way on if a fit has failed.
+
+        Returns:
+            The pair, with its `left` and `right` options and the `reason` for asking it.
+
+        Raises:
+            NothingToAsk: If every pair has been asked.
+
+        Example:
+            >>> study = pw.PreferenceStudy(["tea", "coffee"])
+            >>> pair = study.ask()
+            >>> study.tell(pair, "left" if pair.left.name == "tea" else "right")
+            >>> study.best().name
+            'tea'
         """
         self.refresh()
         self.domain.check_can_ask()
@@ -230,7 +269,16 @@ class PreferenceStudy(Study[PreferenceState]):
         return Pair(name, series(left), series(right), reason, self._asker)
 
     def tell(self, pair: Pair, choice: Choice, rater: Any = None) -> None:
-        """Record "left", "right", "tie" or "skip". It is on disk before any model is fitted."""
+        """Record the answer to a pair. It is on disk before any model is fitted.
+
+        Args:
+            pair: What `ask` gave.
+            choice: "left", "right", "tie" or "skip".
+            rater: Who answered, if several people do.
+
+        Raises:
+            ValueError: If the choice is none of those, or the pair was already told.
+        """
         if not isinstance(pair, Pair):
             raise ValueError(
                 "tell() takes the pair that ask() gave. For a table, see add_comparisons."
@@ -247,7 +295,17 @@ class PreferenceStudy(Study[PreferenceState]):
             self._add(Answer(left, right, check_choice(choice), plain(rater), ticket=ticket))
 
     def add(self, winner: Any, loser: Any, rater: Any = None, *, tie: bool = False) -> None:
-        """Record a comparison made elsewhere: a table's keys, or mappings for a space."""
+        """Record a comparison that was made elsewhere.
+
+        Args:
+            winner: A table's key or, in a space, a mapping with a value for each dimension.
+            loser: The option that it beat, in the same form.
+            rater: Who answered, if several people do.
+            tie: True if the two were about the same.
+
+        Raises:
+            ValueError: If an option is unknown, or both are the same one.
+        """
         with self.log.writing():
             left, right = self.domain.option(winner), self.domain.option(loser)
             if left == right:
@@ -317,7 +375,18 @@ class PreferenceStudy(Study[PreferenceState]):
         return self._import(votes, replace, new_options)
 
     def change(self, number: int, choice: Choice | None) -> str:
-        """Give another answer to the pair at `number` in `answers`, and say what changed."""
+        """Give another answer to a pair. It can be undone.
+
+        Args:
+            number: The answer's number, from the index of `answers`.
+            choice: "left", "right", "tie" or "skip", or None to withdraw it.
+
+        Returns:
+            What changed, in words.
+
+        Raises:
+            ValueError: If there is no such answer, or it is about more than two options.
+        """
         with self.log.writing() as state:
             if number not in state.answers:
                 raise ValueError(f"There is no answer {number!r}. Use the index of study.answers.")
@@ -329,10 +398,30 @@ class PreferenceStudy(Study[PreferenceState]):
             return f"Recorded {state.describe(self.log.records[-1])}."
 
     def withdraw(self, number: int) -> str:
+        """Take an answer out of the study. It can be undone.
+
+        Args:
+            number: The answer's number, from the index of `answers`.
+
+        Returns:
+            What changed, in words.
+
+        Raises:
+            ValueError: If there is no such answer.
+        """
         return self.change(number, None)
 
     def warm_start(self, panel: HasPrior, attributes: Mapping[str, Any] | None = None) -> None:
-        """Start from what a panel, or people with such attributes, liked. Answers overrule it."""
+        """Start from what other people liked. Answers overrule it, and the reasons never use it.
+
+        Args:
+            panel: A `Panel` that judged these options, or others with the same features.
+            attributes: What is known of this person, such as {"age": "20-29"}, by the panel's
+                columns of attributes. People who are alike then count for more.
+
+        Raises:
+            ValueError: If the panel has no such attribute.
+        """
         with self.log.writing():
             prior = panel.prior(self.domain, attributes)
             if prior != self.log.state.warm:
@@ -340,11 +429,28 @@ class PreferenceStudy(Study[PreferenceState]):
                 self.log.append("prior", utilities=stored)
 
     def assume(self, directions: Mapping[Any, Any]) -> None:
-        """Say of features that "more" or "less" is never worse. It replaces what was assumed."""
+        """Say that more of a feature, or less, is never worse. The ranking and tree keep to it.
+
+        Args:
+            directions: "more" or "less" by feature, or True where yes is better. It replaces what
+                was assumed, so {} takes it all away.
+
+        Raises:
+            ValueError: If a feature is unknown or has no order, or a direction is another word.
+        """
         self._know("assume", knowledge.checked_directions(self.domain, directions))
 
     def require(self, limits: Mapping[Any, Any]) -> None:
-        """Show only options within these ranges or values. It replaces what was required."""
+        """Show and rank only the options that meet some limits. Earlier answers still count.
+
+        Args:
+            limits: By feature: (low, high) for a number, a date or an ordered category, with both
+                ends included and None for an open one; True or False; or a category's value, or
+                a list of them. A blank meets no limit. It replaces what was required.
+
+        Raises:
+            ValueError: If a limit does not suit its feature, or fewer than two options are left.
+        """
         self._know("require", knowledge.checked_requirements(self.domain, limits))
 
     def _know(self, name: str, value: Mapping[str, Any]) -> None:
@@ -397,7 +503,7 @@ class PreferenceStudy(Study[PreferenceState]):
 
     @property
     def tree(self) -> PreferenceTree:
-        """The tree of the answers, split only on features that have earned it."""
+        """The tree of the answers, which splits only on features that probably matter."""
         return self.analysis.tree
 
     @property
@@ -424,11 +530,26 @@ class PreferenceStudy(Study[PreferenceState]):
         return best if self.domain.finite else best.rename(analysis.favourite)
 
     def ranking(self) -> pd.DataFrame:
-        """Every option, or in a space those shown so far, best first, with its own columns last."""
+        """Every option, or in a space those shown so far, best first.
+
+        Returns:
+            Each one's `mean` utility and its `sd`, its `leaf`, `wins` and `losses`, and then its own
+            columns. Zero is the average option, and the unit is that of the tree's leaves.
+        """
         return frames.ranking(self.analysis)
 
     def score(self, options: pd.DataFrame | Sequence[Any]) -> pd.DataFrame:
-        """The mean, sd and leaf of any options. New ones are judged by their features alone."""
+        """The utility of any options. New ones are judged by their features alone.
+
+        Args:
+            options: Rows with the study's features, or a list of its keys.
+
+        Returns:
+            Each one's `mean`, `sd` and `leaf`, as in `ranking`.
+
+        Raises:
+            ValueError: If a feature is missing, or a key is unknown.
+        """
         return frames.scores(self.analysis, options)
 
     def probability(self, options: pd.DataFrame | Sequence[Any], rater: Any = None) -> pd.Series:
@@ -454,23 +575,70 @@ class PreferenceStudy(Study[PreferenceState]):
         return frames.probability(self.analysis, options, rater)
 
     def reasons(self) -> pd.DataFrame:
-        """By feature, weightiest first: the `chance` that it matters, its `weight`, and how."""
+        """Which features matter, and how.
+
+        Returns:
+            A row for each feature, weightiest first. `chance` is the probability that it matters at
+            all, and `weight` its share of the variance that the features explain. `says` is how it
+            matters, such as "less is better", "best near 70" or "depends on district".
+        """
         return reasons.reasons(self.analysis)
 
     def effect(self, feature: Any) -> pd.DataFrame:
-        """What each `value` of a feature adds to utility: `mean`, and `low` to `high` (90%)."""
+        """What a feature adds to an option's utility, with the others held as they are.
+
+        Args:
+            feature: Its name.
+
+        Returns:
+            For each `value`, the `mean` and a 90% interval from `low` to `high`. Zero is the
+            average option, and the unit is the ranking's.
+
+        Raises:
+            ValueError: If the study does not learn from such a feature.
+        """
         return reasons.effect(self.analysis, feature)
 
     def trade_off(self, feature: Any, per: Any) -> TradeOff:
-        """How much of `per` one more unit of a feature is worth; negative if more is disliked."""
+        """What one more unit of a feature is worth in another: the ratio of their average slopes.
+
+        Args:
+            feature: What is gained, such as "area".
+            per: What it is paid in, such as "rent".
+
+        Returns:
+            The `value`, which is negative if more is disliked, and a 90% interval from `low` to
+            `high`. An end is infinite while `per` may not matter. It prints as a sentence.
+
+        Raises:
+            ValueError: If either is unknown or an unordered category, or both are the same.
+        """
         return reasons.trade_off(self.analysis, feature, per)
 
     def confidence(self) -> Confidence | None:
-        """How likely the favourite is to be the best, and whether to stop. None if none leads."""
+        """How sure the favourite is, and whether to stop.
+
+        Returns:
+            None until some option leads. `chance` is the probability that the favourite is the best
+            in the table or, in a space, of those shown. `settled` says that more answers are
+            unlikely to find anything noticeably better. `tree_accuracy` is the share of all pairs
+            that the tree is expected to order rightly.
+        """
         return confidence(self.analysis)
 
     def explain(self, a: Any, b: Any) -> diagnostics.Explanation:
-        """The split that parts two options, with the answers behind it."""
+        """Why the tree places two options as it does.
+
+        Args:
+            a: A table's key or, in a space, a mapping with a value for each dimension.
+            b: The other option, in the same form.
+
+        Returns:
+            The `question` that parts them, and the `answers` behind it. It prints as a paragraph.
+
+        Raises:
+            ValueError: If an option is unknown.
+        """
         analysis, options = self.analysis, [self.domain.option(each) for each in (a, b)]
         ids = [analysis.numbers.get(option, -1 - k) for k, option in enumerate(options)]
         rows = Rows(self.domain.codes_of(options), np.array(ids))
@@ -486,7 +654,17 @@ class PreferenceStudy(Study[PreferenceState]):
         return self.answers[diagnostics.contradicted(self.analysis)]
 
     def accuracy(self, folds: int = 5) -> pd.Series:
-        """The share of held-out answers that the tree and the ranking each predict."""
+        """How well answers are predicted when they are held out. A draw counts as half.
+
+        Args:
+            folds: Into how many parts the answers are split. Each is held out in turn.
+
+        Returns:
+            The share that the "tree" and the "ranking" each call rightly.
+
+        Raises:
+            ValueError: If fewer than two answers have a winner.
+        """
         return diagnostics.accuracy(self.analysis, folds)
 
     def diagram(
@@ -496,9 +674,15 @@ class PreferenceStudy(Study[PreferenceState]):
         *,
         unrestricted: bool = False,
     ) -> Diagram:
-        """The tree, marked with the favourite, a pair's options, and what differs from `before`.
+        """The tree as a picture, with the favourite and the last change marked.
 
-        By default that is the tree before the last answer. `unrestricted` draws the paper's tree.
+        Args:
+            pair: What `ask` gave, to mark the leaves that hold its options.
+            before: The tree to mark changes from. By default, that before the last answer.
+            unrestricted: Draw the paper's tree, which may split on any feature.
+
+        Returns:
+            A `graphviz.Digraph`. Jupyter shows it, and its `svg()` needs no Graphviz program.
         """
         cards = [self.domain.option(row) for row in (pair.left, pair.right)] if pair else []
         return tree_diagram(self.analysis, cards, before, unrestricted=unrestricted)

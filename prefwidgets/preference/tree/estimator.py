@@ -9,11 +9,24 @@ class Estimator:
     """Its parameters are its constructor's arguments, each kept under its own name."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The constructor's arguments by name. `deep` is scikit-learn's, and changes nothing."""
+        """The settings.
+
+        Args:
+            deep: scikit-learn's. It changes nothing, as no setting is an estimator.
+
+        Returns:
+            The constructor's arguments by name.
+        """
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
     def set_params(self, **params: Any) -> Self:
-        """Change some of the constructor's arguments for the next fit, and return the estimator.
+        """Change some settings for the next fit.
+
+        Args:
+            **params: Any of the constructor's arguments.
+
+        Returns:
+            The estimator itself.
 
         Raises:
             ValueError: If a name is unknown, or a value is one that the constructor refuses.

@@ -42,8 +42,9 @@ class PreferenceTree(Estimator):
         ValueError: If an argument is out of its range.
 
     Example:
+        >>> import pandas as pd
         >>> winners, losers = pd.DataFrame({"price": [1, 2]}), pd.DataFrame({"price": [8, 9]})
-        >>> PreferenceTree().fit(winners, losers).leaves["rule"].tolist()
+        >>> pw.PreferenceTree().fit(winners, losers).leaves["rule"].tolist()
         ['price ≤ 5', 'price > 5']
     """
 
@@ -63,11 +64,14 @@ class PreferenceTree(Estimator):
         self._splits: pd.DataFrame | None = None
 
     def fit(self, winners: pd.DataFrame, losers: pd.DataFrame) -> Self:
-        """Learn from comparisons, and return the tree.
+        """Learn from comparisons.
 
         Args:
             winners: The option that won each comparison, with a column for each feature.
             losers: The option that it beat, row for row, with the same columns.
+
+        Returns:
+            The tree itself.
 
         Raises:
             ValueError: If the tables differ in length or columns, or a scikit-learn `Pipeline` has
@@ -88,9 +92,17 @@ class PreferenceTree(Estimator):
         return self.fit_codes(features, to_codes(features, distinct), comparisons, labels)
 
     def score(self, winners: pd.DataFrame, losers: pd.DataFrame) -> float:
-        """The share of comparisons that the tree calls rightly, with a draw as half.
+        """The share of comparisons that the tree calls rightly.
 
-        It takes tables as `fit` does, and raises as it does.
+        Args:
+            winners: As for `fit`.
+            losers: As for `fit`.
+
+        Returns:
+            From 0 to 1. Two options in one leaf count as half, so a coin would get 0.5.
+
+        Raises:
+            ValueError: As for `fit` and `apply`.
         """
         won, lost = (self.predict(rows).to_numpy() for rows in self._paired(winners, losers))
         return float(1 + np.sign((won - lost).round(9)).mean()) / 2
@@ -115,10 +127,18 @@ class PreferenceTree(Estimator):
         reference: Reference | None = None,
         guided: bool = False,
     ) -> Self:
-        """Learn from comparisons between rows of `codes`. As in the paper, ties are left out.
+        """Learn from options that a study has encoded. As in the paper, ties are left out.
 
-        A `reference` model has a say in which splits are firm. If the tree is `guided`, it also
-        has a say in which are made, and gives the leaves their utilities.
+        Args:
+            features: What each column of the codes stands for.
+            codes: A row for each option, compared or not.
+            comparisons: Between those rows.
+            labels: The options' names, for the diagram.
+            reference: A finer model, which has a say in which splits are firm.
+            guided: Whether it also has a say in which are made, and gives the leaves' utilities.
+
+        Returns:
+            The tree itself.
         """
         self._leaves = self._splits = None
         self.features, self.codes, self.labels = features, codes, labels
@@ -191,7 +211,14 @@ class PreferenceTree(Estimator):
         return Fork(path, split, pairs, *evidence, above, below)
 
     def is_firm(self, fork: Fork) -> bool:
-        """False for a `fork`, one of the `nodes`, that is only a guess so far."""
+        """Whether the answers bear a split out.
+
+        Args:
+            fork: One of the `nodes`.
+
+        Returns:
+            False if it is only a guess so far.
+        """
         lead = fork.agreeing - fork.contradicted
         likely = self._reference is None or self._reference.chances[fork.split.column] > FIRM
         least = FIRM_LEAD if likely else SIGMAS * (fork.agreeing + fork.contradicted) ** 0.5
@@ -216,7 +243,14 @@ class PreferenceTree(Estimator):
             waiting += [node.below, node.above] if isinstance(node, Fork) else []
 
     def route(self, codes: Floats) -> Ints:
-        """The leaf of each row of codes."""
+        """As `apply`, for options that a study has encoded.
+
+        Args:
+            codes: A row for each option.
+
+        Returns:
+            Each one's leaf.
+        """
         leaves = np.empty(len(codes), dtype=np.intp)
         waiting = [(self.root, np.arange(len(codes)))]
         while waiting:
@@ -229,7 +263,13 @@ class PreferenceTree(Estimator):
         return leaves
 
     def apply(self, rows: pd.DataFrame) -> pd.Series:
-        """The number of the leaf that each of the `rows` falls in.
+        """The leaf that each option falls in.
+
+        Args:
+            rows: Options with the tree's features. Other columns are ignored.
+
+        Returns:
+            Each one's number in `leaves`.
 
         Raises:
             ValueError: If the tree is not fitted, or the rows lack one of its features.
@@ -238,9 +278,17 @@ class PreferenceTree(Estimator):
         return pd.Series(self.route(to_codes(self.features, rows)), rows.index, name="leaf")
 
     def predict(self, rows: pd.DataFrame, return_std: bool = False) -> Any:
-        """The utility of each of the `rows` as a Series. It raises as `apply` does.
+        """Each option's utility, which is the mean of its leaf.
 
-        With `return_std`, a second Series holds the standard deviations.
+        Args:
+            rows: Options with the tree's features. Other columns are ignored.
+            return_std: Whether to give the leaves' standard deviations too.
+
+        Returns:
+            A Series of means or, with `return_std`, that and a second Series.
+
+        Raises:
+            ValueError: As for `apply`.
         """
         leaves = self.apply(rows)
         mean = pd.Series(self.mean[leaves], leaves.index, name="mean")
