@@ -13,11 +13,11 @@ from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.text.triage import DIRECT, DIRECTIONS, comparisons, credit
 
-FOLDS, SEEDS, RESAMPLES = 4, range(10), 2000
-TREES = {f"tree, depth {depth}": depth for depth in (3, 5)}
-DEFAULT_TREE = "tree, depth 5"
+FOLDS, SEEDS, RESAMPLES = 4, range(5), 2000
+PAPERS_TREE = "paper's tree"
 _SCORES = ["seed", "fold", "case", "level", "urgency"]
-STUDIES = ["study tree", "study tree, with directions", "blend", "blend, with directions"]
+STUDIES = ["study tree", "study tree with directions", "ranking", "ranking with directions"]
+LEARNERS = [PAPERS_TREE, *STUDIES, "PairwiseGP"]
 
 
 def folds(levels: pd.Series, seed: int) -> pd.Series:
@@ -30,8 +30,8 @@ def urgency(method: str, features: pd.DataFrame, known: pd.Series) -> pd.Series:
     """A score for every message, learned from all comparisons among those of `known` level."""
     pairs = comparisons(known)
     winners, losers = features.loc[pairs["winner"]], features.loc[pairs["loser"]]
-    if method in TREES:
-        return PreferenceTree(max_depth=TREES[method]).fit(winners, losers).predict(features)
+    if method == PAPERS_TREE:
+        return PreferenceTree().fit(winners, losers).predict(features)
     if method in STUDIES:
         study = PreferenceStudy(features.loc[known.index], goal="rank", seed=0)
         study.add_comparisons(pairs[["winner", "loser"]])
@@ -45,15 +45,13 @@ def urgency(method: str, features: pd.DataFrame, known: pd.Series) -> pd.Series:
         differ = (above != below).any(axis=1)  # it cannot compare a point with itself
         mean, _ = GaussianProcess(above[differ], below[differ]).moments(points)
         return pd.Series(mean, features.index)
-    raise ValueError(
-        f"There is no method {method!r}. Choose from {[*TREES, *STUDIES, 'PairwiseGP']}."
-    )
+    raise ValueError(f"There is no method {method!r}. Choose from {LEARNERS}.")
 
 
 def held_out(
     features: pd.DataFrame,
     levels: pd.Series,
-    method: str = DEFAULT_TREE,
+    method: str = PAPERS_TREE,
     *,
     wrong: float = 0,
     seeds: Iterable[int] = SEEDS,
@@ -116,7 +114,7 @@ def emergencies(scores: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values(list(table), ascending=False)
 
 
-def measure(method: str, features: str, wrong: float, seed: int) -> list[dict[str, Any]]:
+def measure(method: str, features: str, seed: int) -> list[dict[str, Any]]:
     """One split of the vignettes into folds."""
     cases = load_vignettes()
     if method == "chance":
@@ -128,24 +126,13 @@ def measure(method: str, features: str, wrong: float, seed: int) -> list[dict[st
     else:
         labels = stored_labels(cases.messages)
         table = labels.table if features == "yes-no" else labels.probabilities
-        scores = held_out(table, cases.levels, method, wrong=wrong, seeds=[seed])
+        scores = held_out(table, cases.levels, method, seeds=[seed])
     return scores.to_dict("records")
 
 
 def _by_method(table: pd.DataFrame) -> pd.DataFrame:
     summary = table.groupby(["features", "method"], sort=False)[_SCORES].apply(accuracy)
     return summary.loc[table["features"].unique()]
-
-
-def _by_errors(table: pd.DataFrame) -> pd.DataFrame:
-    return table.groupby(["method", "wrong"], sort=False)[_SCORES].apply(accuracy)
-
-
-def _by_emergency(table: pd.DataFrame) -> pd.DataFrame:
-    cases = load_vignettes()
-    answers = stored_labels(cases.messages).table
-    yes = answers.apply(lambda row: ", ".join(row.index[row]), axis="columns")
-    return emergencies(table).assign(diagnosis=cases.diagnoses, yes=yes)
 
 
 def plot_accuracy(summary: pd.DataFrame) -> Figure:
@@ -161,38 +148,17 @@ def plot_accuracy(summary: pd.DataFrame) -> Figure:
     return figure
 
 
-_LEARNERS = [*TREES, *STUDIES, "PairwiseGP"]
 BENCHMARKS = [
     Benchmark(
         name="triage",
         about="pair accuracy on held-out patient vignettes",
         jobs=[
-            *grid(method=["chance", "direct score"], features=["none"], wrong=[0], seed=SEEDS),
-            *grid(method=_LEARNERS, features=["yes-no", "probabilities"], wrong=[0], seed=SEEDS),
+            *grid(method=["chance", "direct score"], features=["none"], seed=SEEDS),
+            *grid(method=LEARNERS, features=["yes-no", "probabilities"], seed=SEEDS),
         ],
         measure=measure,
         summarise=_by_method,
         peers=["PairwiseGP"],
         plot=lambda table: plot_accuracy(_by_method(table)),
-    ),
-    Benchmark(
-        name="triage-errors",
-        about="the same, with some extracted answers reversed",
-        jobs=grid(
-            method=[DEFAULT_TREE],
-            features=["yes-no"],
-            wrong=[0, 0.05, 0.1, 0.2, 0.3],
-            seed=SEEDS,
-        ),
-        measure=measure,
-        summarise=_by_errors,
-        plot=lambda table: plot_accuracy(_by_errors(table)),
-    ),
-    Benchmark(
-        name="triage-emergencies",
-        about="which emergencies the tree ranked low",
-        jobs=grid(method=[DEFAULT_TREE], features=["yes-no"], wrong=[0], seed=SEEDS),
-        measure=measure,
-        summarise=_by_emergency,
     ),
 ]

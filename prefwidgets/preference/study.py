@@ -533,8 +533,8 @@ class PreferenceStudy(Study[PreferenceState]):
         """Every option, or in a space those shown so far, best first.
 
         Returns:
-            Each one's `mean` utility and its `sd`, its `leaf`, `wins` and `losses`, and then its own
-            columns. Zero is the average option, and the unit is that of the tree's leaves.
+            Each one's `mean` utility and its `sd`, its `leaf`, `wins` and `losses`, and then its
+            own columns. Zero is the average option, and the unit is that of the tree's leaves.
         """
         return frames.ranking(self.analysis)
 

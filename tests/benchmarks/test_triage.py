@@ -18,7 +18,7 @@ def test_folds_share_out_each_level():
     assert not triage.folds(LEVELS, 0).equals(triage.folds(LEVELS, 1))
 
 
-@pytest.mark.parametrize("method", ["tree, depth 3", "study tree", "blend", "PairwiseGP"])
+@pytest.mark.parametrize("method", ["paper's tree", "study tree", "ranking", "PairwiseGP"])
 def test_telling_features_rank_every_pair(method):
     if method == "PairwiseGP":
         pytest.importorskip("botorch")
@@ -58,10 +58,10 @@ def test_a_buried_emergency_heads_the_list():
     assert (missed.index[0], len(missed)) == ("m3", 8)
 
 
-@pytest.mark.parametrize("benchmark", triage.BENCHMARKS, ids=lambda benchmark: benchmark.name)
-def test_each_benchmark_runs_on_the_vignettes(benchmark, need_data):
+def test_the_benchmark_runs_on_the_vignettes(need_data):
     need_data("triage")
-    only = {"seed": ["0"], "method": ["direct score", triage.DEFAULT_TREE], "wrong": ["0", "0.1"]}
+    [benchmark] = triage.BENCHMARKS
+    only = {"seed": ["0"], "method": ["direct score", triage.PAPERS_TREE]}
     table = run(benchmark, only=only)
     assert table["case"].nunique() == 48
     assert benchmark.summarise(table).notna().all(axis=None)

@@ -24,14 +24,14 @@ MEASURES += ["tree_pairs_stated", "ranking_pairs", "regret"]
 
 def _of_tree(tree: PreferenceTree, who: Person) -> dict[str, Any]:
     names, firm = tree.splits["feature"], tree.splits["firm"]
-    real = names.isin([*who.directions])
+    real = names.isin(who.reasons)
     return {
         "splits": len(names),
         "true": real.sum(),
         "firm": firm.sum(),
         "firm_true": (firm & real).sum(),
         "any_firm": firm.any(),
-        "named": len(who.directions.keys() & {*names}) / max(len(who.directions), 1),
+        "named": len({*who.reasons} & {*names}) / max(len(who.reasons), 1),
         "tree_pairs": pairs_right(tree.predict(who.options).to_numpy(), who.utility(who.options)),
     }
 
@@ -46,9 +46,9 @@ def judged(study: PreferenceStudy, who: Person) -> dict[str, Any]:
     }
 
 
-def explanation(table: str, taste: str, seed: int, flips: float = 0) -> list[dict[str, Any]]:
+def explanation(table: str, taste: str, seed: int) -> list[dict[str, Any]]:
     who = person(table, taste, seed)
-    study, respondent = who.meet(flips)
+    study, respondent = who.meet()
     respondent.answer(study, 30 if who.in_space else 25)
     unrestricted = _of_tree(study.unrestricted_tree, who)
     return [{"tree": "default"} | judged(study, who), {"tree": "unrestricted"} | unrestricted]
@@ -66,18 +66,6 @@ def shares(runs: pd.DataFrame) -> pd.Series:
 def _by_table(runs: pd.DataFrame) -> pd.DataFrame:
     together = runs[runs["table"].isin(REPORTED)].assign(table="three tables")
     return pd.concat([runs, together]).groupby(["tree", "taste", "table"])[MEASURES].apply(shares)
-
-
-def assuming(table: str, assumed: bool, seed: int) -> list[dict[str, Any]]:
-    """The same people, with or without stating each real reason's direction where it has one."""
-    who, rows = person(table, "few", seed), []
-    study, respondent = who.meet()
-    if assumed:
-        study.assume(who.directions)
-    for answers in range(5, 31, 5):
-        respondent.answer(study, 5)
-        rows.append({"answers": answers} | judged(study, who))
-    return rows
 
 
 def trade_offs(table: str, appeal: float, seed: int) -> list[dict[str, Any]]:
@@ -125,13 +113,6 @@ BENCHMARKS = [
         + grid(table=["40 features"], taste=["few"], seed=range(20)),
         measure=explanation,
         summarise=_by_table,
-    ),
-    Benchmark(
-        name="assumptions",
-        about="what stating the directions beforehand saves",
-        jobs=grid(table=REPORTED, assumed=[False, True], seed=range(10)),
-        measure=assuming,
-        summarise=lambda runs: runs.groupby(["assumed", "answers"])[MEASURES].apply(shares),
     ),
     Benchmark(
         name="trade-offs",

@@ -14,6 +14,7 @@ from prefwidgets.numerics import Floats
 from prefwidgets.preference.study import PreferenceStudy
 
 PEER = "PairwiseGP"
+NOISE = 0.1
 UNSEEN: dict[str, dict[str, int]] = {
     **{name: {} for name in ("Beale", "DropWave", "EggHolder", "ThreeHumpCamel", "Shekel")},
     **{"Hartmann": {"dim": 3}, "DixonPrice": {"dim": 4}, "Griewank": {"dim": 5}},
@@ -70,9 +71,10 @@ class Peer:
 class Ours:
     """A study of the unit cube, through its public interface."""
 
-    def __init__(self, dimensions: int, **settings: Any) -> None:
+    def __init__(self, dimensions: int, strategy: str, seed: int) -> None:
         self._names = [f"x{j + 1}" for j in range(dimensions)]
-        self._study = PreferenceStudy(dict.fromkeys(self._names, (0.0, 1.0)), **settings)
+        cube = dict.fromkeys(self._names, (0.0, 1.0))
+        self._study = PreferenceStudy(cube, strategy=strategy, seed=seed)
 
     def tell(self, pair: Floats) -> None:
         self._study.add(*(dict(zip(self._names, point, strict=True)) for point in pair))
@@ -86,14 +88,7 @@ class Ours:
 
 
 def interview(
-    function: str,
-    method: str,
-    seed: int,
-    *,
-    given: int,
-    asked: int,
-    noise: float = 0.1,
-    noise_ratio: float = 0.25,
+    function: str, method: str, seed: int, *, given: int, asked: int
 ) -> list[dict[str, Any]]:
     """The regret of the favourite and of the best point shown, and each question's CPU time.
 
@@ -101,14 +96,13 @@ def interview(
     """
     landscape = landscape_of(function)
     rng = np.random.default_rng(seed)
-    settings = {"strategy": method, "seed": seed, "noise_ratio": noise_ratio}
-    interviewer = Peer(seed) if method == PEER else Ours(landscape.dimensions, **settings)
+    interviewer = Peer(seed) if method == PEER else Ours(landscape.dimensions, method, seed)
 
     shown: list[float] = []
 
     def winner_first(pair: Floats) -> Floats:
         shown.extend(landscape.regret(pair))
-        return pair[np.argsort(shown[-2:] + rng.normal(0, noise, 2))]
+        return pair[np.argsort(shown[-2:] + rng.normal(0, NOISE, 2))]
 
     for pair in rng.random((given, 2, landscape.dimensions)):
         interviewer.tell(winner_first(pair))
@@ -177,11 +171,6 @@ def _interviews(
     )
 
 
-def _by_noise(table: pd.DataFrame) -> pd.DataFrame:
-    final = table[table["question"] == table["question"].max()]
-    return final.groupby(["noise", "noise_ratio"])[["regret", "best_shown"]].agg(["mean", "sem"])
-
-
 BENCHMARKS = [
     _interviews(
         "short-interview",
@@ -194,22 +183,8 @@ BENCHMARKS = [
         "long-interview",
         "the paper's protocol: 20 answers given and 200 asked",
         grid(function=[*LANDSCAPES], method=["tree", "random"], seed=range(3))
-        + grid(function=[*LANDSCAPES], method=["blend"], seed=[0])
         + grid(function=["hartmann", "holder"], method=[PEER], seed=range(2)),
         given=20,
         asked=200,
-    ),
-    Benchmark(
-        name="noise-sweep",
-        about="the paper's tree in a long interview, as the noise and the noise ratio change",
-        jobs=[
-            job | {"noise": noise, "noise_ratio": ratio}
-            for noise, ratio in ((0.1, 0.25), (1.0, 0.25), (0.1, 0.01), (0.1, 4.0))
-            for job in grid(
-                function=["holder", "de-jong", "branin"], method=["tree"], seed=range(3)
-            )
-        ],
-        measure=partial(interview, given=20, asked=200),
-        summarise=_by_noise,
     ),
 ]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.datasets import load_sushi
-from prefwidgets.datasets.diners import find_favourites, panel_of, predict_unseen
+from prefwidgets.datasets.diners import find_favourites, panel_of
 from prefwidgets.preference.panels.panel import Panel
 
 REPORTED, BLOCK = 200, 50
@@ -35,11 +35,6 @@ def favourites(method: str, flips: float, block: int) -> list[dict[str, Any]]:
     return [{"questions": count, "found": share} for count, share in found.items()]
 
 
-def unseen(block: int) -> list[dict[str, Any]]:
-    accuracy = predict_unseen(_survey(), _block(block), ["blend", "tree"], others=PANEL)
-    return [{"method": method, "accuracy": share} for method, share in accuracy.items()]
-
-
 def _shares(table: pd.DataFrame) -> pd.DataFrame:
     shown = table[np.where(table["flips"] > 0, table["questions"] == 20, table["questions"] >= 3)]
     summary = shown.groupby(["flips", "questions", "method"])["found"].agg(
@@ -59,12 +54,5 @@ BENCHMARKS = [
         measure=favourites,
         peers=["gp"],
         summarise=_shares,
-    ),
-    Benchmark(
-        name="sushi-unseen",
-        about="learn on set A, and predict the order of set B's other sushi",
-        jobs=grid(block=_ALL),
-        measure=unseen,
-        summarise=lambda t: t.groupby("method")["accuracy"].agg(["mean", "sem"]),
     ),
 ]

@@ -46,8 +46,8 @@ class Person:
     """A table or, `in_space`, points that only score a study of the whole cube."""
     in_space: bool
     seed: int
-    directions: dict[Any, str | None]
-    """By real reason: "more" or "less", if either is never worse."""
+    reasons: list[Any]
+    """The columns that they really care about."""
     utility: Part
 
     def meet(self, flips: float = 0) -> tuple[PreferenceStudy, Respondent]:
@@ -76,9 +76,8 @@ def person(table: str, taste: str, seed: int) -> Person:
     count = {"few": rng.integers(2, 4), "every": options.shape[1], "coin": 0}.get(taste, 2)
     names = [options.columns[j] for j in rng.permutation(options.shape[1])[:count]]
     if table == "space":
-        return Person(options, True, seed, dict.fromkeys(names), _ideal_point(options[names], rng))
-    shapes = {name: _shape(options[name], rng) for name in names}
-    parts = {name: _standardised(part, options[name]) for name, (part, _) in shapes.items()}
+        return Person(options, True, seed, names, _ideal_point(options[names], rng))
+    parts = {name: _standardised(_shape(options[name], rng), options[name]) for name in names}
     weights = rng.uniform(0.5, 1, count) if taste == "every" else WEIGHTS
 
     def utility(rows: Any) -> Floats:
@@ -92,9 +91,8 @@ def person(table: str, taste: str, seed: int) -> Person:
         return utility(rows) + appeal[getattr(rows, "name", slice(None))]
 
     appeal = rng.normal(size=len(options))
-    directions = {name: direction for name, (_, direction) in shapes.items()}
     whole = _standardised(with_appeal if taste == "appeal" else utility, options)
-    return Person(options, False, seed, directions, whole)
+    return Person(options, False, seed, names, whole)
 
 
 def _ideal_point(points: pd.DataFrame, rng: np.random.Generator) -> Part:
@@ -110,13 +108,12 @@ def _ideal_point(points: pd.DataFrame, rng: np.random.Generator) -> Part:
     return lambda rows: -distance(rows) / sd
 
 
-def _shape(column: pd.Series, rng: np.random.Generator) -> tuple[Part, str | None]:
+def _shape(column: pd.Series, rng: np.random.Generator) -> Part:
     """A number counts by its rank, as a slope, a step or a sweet spot. Levels go in any order."""
     values, counts = np.unique(column, return_counts=True)
     if not pd.api.types.is_numeric_dtype(column) or len(values) == 2:
         places = rng.permutation(len(values)).astype(float)
-        direction = ("less", "more")[int(places[1])] if column.dtype == bool else None
-        return lambda x: places[values.searchsorted(x)], direction
+        return lambda x: places[values.searchsorted(x)]
     ranks = (counts.cumsum() - counts / 2) / counts.sum()
     kind = rng.choice(["slope", "step", "sweet spot"], p=[0.6, 0.2, 0.2])
     sign, edge, spot = rng.choice([-1, 1]), rng.uniform(0.3, 0.6), rng.uniform(0.3, 0.7)
@@ -127,7 +124,7 @@ def _shape(column: pd.Series, rng: np.random.Generator) -> tuple[Part, str | Non
             return -np.abs(rank - spot)
         return sign * (rank if kind == "slope" else 1.0 * (rank > edge))
 
-    return part, None if kind == "sweet spot" else ("less", "more")[int(sign > 0)]
+    return part
 
 
 def _standardised(function: Part, over: Any) -> Part:

@@ -27,13 +27,12 @@ class Confidence:
     """The share of all pairs that the tree is expected to order rightly, with a draw as half."""
     tree_share: float
     """The share of the ranking's variance that the leaves' means account for."""
-    in_top_leaf: bool
 
 
 @one_thread()
 def confidence(analysis: Analysis) -> Confidence | None:
     """None until there is a favourite. Whatever the strategy, the default model judges it."""
-    if (favourite := analysis.favourite) is None:
+    if analysis.favourite is None:
         return None
     tree, typical = analysis.tree, analysis.typical
     mean, variance, covariance = analysis.model.moments(typical, typical)
@@ -54,7 +53,6 @@ def confidence(analysis: Analysis) -> Confidence | None:
         settled=bool(risk < RISK),
         tree_accuracy=float(right[np.triu_indices(len(right), 1)].mean()),
         tree_share=float(max(correlation, 0) ** 2),
-        in_top_leaf=bool(leaves[favourite] >= leaves[analysis.order].max() - 1e-9),
     )
 
 

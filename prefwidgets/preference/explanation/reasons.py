@@ -88,7 +88,7 @@ def trade_off(analysis: Analysis, of: Any, per: Any) -> TradeOff:
     sample = analysis.basis.shapes[a].sample
     step = 10.0 ** np.floor(np.log10(sample.std() or 1))
     step = step if (sample % 1).any() else max(step, 1)
-    sentence = _worth(features[a], step, features[b], *numbers)
+    sentence = _in_words(features[a], step, features[b], *numbers)
     return TradeOff(features[a].name, features[b].name, *numbers, sentence)
 
 
@@ -107,7 +107,7 @@ def slopes(analysis: Analysis, column: int) -> Floats:
     return analysis.effects.weights_of(column) @ per_column
 
 
-def _worth(of: Feature, step: float, per: Feature, value: float, low: float, high: float) -> str:
+def _in_words(of: Feature, step: float, per: Feature, value: float, low: float, high: float) -> str:
     if not np.isfinite([low, high]).all():
         return f"The answers cannot yet say what {of.name} is worth in {per.name}."
     sign = -1 if value < 0 else 1

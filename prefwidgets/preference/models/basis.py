@@ -18,9 +18,9 @@ from prefwidgets.preference.models import priors
 from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.preference.models.priors import Priors
 
-LINE, BEND, WAVE, RIPPLE, PRODUCT = range(5)
-"""The kinds of column. A bend is a parabola; waves are the three slowest cosines beyond it, and
-ripples the rest. A category's levels count as its line."""
+LINEAR, QUADRATIC, SLOW_COSINE, FAST_COSINE, PRODUCT = range(5)
+"""The kinds of column. The slow cosines are the three after the parabola, and the fast ones the
+rest. A category's levels count as linear."""
 
 # These bound the work, whatever the table.
 MOST_ROWS, MOST_LEVELS, MOST_FEATURES, PRODUCTS = 2000, 40, 45, 250
@@ -40,7 +40,7 @@ class Shape:
         self.values, counts = np.unique(self.sample, return_counts=True)
         self._levels = self.values[np.argsort(-counts, kind="stable")[:MOST_LEVELS]]
         self._ranks = (counts.cumsum() - counts / 2) / counts.sum()
-        self._waves = np.arange(2, min(prior.harmonics + 1, len(self.values)))
+        self._frequencies = np.arange(2, min(prior.harmonics + 1, len(self.values)))
         # In a column such as population, a few giants would make the rest look alike.
         self._log = feature.log or bool(
             len(self.values) > 2
@@ -52,12 +52,12 @@ class Shape:
         self._centre = np.concatenate([[], *(part.mean(0) for part in parts)])
         variances = np.array([part.var(0).sum() for part in parts])
         self._scale = (direction or 1) / np.sqrt(variances.clip(LEAST_VARIANCE))[self.kinds]
-        self.lean = np.full(len(self.kinds), abs(direction) / np.sqrt(max(len(self.kinds), 1)))
+        self.prior_z = np.full(len(self.kinds), abs(direction) / np.sqrt(max(len(self.kinds), 1)))
         """Each weight's prior mean over its prior sd. If it is above 0, so is the weight."""
-        self.lean[self.kinds == BEND] = -prior.concavity
-        self._scale[self.kinds == BEND] /= np.hypot(1, prior.concavity)
+        self.prior_z[self.kinds == QUADRATIC] = -prior.concavity
+        self._scale[self.kinds == QUADRATIC] /= np.hypot(1, prior.concavity)
         if feature.has_blanks:  # a blank is average, but for a column of its own
-            self.kinds, self.lean = np.append(self.kinds, LINE), np.append(self.lean, 0)
+            self.kinds, self.prior_z = np.append(self.kinds, LINEAR), np.append(self.prior_z, 0)
             self._blanks = np.isnan(sample).mean()
 
     def __call__(self, codes: Floats) -> Floats:
@@ -74,14 +74,14 @@ class Shape:
     def leading(self, count: int) -> tuple[Ints, Floats]:
         """The columns that take part in products, and scales by which together they vary by 1.
 
-        They are the commonest levels, or the first line and, with half of its variance, the bend.
+        They are the commonest levels, or the first line and the parabola, at half its variance.
         """
         if self.direction or not len(self._centre):  # a product could turn the direction round
             return np.zeros(0, dtype=np.intp), np.zeros(0)
         if self.feature.kind == "category":
             columns = np.arange(min(len(self._levels), count + 4))
             return columns, np.ones(len(columns))
-        columns = np.append(0, np.flatnonzero(self.kinds == BEND))[:count]
+        columns = np.append(0, np.flatnonzero(self.kinds == QUADRATIC))[:count]
         shares = np.array([2, 1])[: len(columns)]
         variances = self.at_sample[:, columns].var(0).clip(LEAST_VARIANCE)
         return columns, np.sqrt(shares / shares.sum() / variances)
@@ -101,10 +101,10 @@ class Shape:
             lines = np.hstack([place, lines])
         if self.direction:  # ramps, so that any weights above zero give a rising curve
             return [np.hstack([lines[:, -1:], (3 * place - np.arange(3)).clip(0, 1) / 2])]
-        if not len(self._waves):
+        if not len(self._frequencies):
             return [lines]
-        waves = np.cos(np.pi * place * self._waves) / self._waves**0.5
-        parts = lines, 8 * (place - 0.5) ** 2, waves[:, 1:4], waves[:, 4:]
+        cosines = np.cos(np.pi * place * self._frequencies) / self._frequencies**0.5
+        parts = lines, 8 * (place - 0.5) ** 2, cosines[:, 1:4], cosines[:, 4:]
         return [part for part in parts if part.shape[1]]
 
 
@@ -149,14 +149,16 @@ class Basis:
         self.kind = np.append(kinds, np.full(len(pair), PRODUCT))
         self.part = np.append(PRODUCT * self.feature + kinds, PRODUCT * count + pair)
         """Of each column: four numbers are set aside for each feature, and then one for a pair."""
-        self.lean = np.concatenate([*(shape.lean for shape in self.shapes), np.zeros(len(pair))])
+        self.prior_z = np.concatenate(
+            [*(shape.prior_z for shape in self.shapes), np.zeros(len(pair))]
+        )
         shares = np.append(spectrum(priors.ROUGHNESS[1]) / max(count, 1), 0)
         shares[PRODUCT] = (
             priors.INTERACTION_SHARE * self.priors.interacting / max(len(self.pairs), 1)
         )
-        self.usual = priors.STRENGTHS[1] * shares[self.kind]
+        self.default_variances = priors.STRENGTHS[1] * shares[self.kind]
         """Each weight's variance in a clear taste where every feature matters."""
-        self.usual_own = priors.STRENGTHS[1] * float(np.dot(self.priors.own, priors.OWN_SHARES))
+        self.default_own = priors.STRENGTHS[1] * float(np.dot(self.priors.own, priors.OWN_SHARES))
         self._table = self(table) if table is not None and len(table) <= MOST_ROWS else None
 
     def __call__(self, codes: Floats) -> Floats:
@@ -180,7 +182,7 @@ class Basis:
             return rows.ids
         return np.where(rows.ids < 0, rows.ids, self._identities[rows.ids.clip(0)])
 
-    def likeness(self, a: Rows, b: Rows) -> Floats:
+    def correlation(self, a: Rows, b: Rows) -> Floats:
         """The correlation of own appeal. A table's rows each have their own. In a space it is
         shared with points nearby, and stands for whatever the columns are too simple for."""
         if not self.in_space:
@@ -191,9 +193,9 @@ class Basis:
         return (broad + (broad * broad) ** 2) / 2  # and at half that distance
 
     def covariance(self, a: Rows, b: Rows) -> Floats:
-        """Of the utilities of two sets of options, under the usual variances."""
-        own = self.usual_own * self.likeness(a, b)
-        return (self.at(a) * self.usual) @ self.at(b).T + own
+        """Of the utilities of two sets of options, under the default variances."""
+        own = self.default_own * self.correlation(a, b)
+        return (self.at(a) * self.default_variances) @ self.at(b).T + own
 
     def _places(self, codes: Floats) -> Floats:
         """Along each number of a space, from 0 to 1. Other dimensions need no help."""
@@ -220,7 +222,7 @@ class Basis:
 
 
 def spectrum(roughness: ArrayLike) -> Floats:
-    """The shares of a curve's variance that its line, bend, waves and ripples have."""
+    """The shares of a curve's variance that its line, parabola, slow and fast cosines have."""
     bands = np.power.outer(roughness, [0, 0, 1, 2])
     return bands / bands.sum(-1, keepdims=True)
 

@@ -49,7 +49,7 @@ class Effects:
             blocks.append(np.zeros((2 * len(noise), len(self.basis.part))))
             blocks[-1][:, used] = mean + np.vstack([noise, -noise])
         draws = np.vstack(blocks)
-        draws = np.where(self.basis.lean > 0, draws.clip(0), draws)
+        draws = np.where(self.basis.prior_z > 0, draws.clip(0), draws)
         return draws * self._stretch(draws)
 
     def _stretch(self, draws: Floats) -> float:

@@ -84,8 +84,8 @@ def propagate(
         return Approximation(variances, 0 * variances, comparisons, design, none, (counts, counts))
     slips = slip_rate(counts.sum(), options)
     expected = mean[comparisons.winners] - mean[comparisons.losers]
-    climb = None if groups is None else _Climb(design, variances, groups)
-    prior = climb.prior() if climb else (design * variances) @ design.T
+    updates = None if groups is None else _MacKayUpdates(design, variances, groups)
+    prior = updates.prior() if updates else (design * variances) @ design.T
     # A site is one answer's Gaussian stand-in: exp(pull·d − precision·d²/2).
     spread = prior.diagonal() if by_leads else comparisons.lead_variances(prior)
     precision, pull = _sites(comparisons, slips, expected, spread)
@@ -104,22 +104,22 @@ def propagate(
         new_precision, new_pull = _sites(comparisons, slips, cavity_lead, cavity_spread)
         precision += DAMPING * (new_precision - precision)
         pull += DAMPING * (new_pull - pull)
-        if climb and 1 <= sweep < sweeps - 1:
-            variances, prior = climb.step(weights, inverse)
+        if updates and 1 <= sweep < sweeps - 1:
+            variances, prior = updates.step(weights, inverse)
     sites = counts * precision, counts * pull
     shift = variances * (weights @ design)
     return Approximation(variances, shift, comparisons, design, inverse, sites)
 
 
-class _Climb:
+class _MacKayUpdates:
     """Towards MacKay's fixed point, at which each group's fit equals its degrees of freedom.
 
     The last group is the options' own appeal. It has most of the columns, so it is summed once.
     """
 
-    def __init__(self, design: Floats, usual: Floats, groups: Ints) -> None:
-        self._usual, self._groups, self._factors = usual, groups, np.ones(groups.max() + 1)
-        self._design, last = design * np.sqrt(usual), groups == groups[-1]
+    def __init__(self, design: Floats, initial: Floats, groups: Ints) -> None:
+        self._initial, self._groups, self._factors = initial, groups, np.ones(groups.max() + 1)
+        self._design, last = design * np.sqrt(initial), groups == groups[-1]
         self._others, own = self._design[:, ~last], self._design[:, last]
         self._their_groups, self._own = groups[~last], own @ own.T
 
@@ -134,7 +134,7 @@ class _Climb:
         traces = np.append((inverse @ others * others).sum(0), np.vdot(inverse, self._own))
         freedom = factors * np.bincount(np.append(self._their_groups, self._groups[-1]), traces)
         factors *= (fit + strength / factors**0.5) / (freedom + strength * factors**0.5)
-        return self._usual * factors[self._groups], self.prior()
+        return self._initial * factors[self._groups], self.prior()
 
 
 def _sites(
@@ -145,8 +145,9 @@ def _sites(
     z = lead / scale
     chance = slips + (1 - 2 * slips) * scipy.special.ndtr(z)
     slope = (1 - 2 * slips) * np.exp(log_density(z)) / chance / scale
-    bend = slope * (slope + z / scale)
-    precision = np.maximum(bend / (1 - spread * bend), 1e-6)  # a likely slip would widen the belief
+    curvature = slope * (slope + z / scale)
+    # Never below zero, where a likely slip would widen the belief.
+    precision = np.maximum(curvature / (1 - spread * curvature), 1e-6)
     pull = slope + precision * (lead + spread * slope)
     return np.where(comparisons.tied, 1.0, precision), np.where(comparisons.tied, 0.0, pull)
 

@@ -39,19 +39,21 @@ class SequentialEvidence:
         pairs = pairs[np.repeat(np.arange(len(pairs)), repeats)]
         self._tied, columns = pairs.tied, basis.at(rows)
         leads = columns[pairs.winners] - columns[pairs.losers]
-        self.hints = (~pairs.tied @ leads) ** 2 / (leads**2).sum(0).clip(1e-12)
+        self.squared_scores = (~pairs.tied @ leads) ** 2 / (leads**2).sum(0).clip(1e-12)
         count, parts = len(pairs), 4 * len(basis.shapes) + len(basis.pairs) + 1
         # Single precision halves the time, and is ample for weighing.
         self._parts = np.zeros((parts, count, count), dtype=np.float32)
         for members, factors in _by_part(basis.part, leads.T.astype(np.float32)):
             self._parts[members] = np.einsum("pwi,pwj->pij", factors, factors)
-        self._parts[-1] = pairs.lead_covariance(basis.likeness(rows, rows))
-        self._leans = np.zeros((count, parts))
-        leaning = basis.lean != 0
-        np.add.at(self._leans.T, basis.part[leaning], (leads[:, leaning] * basis.lean[leaning]).T)
+        self._parts[-1] = pairs.lead_covariance(basis.correlation(rows, rows))
+        self._prior_leads = np.zeros((count, parts))
+        shifted = basis.prior_z != 0
+        np.add.at(
+            self._prior_leads.T, basis.part[shifted], (leads[:, shifted] * basis.prior_z[shifted]).T
+        )
 
     def __call__(self, variances: Floats) -> Floats:
-        mean, slips = self._leans @ np.sqrt(variances).T, self._slips
+        mean, slips = self._prior_leads @ np.sqrt(variances).T, self._slips
         # Answer by answer by hypothesis. Row i becomes the covariance that answer i removes.
         factor = np.tensordot(self._parts, variances.astype(np.float32), (0, 1))
         chances = np.empty_like(mean)
@@ -61,13 +63,13 @@ class SequentialEvidence:
             z = mean[i] / scale
             density = np.exp(-0.5 * z * z) / np.sqrt(2 * np.pi)
             if tied:
-                chances[i], slope, bend = density / scale + 1e-30, -z, 1.0
+                chances[i], slope, curvature = density / scale + 1e-30, -z, 1.0
             else:
                 chances[i] = slips + (1 - 2 * slips) * scipy.special.ndtr(z)
                 slope = (1 - 2 * slips) * density / chances[i]
-                bend = np.maximum(slope * (slope + z), 0)
+                curvature = np.maximum(slope * (slope + z), 0)
             mean[i:] += row * (power * slope / scale)
-            factor[i, i:] = row * (np.sqrt(power * bend) / scale).astype(np.float32)
+            factor[i, i:] = row * (np.sqrt(power * curvature) / scale).astype(np.float32)
         return self._powers @ np.log(chances)
 
 
@@ -79,7 +81,7 @@ class GaussianEvidence:
     likelihood: Likelihood
 
     @property
-    def hints(self) -> Floats:
+    def squared_scores(self) -> Floats:
         return self.likelihood.pull**2 / self.likelihood.precision.diagonal().clip(1e-12)
 
     def __call__(self, variances: Floats) -> Floats:
@@ -89,7 +91,7 @@ class GaussianEvidence:
         """The columns that one hypothesis uses, their mean weights, and R with covariance RᵀR."""
         used, sd, factor, whitened, _ = self._whitened(variances)
         root = scipy.linalg.solve_triangular(factor, np.diag(sd), lower=True, check_finite=False)
-        return used, self.basis.lean[used] * sd + whitened @ root, root
+        return used, self.basis.prior_z[used] * sd + whitened @ root, root
 
     def _whitened(self, variances: Floats) -> tuple[Ints, Floats, Floats, Floats, float]:
         precision, pull = self.likelihood
@@ -97,11 +99,11 @@ class GaussianEvidence:
         [used] = np.nonzero(sd)
         if not len(used):
             return used, sd[used], np.zeros((0, 0)), np.zeros(0), 0.0
-        sd, lean = sd[used], self.basis.lean[used]
+        sd, prior_z = sd[used], self.basis.prior_z[used]
         precision, pull = precision[used[:, None], used] * sd * sd[:, None], pull[used] * sd
-        at_prior = lean @ (pull - precision @ lean / 2)
+        at_prior = prior_z @ (pull - precision @ prior_z / 2)
         factor, _ = scipy.linalg.lapack.dpotrf(precision + np.eye(len(used)), lower=True)
-        whitened, _ = scipy.linalg.lapack.dtrtrs(factor, pull - precision @ lean, lower=True)
+        whitened, _ = scipy.linalg.lapack.dtrtrs(factor, pull - precision @ prior_z, lower=True)
         evidence = at_prior + whitened @ whitened / 2 - np.log(factor.diagonal()).sum()
         return used, sd, factor, whitened, evidence
 

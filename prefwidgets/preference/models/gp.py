@@ -48,31 +48,31 @@ class UtilityGP:
         self._whiten = None
         """Turns likeness to the compared options into columns with independent weights."""
         if basis.in_space:
-            alike = _definite(basis.likeness(self._owners, self._owners))
+            alike = _definite(basis.correlation(self._owners, self._owners))
             self._whiten = np.linalg.inv(np.linalg.cholesky(alike)).T
-        variances, own = basis.usual, basis.usual_own
+        variances, own = basis.default_variances, basis.default_own
         if hypotheses:
             by_part = hypotheses.average_variances()
             variances, own = by_part[basis.part], by_part[-1]
         if warm:
             among = _definite(basis.covariance(warm.options, warm.options))
-            if basis.in_space:  # a curve through every point's quirks would swing wildly between
-                among += basis.usual_own * np.eye(len(among))
+            if basis.in_space:  # a curve through every point would swing wildly between them
+                among += basis.default_own * np.eye(len(among))
             self._warm = warm.options, np.linalg.solve(among, warm.utilities)
             variances, own = variances * priors.WARM_SHARE, own * priors.WARM_SHARE
         components = warm.utilities.shape[1] - 1 if warm else 0
         # The columns are the basis, other people's components, and then the compared options.
         sizes = [components, len(first)]
         variances = np.append(variances, np.repeat([1.0, own], sizes))
-        lean = np.append(basis.lean, np.zeros(sum(sizes)))
+        prior_z = np.append(basis.prior_z, np.zeros(sum(sizes)))
         groups = np.append(basis.part + 2, np.repeat([0, 1], sizes))
         learned = None if hypotheses else groups
         base, columns = self._columns(self._compared)
         while True:
-            prior = lean * np.sqrt(variances)
+            prior = prior_z * np.sqrt(variances)
             self._fit = propagate(pairs, columns, base + columns @ prior, variances, learned)
             self._weights = prior + self._fit.shift
-            if not (against := (lean > 0) & (self._weights < 0)).any():
+            if not (against := (prior_z > 0) & (self._weights < 0)).any():
                 break
             variances = np.where(against, 0, variances)  # an assumed direction is never reversed
         self._fitted = base + columns @ self._weights
@@ -95,7 +95,7 @@ class UtilityGP:
         scaled = shared[ours] * self._fit.variances[: shared.shape[1]]
         variance = (scaled * shared[ours]).sum(1) - (left * right)[ours].sum(1) + self._own
         covariance = scaled @ shared[theirs].T - left[ours] @ right[theirs].T
-        covariance += self._own * self._basis.likeness(rows, others)
+        covariance += self._own * self._basis.correlation(rows, others)
         return Moments((base + columns @ self._weights)[ours], variance, covariance)
 
     @cached_property
@@ -110,7 +110,7 @@ class UtilityGP:
         if self._warm:
             anchors, weights = self._warm
             utilities = self._basis.covariance(rows, anchors) @ weights
-        own = self._basis.likeness(rows, self._owners)
+        own = self._basis.correlation(rows, self._owners)
         own = own if self._whiten is None else own @ self._whiten
         return utilities[:, 0], np.hstack([self._basis.at(rows), utilities[:, 1:], own])
 

@@ -19,7 +19,7 @@ import scipy
 
 from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.models import priors
-from prefwidgets.preference.models.basis import BEND, Basis, spectrum
+from prefwidgets.preference.models.basis import QUADRATIC, Basis, spectrum
 from prefwidgets.threads import one_thread
 
 OFF, STRAIGHT, CURVED = range(3)
@@ -32,7 +32,7 @@ ENOUGH = 0.3
 
 class Evidence(Protocol):
     @property
-    def hints(self) -> Floats:
+    def squared_scores(self) -> Floats:
         """For each column of the basis, the square of its z-score when taken alone."""
 
     def __call__(self, variances: Floats) -> Floats:
@@ -81,7 +81,7 @@ def weigh(basis: Basis, evidence: Evidence) -> Hypotheses:
     prior, rng = _Prior(basis), np.random.default_rng(0)
     states, fit = prior.everything[:0], np.zeros(0)
     listed, rounds = len(prior.everything), []
-    proposals, shares = prior.guided_by(evidence.hints)[None], np.ones(1)
+    proposals, shares = prior.guided_by(evidence.squared_scores)[None], np.ones(1)
     for number in range(MOST_ROUNDS):
         known = states if number else prior.everything
         new, draws = _draw_new(proposals, shares, known, rng)
@@ -110,26 +110,26 @@ class _Prior:
 
     def __init__(self, basis: Basis) -> None:
         self._basis, count, own = basis, len(basis.shapes), basis.priors
-        bends = np.array([BEND in shape.kinds for shape in basis.shapes], dtype=bool)
+        may_curve = np.array([QUADRATIC in shape.kinds for shape in basis.shapes], dtype=bool)
         assumed = np.array([shape.direction != 0 for shape in basis.shapes], dtype=bool)
         # A feature whose direction was given is very likely one of the reasons.
         odds = np.where(assumed, 10.0 * count, 1.0)
-        self._bends, curved = bends, priors.CURVED * bends
+        self._may_curve, curved = may_curve, priors.CURVED * may_curve
         interacting, rough = (1 - own.interacting, own.interacting, 0), np.full(3, 1 / 3)
         by_feature = np.column_stack([1 / odds, 1 - curved, curved])
         strength = priors.FAINT, (1 - priors.FAINT) / 2, (1 - priors.FAINT) / 2
         self._factors = np.vstack([by_feature, strength, own.own, interacting, rough])
         """The chance of each entry's three states, but for how many features are on."""
         self._log_factors = np.log(self._factors.clip(1e-300))
-        self._log_factors[:-4][bends, STRAIGHT:] = 0  # these are not independent: see `log_chance`
+        self._log_factors[:-4][may_curve, STRAIGHT:] = 0  # not independent: see `log_chance`
         sizes, by_size = np.arange(count + 1), _chance_of_each_count(count)
         subsets = scipy.special.comb(count, sizes).clip(max=1e300)
         self._log_subset = np.log(by_size.clip(1e-300)) - np.log(subsets)
         self._log_subset -= np.log(self._total(1 / odds))
         self._logit_on = scipy.special.logit(by_size @ sizes / max(count, 1)) + np.log(odds)
-        shapes = [(STRAIGHT, 0), *product([CURVED], range(3 * bends.any()))]
+        shapes = [(STRAIGHT, 0), *product([CURVED], range(3 * may_curve.any()))]
         shape, rough = np.repeat(shapes, len(_CLEAR), axis=0).T
-        each = np.where(bends, shape[:, None], STRAIGHT)
+        each = np.where(may_curve, shape[:, None], STRAIGHT)
         self.everything = np.column_stack([each, np.tile(_CLEAR, (len(shapes), 1)), rough])
 
     def _total(self, off: Floats) -> float:
@@ -146,7 +146,9 @@ class _Prior:
         """
         shapes, mean = states[:, :-4], priors.CURVED
         factors = self._log_factors[np.arange(states.shape[1]), states]
-        straight, curved = ((shapes[:, self._bends] == each).sum(1) for each in (STRAIGHT, CURVED))
+        straight, curved = (
+            (shapes[:, self._may_curve] == each).sum(1) for each in (STRAIGHT, CURVED)
+        )
         a, b = 2 * mean, 2 * (1 - mean)
         few = factors.sum(1) + self._log_subset[(shapes != OFF).sum(1)]
         few += scipy.special.betaln(a + curved, b + straight) - scipy.special.betaln(a, b)
@@ -157,12 +159,12 @@ class _Prior:
         chance[:listed] = np.logaddexp(chance[:listed], every)
         return chance
 
-    def guided_by(self, hints: Floats) -> Floats:
-        """The first round's proposal, which favours the features that the answers hint at."""
+    def guided_by(self, squared_scores: Floats) -> Floats:
+        """The first round's proposal, which favours the features that the answers point to."""
         basis = self._basis
         main = len(basis.feature)
         strongest = np.zeros(len(basis.shapes))
-        np.maximum.at(strongest, basis.feature, hints[:main])
+        np.maximum.at(strongest, basis.feature, squared_scores[:main])
         on = scipy.special.expit(self._logit_on + 0.4 * strongest - 1).clip(max=0.8)
         proposal = self._factors.copy()
         proposal[:-4] *= on[:, None]

@@ -14,8 +14,8 @@ OWN_SHARES = (0.004, 0.15, 1.0)
 INTERACTION_SHARE = 0.4
 """The same for all products of two features, in a taste that has them."""
 ROUGHNESS = (0.05, 0.5, 1.6)
-"""In a curve, a line and a parabola have equal variances. Waves have so many times as much, and
-ripples so many times as much again."""
+"""In a curve, a line and a parabola have equal variances. The slow cosines have so many times as
+much, and the fast ones so many times as much again."""
 LENGTHSCALE = 0.08
 """How far own appeal reaches in a space, in ranges of a dimension, for each dimension. The more
 there are, the farther apart the answers lie, and the broader a pattern must be to show."""
@@ -35,7 +35,7 @@ class Priors(NamedTuple):
     concavity: float
     """How far a parabola is expected to bend down at its ends, in prior standard deviations."""
     harmonics: int
-    """The finest ripple has this many half waves over a feature's range."""
+    """The fastest cosine has this many half periods over a feature's range."""
     interacting: float
     """The chance that the features interact. In a space, own appeal does most of that."""
     power: float

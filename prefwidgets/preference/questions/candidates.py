@@ -169,8 +169,8 @@ class SpaceCandidates(Candidates):
         rows = _untried(lines.reshape(-1, count))
         moments = self._analysis.posterior.moments(rows, rows)
         strays = rng.random((SPREAD, count)) < rng.choice([1.5 / count, 0.5, 1], (SPREAD, 1))
-        heat = (strays * np.linspace(0, 1.5, SPREAD)[:, None]).repeat(len(values), 1)
-        draws = moments.mean + heat * (moments.draws(SPREAD) - moments.mean)
+        temperature = (strays * np.linspace(0, 1.5, SPREAD)[:, None]).repeat(len(values), 1)
+        draws = moments.mean + temperature * (moments.draws(SPREAD) - moments.mean)
         return values[draws.reshape(SPREAD, count, -1).argmax(2), np.arange(count)]
 
     def _nearby(self, point: Floats) -> Floats:

@@ -72,14 +72,6 @@ class Fork:
     below: "Fork | Leaf"
 
     @property
-    def yes(self) -> "Fork | Leaf":
-        return self.above if self.liked else self.below
-
-    @property
-    def no(self) -> "Fork | Leaf":
-        return self.below if self.liked else self.above
-
-    @property
     def consistency(self) -> float:
         return (self.agreeing - self.contradicted) / self.comparisons.counts.sum()
 

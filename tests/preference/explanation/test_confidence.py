@@ -27,7 +27,7 @@ def test_confidence_grows_until_it_says_to_stop():
             study.add(7, other)
     late = study.confidence()
     assert (early.chance < 0.6, early.settled) == (True, False)
-    assert (late.chance > 0.95, late.settled, late.in_top_leaf) == (True, True, True)
+    assert (late.chance > 0.95, late.settled) == (True, True)
     by_leaf = study.tree.leaves["mean"][study.ranking()["leaf"]].to_numpy()
     assert late.tree_share == pytest.approx(
         np.corrcoef(by_leaf, study.ranking()["mean"])[0, 1] ** 2
@@ -62,3 +62,16 @@ def test_the_verdicts_words_agree_from_the_first_answer_to_the_last(
     assert "only a guess" in said[0].trust
     assert said[-1].settled
     assert ("temp (best near 9" if in_space else "rent (less is better)") in said[-1].why
+
+
+def test_one_can_stop_once_a_gain_of_a_quarter_sd_is_unlikely():
+    study, rng = pw.PreferenceStudy([*"abcde"], seed=0), np.random.default_rng(0)
+    judged = []
+    for loser in "bcde" * 6:
+        study.add("a", loser)
+        mean, _, covariance = study.analysis.model.moments(study.analysis.rows, study.analysis.rows)
+        draws = rng.multivariate_normal(mean, covariance, 20_000)
+        risk = np.mean(draws.max(1) - draws[:, 0] > draws.var(1).mean() ** 0.5 / 4)
+        if abs(risk - 0.13) > 0.025:  # beyond the error of the study's own draws
+            judged.append((study.confidence().settled, risk < 0.13))
+    assert set(judged) == {(False, False), (True, True)}

@@ -42,7 +42,7 @@ def test_the_sequential_evidence_matches_monte_carlo(directions):
     for row in variances:
         scaled = leads * np.sqrt(row[basis.part])
         covariance = scaled @ scaled.T + 2 * row[-1] * np.eye(6)
-        lead = rng.multivariate_normal(scaled @ basis.lean, covariance, 100_000)
+        lead = rng.multivariate_normal(scaled @ basis.prior_z, covariance, 100_000)
         each = np.where(pairs.tied, norm.pdf(lead), slips + (1 - 2 * slips) * norm.cdf(lead))
         expected.append(np.log(each.prod(1).mean()))
     assert SequentialEvidence(basis, ROWS, pairs)(variances) == pytest.approx(expected, abs=0.2)
@@ -54,7 +54,7 @@ def test_the_gaussian_evidence_is_that_of_a_regression():
     variances = hypotheses._variances(basis, STATES)
     scaled = [columns * np.sqrt(row[basis.part]) for row in variances]
     expected = [
-        multivariate_normal(each @ basis.lean, each @ each.T + np.eye(30)).logpdf(seen)
+        multivariate_normal(each @ basis.prior_z, each @ each.T + np.eye(30)).logpdf(seen)
         for each in scaled
     ]
     evidence = GaussianEvidence(basis, Likelihood(columns.T @ columns, seen @ columns))

@@ -8,7 +8,7 @@ from scipy.stats import norm
 
 import prefwidgets as pw
 from prefwidgets.preference.questions.candidates import candidates_for
-from prefwidgets.preference.questions.learning import about_the_contenders
+from prefwidgets.preference.questions.learning import about_the_contenders, about_the_reasons
 from prefwidgets.preference.questions.strategies import expected_maximum
 
 QUICK = ["blend", "tree", "random"]
@@ -214,3 +214,23 @@ def test_the_contenders_question_removes_the_most_doubt_about_who_is_best():
 
     first, second, _ = about_the_contenders(analysis, candidates_for(analysis, rng))
     assert removed(first, second) > 0.9 * max(starmap(removed, combinations(range(20), 2)))
+
+
+def test_the_reasons_question_says_most_about_which_hypothesis_is_true():
+    table = pd.DataFrame(np.random.default_rng(0).random((20, 3)), columns=[*"abc"])
+    study = pw.PreferenceStudy(table, seed=0, strategy="random")
+    pw.Respondent(table["a"] + table["b"] / 2).answer(study, 5)
+    analysis, rng = study.analysis, np.random.default_rng(1)
+    effects, columns, wins = analysis.effects, analysis.basis(analysis.rows.codes), []
+    for (used, mean, root), own in zip(
+        effects._components, effects.hypotheses.variances[:, -1], strict=True
+    ):
+        weights = mean + rng.standard_normal((1000, len(used))) @ root
+        utility = weights @ columns[:, used].T + rng.normal(0, own**0.5, (1000, 20))
+        wins.append(0.02 + 0.96 * norm.cdf(utility[:, :, None] - utility[:, None]).mean(0))
+    joint = np.stack([wins, 1 - np.array(wins)]) * effects.hypotheses.weights[:, None, None]
+    apart = joint.sum(0, keepdims=True) * joint.sum(1, keepdims=True)
+    information = (joint * np.log(joint / apart)).sum((0, 1))
+
+    first, second, _ = about_the_reasons(analysis, candidates_for(analysis, rng))
+    assert information[first, second] > 0.9 * information.max()

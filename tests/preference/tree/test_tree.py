@@ -61,7 +61,7 @@ def test_every_node_takes_the_best_split_by_brute_force(seed):
         z = z_values(yes)
         assert abs(z.sum()) == best > 0
         assert node.consistency == pytest.approx(abs(z.mean()))
-        for child, answer in ((node.yes, True), (node.no, False)):
+        for child, answer in ((node.above, node.liked), (node.below, not node.liked)):
             kept = (z == 0) & (yes[: len(z)] == answer)
             check(child, winners[kept], losers[kept])
 
@@ -185,3 +185,12 @@ def test_features_that_say_the_same_share_their_stability():
     rows = pd.DataFrame({"kind": ["a", "b"], "x": [1.0, 2.0]})
     tree = pw.PreferenceTree().fit(rows.iloc[[0] * 20], rows.iloc[[1] * 20])
     assert tree.splits["stability"].tolist() == [0.5]
+
+
+@pytest.mark.parametrize(("agree", "against", "firm"), [(1, 0, False), (3, 2, False), (4, 2, True)])
+def test_a_firm_split_has_two_more_answers_for_it_than_against(agree, against, firm):
+    winners = pd.DataFrame({"sunny": [True] * agree + [False] * against})
+    splits = pw.PreferenceTree().fit(winners, ~winners).splits
+    assert splits[["agreeing", "contradicted", "firm"]].to_numpy().tolist() == [
+        [agree, against, firm]
+    ]
