@@ -5,11 +5,11 @@ import os
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from prefwidgets.benchmarks import labs, preference, ranges, run, surveys, triage
+from prefwidgets.benchmarks import preference, ranges, run, surveys, triage
 
 
 def main() -> None:
-    groups = preference, surveys, triage, ranges, labs
+    groups = preference, surveys, triage, ranges
     benchmarks = {b.name: b for module in groups for b in module.BENCHMARKS}
     parser = argparse.ArgumentParser(
         prog="python -m prefwidgets.benchmarks",

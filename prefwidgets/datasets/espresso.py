@@ -55,5 +55,12 @@ class SimulatedEspresso:
 
 
 def simulated_espresso(seed: int = 0) -> SimulatedEspresso:
-    """A made-up process with a mixed space and two noisy outputs."""
+    """A made-up process with a mixed space and two noisy outputs.
+
+    Args:
+        seed: Makes its noise repeatable.
+
+    Returns:
+        Its `.space` and `.outputs`, `.measure(batch)`, and `.truth(batch)` without noise.
+    """
     return SimulatedEspresso(seed)

@@ -99,6 +99,15 @@ def load_arylation(folder: Folder = None) -> Screen:
     """1,728 direct arylations: base, ligand, solvent, concentration (M) and temperature (°C).
 
     The output is the yield in %.
+
+    Args:
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        `.designs`, `.outputs`, and `.measure(batch)`, which looks up a batch's outputs.
+
+    Raises:
+        DataUnavailable: If the files cannot be had.
     """
     inputs = ["base", "ligand", "solvent", "concentration", "temperature"]
     path = ARYLATION.fetch("arylation.csv", folder)
@@ -110,13 +119,32 @@ def load_catalysts(folder: Folder = None) -> Screen:
     """2,121 oxygen-evolution catalysts: the shares of six metals, at most four at a time.
 
     The output is the overpotential in V, where lower is better.
+
+    Args:
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        `.designs`, `.outputs`, and `.measure(batch)`, which looks up a batch's outputs.
+
+    Raises:
+        DataUnavailable: If the files cannot be had.
     """
     metals = ["Ni", "Fe", "Co", "Mn", "Ce", "La"]
     return _olympus("oer.csv", folder, "catalyst", metals, ["overpotential"])
 
 
 def load_lipid_particles(folder: Folder = None) -> Screen:
-    """768 lipid nanoparticles that carry a drug, with their loading, efficiency and diameter."""
+    """768 lipid nanoparticles that carry a drug, with their loading, efficiency and diameter.
+
+    Args:
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        `.designs`, `.outputs`, and `.measure(batch)`, which looks up a batch's outputs.
+
+    Raises:
+        DataUnavailable: If the files cannot be had.
+    """
     inputs = ["drug", "lipid", "solid lipid", "liquid lipid", "surfactant"]
     return _olympus("lnp3.csv", folder, "recipe", inputs, ["loading", "efficiency", "diameter"])
 
@@ -126,6 +154,15 @@ def load_boxcrete(folder: Folder = None) -> Screen:
 
     Amounts are in kg/m³, and the last two admixtures in oz/cwt. Strength is in psi and slump in
     inches; carbon is the mix's global warming potential.
+
+    Args:
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        `.designs`, `.outputs`, and `.measure(batch)`, which looks up a batch's outputs.
+
+    Raises:
+        DataUnavailable: If the files cannot be had.
     """
     table = pd.read_csv(BOXCRETE.fetch("boxcrete.csv", folder))
     table.index = pd.Index(table["Mix Name"] + " day " + table["Time"].astype(str), name="specimen")

@@ -62,7 +62,19 @@ class Targets:
 
 
 def load_pool(name: str, folder: Folder = None) -> Pool:
-    """One of the paper's pools: nanoparticle, toporg, propensity, esol, qm9 or tddft."""
+    """One of the range paper's pools of candidates.
+
+    Args:
+        name: nanoparticle, toporg, propensity, esol, qm9 or tddft.
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        `.features` and `.outputs`; for tddft, `.spectra` and `.smiles` too.
+
+    Raises:
+        ValueError: If the name is unknown.
+        DataUnavailable: If the files cannot be had.
+    """
     if name not in POOLS:
         raise ValueError(f"There is no pool {name!r}. Choose from {', '.join(POOLS)}.")
 
@@ -87,7 +99,19 @@ def load_pool(name: str, folder: Folder = None) -> Pool:
 
 
 def load_targets(task: str, folder: Folder = None) -> Targets:
-    """The paper's five targets for a pool or a test function."""
+    """The paper's five targets for a pool or a test function.
+
+    Args:
+        task: A pool's name, or branin, hartmann, ackley, layeb06 or kmc.
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        `.centres`, with a row for each, and their tolerance `.epsilon`.
+
+    Raises:
+        ValueError: If the name is unknown.
+        DataUnavailable: If the files cannot be had.
+    """
     if task not in TASKS:
         raise ValueError(f"There is no task {task!r}. Choose from {', '.join(TASKS)}.")
     config = json.loads(SOURCE.fetch(f"config/{task}_config.json", folder).read_bytes())
@@ -106,7 +130,17 @@ def load_three_bands(folder: Folder = None) -> tuple[Pool, Targets]:
 
 
 def load_published_scores(folder: Folder = None) -> pd.DataFrame:
-    """The authors' scores: task, tolerance_ratio, acquisition, mean, sd_over_runs and runs."""
+    """The range paper's own scores.
+
+    Args:
+        folder: Where `published_scores.csv` is, if not in `PREFWIDGETS_DATA`.
+
+    Returns:
+        The columns task, tolerance_ratio, acquisition, mean, sd_over_runs and runs.
+
+    Raises:
+        DataUnavailable: If the file is not there. It has no download.
+    """
     if path := SOURCE.find("published_scores.csv", folder):
         return pd.read_csv(path)
     raise DataUnavailable(

@@ -1,9 +1,8 @@
 """I-Cheng Yeh's concrete slump test, from the UCI repository (CC BY 4.0)."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
+from prefwidgets.datasets.labs import Screen
 from prefwidgets.datasets.sources import Folder, Source, github
 
 SOURCE = Source(
@@ -27,16 +26,20 @@ INGREDIENTS = [
 OUTPUTS = ["slump", "flow", "strength"]
 
 
-@dataclass(frozen=True)
-class Slump:
-    designs: pd.DataFrame
-    """103 mixes by number: seven ingredients in kg/m³."""
-    outputs: pd.DataFrame
-    """Slump and flow in cm, and compressive strength after 28 days in MPa."""
+def load_slump(folder: Folder = None) -> Screen:
+    """103 concrete mixes by number, each of seven ingredients in kg/m³.
 
+    The outputs are slump and flow in cm, and compressive strength after 28 days in MPa.
 
-def load_slump(folder: Folder = None) -> Slump:
-    """103 concrete mixes, and what was measured on each."""
+    Args:
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        `.designs`, `.outputs`, and `.measure(batch)`, which looks up a batch's outputs.
+
+    Raises:
+        DataUnavailable: If the files cannot be had.
+    """
     path = SOURCE.fetch("slump_test.data", folder)
     table = pd.read_csv(path, header=0, names=["mix", *INGREDIENTS, *OUTPUTS], index_col="mix")
-    return Slump(table[INGREDIENTS], table[OUTPUTS])
+    return Screen(table[INGREDIENTS], table[OUTPUTS])

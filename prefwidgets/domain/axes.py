@@ -15,7 +15,18 @@ _ROUNDING = 1e-9  # of a step: 0.3 is on a grid of 0.1, whatever binary arithmet
 
 @dataclass(frozen=True)
 class Interval:
-    """The numbers from `lo` to `hi`, optionally in steps from `lo`, or searched on a log scale."""
+    """A range of numbers, as one input of a space.
+
+    Args:
+        lo: The lowest.
+        hi: The highest.
+        step: Only `lo` plus whole steps are proposed.
+        log: Whether it is searched on a log scale.
+        unit: What it is shown in. Results that are told in another unit are converted.
+
+    Raises:
+        ValueError: If the ends are reversed, the step does not fit, or a log scale reaches 0.
+    """
 
     lo: float
     hi: float

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from prefwidgets.numerics import Floats
 from prefwidgets.ranges.explanation.regions import Region
 from prefwidgets.ranges.figures.wording import at_fixed, number, on_screen, percent, single_outputs
 from prefwidgets.ranges.study import RangeStudy
@@ -78,21 +79,17 @@ def related_campaigns(study: RangeStudy) -> Iterator[str]:
     for campaign, count in (each for each in enumerate(counts, 1) if each[1]):
         draws = study.surrogate.relatedness(campaign)
         which = "at other fixed values" if campaign == 1 else f"of warm start {campaign - 1}"
-        if not len(draws) or (
-            draws.min() < RELATED and draws.max() > -RELATED and np.ptp(draws) > RELATED
-        ):
-            how = "cannot yet be compared with this study's own"
-        else:
-            mean = draws.mean()
-            how = (
-                "go with"
-                if mean > RELATED
-                else "run against"
-                if mean < -RELATED
-                else "say little of"
-            )
-            how += f" this study's own (correlation {mean:.1f})"
-        yield f"The {counted(count, 'result')} {which} {how}."
+        yield f"The {counted(count, 'result')} {which} {_relation(draws)}."
+
+
+def _relation(draws: Floats) -> str:
+    """From draws of a correlation."""
+    related = len(draws) and (draws.min() >= RELATED or draws.max() <= -RELATED)
+    if not related and (not len(draws) or np.ptp(draws) > RELATED):
+        return "cannot yet be compared with this study's own"
+    mean = draws.mean()
+    how = "say little of" if abs(mean) <= RELATED else "go with" if mean > 0 else "run against"
+    return f"{how} this study's own (correlation {mean:.1f})"
 
 
 def distrust(study: RangeStudy, target: Ball | Window) -> Iterator[Finding]:

@@ -76,7 +76,6 @@ class RangeStudy(Study[RangeState]):
         JournalError: If `path` holds another study.
 
     Example:
-        >>> import prefwidgets as pw
         >>> study = pw.RangeStudy({"a": (0.0, 1.0)}, "y", pw.Ball({"y": 0.25}, 0.05), seed=0)
         >>> for _ in range(3):
         ...     batch = study.ask(4)

@@ -37,7 +37,15 @@ class Target(ABC):
 
     @abstractmethod
     def miss(self, values: Floats, spread: Spread) -> Floats:
-        """How far each row of its outputs is outside: 0 on the edge, and NaN with a blank."""
+        """Say how far results are outside it.
+
+        Args:
+            values: A row for each result, and a column for each of its outputs.
+            spread: A unit for each output, such as `study.spread`. A ball has its own.
+
+        Returns:
+            0 on the edge, below 0 inside, and NaN for a row with a blank.
+        """
 
     @abstractmethod
     def ends(self) -> tuple[Floats, Floats]:
@@ -45,11 +53,26 @@ class Target(ABC):
 
     @abstractmethod
     def widened(self, miss: float, spread: Spread) -> Self:
-        """The target that holds whatever misses this one by no more than `miss`."""
+        """Make a wider target.
+
+        Args:
+            miss: The farthest miss of this one that the new one holds.
+            spread: A unit for each output, such as `study.spread`. A ball has its own.
+
+        Returns:
+            The new target.
+        """
 
     @abstractmethod
     def as_ball(self, spread: Spread) -> "Ball":
-        """A ball to aim at, for acquisitions that need a centre."""
+        """Give a ball to aim at, for acquisitions that need a centre.
+
+        Args:
+            spread: For each output, how far from a bound an open side is closed.
+
+        Returns:
+            A ball itself, or the ellipsoid inside a window.
+        """
 
     @abstractmethod
     def _exact(self, forecast: Forecast, rough: bool) -> Floats:
@@ -87,7 +110,15 @@ class Target(ABC):
         return self._exact(forecast, rough) * forecast.success
 
     def log_probability(self, forecast: Forecast, method: str = "exact") -> Floats:
-        """Near enough to rank designs by, and finite however far away they are."""
+        """Give the logarithm of `probability`, near enough to rank designs by.
+
+        Args:
+            forecast: From `study.forecast`.
+            method: "exact", or "tb" for the paper's formula.
+
+        Returns:
+            An array, which is finite however far away the designs are.
+        """
         if method == "tb":
             return self._log_tb(forecast)
         return self._log_exact(forecast) + forecast.log_success
@@ -108,11 +139,29 @@ class Target(ABC):
         return pd.Series(self.holds(rows[self.outputs].to_numpy(float)), rows.index, name=self.name)
 
     def holds(self, values: Floats) -> Any:
-        """`contains`, for an array of its own outputs."""
+        """Do as `contains` does, for an array.
+
+        Args:
+            values: A row for each result, and a column for each of its outputs.
+
+        Returns:
+            True or False for each row.
+        """
         return self.miss(values, dict.fromkeys(self.outputs, 1.0)) <= 0
 
     def select(self, values: NDArray[Any], outputs: list[str]) -> Floats:
-        """Its own columns of an array that has one for each of `outputs`."""
+        """Pick its own outputs from a wider array.
+
+        Args:
+            values: A column for each of `outputs`.
+            outputs: Their names.
+
+        Returns:
+            A column for each of its own outputs.
+
+        Raises:
+            ValueError: If one of them is missing.
+        """
         require_columns(self.outputs, outputs)
         return values[:, [outputs.index(name) for name in self.outputs]]
 
@@ -131,7 +180,7 @@ class Ball(Target):
         ValueError: If a value is not a finite number, or `epsilon` or a scale is not above 0.
 
     Example:
-        >>> Ball({"slump": 18, "strength": 40}, 1, scale={"slump": 2, "strength": 5}).tolerances
+        >>> pw.Ball({"slump": 18, "strength": 40}, 1, scale={"slump": 2, "strength": 5}).tolerances
         {'slump': 2.0, 'strength': 5.0}
     """
 
@@ -175,7 +224,14 @@ class Ball(Target):
         return self
 
     def squared_distance(self, forecast: Forecast) -> tuple[Floats, Floats]:
-        """The paper's ‖μ − y_tgt‖² and mean variance v, in units in which ε is 1."""
+        """Give the two terms of the paper's formula, in units in which ε is 1.
+
+        Args:
+            forecast: From `study.forecast`.
+
+        Returns:
+            For each design, ‖μ − y_tgt‖² and the mean variance v.
+        """
         (centre, radii), columns = self._shape(), forecast.columns(self.outputs)
         square = (((forecast.mean[:, columns] - centre) / radii) ** 2).sum(1)
         variance = (forecast.variance[:, columns] / radii**2).mean(1)
@@ -207,7 +263,8 @@ class Window(Target):
         ValueError: If bounds are reversed, equal, or both open.
 
     Example:
-        >>> Window({"yield": (80, None)}).contains(pd.DataFrame({"yield": [75, 80]})).tolist()
+        >>> import pandas as pd
+        >>> pw.Window({"yield": (80, None)}).contains(pd.DataFrame({"yield": [75, 80]})).tolist()
         [False, True]
     """
 
@@ -233,7 +290,6 @@ class Window(Target):
         return replace(self, bounds=dict(zip(self.bounds, pairs, strict=True)))
 
     def as_ball(self, spread: Spread) -> Ball:
-        """The ellipsoid inside it, once each open side is closed one spread from the other."""
         (low, high), unit = self.ends(), self._units(spread)
         half = np.where(np.isinf(high - low), unit, high - low) / 2
         centre = np.where(np.isinf(low), high - half, low + half)

@@ -1,14 +1,14 @@
 import pandas as pd
 import pytest
 
-from prefwidgets.benchmarks.labs import checks, regions, sampling
+from prefwidgets.benchmarks.ranges import checks, regions, sampling
 
 
 def test_regions_are_scored_against_the_truth():
-    rows = pd.DataFrame(regions.measure("branin", 0)).assign(task="branin")
-    summary = regions.summarise(rows).loc["branin"]
+    rows = pd.DataFrame(regions.measure("espresso", 0)).assign(task="espresso")
+    summary = regions.summarise(rows).loc["espresso"]
     assert summary["true"] == pytest.approx(summary["stated"], abs=0.1)
-    assert summary["true"] > summary["box round the hits"] and not summary["tuned"]
+    assert summary["true"] > summary["box round the hits"]
 
 
 def test_the_check_tells_an_effect_from_noise(monkeypatch):

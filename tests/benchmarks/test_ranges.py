@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from prefwidgets.benchmarks.ranges import BENCHMARKS, ablation, reports, screens
-from prefwidgets.benchmarks.ranges.tasks import ROUNDS, SURFACES, TASKS, Pool, balls, load_task
+from prefwidgets.benchmarks.ranges.paper import ROUNDS, SURFACES, TASKS, Pool, balls, load_task
 from prefwidgets.benchmarks.runner import grid
 from prefwidgets.ranges.targets import Ball
 

@@ -19,6 +19,10 @@ def independent(mean, sd):
     return Forecast.independent(*(pd.DataFrame(a, columns=columns) for a in (mean, sd)))
 
 
+def gaussian(outputs, latent):
+    return Forecast(outputs, latent, [Scale()] * len(outputs), {}, np.ones(len(latent.mean)))
+
+
 def draws(forecast, row, count=100_000):
     latent = forecast.latent[[row]]
     normal = np.random.default_rng(row).multivariate_normal
@@ -94,7 +98,7 @@ def test_a_window_is_a_product_of_normal_terms():
 
 def test_correlated_outputs_count_for_balls_and_windows():
     loadings = np.array([[1, 0], [0.95, 0.2]])
-    forecast = Forecast.gaussian(
+    forecast = gaussian(
         ["u", "v"],
         Gaussian(np.array([[0, 0], [0.5, -0.2]]), np.ones((2, 2)), loadings, np.zeros(2)),
     )
@@ -107,7 +111,7 @@ def test_correlated_outputs_count_for_balls_and_windows():
 def test_correlated_errors_count_for_balls_and_windows():
     correlation, mean = np.array([[1, -0.8], [-0.8, 1]]), np.array([[0, 0], [0.5, -0.2]])
     latent = Gaussian(mean, np.array([[1, 4.0]] * 2), np.eye(2), np.zeros(2), correlation)
-    forecast, covariance = Forecast.gaussian(["u", "v"], latent), [[1, -1.6], [-1.6, 4]]
+    forecast, covariance = gaussian(["u", "v"], latent), [[1, -1.6], [-1.6, 4]]
     ball, window = Ball({"u": 0, "v": 0}, 1.5), Window({"u": (None, 0), "v": (None, 0.3)})
     boxes = [multivariate_normal(m, covariance).cdf([0, 0.3]) for m in mean]
     assert window.probability(forecast) == pytest.approx(boxes, abs=0.005)
@@ -122,7 +126,7 @@ def test_a_curve_or_part_of_one_matches_monte_carlo(bins):
     rng = np.random.default_rng(0)
     names, axes = [f"bin {i}" for i in range(30)], np.linalg.qr(rng.normal(size=(30, 3)))[0]
     mean = rng.normal(0, 0.05, (4, 30))
-    forecast = Forecast.gaussian(
+    forecast = gaussian(
         names, Gaussian(mean, rng.random((4, 3)), axes * [1, 0.5, 0.2], np.full(30, 1e-4))
     )
     ball = Ball(dict.fromkeys(names[bins], 0), 0.15 * np.sqrt(len(names[bins])))

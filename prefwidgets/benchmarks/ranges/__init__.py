@@ -1,7 +1,16 @@
 """Benchmarks of the search for designs that meet a target."""
 
-from prefwidgets.benchmarks.ranges import ablation, campaigns, costs, reports, screens
-from prefwidgets.benchmarks.ranges.tasks import TASKS
+from prefwidgets.benchmarks.ranges import (
+    ablation,
+    checks,
+    costs,
+    paper,
+    regions,
+    reports,
+    sampling,
+    screens,
+)
+from prefwidgets.benchmarks.ranges.paper import TASKS
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.datasets.screens import SCREENS
 
@@ -30,13 +39,13 @@ BENCHMARKS = [
             screen=screens.WITH_SMILES,
             method=_OURS,
             given=["nothing", "molecules"],
-            seed=range(200, 230),
+            seed=range(200, 224),
         )
         + grid(
             screen=["arylation", "deoxyf"],
             method=_PEER,
             given=["molecules"],
-            seed=range(4),
+            seed=range(3),
         )
         + grid(screen=["arylation"], method=_PEER, given=["nothing"], seed=range(3)),
         measure=screens.with_molecules,
@@ -49,7 +58,7 @@ BENCHMARKS = [
         jobs=grid(screen=_EARLIER, method=_OURS, given=["nothing"], seed=range(200, 240))
         + grid(screen=_EARLIER, method=_OURS, given=[*_SPOILT, "shuffled"], seed=range(200, 215))
         + grid(screen=_EARLIER[:2], method=["fixed"], given=_SPOILT, seed=range(200, 210))
-        + grid(screen=_EARLIER[:2], method=_PEER, given=_SPOILT, seed=range(200, 204)),
+        + grid(screen=_EARLIER[:2], method=_PEER, given=_SPOILT, seed=range(200, 203)),
         measure=screens.after_a_campaign,
         summarise=screens.gain_summary,
         peers=_PEER,
@@ -73,7 +82,7 @@ BENCHMARKS = [
         about="the default and TB on ten of the range paper's 14 tasks, over its published scores",
         jobs=grid(acquisition=["diverse"], task=TASKS, seed=range(2))
         + grid(acquisition=["tb"], task=TASKS, seed=[0]),
-        measure=campaigns.scores,
+        measure=paper.scores,
         summarise=reports.score_summary,
     ),
     Benchmark(
@@ -96,4 +105,7 @@ BENCHMARKS = [
             ["regions", "cpu"]
         ].mean(),
     ),
+    regions.REGIONS,
+    checks.MODEL_CHECK,
+    sampling.SAMPLING,
 ]

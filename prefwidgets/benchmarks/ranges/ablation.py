@@ -7,8 +7,8 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
-from prefwidgets.benchmarks.labs import regions
-from prefwidgets.benchmarks.ranges.campaigns import scores
+from prefwidgets.benchmarks.ranges import regions
+from prefwidgets.benchmarks.ranges.paper import scores
 from prefwidgets.benchmarks.ranges.screens import proposals
 from prefwidgets.benchmarks.runner import grid
 from prefwidgets.datasets.screens import SCREENS
@@ -32,7 +32,7 @@ SWITCHES: dict[str, tuple[str, Any]] = {
 """For each part, the setting that switches it off."""
 _PARTS = [WHOLE, *SWITCHES]
 JOBS = (
-    grid(task=[*SCREENS], without=_PARTS[:8], seed=range(100, 106))
+    grid(task=[*SCREENS], without=_PARTS[:8], seed=range(100, 105))
     + grid(task=["lipids"], without=[WHOLE, "crowding"], seed=range(100, 112))
     + grid(task=["ackley", "layeb06"], without=[WHOLE, *_PARTS[9:12]], seed=range(100, 103))
     + grid(task=["esol", "propensity"], without=[WHOLE, _PARTS[12]], seed=range(100, 102))

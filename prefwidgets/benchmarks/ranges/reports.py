@@ -5,7 +5,7 @@ from contextlib import suppress
 import pandas as pd
 from scipy.stats import gmean
 
-from prefwidgets.benchmarks.ranges.tasks import TOLERANCE
+from prefwidgets.benchmarks.ranges.paper import TOLERANCE
 from prefwidgets.datasets.pools import load_published_scores
 from prefwidgets.datasets.sources import DataUnavailable
 from prefwidgets.ranges.explanation.check import BANDS

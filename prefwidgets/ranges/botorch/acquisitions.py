@@ -92,7 +92,11 @@ class ToleranceBall(AcquisitionFunction):
 
 
 class LogToleranceBall(ToleranceBall):
-    """log TB, which keeps a slope however far away the ball is. Arguments are those of TB."""
+    """log TB, which keeps a slope however far away the ball is.
+
+    Args:
+        model, centre, epsilon, scale, observation_noise: As for `ToleranceBall`.
+    """
 
     _log = True  # BoTorch then averages an ensemble's chances, not their logarithms
 
@@ -101,7 +105,11 @@ class LogToleranceBall(ToleranceBall):
 
 
 class Heaviside(ToleranceBall):
-    """HV: 1 where the mean is inside the ball, and TB outside it. Arguments are those of TB."""
+    """HV: 1 where the mean is inside the ball, and TB outside it.
+
+    Args:
+        model, centre, epsilon, scale, observation_noise: As for `ToleranceBall`.
+    """
 
     def _score(self, posterior: Posterior) -> Tensor:
         outside = (1 + torch.tanh((self._square(posterior.mean) - 1) / SHARPNESS)) / 2

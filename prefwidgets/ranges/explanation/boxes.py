@@ -22,7 +22,7 @@ SLICES = 24
 FEWEST_DESIGNS = 3
 POOREST_EDGE = 0.75
 """Of the chance that is wanted: a slice with less is left out, even if the mean could bear it."""
-WORTH_A_LIMIT = 0.04
+LEAST_GAIN = 0.04
 """A limit that gains a smaller share than this is not worth writing down."""
 
 
@@ -162,7 +162,7 @@ class BoxSearch:
         if not possible.any():
             return box, cloud
         most = gains[possible].max()
-        good = possible & (gains >= most - WORTH_A_LIMIT * abs(most))
+        good = possible & (gains >= most - LEAST_GAIN * abs(most))
         k = int(np.lexsort([-gains, sides, ~good])[0])
         everything = reach is None and counts[k] == len(wide)
         return others if everything else {**box, j: limits[k]}, wide[members[k]]

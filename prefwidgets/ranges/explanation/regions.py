@@ -30,12 +30,8 @@ class Region:
     """A range of each input that matters. Printing it gives `says`."""
 
     def __init__(self, data: Measurements, space: DesignSpace, box: Box, cloud: Cloud) -> None:
-        self._data, self._space, self._box, self._cloud = (
-            data,
-            space,
-            dict(sorted(box.items())),
-            cloud,
-        )
+        self._data, self._space, self._cloud = data, space, cloud
+        self._box = dict(sorted(box.items()))
         self._features = features = data.offer.features
         self.target = str(space.target.name)
         """The name of the target that runs inside it meet."""
@@ -119,7 +115,10 @@ class Regions(list[Region]):
         domain = self._data.domain
         run = domain.label(domain.option(nearest.test))
         action = f"Run {run} next, or widen" if nearest.untried else "Widen"
-        return f"There is no such region yet. The nearest miss is {nearest}. {action} the target."
+        cloud, miss = nearest._cloud, str(nearest)
+        if 0 < nearest.untried < len(cloud):  # known hits may make it look sure enough
+            miss += f", but only {cloud.chances[cloud.untried].mean():.0%} for the untried"
+        return f"There is no such region yet. The nearest miss is {miss}. {action} the target."
 
 
 def find_regions(

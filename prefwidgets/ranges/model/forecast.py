@@ -33,16 +33,19 @@ class Forecast:
     """The chance that a run does not fail."""
 
     @classmethod
-    def gaussian(cls, outputs: list[str], latent: Gaussian) -> Self:
-        """With linear scales, and no failures."""
-        return cls(outputs, latent, [LINEAR] * len(outputs), {}, np.ones(len(latent.mean)))
-
-    @classmethod
     def independent(cls, mean: pd.DataFrame, sd: pd.DataFrame) -> Self:
-        """The forecast for any model's means and standard deviations, a column per output."""
+        """Make a forecast from a model of your own.
+
+        Args:
+            mean: A row for each design, and a column for each output.
+            sd: The standard deviations, likewise.
+
+        Returns:
+            A forecast of independent Gaussians, for a target's `probability`.
+        """
         count, variance = mean.shape[1], sd[mean.columns].to_numpy(float) ** 2
         latent = Gaussian(mean.to_numpy(float), variance, np.eye(count), np.zeros(count))
-        return cls.gaussian([*mean.columns], latent)
+        return cls([*mean.columns], latent, [LINEAR] * count, {}, np.ones(len(mean)))
 
     def __len__(self) -> int:
         return len(self.success)
@@ -71,7 +74,14 @@ class Forecast:
         return self.latent.correlated
 
     def quantile(self, share: float) -> Floats:
-        """The value below which this share of new measurements would fall."""
+        """Give the value below which a share of new measurements would fall.
+
+        Args:
+            share: Between 0 and 1.
+
+        Returns:
+            A row for each design, and a column for each output.
+        """
         values = self.latent.mean + np.sqrt(self.latent.variance) * ndtri(share)
         for j in self._not_gaussian:
             if j in self.placeholders:
@@ -83,18 +93,43 @@ class Forecast:
         return values
 
     def columns(self, outputs: Sequence[str]) -> list[int]:
+        """Find some outputs among its columns.
+
+        Args:
+            outputs: Their names.
+
+        Returns:
+            Their positions.
+
+        Raises:
+            ValueError: If one is unknown.
+        """
         require_columns(outputs, self.outputs)
         return [self.outputs.index(name) for name in outputs]
 
     def read(self, latent: Floats) -> Floats:
-        """The readings that latent values give. The last axis is the outputs'."""
+        """Turn latent values into readings.
+
+        Args:
+            latent: An array whose last axis is the outputs'.
+
+        Returns:
+            The same shape, in the user's units.
+        """
         values = np.stack([*map(Scale.from_latent, self.scales, np.moveaxis(latent, -1, 0))], -1)
         for j, (owner, value) in self.placeholders.items():
             values[values[..., owner] <= self.scales[owner].floor, j] = value
         return values
 
     def is_gaussian(self, columns: Sequence[int]) -> bool:
-        """Whether these outputs are their latent values."""
+        """Say whether some outputs are their latent values.
+
+        Args:
+            columns: Their positions.
+
+        Returns:
+            True if none has a scale, a limit or a placeholder of its own.
+        """
         return self._not_gaussian.isdisjoint(columns)
 
     @cached_property

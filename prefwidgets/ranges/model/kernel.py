@@ -118,7 +118,7 @@ class KernelFamily:
         self._sd = np.r_[shared_sd, own_sd, priors.MAIN_LENGTHSCALE.sd, warp_sd * shrink]
         self.size, self.averaged = len(self._sd), len(shared) + len(own)
         """The length of z, and how many of its first entries may differ within one `Kernel`."""
-        self.start = -1.3 * np.eye(self.size)[self.averaged] * self._main[:count].any()
+        self.start = -2 * np.eye(self.size)[self.averaged] * self._main[:count].any()
         """A search gets from a short main lengthscale to a long one, but not the other way."""
 
         pairs = np.triu_indices(len(x), 1)

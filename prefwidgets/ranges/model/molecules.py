@@ -47,8 +47,8 @@ def require_smiles(column: str, smiles: Iterable[Any]) -> None:
         )
 
 
-def as_blend(feature: Feature, smiles: Sequence[Any]) -> Floats:
-    """Molecules that are not among a feature's levels, each as a blend of those that are.
+def kriging_weights(feature: Feature, smiles: Sequence[Any]) -> Floats:
+    """Molecules that are not among a feature's levels, each as a weighted sum of those that are.
 
     Its weights are those by which the prior would predict its effect from theirs.
     """

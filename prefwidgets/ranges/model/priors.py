@@ -16,7 +16,7 @@ class LogNormal(NamedTuple):
 DISTANCE = LogNormal(1.0, 0.5)
 """A factor on all the distances below: the inverse of a common lengthscale."""
 LEVEL_DISTANCE = LogNormal(1.2, 0.5)
-RANGE_DISTANCE = LogNormal(2.4, 0.65)
+RANGE_DISTANCE = LogNormal(1.8, 0.65)
 """In lengthscales, times √d for d inputs: between two levels, and between the ends of a number
 whose values are spread evenly."""
 DESCRIBED_SHARE, DESCRIBED_SD = 0.7, 0.7
@@ -27,8 +27,9 @@ SIGNAL = LogNormal(1.0, 0.9)
 """The variance of the part in which all inputs act together."""
 MAIN_EFFECTS = LogNormal(0.35, 1.2)
 """The variance of the part in which each input acts alone."""
-MAIN_LENGTHSCALE = LogNormal(0.1, 1.1)
-"""That part's lengthscale. It is short, since the joint part already holds the smooth trends."""
+MAIN_LENGTHSCALE = LogNormal(0.5, 1.5)
+"""That part's lengthscale. Results can make it short, for an input whose effect is jagged. A short
+prior would keep a young search at the very values that it has tried."""
 NOISE = LogNormal(0.08, 1.8)
 """The variance between repeats of one design."""
 CONSTANT = 0.5

@@ -68,7 +68,7 @@ class Scale:
         latent, unit = np.r_[latent, latent[-1] + 1], np.r_[unit, unit[-1] + 1]
         latent, unit = (latent, unit) if amount > 0 else (1 - latent, 1 - unit)
         values, kept = np.unique(low + (high - low) * unit, return_index=True)
-        name = f"bent to spread {'low' if amount > 0 else 'high'} values"
+        name = f"warped to spread {'low' if amount > 0 else 'high'} values"
         logarithmic = high > 10 * low > 0 and amount > np.log(high / low) - 1
         return cls("logarithmic" if logarithmic else name, values, latent[kept])
 

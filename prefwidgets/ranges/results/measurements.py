@@ -14,7 +14,7 @@ from prefwidgets.domain.constraints import Fixed
 from prefwidgets.domain.features import UNSEEN, encode, to_codes
 from prefwidgets.numerics import Bools, Floats
 from prefwidgets.ranges.model.curves import spread
-from prefwidgets.ranges.model.molecules import as_blend
+from prefwidgets.ranges.model.molecules import kriging_weights
 from prefwidgets.ranges.results import frames
 from prefwidgets.ranges.results.ledger import Design, Ledger, Result, key_of
 from prefwidgets.ranges.settings import descriptors_from_json
@@ -133,8 +133,8 @@ class Measurements:
         points, start = encode(self.domain.features, codes), 0
         for feature, column in zip(self.domain.features, codes.T, strict=True):
             if feature.name in self.molecules and (new := column == UNSEEN).any():
-                blend = as_blend(feature, [*rows()[feature.name][new]])
-                points[new, start : start + len(feature.levels)] = blend / np.sqrt(2)
+                weights = kriging_weights(feature, [*rows()[feature.name][new]])
+                points[new, start : start + len(feature.levels)] = weights / np.sqrt(2)
             start += feature.width
         return points
 

@@ -12,7 +12,7 @@ from prefwidgets.ranges.search.acquisitions import Objective
 PATIENCE = 20
 """Results without progress, after which a search has stalled."""
 _MOST_NAMED = 5
-_ONE_HOT = 0.7  # a level's own column holds 1/√2, and a blend of levels less
+_ONE_HOT = 0.7  # a level's own column holds 1/√2, and a mix of levels less
 
 
 class Levels:

@@ -142,6 +142,9 @@ def test_known_hits_do_not_carry_a_pools_doubtful_rows():
     chances = study.probability(untried)["high"]
     means = [chances[region.contains(untried)].mean() for region in study.regions(chance=0.9)]
     assert np.nanmin(means) >= 0.9
+    missed = study.regions(chance=0.999)
+    left = chances[missed.nearest.contains(untried)].mean()
+    assert f"but only {left:.0%} for the untried" in missed.advice
 
 
 def bowl(x):

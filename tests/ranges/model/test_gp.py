@@ -52,7 +52,7 @@ def test_near_duplicates_factor_at_every_extreme_of_the_settings():
 
 def test_main_effects_are_learned_as_such_and_interactions_are_not():
     inputs, x = designs(200, 4)
-    waves = np.sin(9 * x[:, :4])
+    waves = np.cos(3 * np.pi * x[:, :4])  # of mean 0, so that a product has no main effect
     alone, paired = waves.sum(1), waves[:, 0] * waves[:, 1] + waves[:, 2] * waves[:, 3]
     first, second = (
         fit_kernel(inputs, Readings.exact(x, y, np.zeros(200))).kernel for y in (alone, paired)

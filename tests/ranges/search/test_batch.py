@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from prefwidgets import RangeStudy, Window
+from prefwidgets import Ball, RangeStudy, Window, datasets
 
 LIGANDS = [f"L{k}" for k in range(14)]
 
@@ -75,3 +75,14 @@ def test_other_values_of_a_fixed_input_are_learned_from_and_not_proposed(lab, in
     study.tell(lab.measure(rows.query("b != 0.7").head(20)))
     batch = lab.measure(study.ask(3))
     assert batch["b"].eq(0.7).all() and lab.target.contains(batch).all()
+
+
+def test_a_young_search_of_a_smooth_process_moves_between_the_values_that_it_has_tried():
+    machine, hits = datasets.simulated_espresso(), 0
+    for seed in range(6):
+        target = Ball({"extraction": 20, "strength": 9}, 1)
+        study = RangeStudy(machine.space, machine.outputs, target, seed=seed)
+        for _ in range(4):
+            study.tell(machine.measure(study.ask(5)))
+        hits += len(study.hits())
+    assert hits >= 27

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets import datasets
-from prefwidgets.datasets.landscapes import LANDSCAPES
 from prefwidgets.domain.axes import Interval
 from prefwidgets.domain.constraints import Cardinality, Mixture
 from prefwidgets.ranges.study import RangeStudy
@@ -43,13 +42,6 @@ class Task:
 
 def _pool(designs: pd.DataFrame, outputs: pd.DataFrame, *more: Any, **settings: Any) -> Task:
     return Task(designs, lambda rows: outputs.loc[rows.index], *more, **settings)
-
-
-def process() -> Task:
-    def truth(x: pd.DataFrame) -> dict[str, Any]:
-        return {"y": np.sin(3 * x["a"]) + 2 * (x["b"] - 0.3) ** 2 + 0.5 * x["a"] * x["c"]}
-
-    return Task(dict.fromkeys("abcde", (0, 1)), truth, {"y": (1.0, 1.3)}, {"y": 0.04}, results=48)
 
 
 def lipids() -> Task:
@@ -121,30 +113,7 @@ def gel() -> Task:
     return Task(space, truth, {"viscosity": (10, 40)}, {"viscosity": 1}, results=42)
 
 
-def _landscape(name: str, most: float) -> Task:
-    landscape = LANDSCAPES[name]
-    space = {f"x{j + 1}": (0, 1) for j in range(landscape.dimensions)}
-    return Task(
-        space,
-        lambda x: {"y": pd.Series(landscape.value(x[[*space]].to_numpy()), x.index)},
-        {"y": (None, most)},
-    )
-
-
-TUNING: dict[str, Callable[[], Task]] = {
-    "process": process,
-    "lipids": lipids,
-    "arylation": arylation,
+TASKS = {
+    each.__name__: each
+    for each in (lipids, arylation, catalysts, slump, concrete, espresso, paint, gel)
 }
-"""The tasks on which the settings of the search for regions were chosen."""
-FRESH: dict[str, Callable[[], Task]] = {
-    "catalysts": catalysts,
-    "slump": slump,
-    "concrete": concrete,
-    "espresso": espresso,
-    "paint": paint,
-    "gel": gel,
-    "branin": lambda: _landscape("branin", 8),
-    "hartmann": lambda: _landscape("hartmann", -1.5),
-}
-TASKS = TUNING | FRESH

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prefwidgets.benchmarks.labs.tasks import TASKS, TUNING
+from prefwidgets.benchmarks.ranges.labs import TASKS
 from prefwidgets.benchmarks.runner import Benchmark, grid
 from prefwidgets.domain.space import Space
 
@@ -65,7 +65,6 @@ def summarise(table: pd.DataFrame) -> pd.DataFrame:
         regions=tasks["stated"].count() / campaigns.size(),
         found=campaigns["rank"].mean(),
         **campaigns[["hits inside", "box round the hits", "seconds"]].mean(),
-        tuned=summary.index.isin(TUNING),
     )
 
 

@@ -1,7 +1,8 @@
 """Ten of the range paper's 14 tasks, and how a campaign on each is scored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from scipy.stats import qmc
 from prefwidgets.datasets.landscapes import LANDSCAPES, Landscape
 from prefwidgets.datasets.pools import POOLS, load_pool, load_targets, load_three_bands
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges import diversity_score
+from prefwidgets.ranges import diversity_score, target_fidelity
+from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball
 
 ROUNDS, TOLERANCE = 50, 0.4
@@ -118,3 +120,22 @@ def balls(name: str) -> list[Ball]:
     published = load_three_bands()[1] if name == "tddft" else load_targets(name)
     epsilon = published.epsilon * TOLERANCE * (1.5 if name == "tddft" else 1)
     return [Ball(row, epsilon, name=f"target {k + 1}") for k, row in published.centres.iterrows()]
+
+
+def scores(task: str, acquisition: str, seed: int, rounds: int = ROUNDS) -> list[dict[str, Any]]:
+    """The mean and the lowest score over the targets, the off-target rate, and the CPU seconds."""
+    problem, start = load_task(task), process_time()
+    study = RangeStudy(problem.options, problem.outputs, balls(task), acquisition, seed=seed)
+    study.tell(problem.measure(problem.start(seed)))
+    for _ in range(rounds):
+        study.tell(problem.measure(study.ask(len(study.targets))))
+    cpu = process_time() - start
+    if acquisition == "random" and isinstance(problem, Pool):  # theirs seeks no starting hits
+        problem = replace(problem, credit_starting_hits=False)
+    score = problem.scores(study.results, balls(task), rounds)
+    fidelity = [
+        target_fidelity(study.hits(target.name)["proposed_for"].dropna(), target.name)
+        for target in study.targets
+    ]
+    off_target = 1 - pd.Series(fidelity).mean()
+    return [{"score": np.mean(score), "hardest": min(score), "off_target": off_target, "cpu": cpu}]
