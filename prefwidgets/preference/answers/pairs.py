@@ -89,18 +89,6 @@ class Pairs:
         winners, losers = judged.shown.T
         return Comparisons.tally(winners, losers, judged.tied, judged.weights)
 
-    def incidence(self, options: int) -> "scipy.sparse.csr_array":
-        """The matrix that turns utilities into leads: +1 at each winner and −1 at each loser."""
-        signs, starts = np.tile([1.0, -1.0], len(self)), np.arange(0, 2 * len(self) + 1, 2)
-        return scipy.sparse.csr_array((signs, self.shown.flatten(), starts), (len(self), options))
-
-    def by_rater(self, values: Floats) -> "scipy.sparse.csr_array":
-        """A row for each named rater, which holds `values` at their own pairs."""
-        [named] = np.nonzero(self.rater >= 0)
-        return scipy.sparse.csr_array(
-            (values[named], (self.rater[named], named)), (len(self.raters), len(self))
-        )
-
 
 def _agree(wins: Ints, options: int) -> bool:
     """Whether one order of the options has every winner above its loser."""

@@ -11,6 +11,8 @@ from prefwidgets.preference.crowd.population import Population, Tastes, marginal
 ROUNDS, STARTS, REFINEMENTS, MOST_CLASSES = 12, 4, 10, 6
 STRENGTH_SD = 0.35
 """How much people who share a taste differ in how firmly they follow it, as a share of it."""
+WIDEST = 2
+"""People whose weights have more than so many times the usual variance are not of one kind."""
 CLASS_EVIDENCE = 5.0
 """The log Bayes factor that one more class needs: "very strong" for Kass and Raftery."""
 LAPLACE_ERROR = 0.1
@@ -80,6 +82,7 @@ class Mixture:
         kind = np.unique(usual, return_inverse=True)[1]
         strength = self.covariance - np.diag(usual)
         most = (np.bincount(kind, self._population.covariance.diagonal()) / np.bincount(kind))[kind]
+        most = np.minimum(most, WIDEST * usual)
         for left in reversed(range(REFINEMENTS)):
             near = self.members(self.tastes) @ self.centres
             self.tastes = self._population.revisited(near, self.covariance, self.tastes)

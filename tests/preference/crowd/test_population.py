@@ -141,3 +141,10 @@ def test_many_idle_levels_make_no_segments(levels):
 def test_a_feature_that_never_differs_within_a_question_has_no_trade_off():
     rows = alike(0, 2).assign(q_B=lambda rows: rows["q_A"])
     assert "cannot yet say" in repr(pw.PreferenceStudy.from_choices(rows).trade_off("q", "p"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_class_that_is_split_on_one_feature_has_two_kinds_of_taste(seed):
+    choices = pw.datasets.made_up_survey([{"heat": -2}, {"heat": 2}], raters=20, seed=seed)
+    segments = pw.Panel(pw.PreferenceStudy.from_choices(choices)).segments()
+    assert segments.shares.round(1).tolist() == [0.5, 0.5]
