@@ -7,6 +7,8 @@ from pathlib import Path
 import pictures
 import pytest
 
+import prefwidgets as pw
+
 ROOT = Path(__file__).parents[1]
 EXAMPLES = {
     page.name: blocks
@@ -43,6 +45,11 @@ def test_a_notebooks_links_lead_somewhere(path):
     for file, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", text):
         headings = re.findall(r"^#+ (.*)", (path.parent / file).read_text("utf-8"), re.M)
         assert anchor in ["", *map(pictures.anchor, headings)]
+
+
+def test_the_reference_has_every_public_name():
+    listed = re.findall(r"\w+", (ROOT / "docs/reference.md").read_text("utf-8"))
+    assert {*pw.__all__, *pw.ranges.__all__} <= {*listed}
 
 
 def test_the_gallery_has_every_picture():
