@@ -86,7 +86,7 @@ def trade_off(analysis: Analysis, of: Any, per: Any) -> TradeOff:
     value = np.median(ratios[known]) if known.any() else np.nan
     numbers = float(value), float(low), float(high)
     sample = analysis.basis.shapes[a].sample
-    step = 10.0 ** np.floor(np.log10(sample.std() or 1))
+    step = float(10 ** np.floor(np.log10(sample.std() or 1)))
     step = step if (sample % 1).any() else max(step, 1)
     sentence = _in_words(features[a], step, features[b], *numbers)
     return TradeOff(features[a].name, features[b].name, *numbers, sentence)

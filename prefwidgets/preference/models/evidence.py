@@ -35,8 +35,9 @@ class SequentialEvidence:
         keys = np.column_stack([pairs.tied, rows.codes[pairs.losers], rows.codes[pairs.winners]])
         pairs = pairs[np.lexsort(keys.T)]
         repeats = np.ceil(pairs.counts).astype(np.intp)
-        self._powers = np.repeat(pairs.counts / repeats, repeats)
-        pairs = pairs[np.repeat(np.arange(len(pairs)), repeats)]
+        # Nor on who won: the belief would drift along sorted answers, and seem to predict them.
+        order = np.random.default_rng(0).permutation(np.repeat(np.arange(len(pairs)), repeats))
+        self._powers, pairs = (pairs.counts / repeats)[order], pairs[order]
         self._tied, columns = pairs.tied, basis.at(rows)
         leads = columns[pairs.winners] - columns[pairs.losers]
         self.squared_scores = (~pairs.tied @ leads) ** 2 / (leads**2).sum(0).clip(1e-12)

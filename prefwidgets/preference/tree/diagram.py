@@ -190,10 +190,10 @@ class _Drawing:
         wording = self.marks.wording
         sentences = [
             f"Small arrows: {'' if every_answer else 'a sample of '}the answers, loser to winner.",
-            f"Yes is {wording.wins}. Bars: mean±sd.",
+            f"Up is {wording.wins}. Bars: mean±sd.",
             f"★\N{NO-BREAK SPACE}{wording.favourite}." * (self.marks.favourite is not None),
             "Dashed: only a guess so far." * bool(self.guesses),
-            "Purple: just changed." * bool(self.new or self.earlier),
+            "Purple, ▲▼: just changed." * bool(self.new or self.earlier),
         ]
         width = self.zero - SCALE / 2 - 2 * PAD
         self._paragraph("key", " ".join(filter(None, sentences)), 0, self.foot + 2, width)

@@ -55,7 +55,8 @@ class Estimator:
             if frame.f_globals.get("__name__", "").endswith("learn.pipeline"):
                 steps = getattr(frame.f_locals.get("self"), "steps", [("", None)])
                 *earlier, last = (step for _, step in steps)
-                ours = isinstance(getattr(last, "estimator", last), type(self))
+                inner = last.get_params().values() if hasattr(last, "get_params") else ()
+                ours = any(isinstance(each, type(self)) for each in (last, *inner))
                 if ours and any(step not in (None, "passthrough") for step in earlier):
                     raise ValueError(
                         "A Pipeline transforms the winners but not the losers, so they cannot be "

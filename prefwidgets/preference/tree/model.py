@@ -21,10 +21,9 @@ from prefwidgets.preference.tree.rules import caveat, question, rule, variance_t
 from prefwidgets.preference.tree.splits import Split, SplitFinder
 from prefwidgets.tables import require_columns
 
-FIRM_LEAD = 2
-"""A firm split also has this many more answers for it than against it."""
-SIGMAS = 4
-"""A lead of so many standard errors of a fair coin is firm, whichever feature is its cause."""
+FIRM_SCORES = (2, 16)
+"""The least square of a firm split's lead, in standard errors of a fair coin: where its feature
+very probably matters, and whichever feature is its cause."""
 
 
 class PreferenceTree(Estimator):
@@ -221,8 +220,7 @@ class PreferenceTree(Estimator):
         """
         lead = fork.agreeing - fork.contradicted
         likely = self._reference is None or self._reference.chances[fork.split.column] > FIRM
-        least = FIRM_LEAD if likely else SIGMAS * (fork.agreeing + fork.contradicted) ** 0.5
-        return lead >= max(least, FIRM_LEAD)
+        return lead**2 >= FIRM_SCORES[not likely] * max(fork.agreeing + fork.contradicted, 1)
 
     @property
     def noise(self) -> float:

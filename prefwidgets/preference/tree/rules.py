@@ -27,8 +27,16 @@ def liked_question(fork: Fork) -> str:
     feature = fork.split.feature
     if feature.kind == "boolean" and not feature.has_blanks:
         return f"{'' if fork.liked else 'not '}{feature.name}?"
-    condition = rule(((fork.split, fork.liked),))
-    return f"{condition[1:-1] if condition.endswith(' or blank)') else condition}?"
+    known = _known_values([(fork.split, fork.liked)])
+    if known is None:
+        return f"{feature.name} is blank?"
+    return f"{known}{' or blank' * (blanks_reach(fork) and fork.split.blank == fork.liked)}?"
+
+
+def blanks_reach(fork: Fork) -> bool:
+    """Whether an option can get this far with a blank for the fork's feature."""
+    earlier = (step for step in fork.path if step[0].column == fork.split.column)
+    return fork.split.feature.has_blanks and all(split.blank == yes for split, yes in earlier)
 
 
 def rule(path: Path) -> str:

@@ -224,3 +224,12 @@ def test_before_any_answer_nothing_is_claimed(flats):
 def test_a_mistake_is_named(tenant, call, message):
     with pytest.raises(ValueError, match=message):
         call(tenant)
+
+
+def test_a_date_is_traded_in_days():
+    rng = np.random.default_rng(0)
+    days, price = rng.integers(0, 100, 60), rng.uniform(50, 150, 60)
+    options = pd.DataFrame({"leaves": pd.to_datetime(days, unit="D"), "price": price})
+    worth = surveyed(options, (-2 * days - price) / 60, 300, 0.3).trade_off("leaves", "price")
+    assert worth.value == pytest.approx(-2, rel=0.1)
+    assert str(worth).startswith("A fall of 10 days in leaves is worth about")

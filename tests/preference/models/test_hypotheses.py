@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -45,7 +45,30 @@ def test_the_sequential_evidence_matches_monte_carlo(directions):
         lead = rng.multivariate_normal(scaled @ basis.prior_z, covariance, 100_000)
         each = np.where(pairs.tied, norm.pdf(lead), slips + (1 - 2 * slips) * norm.cdf(lead))
         expected.append(np.log(each.prod(1).mean()))
-    assert SequentialEvidence(basis, ROWS, pairs)(variances) == pytest.approx(expected, abs=0.2)
+    assert SequentialEvidence(basis, ROWS, pairs)(variances) == pytest.approx(expected, abs=0.25)
+
+
+def test_the_sequential_evidence_is_assumed_density_filtering_in_some_order():
+    basis, pairs = Basis(FEATURES, CODES), Comparisons.tally(*answers(4))
+    [row], slips = hypotheses._variances(basis, STATES[1:2]), slip_rate(4, 8)
+    leads = (basis(CODES[pairs.winners]) - basis(CODES[pairs.losers])) * np.sqrt(row[basis.part])
+
+    def filtered(order):
+        mean, covariance, total = np.zeros(4), leads @ leads.T + 2 * row[-1] * np.eye(4), 0
+        for i in order:
+            variance = covariance[i, i]
+            lead = mean[i] + np.linspace(-8, 8, 2001) * variance**0.5
+            prior = softmax(norm.logpdf(lead, mean[i], variance**0.5))
+            tilted = prior * (slips + (1 - 2 * slips) * norm.cdf(lead))
+            centre = np.average(lead, weights=tilted)
+            spread = min(np.average((lead - centre) ** 2, weights=tilted), variance)
+            gain = covariance[i] / variance
+            mean, total = mean + gain * (centre - mean[i]), total + np.log(tilted.sum())
+            covariance = covariance - np.outer(gain, gain) * (variance - spread)
+        return total
+
+    [found] = SequentialEvidence(basis, ROWS, pairs)(row[None])
+    assert min(abs(filtered(order) - found) for order in permutations(range(4))) < 1e-5
 
 
 def test_the_gaussian_evidence_is_that_of_a_regression():
@@ -77,3 +100,15 @@ def test_the_search_agrees_with_weighing_every_hypothesis(count, directions):
         states[:, :4] > 0
     )
     assert hypotheses.weigh(basis, evidence).chances == pytest.approx(exact, abs=0.08)
+
+
+def test_a_coins_answers_seldom_seem_to_follow_a_feature():
+    """Under a coin, a Bayes factor averages 1 (so passes 20 at most one time in 20)."""
+    basis, rng, factors = Basis(FEATURES, CODES), np.random.default_rng(3), []
+    states = np.column_stack([np.eye(4, dtype=int), [[2, 0, 0, 0]] * 4])
+    for _ in range(40):
+        pairs = Comparisons.tally(*np.transpose([rng.permutation(30)[:2] for _ in range(40)]))
+        evidence = SequentialEvidence(basis, ROWS, pairs)(hypotheses._variances(basis, states))
+        factors.append(evidence - 40 * np.log(0.5))
+    assert (np.array(factors) > np.log(20)).mean(0).max() <= 0.05
+    assert np.ptp(np.mean(factors, 0)) < 1.5  # no column is favoured

@@ -14,6 +14,7 @@ from hypothesis import given, settings, strategies as st
 import prefwidgets as pw
 from prefwidgets.domain.features import Feature
 from prefwidgets.preference.answers.comparisons import Comparisons
+from prefwidgets.preference.tree import captions
 from prefwidgets.preference.tree.diagram import Marks, draw
 from prefwidgets.preference.tree.nodes import Fork
 
@@ -239,3 +240,19 @@ def test_the_geometry_of_generated_trees(seed, leaves):
     assert start[0] < min(box[0] for box in boxes)
     [(_, first)] = parts(svg, "number-0")
     assert (start[2], start[1::2].mean()) == pytest.approx((first[0], first[1::2].mean()), abs=1)
+
+
+def test_a_long_name_is_shortened_before_its_value_is():
+    name = "The colour of the wrapper as it was described to us by the shop, " * 3
+    winners, losers = (pd.DataFrame({name: [each] * 3}) for each in ("dark green", "red"))
+    lines = captions.of_split(pw.PreferenceTree().fit(winners, losers).root, False, 200, 2)
+    asked = " ".join(line[0].words for line in lines)
+    assert asked.startswith("The colour") and asked.endswith("is dark green?")
+
+
+def test_a_question_speaks_of_blanks_only_where_they_can_reach_it():
+    winners = pd.DataFrame({"x": [7, 7, 7, 8, 8, 9]})
+    losers = pd.DataFrame({"x": [np.nan, np.nan, 1, 1, 2, 7]})
+    root = pw.PreferenceTree().fit(winners, losers).root
+    asked = [captions.of_split(fork, False, 300, 2)[0][0].words for fork in (root, root.above)]
+    assert ["blank" in each for each in asked] == [True, False]

@@ -53,7 +53,8 @@ def test_cross_validation_scores_the_pairs_that_it_holds_out():
 @pytest.mark.parametrize("output", ["default", "pandas"])
 def test_a_pipeline_that_transforms_only_the_winners_is_refused(output):
     scaler = StandardScaler().set_output(transform=output)
-    for last in (pw.PreferenceTree(), GridSearchCV(pw.PreferenceTree(), {"max_depth": [1]})):
+    search = GridSearchCV(pw.PreferenceTree(), {"max_depth": [1]})
+    for last in (pw.PreferenceTree(), search, make_pipeline(make_pipeline(search))):
         with pytest.raises(ValueError, match="not the losers"):
             make_pipeline(scaler, last).fit(WINNERS.to_numpy(), LOSERS.to_numpy())
     alone = make_pipeline("passthrough", pw.PreferenceTree()).fit(WINNERS, LOSERS)

@@ -187,8 +187,10 @@ def test_features_that_say_the_same_share_their_stability():
     assert tree.splits["stability"].tolist() == [0.5]
 
 
-@pytest.mark.parametrize(("agree", "against", "firm"), [(1, 0, False), (3, 2, False), (4, 2, True)])
-def test_a_firm_split_has_two_more_answers_for_it_than_against(agree, against, firm):
+@pytest.mark.parametrize(
+    ("agree", "against", "firm"), [(1, 0, False), (2, 0, True), (5, 1, True), (76, 67, False)]
+)
+def test_a_firm_split_leads_by_more_than_a_coin_usually_would(agree, against, firm):
     winners = pd.DataFrame({"sunny": [True] * agree + [False] * against})
     splits = pw.PreferenceTree().fit(winners, ~winners).splits
     assert splits[["agreeing", "contradicted", "firm"]].to_numpy().tolist() == [
