@@ -6,7 +6,9 @@ import pytest
 from scipy.stats import norm
 
 import prefwidgets as pw
+from prefwidgets.domain.features import Feature
 from prefwidgets.preference.charts import effect_figure, ranking_figure, weights_figure
+from prefwidgets.preference.explanation.charts import effect_svg
 
 FLATS = pw.datasets.made_up_flats(40)
 
@@ -74,3 +76,10 @@ def test_a_space_is_drawn_before_any_answer_and_a_survey_too():
     survey.add_rankings({k: [*FLATS["rent"].iloc[k::5].sort_values().index] for k in range(5)})
     assert weights_figure(survey).layout.yaxis.ticktext[0] == "rent"
     assert np.diff(effect_figure(survey, "rent").data[1].y).mean() < 0
+
+
+def test_the_widgets_small_chart_gives_a_level_its_whole_name():
+    names = ["Complete overhaul of the kitchen", "Minor changes"]
+    table = pd.DataFrame({"value": names, "mean": [1, -1], "low": [0, -2], "high": [2, 0]})
+    picture = effect_svg(Feature("work", "category", levels=tuple(names)), table, 2)
+    assert all(f">{name}</text>" in picture for name in names)

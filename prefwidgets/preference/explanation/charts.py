@@ -66,13 +66,13 @@ def _levels_svg(feature: Feature, effect: pd.DataFrame, reach: float) -> str:
         effect = effect.sort_values("mean", ascending=False)
     if len(effect) > MOST_LEVELS:
         effect = effect.iloc[np.r_[: MOST_LEVELS // 2, -MOST_LEVELS // 2 : 0]]
-    height = max(14 * len(effect), 80)
-    parts = [_line(0.7 * WIDTH, 0, 0.7 * WIDTH, height)]
+    height, parts = max(26 * len(effect), 80), []
     for k, row in enumerate(effect.itertuples()):
-        y = height * (k + 0.5) / len(effect)
-        low, mean, high = _across([row.low, row.mean, row.high], -reach, reach, 0.4 * WIDTH)
-        [name] = Text(feature.show(row.value), 10).wrapped(0.38 * WIDTH, 1)
-        parts += [_text(name.words, 0, y + 3.5), _bar(low, high, y, row.mean), _dot(mean, y)]
+        y = height * (k + 0.5) / len(effect) + 6
+        low, mean, high = _across([row.low, row.mean, row.high], -reach, reach)
+        [name] = Text(feature.show(row.value), 10).wrapped(WIDTH, 1)
+        parts += [_text(name.words, 0, y - 8), _line(WIDTH / 2, y - 6, WIDTH / 2, y + 6, 0.5)]
+        parts += [_bar(low, high, y, row.mean), _dot(mean, y)]
     return _svg(height, *parts)
 
 
@@ -91,8 +91,8 @@ def trade_off_svg(value: float, low: float, high: float) -> str:
     )
 
 
-def _across(values: ArrayLike, low: float, high: float, left: float = 4) -> Floats:
-    return np.interp(np.asarray(values, float), [low, high], [left, WIDTH - 4])
+def _across(values: ArrayLike, low: float, high: float) -> Floats:
+    return np.interp(np.asarray(values, float), [low, high], [4, WIDTH - 4])
 
 
 def _svg(height: float, *parts: str) -> str:

@@ -56,7 +56,9 @@ def members(
     order = np.arange(len(tree.codes)) if order is None else order
     inside = order[tree.option_leaves[order] == leaf.id]
     name, rest = counted(len(inside), "option"), Text("", colour=MUTED)
-    if tree.labels is not None and len(inside) and leaf.path:
+    if not len(inside) and (tree.option_leaves == leaf.id).any():
+        name = "all ruled out"
+    elif tree.labels is not None and len(inside) and leaf.path:
         name = tree.labels[inside[0]]
         rest = Text(f"  +{len(inside) - 1:,} more" * (len(inside) > 1), colour=MUTED)
     number = f"Leaf {leaf.id}: {'★ ' * star}"

@@ -256,3 +256,10 @@ def test_a_question_speaks_of_blanks_only_where_they_can_reach_it():
     root = pw.PreferenceTree().fit(winners, losers).root
     asked = [captions.of_split(fork, False, 300, 2)[0][0].words for fork in (root, root.above)]
     assert ["blank" in each for each in asked] == [True, False]
+
+
+def test_a_leaf_whose_options_meet_no_requirement_says_so():
+    study = pw.PreferenceStudy(pd.DataFrame({"size": [1, 2, 8, 9]}), seed=0)
+    study.add(0, 3)
+    study.require({"size": (8, None)})
+    assert "Leaf 0: all ruled out" in study.diagram().source
