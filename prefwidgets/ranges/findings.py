@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.explanation.regions import Region
 from prefwidgets.ranges.figures.wording import at_fixed, number, on_screen, percent, single_outputs
@@ -14,6 +15,7 @@ from prefwidgets.ranges.targets import Ball, Window
 from prefwidgets.words import counted, listed
 
 MOST_NAMED = 6  # of an input's untried choices
+FEW_STEPS = 10
 RELATED = 0.4  # a correlation worth the name
 EFFECTS = (
     "How far each output typically moves, in its own units, when one input is varied over its "
@@ -132,8 +134,14 @@ def regions_table(study: RangeStudy, regions: list[Region]) -> pd.DataFrame:
 
 
 def usual_stray(study: RangeStudy) -> dict[Any, float]:
-    """A round fiftieth of each free number's range: what to offer for `set_point`."""
-    held = {*study.fixed, *study.data.never_varied}
+    """What to offer for `set_point`: a round fiftieth of each free number's range.
+
+    One that has only a few steps, such as a count, is taken to be set exactly.
+    """
+    held, space = {*study.fixed, *study.data.never_varied}, study.domain
+    if isinstance(space, Space):
+        axes = zip(space.dimensions, space.axes, strict=True)
+        held |= {name for name, axis in axes if axis.listed(FEW_STEPS) is not None}
     free = [f for f in study.domain.features if f.kind == "number" and f.name not in held]
     return {f.name: float(f"{(f.high - f.low) / 50:.1g}") for f in free if not f.log}
 
@@ -143,7 +151,13 @@ def set_point_in_words(study: RangeStudy, target: Ball | Window, stray: Mapping[
     widths = [f"{f.name} ± {f.show(stray[f.name])}" for f in domain.features if stray.get(f.name)]
     straying = f" while its inputs stray ({listed(widths, MOST_NAMED, ', ')})" * bool(widths)
     design = domain.label(domain.option(point))
-    return f"Set point: {design}. Its chance is {percent(point['chance'])}{straying}."
+    beyond = [
+        str(f.name)
+        for f in domain.features
+        if (width := stray.get(f.name)) and not f.low + width <= point[f.name] <= f.high - width
+    ]
+    remark = f" Its {listed(beyond)} may stray out of the range studied." if beyond else ""
+    return f"Set point: {design}. Its chance is {percent(point['chance'])}{straying}.{remark}"
 
 
 def effects_table(study: RangeStudy) -> pd.DataFrame:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
+from prefwidgets.ranges.findings import set_point_in_words, usual_stray
 
 GOOD = pw.Window({"y": (0.5, None)}, "good")
 GRID = pd.MultiIndex.from_product([np.arange(61.0), ["K", "Na"]], names=["heat", "salt"])
@@ -55,3 +56,12 @@ def test_an_input_that_was_never_varied_is_promised_nothing():
     study.tell(POOL[::9].assign(time=4, y=POOL["heat"] / 60))
     with pytest.raises(ValueError, match="never been varied"):
         study.set_point({"time": 1})
+
+
+def test_straying_past_a_bound_is_said_and_a_count_is_offered_no_stray():
+    study = pw.RangeStudy({"heat": (0.0, 60.0), "n": pw.Interval(2, 8, step=2)}, "y", GOOD)
+    heat = np.linspace(0, 60, 16)
+    study.tell(pd.DataFrame({"heat": heat, "n": [2, 4, 6, 8] * 4, "y": heat / 110}))
+    assert usual_stray(study) == {"heat": 1}
+    assert "heat may stray out" in set_point_in_words(study, GOOD, {"heat": 8})
+    assert "stray out" not in set_point_in_words(two_hills(SPACE), GOOD, {"heat": 7})

@@ -118,7 +118,7 @@ class Regions(list[Region]):
         cloud, miss = nearest._cloud, str(nearest)
         if 0 < nearest.untried < len(cloud):  # known hits may make it look sure enough
             miss += f", but only {cloud.chances[cloud.untried].mean():.0%} for the untried"
-        return f"There is no such region yet. The nearest miss is {miss}. {action} the target."
+        return f"No region is sure enough yet. The nearest miss is {miss}. {action} the target."
 
 
 def find_regions(

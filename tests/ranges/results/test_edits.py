@@ -130,3 +130,11 @@ def test_the_results_sheet_can_move_a_result_to_the_proposal_that_it_was_for(stu
     told = study.tell(study.results_sheet().tail(1).assign(proposal=2))
     assert told.changes["column"].tolist() == ["proposal"]
     assert study.pending["proposal"].tolist() == [1]
+
+
+def test_a_batchs_sheet_does_not_take_back_an_input_that_was_told_as_run(lab):
+    study = lab.study(0)
+    sheet = study.sheet(study.ask(2))
+    study.tell({"proposal": 1, "a": 0.25, "y": 1, "z": None})
+    study.tell(sheet.assign(y=[1, 2], z=3))
+    assert study.results[["a", "y", "z"]].iloc[0].tolist() == [0.25, 1, 3]
