@@ -62,8 +62,8 @@ def test_the_gallery_has_every_picture():
 
 def test_a_formulas_link_names_a_function_in_its_file():
     pages = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/*-methods.md"))
-    links = re.findall(r"\[`(?:\w+\.)?(\w+)`\]\(\.\./(prefwidgets/\S+?\.py)\)", pages)
+    links = re.findall(r"\[`(?:\w+\.)?(?!py`)(\w+)`\]\(\.\./(prefwidgets/\S+?\.py)\)", pages)
     assert links
     for name, file in links:
         named = re.search(rf"(?m)(def|class) {name}\b|^{name}\b", (ROOT / file).read_text("utf-8"))
-        assert named or name == Path(file).stem, (name, file)
+        assert named, (name, file)

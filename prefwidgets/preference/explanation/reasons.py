@@ -182,7 +182,8 @@ def shape_in_words(analysis: Analysis, column: int) -> str:
         top = heights.mean(0).argmax()
         drops = heights[:, [top]] - heights[:, [0, -1]]
         drop, sure = drops.mean(0).min() / np.ptp(curve), (drops > 0).all(1).mean() > FIRM
-        if drop > (PEAKED / 3 if sure else PEAKED):
+        # A survey's curve is free to turn at a value that was hardly ever offered.
+        if drop > (PEAKED / 3 if sure else np.inf if analysis.is_survey else PEAKED):
             if feature.kind == "ordered" or (len(codes) < POINTS / 2 and not (codes % 1).any()):
                 return f"{word} at {feature.show(feature.value(codes[top]))}"
             near = roundest(codes[top - 1], codes[top + 1])
