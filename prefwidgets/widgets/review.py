@@ -66,10 +66,13 @@ class Review:
             }
             for header, role in found.items()
         ]
-        layout = roles and " ".join([f"Read as {roles.layout}.", *roles.remarks])
-        codes = [f"“{code}” is {what}." for code, what in roles.codes.items()][:8] if roles else []
-        about = {"says": without_python(says), "layout": layout and " ".join([layout, *codes])}
+        about = {"says": without_python(says), "layout": roles and _layout(roles)}
         return about | {"title": self.file.name, "columns": columns}
+
+
+def _layout(roles: Roles) -> str:
+    codes = sorted(f"“{code}” is {meaning}." for code, meaning in roles.codes.items())
+    return without_python(" ".join([f"Read as {roles.layout}.", *roles.remarks, *codes[:8]]))
 
 
 class Reviewing(Served):

@@ -40,7 +40,8 @@ def test_a_teacher_uploads_journals_and_finds_the_camps(notebook, tmp_path):
     expect(widget.locator(".pw-ranked .pw-words")).to_have_text([*"abcde"])
     widget.get_by_role("tab", name="People").click()
     expect(widget.get_by_label("Divisive pairs")).to_contain_text("8 : 4")
-    widget.get_by_role("button", name="Report (HTML)").click()
+    press(widget, "Export…")
+    press(widget, "Report (HTML)")
     with notebook.page.expect_download() as report:
         widget.get_by_role("button", name="Download", exact=True).click()
     assert "2 kinds of taste" in report.value.path().read_text("utf-8")

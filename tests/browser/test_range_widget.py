@@ -263,7 +263,7 @@ def test_molecules_a_warm_start_and_a_set_point(notebook):
     upload(widget.get_by_role("button", name="earlier campaign"), ("2025.csv", earlier))
     expect(widget.locator(".pw-range-head")).to_contain_text("warm start from 3")
     open_tab(widget, "Regions")
-    widget.get_by_label("Every design inside").click()
+    widget.get_by_label("no weak corner").click()
     widget.get_by_text("best survives").click()
     type_over(widget.get_by_label("heat ±"), "1.5\n")
     expect(widget.get_by_text("Set point:")).to_contain_text("heat ± 1.5")

@@ -7,7 +7,7 @@ import "./cards.css";
 
 const KEYS = { ArrowLeft: "left", ArrowRight: "right", ArrowDown: "tie", "=": "tie", s: "skip", u: "undo", r: "redo" };
 const TYPED_IN = "dialog, select, input:not([type=checkbox])";
-const [MOST_ROWS, MOST_LETTERS] = [10, 120]; // that a card beside the tree has room for
+const [MOST_ROWS, MOST_LETTERS] = [13, 120]; // that a card beside the tree has room for
 
 /** `answer(pair, choice)` is called once for each pair that is shown. `steps` has the buttons for undo and redo. */
 export function askingView(kernel, answer, steps, below) {

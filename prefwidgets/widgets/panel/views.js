@@ -21,7 +21,7 @@ export function segmentsView({ verdict, each, size, weights, tradeOffs }, open) 
 
 export function peopleView({ careless, members, divisive, agreement }) {
   const part = (title, content) => h("div.pw-stack", h("b", title), content);
-  const tally = ([a, b, forA, forB]) => [a, `${forA} : ${forB}`, b];
+  const tally = ([a, b, forA, forB]) => [a, h("span.pw-count", `${forA} : ${forB}`), b];
   const votes = Array.isArray(divisive) ? table("Divisive pairs", ["This", "Votes", "That"], divisive.map(tally)) : h("p.pw-muted", divisive);
   const agreeing = table("Agreement", ["Rater", "Rank correlation"], agreement);
   return [

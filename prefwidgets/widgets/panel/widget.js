@@ -4,7 +4,7 @@ import { rankingView } from "../choice/findings.js";
 import { reasonsView } from "../choice/reasons.js";
 import { asOptions, button, HEADING, menu, quiet, tabs, uploadButton } from "../shared/controls.js";
 import { fill, h, isNew, refill } from "../shared/dom.js";
-import { fullScreenButton, preview } from "../shared/journal.js";
+import { exportDialog, fullScreenButton, preview } from "../shared/journal.js";
 import { Kernel, latestOnly } from "../shared/kernel.js";
 import { actOnTable } from "../shared/review.js";
 import { treeView } from "../shared/treeview.js";
@@ -21,7 +21,7 @@ export function render({ model, el }) {
   const summary = h("div.pw-title.pw-grow", HEADING);
   const upload = uploadButton("Upload journals", { multiple: true }, addFiles, { "data-primary": true });
   const outputs = h("span.pw-row", [
-    quiet("Report (HTML)", () => preview(kernel, "A report", "report")),
+    quiet("Export…", () => exportDialog(kernel)),
     quiet("Download merged journal", () => preview(kernel, "The merged journal", "download_journal", { shareable: true })),
   ]);
   const odd = h("div.pw-stack.pw-odd", { role: "status" });

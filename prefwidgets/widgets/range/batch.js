@@ -32,7 +32,7 @@ function pendingRow(kernel, key, { proposal, design }, { inputs, outputs }, head
 
   const draft = recall(key);
   failed.checked = Boolean(draft?.failed);
-  for (const [k, text] of draft?.texts.entries() ?? []) boxes[k].value = text;
+  for (const [k, box] of boxes.entries()) box.value = draft?.texts[k] ?? box.value;
   element.addEventListener("input", () => remember(key, { failed: failed.checked, texts: boxes.map(({ value }) => value) }));
 
   function expect(now) {

@@ -9,7 +9,7 @@ import { Plot } from "./plot.js";
 export function regionsView(page, showOnMap) {
   const { kernel, target } = page;
   const list = h("div.pw-regions.pw-scroll");
-  const throughout = input("checkbox", "Every design inside must be that likely", { onchange: () => show() });
+  const throughout = input("checkbox", "Only regions with no weak corner", { onchange: () => show() });
   const [strays, setPoint] = [h("form.pw-row", { onsubmit }), h("p", { role: "status" })];
   async function onsubmit(event) {
     event.preventDefault();
@@ -20,7 +20,7 @@ export function regionsView(page, showOnMap) {
   const item = ({ says, test, inputs }, k) =>
     h("div.pw-region", [
       h("span.pw-badge", k + 1),
-      h("div.pw-grow", h("p", says), h("p.pw-muted", `To test it, run ${test}.`)),
+      h("div.pw-grow", h("p", `${says}.`), h("p.pw-muted", `To test it, run ${test}.`)),
       !throughout.checked && button("Map", () => showOnMap(k + 1, inputs), { "aria-label": `Show region ${k + 1} on the map` }),
     ]);
   const show = latestOnly(async () => {

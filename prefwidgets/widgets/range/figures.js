@@ -88,7 +88,7 @@ export function outputsView(page) {
     const { curves } = page.state;
     picked = curves.includes(names?.[0]) ? names.slice(0, 1) : names;
     const up = curves.includes(axes()[0]) ? [] : singles();
-    if (isNew(menus, axes())) refill(menus, axisMenus(asOptions([...singles(), ...curves]), axes(), show, asOptions(up)));
+    if (isNew(menus, [axes(), singles()])) refill(menus, axisMenus(asOptions([...singles(), ...curves]), axes(), show, asOptions(up)));
     plot.draw();
   }
   return { element: h("div", plot.element, menus), show, move: plot.follow };

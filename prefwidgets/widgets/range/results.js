@@ -4,18 +4,20 @@ import { button, CLOSES, field, formDialog, input, quiet, REPEATS, table } from 
 import { h, isNew, refill } from "../shared/dom.js";
 import { latestOnly } from "../shared/kernel.js";
 import { cellEditor, doubtList, tell, withDrawing } from "./changes.js";
+import { columnDialog } from "./settings.js";
 
-export function resultsView({ kernel }) {
+export function resultsView(page) {
+  const { kernel } = page;
   const doubts = h("div.pw-doubts.pw-scroll");
   const holder = h("div.pw-range-table");
   const paging = h("span.pw-row.pw-grow");
   const download = (what) => quiet(`Download ${what}`, () => kernel.download("export", { name: `${what}.xlsx` }));
-  let page = 0;
+  let shown = 0;
 
-  const show = latestOnly(async (wanted = page) => {
+  const show = latestOnly(async (wanted = shown) => {
     const results = await kernel.call("results", { page: wanted });
     if (!results) return;
-    page = results.page;
+    shown = results.page;
     const labels = (columns) => columns.map(({ label }) => label);
     const header = ["result", ...labels(results.inputs), ...results.notes, "meets", ...labels(results.outputs), ""];
     const doubted = (id, { name }) => results.doubts.some((doubt) => doubt.id === id && doubt.output === name);
@@ -27,11 +29,13 @@ export function resultsView({ kernel }) {
     });
     refill(holder, rows.length ? table("Results, newest first", header, rows, results.outputs.length + 1) : h("p", "There is no result yet."));
     const turn = (label, to) => to >= 0 && to < results.pages && button(label, () => show(to), REPEATS);
-    const where = h("span.pw-muted", `Page ${page + 1} of ${results.pages}`);
-    refill(paging, results.pages > 1 && [where, turn("Older", page + 1), turn("Newer", page - 1)]);
+    const where = h("span.pw-muted", `Page ${shown + 1} of ${results.pages}`);
+    refill(paging, results.pages > 1 && [where, turn("Older", shown + 1), turn("Newer", shown - 1)]);
     if (isNew(doubts, results.doubts)) refill(doubts, doubtList(kernel, results.doubts));
   });
-  return { element: h("div", doubts, holder, kernel.place(), h("div.pw-row", paging, download("results"), download("hits"))), show, wide: true };
+  const add = quiet("Add an output or input…", () => columnDialog(kernel, page.state.pool));
+  const foot = h("div.pw-row", paging, add, download("results"), download("hits"));
+  return { element: h("div", doubts, holder, kernel.place(), foot), show, wide: true };
 }
 
 /** Only the boxes that were changed are sent, so the others keep all their digits. */

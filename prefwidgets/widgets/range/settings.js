@@ -1,9 +1,11 @@
-// The dialog that fixes inputs and sets the cost. One Save changes both, as one step to undo.
+// The dialogs that fix inputs and set the cost, and that add an output or an input.
 
 import { field, fold, formDialog, input, menu } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 
 const PRICES = Symbol("prices");
+const COLUMNS = Object.entries({ output: "an output", number: "an input: a number", text: "an input: a category" });
+const VALUES = { output: [], number: ["From", "To"], text: ["Choices, with commas"] };
 
 /** Null drops the key. */
 function put(values, key, value) {
@@ -17,6 +19,7 @@ function numberBox(label, values, key, placeholder = "") {
   return field(input("number", label, { step: "any", placeholder, value: values[key], oninput }));
 }
 
+/** One Save changes both, as one step to undo. */
 export function settingsDialog(kernel, { inputs, fixed: fixedNow, cost, costs }) {
   const fixed = { ...fixedNow };
   const prices = structuredClone(typeof cost === "object" && cost ? cost : {});
@@ -54,4 +57,19 @@ export function settingsDialog(kernel, { inputs, fixed: fixedNow, cost, costs })
     pricing,
   ];
   formDialog(kernel, "Fixed inputs and cost", parts, "Save", save);
+}
+
+/** A pool's inputs are the columns of its table, so it can only gain an output. */
+export function columnDialog(kernel, pool) {
+  const name = input("text", "Name", { required: true });
+  const values = h("div.pw-range-fields");
+  function choose(kind) {
+    const boxes = VALUES[kind].map((label) => input(kind, label, { step: "any", required: true }));
+    const soFar = boxes.length ? [input(kind, "In the runs so far", { step: "any", placeholder: "not known" })] : [];
+    fill(values, [...boxes, ...soFar].map(field));
+  }
+  const typed = () => [...values.querySelectorAll("input")].map(({ value }) => value.trim());
+  const save = () => kernel.act("add_column", { name: name.value.trim(), typed: typed() });
+  const parts = [h("div.pw-row", field(name), !pool && menu("It is", COLUMNS, "output", choose)), values];
+  formDialog(kernel, pool ? "Add an output" : "Add an output or input", parts, "Add", save);
 }

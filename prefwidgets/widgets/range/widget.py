@@ -21,7 +21,7 @@ from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_t
 from prefwidgets.tables import table_bytes
 from prefwidgets.tables.roles import Roles
 from prefwidgets.widgets.background import Background
-from prefwidgets.widgets.base import File, Json, relayed
+from prefwidgets.widgets.base import File, Json, relayed, without_python
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.range import inputs, sheets
 from prefwidgets.widgets.range.figures import describe, packed
@@ -102,7 +102,7 @@ class RangeWidget(StudyView[RangeStudy]):
         if not self._preparing.finished(study.data, study.surrogate, chosen):
             return {"later": True}
         first = next(findings.findings(study, chosen), None)
-        return first and first._asdict()
+        return first and first._asdict() | {"says": without_python(first.says)}
 
     def on_regions(self, target: str, throughout: bool = False) -> Json:
         study, chosen = self._fitted(), self._target(target)
@@ -134,7 +134,7 @@ class RangeWidget(StudyView[RangeStudy]):
             findings.untried(study),
             *findings.related_campaigns(study),
         ]
-        return sheets.pending(study) | {"notes": [*filter(None, notes)]}
+        return sheets.pending(study) | {"notes": [without_python(n) for n in notes if n]}
 
     def on_results(self, page: int) -> Json:
         return sheets.results(self._fitted(), page)
@@ -184,6 +184,20 @@ class RangeWidget(StudyView[RangeStudy]):
         inputs.check_fixed(self.study.domain, fixed)
         self._saved().change_settings(fixed=fixed, cost=cost)
         return True
+
+    def on_add_column(self, name: str, typed: list[str]) -> str:
+        """For an input, `typed` has its ends or its choices, and then its value so far."""
+        study = self._saved()
+        match typed:
+            case [low, high, so_far]:
+                study.add_input(name, (float(low), float(high)), float(so_far) if so_far else None)
+            case [choices, so_far]:
+                study.add_input(
+                    name, [*filter(None, map(str.strip, choices.split(",")))], so_far or None
+                )
+            case _:
+                study.add_output(name)
+        return f"Added {name}. The results so far are kept."
 
     def _targets(self) -> list[Ball | Window]:
         """With none, a suggestion, which is saved once it is moved."""

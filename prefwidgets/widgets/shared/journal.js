@@ -62,7 +62,7 @@ export async function preview(kernel, title, name, args = {}) {
   formDialog(kernel, title, parts, "Download", () => kernel.download(name, { ...args, include: include() }));
 }
 
-async function exportDialog(kernel) {
+export async function exportDialog(kernel) {
   const tables = (await kernel.call("tables")) ?? [];
   const download = (name) => button(name, () => kernel.download("export", { name }), CLOSES);
   const report = button("Report (HTML)", () => preview(kernel, "A report", "report"), CLOSES);

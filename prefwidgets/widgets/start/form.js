@@ -10,7 +10,7 @@ const HINTS = {
   pool: "Mark what you measure as an output. Rows in which it is blank are the ones still to try.",
 };
 
-export function formView({ title, rows, name, earlier, continues, losses, goal, goals, columns, survey }, change) {
+export function formView({ title, rows, name, earlier, continues, losses, goal, goals, columns }, change) {
   const limits = Object.entries(LIMITS[goal] ?? {});
 
   function limitBox(column, k, part, header) {
@@ -25,7 +25,7 @@ export function formView({ title, rows, name, earlier, continues, losses, goal, 
   const cells = columns.map((column, k) => [
     h("b", column.name),
     [column.examples.join(" · "), column.blanks > 0 && h("span.pw-muted", ` (${column.blanks} blank)`)],
-    ...(survey ? [] : [roleMenu(column, k)]),
+    roleMenu(column, k),
     ...limits.map(([part, header]) => limitBox(column, k, part, header)),
   ]);
   const named = field(input("text", "New study", { value: name, onchange: ({ target }) => change("name", { name: target.value }) }));
@@ -35,9 +35,9 @@ export function formView({ title, rows, name, earlier, continues, losses, goal, 
       menu("I want to", goals, goal, (goal) => change("goal", { goal })),
       continues ? h("span", "It goes on with the study ", h("b", earlier), ".") : named,
     ]),
-    table("Columns", ["Column", "First values", ...(survey ? [] : ["Understood as"]), ...limits.map(([, header]) => header)], cells),
+    goal in HINTS && table("Columns", ["Column", "First values", "Understood as", ...limits.map(([, header]) => header)], cells),
     h("p.pw-muted", apart || (HINTS[goal] ?? "You will see how each column is read, and can change that, before anything is recorded.")),
     losses && h("p.pw-message.pw-notice", { role: "status" }, losses),
   ];
-  return { title: `${title}: ${rows} ${rows === 1 ? "row" : "rows"}`, body };
+  return { title: `${title}: ${rows}`, body };
 }

@@ -16,6 +16,7 @@ from prefwidgets.ranges.model.molecules import structure_svg
 from prefwidgets.ranges.results.read import holds_results
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.widgets.start.folder import AnyStudy
+from prefwidgets.words import counted
 
 GOALS = {
     "choose": "Find which row I like best",
@@ -192,10 +193,9 @@ class Form:
 
     def state(self, *, surveys: bool) -> dict[str, Any]:
         return {
-            "rows": len(self.table),
+            "rows": counted(len(self.table), "row"),
             "goal": self.goal,
             "goals": [each for each in GOALS.items() if surveys or each[0] not in SURVEYS],
-            "survey": self.goal in SURVEYS,
             "columns": self._columns(),
         }
 

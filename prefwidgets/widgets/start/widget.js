@@ -19,7 +19,7 @@ export function render({ model, el }) {
   const body = h("div.pw-stack.pw-start");
   // Outside the body, so that a redraw cannot take it from under a click.
   const open = primary("Open the study", () => change("open", {}, "Opening…"), { hidden: true });
-  kernel.body.append(h("div.pw-row", title, tools), body, kernel.place(), open);
+  kernel.body.append(h("div.pw-row", title, tools, open), body, kernel.place());
 
   addEventListener("pw-change", () => kernel.withdraw("note"), { signal: kernel.signal });
 

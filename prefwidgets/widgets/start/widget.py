@@ -243,7 +243,8 @@ def _view_of(study: AnyStudy) -> tuple[Callable[[], Served], str]:
         return partial(RangeWidget, study), "pw.RangeWidget(study)"
     imported = [answer.imported for answer in study.log.state.answers.values()]
     if len(study.raters) > 1 or (imported and all(imported) and not study.domain.named):
-        return partial(PanelWidget, Panel(study)), "pw.PanelWidget(pw.Panel(study))"
+        # It would keep an upload nowhere. The list of studies adds one to the journal.
+        return partial(PanelWidget, Panel(study), uploads=False), "pw.PanelWidget(pw.Panel(study))"
     return partial(ChoiceWidget, study), "pw.ChoiceWidget(study)"
 
 

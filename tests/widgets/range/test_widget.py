@@ -217,3 +217,15 @@ def test_choosing_among_the_hits_goes_on_where_it_stopped(call):
     later.study.set_target(pw.Window({"u": (None, 1.3)}, name="high"))
     call(later, "choose", target="high", k=4)
     assert later.choice.answers.empty
+
+
+def test_a_running_study_gains_an_output_and_inputs_and_keeps_its_results(call):
+    widget = pw.RangeWidget(study := make([pw.Ball({"u": 1.5}, 0.2)]))
+    call(widget, "add_column", name="w", typed=[])
+    call(widget, "add_column", name="stir", typed=["100", "900", "300"])
+    call(widget, "add_column", name="vial", typed=["glass, steel,", "glass"])
+    assert (study.outputs, study.domain.dimensions["vial"]) == ([*"uvw"], ["glass", "steel"])
+    assert study.results[["stir", "vial"]].to_numpy().tolist() == [[300, "glass"]] * 12
+    call(widget, "add_column", name="pH", typed=["2", "9", ""])
+    call(widget, "ask", count=2)
+    assert look_at_everything(call, widget)["pending"]["inputs"][-1]["name"] == "pH"
