@@ -27,7 +27,8 @@ def cards(domain: Domain, pair: Pair, renderer: Renderer) -> Json:
         if column.kind == "picture" or words == titles:
             continue
         if column.kind != "text" and words[0] == words[1]:
-            shared.append([str(column.name), words[0]])
+            if column.used or plain(values[0]) is not None:
+                shared.append([str(column.name), words[0]])
             continue
         for card, value, text in zip(shown, values, words, strict=True):
             if column.kind != "text":

@@ -1,6 +1,5 @@
 """The panel widget: a class's journals, and what everyone, each segment and each rater likes."""
 
-from copy import copy
 from functools import lru_cache, partial
 from itertools import chain, count
 from pathlib import Path
@@ -44,6 +43,10 @@ class PanelWidget(StudyView[PreferenceStudy]):
 
     Raises:
         ValueError: If `panel` is not a `Panel`.
+
+    Example:
+        >>> pw.PanelWidget(path="class")
+        <PanelWidget: run this notebook to use it>
     """
 
     _esm, _css = bundle(__file__)
@@ -181,11 +184,8 @@ class PanelWidget(StudyView[PreferenceStudy]):
 @lru_cache(maxsize=1)
 def _drawn(analysis: Analysis) -> Json:
     """Not in the background, since Graphviz must keep to one thread."""
-    tree = copy(analysis.tree)
-    if not analysis.domain.named:  # a leaf then counts its options, as "Option 32" says nothing
-        tree.labels = None
-    svg = draw(tree, Marks(analysis.order, reach=reach(analysis), wording=analysis.wording)).svg()
-    return {"svg": svg, "rules": " ".join(analysis.tree.rules())}
+    marks = Marks(analysis.order, reach=reach(analysis), wording=analysis.wording)
+    return {"svg": draw(analysis.tree, marks).svg(), "rules": " ".join(analysis.tree.rules())}
 
 
 def _segments(panel: Panel, k: int | None) -> tuple[Segments, Json]:

@@ -185,7 +185,7 @@ class RangeWidget(StudyView[RangeStudy]):
         self._saved().change_settings(fixed=fixed, cost=cost)
         return True
 
-    def on_add_column(self, name: str, typed: list[str]) -> str:
+    def on_add_column(self, name: str, typed: list[str]) -> bool:
         """For an input, `typed` has its ends or its choices, and then its value so far."""
         study = self._saved()
         match typed:
@@ -197,7 +197,7 @@ class RangeWidget(StudyView[RangeStudy]):
                 )
             case _:
                 study.add_output(name)
-        return f"Added {name}. The results so far are kept."
+        return True
 
     def _targets(self) -> list[Ball | Window]:
         """With none, a suggestion, which is saved once it is moved."""

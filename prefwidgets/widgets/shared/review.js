@@ -18,7 +18,7 @@ export async function actOnTable(kernel, name, args, doing = "Reading…") {
     const menu = ({ name, roles, role }, k) => select(`Role of ${name}`, roles, role, (chosen) => change(k, chosen));
     const rows = review.columns.map((column, k) => [h("b", column.name), column.examples.join(" · "), menu(column, k)]);
     refill(holder, table("The reading", ["Column", "First values", "Holds"], rows));
-    fill(says, h("b", review.says), " ", review.layout);
+    fill(says, h("b", review.says), h("br"), review.layout);
     says.classList.toggle("pw-refusal", !review.layout);
   }
   async function accept() {

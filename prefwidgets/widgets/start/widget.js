@@ -83,9 +83,10 @@ export function render({ model, el }) {
       opens: true,
     }),
 
-    study: ({ name, code, roles, nests }) => ({
+    study: ({ name, code, roles, nests, undo }) => ({
       title: name,
       tools: [
+        undo && action("Undo", "undo"),
         quiet("Python", () => dialog(kernel.root, "This opens the same study again", codeView(code))),
         roles && action("Change roles", "roles", { name }),
         action("All studies", "home"),

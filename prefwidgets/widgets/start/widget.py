@@ -1,7 +1,6 @@
 """From a file to a study, and back to an earlier study, without code."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from hashlib import blake2s
 from pathlib import Path
@@ -12,7 +11,6 @@ import ipywidgets
 
 from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.ranges.study import RangeStudy
-from prefwidgets.storage.journal import JournalError
 from prefwidgets.tables import SUFFIXES
 from prefwidgets.widgets.base import File, Json, Served, in_words, without_python
 from prefwidgets.widgets.bundling import bundle
@@ -37,6 +35,10 @@ def start(folder: str | Path = ".", *, visitors: bool = False) -> ipywidgets.VBo
 
     Returns:
         The widget. The open study is its `.study`.
+
+    Example:
+        >>> pw.start("my studies").study is None
+        True
     """
     return Box(Path(folder).expanduser(), visitors)
 
@@ -104,6 +106,12 @@ class Starter(Reviewing):
         plan = Plan.of(self._folder.study(name))
         self.on_home()
         self._plan, self._name = plan, self._folder.free_name(name)
+
+    def on_undo(self) -> str:
+        """For a survey, whose panel only shows it."""
+        said = self._folder.study(self._name).undo()
+        self.on_pick(self._name)
+        return said
 
     # An upload.
 
@@ -202,7 +210,8 @@ class Starter(Reviewing):
     def _step(self) -> Json:
         if study := self._box.study:
             about = {"name": self._name, "code": self._code, "roles": _has_roles(study)}
-            return {"step": "study", "nests": self._box.nests} | about
+            undo = isinstance(self._box.children[-1], PanelWidget) and study.can_undo
+            return {"step": "study", "nests": self._box.nests, "undo": undo} | about
         if self._edits:
             return {"step": "edits", "rows": self._edits.state()}
         if plan := self._plan:
@@ -223,17 +232,14 @@ class Starter(Reviewing):
     def _listed(self, wanted: Callable[[AnyStudy], bool]) -> list[Json]:
         rows = []
         for name in self._folder.names():
-            with suppress(OSError):
-                row: Json = {"name": name, "changed": self._folder.changed(name)}
-                try:
-                    study = self._folder.study(name)
-                except JournalError as error:
-                    rows += (
-                        [] if self._upload else [row | {"holds": in_words(error), "damaged": True}]
-                    )
-                    continue
-                holds = {"holds": study.log.state.summary(), "goal": goal_of(study)}
-                rows += [row | holds | {"roles": _has_roles(study)}] * wanted(study)
+            try:
+                if wanted(study := self._folder.study(name)):
+                    holds = {"holds": study.log.state.summary(), "goal": goal_of(study)}
+                    about = {"changed": self._folder.changed(name), "roles": _has_roles(study)}
+                    rows.append({"name": name} | holds | about)
+            except (OSError, ValueError) as error:
+                if not self._upload:
+                    rows.append({"name": name, "holds": in_words(error), "damaged": True})
         return rows
 
 

@@ -38,6 +38,10 @@ class SurveyWidget(ChoiceWidget):
 
     Raises:
         ValueError: If the study has a path, or `length` is not a whole number of 1 or more.
+
+    Example:
+        >>> pw.SurveyWidget(pw.PreferenceStudy(["tea", "coffee", "cocoa"]), folder="class")
+        <SurveyWidget: run this notebook to use it>
     """
 
     _esm, _css = bundle(__file__)

@@ -18,7 +18,7 @@ def cards(study):
 
 
 def test_cards_bring_out_what_differs_with_the_digits_it_takes():
-    shown, shared = cards(pw.PreferenceStudy(SNACKS))
+    shown, shared = cards(pw.PreferenceStudy(SNACKS.assign(note=None)))
     assert shown["nuts"]["rows"] == [["salt", "1.00001", 0]]
     assert shown["chips"]["rows"] == [["salt", "1.00002", 1]]
     assert shared == [["crisp", "yes"]]

@@ -311,6 +311,9 @@ def test_a_survey_is_added_to_the_study_of_its_options(flats):
     person = Person(b"who,winner,loser\np,d,a\nq,d,c\n", "votes.csv", study="flats")
     study = person.open(who="rater")
     assert (len(study.answers), study.raters) == (4, ["p", "q"])
+    assert person.state["undo"] and not person.box.children[1].on_state()["uploads"]
+    person.do("undo")
+    assert (len(pw.load(flats.path).answers), person.state["undo"]) == (2, False)
 
 
 @pytest.mark.parametrize("features", [["Water"], ["Water", "Line"]])
