@@ -6,6 +6,7 @@ from html import escape
 from prefwidgets.preference.explanation.pictures import tree_diagram
 from prefwidgets.preference.panels import overview
 from prefwidgets.preference.panels.panel import Panel
+from prefwidgets.preference.tree.reference import LIKELY
 from prefwidgets.report import preference
 from prefwidgets.report.elements import paragraph, table
 
@@ -15,8 +16,9 @@ LEADING = 5
 def findings(panel: Panel) -> list[str]:
     """The weights and trade-offs, the options that lead, the tree, and how people differ."""
     study, analysis = panel.study, panel.study.analysis
-    weights = study.reasons()[["weight", "says"]]
-    weights["weight"] = weights["weight"].map("{:.0%}".format)
+    weights = study.reasons()
+    shares = weights["weight"].map("{:.0%}".format).where(weights["chance"] > LIKELY)
+    weights = weights.assign(weight=shares)[["weight", "says"]]
     leading = (analysis.domain.described(analysis.options[k]) for k in analysis.order[:LEADING])
     parts = [paragraph(f"{overview.size(panel)}.")]
     if len(weights):

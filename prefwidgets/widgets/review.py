@@ -8,6 +8,7 @@ from warnings import catch_warnings
 
 import pandas as pd
 
+from prefwidgets.domain.values import plain
 from prefwidgets.tables import Reading, read_table
 from prefwidgets.tables.roles import MEANINGS, Roles
 from prefwidgets.widgets.base import File, Json, Served, in_words, without_python
@@ -54,13 +55,12 @@ class Review:
                     raise
                 says, roles = in_words(error), None
         found = {**(roles.columns if roles else dict.fromkeys(table)), **arguments.get("roles", {})}
+        found |= {h: h for h in found if found[h] in ("input", "output") and h in self.offered}
         self.arguments, self.headers = arguments, [*found]
         columns = [
             {
                 "name": str(header),
-                "examples": [
-                    str(cell)[:30] for cell in table.get(header, pd.Series()).dropna()[:3]
-                ],
+                "examples": examples(table.get(header, pd.Series())),
                 "role": role,
                 "roles": [*({role: MEANINGS.get(role or "", "…")} | {**self.offered}).items()],
             }
@@ -68,6 +68,18 @@ class Review:
         ]
         about = {"says": without_python(says), "layout": roles and _layout(roles)}
         return about | {"title": self.file.name, "columns": columns}
+
+
+def examples(column: pd.Series) -> str:
+    """Its first few values."""
+
+    def show(cell: Any) -> str:
+        if isinstance(cell, bool):
+            return "yes" if cell else "no"
+        text = f"{cell:.7g}" if isinstance(cell, float) else str(cell).removesuffix("T00:00:00")
+        return text if len(text) <= 30 else f"{text[:29]}…"
+
+    return " · ".join(show(plain(cell)) for cell in column.dropna().drop_duplicates().iloc[:3])
 
 
 def _layout(roles: Roles) -> str:

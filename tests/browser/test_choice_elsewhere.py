@@ -25,7 +25,7 @@ def test_answering_undoing_and_looking(elsewhere):
     for key, count in (("ArrowRight", "2 answers"), ("s", "3 answers"), ("u", "2 answers")):
         page.press(key)
         page.find(".pw-count", count)
-    page.find(".pw-note", "Took back answer 3")
+    page.find(".pw-note", "Took back the answer")
 
     def answer_behind_the_split():  # which may still be gliding to its place, away from the click
         page.click(".pw-canvas .split")

@@ -60,7 +60,7 @@ def test_a_table_of_choices_is_reviewed_and_its_shares_follow_a_changed_price(no
     open_tab(widget, "Shares")
     shares = widget.locator(".pw-offered b")
     for key, wanted in (("Home", r"^([6-9]\d|100)%"), ("End", r"^[1-4]?\d%")):
-        widget.get_by_role("slider", name="cost of A").press(key)
+        widget.get_by_role("slider", name="cost of option 1").press(key)
         expect(shares.first).to_have_text(re.compile(wanted))
     press(widget, "Add an option")
     expect(shares).to_have_count(3)
@@ -68,6 +68,6 @@ def test_a_table_of_choices_is_reviewed_and_its_shares_follow_a_changed_price(no
 
 def test_segments_show_in_other_browsers_and_notebooks(elsewhere):
     page, _ = elsewhere(CELL)
-    page.find(".pw-worth", "is worth about")
+    page.find(".pw-trade-off", "is worth about")
     page.click(".pw-segments button", "Reasons")
     page.find(".pw-effect", "is better")

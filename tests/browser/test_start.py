@@ -34,6 +34,10 @@ def test_a_renamed_row_keeps_its_answer_and_the_study_can_be_renamed(notebook):
     press(widget, "Open: Spring")
     notebook.wait_until("box.study is not None")
     assert notebook.value("box.study.answers['winner'].tolist()") == ["Old Mill"]
+    assert not (notebook.folder / "flats/flats.jsonl.lock").exists()
+    widget.locator(".pw-card").first.wait_for()
+    notebook.page.keyboard.press("s")  # with no click on the study
+    expect(widget.locator(".pw-count")).to_have_text("2 answers (1 skipped)")
 
 
 def test_a_bound_that_is_typed_just_before_opening_counts(notebook):

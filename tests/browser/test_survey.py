@@ -84,6 +84,7 @@ def test_a_class_answers_on_phones_and_the_teachers_panel_follows(notebook, visi
     open_tab(panel, "Ranking")
     press(panel, "Stop the survey")
     expect(panel.get_by_role("link")).to_be_hidden()
+    expect(panel).to_contain_text("The survey has stopped")
     answer(phone, 1)
     expect(phone.locator(".pw-message")).to_contain_text("There is no connection")
     notebook.run(f"live = survey.serve(port={address.rpartition(':')[2]})")

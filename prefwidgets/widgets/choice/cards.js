@@ -82,7 +82,7 @@ export function askingView(kernel, answer, steps, below) {
     deck.toggleAttribute("data-roomy", roomy);
     for (const [k, each] of pair.cards.entries()) {
       const pick = k ? ["Choose ", h("kbd", "→")] : [h("kbd", "←"), " Choose"];
-      fill(cards[k], face(kernel, each), h("span.pw-pick", { "aria-hidden": true }, pick));
+      fill(cards[k], face(kernel, each, pair.cards[1 - k]), h("span.pw-pick", { "aria-hidden": true }, pick));
       cards[k].ariaLabel = `Choose ${describe(each)}`;
     }
     fill(spoken, `Left: ${describe(pair.cards[0])}. Right: ${describe(pair.cards[1])}.`);
@@ -98,9 +98,9 @@ export function askingView(kernel, answer, steps, below) {
 }
 
 /** Three rows, which line up between the cards: the heading, any texts, and the facts. */
-function face(kernel, { title, picture: drawn, note, texts, rows }) {
-  const bar = (fraction) => fraction !== null && h("span.pw-bar", { style: `--filled: ${100 * fraction}%` });
-  const fact = ([name, text, fraction]) => h("span.pw-fact", { "data-value": text }, h("span.pw-muted", name), h("b", text), bar(fraction));
+function face(kernel, { title, picture: drawn, note, texts, rows }, other) {
+  const bar = (fraction, k) => (fraction ?? other.rows[k][2]) !== null && h("span.pw-bar", { style: `--filled: ${100 * fraction}%` });
+  const fact = ([name, text, fraction], k) => h("span.pw-fact", { "data-value": text }, h("span.pw-muted", name), h("b", text), bar(fraction, k));
   return [
     h("span.pw-face", drawn && picture(kernel, drawn), h("span.pw-title", title), note && h("span.pw-muted", note)),
     h("span.pw-prose", texts.join("\n\n")),

@@ -1,6 +1,7 @@
 // The choice widget: the question beside what has been found.
 
 import { h } from "../shared/dom.js";
+import { takeFocusFromStart } from "../shared/host.js";
 import { journalBar } from "../shared/journal.js";
 import { Kernel } from "../shared/kernel.js";
 import { askingView } from "./cards.js";
@@ -49,6 +50,7 @@ export function render({ model, el }) {
   const redraw = kernel.follow(async (state) => {
     behind = unconfirmed > 0;
     if (behind) return;
+    if (asking.element.hidden) takeFocusFromStart(kernel.root);
     asking.show(state);
     journal.show(state.journal, state.cardsOnly);
     ahead = {};

@@ -1,5 +1,6 @@
 """The choice widget: two cards, beside the tree and the rest of what has been found."""
 
+import re
 import warnings
 from contextlib import suppress
 from typing import Any
@@ -87,11 +88,12 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
             pair = self._shown(snapshot := Snapshot(self.study, self._snapshot))
             self._snapshot = snapshot
         self.study.log.amend(question=self._snapshot.study.log.state.question)
+        skips = sum(each.choice == "skip" for each in self.study.log.state.answers.values())
         return {
             "question": self._question or wording_of(self.study.settings).question,
             "cardsOnly": self._cards_only,
             "pair": pair,
-            "count": self.study.log.state.summary(),
+            "count": self.study.log.state.summary() + f" ({skips:,} skipped)" * bool(skips),
         }
 
     def _shown(self, snapshot: Snapshot) -> Json:
@@ -173,30 +175,27 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
     def on_settings(self) -> Json:
         return settings.describe(self.study)
 
-    # Changing. Each says what it did.
+    # Changing.
 
     def on_change(self, number: int, choice: Choice | None) -> str:
         return self._saved().change(number, choice)
 
-    def on_set(self, name: str, value: Any) -> str:
+    def on_set(self, name: str, value: Any) -> None:
         self._saved().change_settings(**{name: value})
-        return self._done()
 
-    def on_assume(self, column: int, direction: str | None) -> str:
+    def on_assume(self, column: int, direction: str | None) -> None:
         feature = self.study.domain.features[column]
         self._saved().assume(settings.with_entry(self.study, "assume", feature, direction))
-        return self._done()
 
     def on_require(
         self, column: int, ends: list[str] | None = None, allowed: list[bool] | None = None
-    ) -> str:
+    ) -> None:
         feature = self.study.domain.features[column]
         if ends is None:
             value = settings.ticked_levels(feature, allowed or [])
         else:
             value = settings.typed_ends(feature, ends)
         self._saved().require(settings.with_entry(self.study, "require", feature, value))
-        return self._done()
 
     def on_add_comparisons(self, file: File, **answers: Any) -> Json:
         def add(study: PreferenceStudy, **arguments: Any) -> tuple[str, Roles | None]:
@@ -217,9 +216,9 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         self._saved().warm_start(panel)
         return f"Starting from the tastes in {file.name}."
 
-    def _done(self) -> str:
-        last = self.study.log.next_step("undo")
-        return "" if last is None else f"Recorded {self.study.log.describe(last)}."
+    def _reworded(self, message: str) -> str:
+        """Numbers are never used twice, so beside the count of answers they would look wrong."""
+        return re.sub(r"\banswer \d+ \(", "the answer (", message)
 
 
 def _rows(pages: int) -> int:

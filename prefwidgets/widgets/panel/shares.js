@@ -5,7 +5,7 @@ import { fill, h, refill } from "../shared/dom.js";
 import { latestOnly } from "../shared/kernel.js";
 import { slider } from "../shared/slider.js";
 
-const NAMES = [..."ABCDE"];
+const MOST_OPTIONS = 5;
 
 /** `show(market)` builds it from `shares.market` the first time, and later only asks for new shares. */
 export function sharesView(kernel) {
@@ -26,17 +26,17 @@ export function sharesView(kernel) {
       values[row] = value;
       update();
     }
-    if (choices) return select(`${label} of ${NAMES[k]}`, choices, values[row], (value) => set([value]));
-    return slider({ ...scale, labels: [`${label} of ${NAMES[k]}`], values: [values[row]], bounded: true, onmove: set, onset: set });
+    if (choices) return select(`${label} of option ${k + 1}`, choices, values[row], (value) => set([value]));
+    return slider({ ...scale, labels: [`${label} of option ${k + 1}`], values: [values[row]], bounded: true, onmove: set, onset: set });
   }
 
   function build(offered) {
     options = offered;
     bars = options.map(() => h("div.pw-offered", { role: "status" }));
-    const remove = (k) => options.length > 2 && quiet("×", () => build(options.toSpliced(k, 1)), { "aria-label": `Take ${NAMES[k]} away` });
-    const header = ["Option", ...options.map((_, k) => [NAMES[k], remove(k)])];
+    const remove = (k) => options.length > 2 && quiet("×", () => build(options.toSpliced(k, 1)), { "aria-label": `Take option ${k + 1} away` });
+    const header = [h("span.pw-unseen", "Feature"), ...options.map((_, k) => [`Option ${k + 1}`, remove(k)])];
     const rows = controls.map((control, row) => [control.label, ...options.map((values, k) => cell(control, values, row, k))]);
-    const add = options.length < NAMES.length && button("Add an option", () => build([...options, [...options.at(-1)]]));
+    const add = options.length < MOST_OPTIONS && button("Add an option", () => build([...options, [...options.at(-1)]]));
     refill(element, table("Shares", header, [["Share", ...bars], ...rows]), h("div.pw-row", none, add));
     update();
   }

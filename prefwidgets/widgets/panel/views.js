@@ -11,12 +11,12 @@ export function segmentsView({ verdict, each, size, weights, tradeOffs }, open) 
       h("div.pw-row", h("b", `Segment ${name}: ${Math.round(100 * share)}%`), detail("tree", "Tree"), detail("reasons", "Reasons")),
       h("div.pw-share", { style: `--share: ${100 * share}%` }),
       says.map((point) => h("p", point)),
-      tradeOffs.map((tradeOff) => h("p.pw-worth", tradeOff)),
+      tradeOffs.map((tradeOff) => h("p.pw-trade-off", tradeOff)),
     ]);
   }
   const decided = weights.length > 0 && h("p", h("b", "What decided the choices: "), `${weights.join(", ")}.`);
-  const worths = tradeOffs.map((tradeOff) => h("p.pw-everyone", tradeOff));
-  return [decided, worths, h("p.pw-tastes", { title: `From ${size}` }, verdict), h("div.pw-segments", each.map(card))];
+  const everyone = tradeOffs.map((tradeOff) => h("p.pw-everyone", tradeOff));
+  return [decided, everyone, h("p.pw-tastes", { title: `From ${size}` }, verdict), h("div.pw-segments", each.map(card))];
 }
 
 export function peopleView({ careless, members, divisive, agreement }) {

@@ -18,6 +18,7 @@ from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.preference.panels.segments import Segments
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.diagram import Marks, draw
+from prefwidgets.preference.tree.reference import FIRM
 from prefwidgets.tables import SUFFIXES
 from prefwidgets.widgets.background import Background
 from prefwidgets.widgets.base import File, Json
@@ -190,10 +191,11 @@ def _drawn(analysis: Analysis) -> Json:
 
 def _segments(panel: Panel, k: int | None) -> tuple[Segments, Json]:
     """The segments, and the words of the overview."""
-    weights, trade_offs = panel.study.reasons()["weight"], found(panel.study.analysis).trade_offs
+    reasons, trade_offs = panel.study.reasons(), found(panel.study.analysis).trade_offs
+    weights = reasons["weight"][reasons["chance"] > FIRM]
     everyone = {
         "size": overview.size(panel),
-        "weights": [f"{name} {weight:.0%}" for name, weight in weights[weights >= 0.05].items()],
+        "weights": [f"{name} {weight:.0%}" for name, weight in weights.items()],
         "tradeOffs": [str(t) for t in trade_offs if t.high - t.low < 2 * abs(t.value)],
     }
     return panel.segments(k), overview.segments(panel, k) | everyone

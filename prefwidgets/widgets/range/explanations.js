@@ -9,7 +9,8 @@ import { Plot } from "./plot.js";
 export function regionsView(page, showOnMap) {
   const { kernel, target } = page;
   const list = h("div.pw-regions.pw-scroll");
-  const throughout = input("checkbox", "Only regions with no weak corner", { onchange: () => show() });
+  const throughout = h("input", { type: "checkbox", onchange: () => show() });
+  const stricter = h("label.pw-field", { hidden: true }, throughout, h("span"));
   const [strays, setPoint] = [h("form.pw-row", { onsubmit }), h("p", { role: "status" })];
   async function onsubmit(event) {
     event.preventDefault();
@@ -29,12 +30,14 @@ export function regionsView(page, showOnMap) {
     if (!page.resting) return list.hasChildNodes() || fill(list, "Finding regions…");
     const found = await kernel.call("regions", { target: target.name, throughout: throughout.checked });
     if (!found) return;
+    stricter.hidden = false;
+    fill(stricter.lastElementChild, found.throughout);
     if (isNew(strays, found.stray)) refill(strays, found.stray.map(strayBox), h("button.pw-button", "Find the set point"));
     const warnings = found.warnings.map((text) => h("p.pw-message.pw-notice", text));
     refill(list, warnings, found.regions.length ? found.regions.map(item) : h("p", found.none));
   });
   const recipe = fold("The design that best survives its inputs straying", strays, setPoint);
-  return { element: h("div", field(throughout), list, recipe), show, move: show, rest: show };
+  return { element: h("div", stricter, list, recipe), show, move: show, rest: show };
 }
 
 export function effectsView({ kernel }) {

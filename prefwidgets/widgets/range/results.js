@@ -44,6 +44,7 @@ async function changeDialog(kernel, row) {
   if (!cells) return;
   const boxes = cells.map((cell) => cellEditor(cell, cell.label, cell.text));
   const failed = input("checkbox", "failed", { checked: row.failed });
+  for (const box of boxes.filter((_, k) => cells[k].output)) box.addEventListener("input", () => (failed.checked &&= !box.value.trim()));
   function save() {
     const changed = [...boxes.flatMap((box) => box.change()), ...(failed.checked === row.failed ? [] : [["failed", failed.checked]])];
     return changed.length > 0 && tell(kernel, "correct", { result: row.id, cells: Object.fromEntries(changed) });

@@ -84,7 +84,8 @@ def cells(study: RangeStudy, result: str) -> list[Json]:
         raise ValueError("That result has just been changed or removed.")
     data, domain, row = study.data, study.domain, study.result_ids.index(result)
     sheet, key = study.results_sheet().iloc[row], key_of(domain, data.designs[row])
-    found = [each | {"text": _cell(sheet[each["name"]])} for each in _outputs(study, curves=True)]
+    outputs = _outputs(study, curves=True)
+    found = [each | {"text": _cell(sheet[each["name"]]), "output": True} for each in outputs]
     if domain.finite:
         name = domain.label(key) if key in domain.positions else ""
         found.append({"name": domain.key_column, "label": "candidate", "text": name})
@@ -138,6 +139,11 @@ def chances(bands: pd.DataFrame) -> Json:
 def with_run_numbers(message: str) -> str:
     """Python's messages name a result by its label, and the tables by its number from 1."""
     return re.sub(r"\bresult \d+\b", lambda found: on_screen(found[0]), message)
+
+
+def in_sentences(told: Told) -> str:
+    counts, *rest = repr(told).split("\n")
+    return " ".join([f"Results: {counts}.", *rest])
 
 
 def outcome(told: Told) -> Json:

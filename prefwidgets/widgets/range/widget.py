@@ -102,6 +102,8 @@ class RangeWidget(StudyView[RangeStudy]):
         if not self._preparing.finished(study.data, study.surrogate, chosen):
             return {"later": True}
         first = next(findings.findings(study, chosen), None)
+        if first and first.about == "regions" and not study.targets:
+            return {"about": "map", "says": "Now set your target.", "warns": False}
         return first and first._asdict() | {"says": without_python(first.says)}
 
     def on_regions(self, target: str, throughout: bool = False) -> Json:
@@ -113,6 +115,7 @@ class RangeWidget(StudyView[RangeStudy]):
                 for r in regions
             ],
             "none": regions.advice,
+            "throughout": f"Only regions with a chance of {USUAL_CHANCE:.0%} or more throughout",
             "stray": [*findings.usual_stray(study).items()],
             "warnings": [each.says for each in findings.distrust(study, chosen) if regions],
         }
@@ -226,7 +229,7 @@ class RangeWidget(StudyView[RangeStudy]):
     def on_upload_results(self, file: File, **answers: Any) -> Json:
         def trial(**arguments: Any) -> tuple[str, Roles | None]:
             told = self._fork().tell(file.content, name=file.name, **arguments)
-            return f"Results: {told!r}", told.reading
+            return sheets.in_sentences(told), told.reading
 
         accept = partial(self._told, self.study.tell, file.content, name=file.name)
         return self._begin(Review(file, sheets.roles(self.study), trial, accept), answers)

@@ -23,6 +23,12 @@ export function keepKeys(root, signal) {
   root.addEventListener("keydown", (event) => saves(event) || event.stopPropagation());
 }
 
+/** A study that was just opened in `pw.start()` takes over the focus, so that its keys work at once. */
+export function takeFocusFromStart(root) {
+  const box = document.activeElement?.closest(".pw[data-step]")?.closest(".widget-box");
+  if (box?.contains(root)) root.focus({ preventScroll: true });
+}
+
 /** Jupyter says when the kernel restarts. Without this, the next request finds it out. */
 export const onRestart = (model, handle) => model.on("comm_live_update", handle);
 

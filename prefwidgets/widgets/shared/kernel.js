@@ -9,7 +9,7 @@ const MAX_UPLOAD_MB = 9; // Jupyter's server drops the connection at a message o
 const ADVICE = {
   stalled: "The kernel is busy or out of reach, and this goes on by itself once it answers. If it was restarted, run the cells again.",
   ended: "The kernel was restarted or shut down. Run the cells again to go on from what was saved.",
-  visitor: "There is no connection. Keep this page open, and it goes on by itself.",
+  visitor: "There is no connection. Unless the survey has ended, keep this page open, and it goes on by itself.",
 };
 
 /**

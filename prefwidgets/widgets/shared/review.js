@@ -7,7 +7,7 @@ import { fill, h, refill } from "./dom.js";
 export async function actOnTable(kernel, name, args, doing = "Reading…") {
   const first = await kernel.act(name, args, doing);
   if (!first?.review) return first;
-  const [holder, says] = [h("div"), h("p.pw-panel", { role: "status" })];
+  const [holder, says] = [h("div.pw-reading"), h("p.pw-panel", { role: "status" })];
   let [review, accepted] = [first.review, undefined];
 
   async function change(column, role) {
@@ -16,7 +16,7 @@ export async function actOnTable(kernel, name, args, doing = "Reading…") {
   }
   function show() {
     const menu = ({ name, roles, role }, k) => select(`Role of ${name}`, roles, role, (chosen) => change(k, chosen));
-    const rows = review.columns.map((column, k) => [h("b", column.name), column.examples.join(" · "), menu(column, k)]);
+    const rows = review.columns.map((column, k) => [h("b", column.name), column.examples, menu(column, k)]);
     refill(holder, table("The reading", ["Column", "First values", "Holds"], rows));
     fill(says, h("b", review.says), h("br"), review.layout);
     says.classList.toggle("pw-refusal", !review.layout);

@@ -62,6 +62,7 @@ class StudyFolder:
     def rename(self, name: str, new: str) -> None:
         with Journal(self.path(name)).locked():
             self.path(name).rename(self.new_path(new))
+        Path(f"{self.path(name)}.lock").unlink(missing_ok=True)
 
     def keep(self, file: File) -> Path:
         """Save an upload without replacing another file."""

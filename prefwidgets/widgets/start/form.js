@@ -24,7 +24,7 @@ export function formView({ title, rows, name, earlier, continues, losses, goal, 
   const roleMenu = ({ name, roles, role }, column) => select(`Use of ${name}`, roles, role, (role) => change("role", { column, role }));
   const cells = columns.map((column, k) => [
     h("b", column.name),
-    [column.examples.join(" · "), column.blanks > 0 && h("span.pw-muted", ` (${column.blanks} blank)`)],
+    [column.examples, column.blanks > 0 && h("span.pw-muted", ` (${column.blanks} blank)`)],
     roleMenu(column, k),
     ...limits.map(([part, header]) => limitBox(column, k, part, header)),
   ]);

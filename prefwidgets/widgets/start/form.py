@@ -15,6 +15,7 @@ from prefwidgets.preference.imports.layouts import layouts
 from prefwidgets.ranges.model.molecules import structure_svg
 from prefwidgets.ranges.results.read import holds_results
 from prefwidgets.ranges.study import RangeStudy
+from prefwidgets.widgets.review import examples
 from prefwidgets.widgets.start.folder import AnyStudy
 from prefwidgets.words import counted
 
@@ -205,7 +206,7 @@ class Form:
             role, values = self.role(name), self.table[name]
             row = {
                 "name": str(name),
-                "examples": [column.show(value)[:30] for value in values.dropna().iloc[:3]],
+                "examples": examples(values),
                 "blanks": int(values.isna().sum()),
                 "role": role,
                 "roles": [(each, ROLES[each]) for each in self.allowed(name)],

@@ -18,6 +18,7 @@ from prefwidgets.storage.resuming import resume
 from prefwidgets.tables import errors_naming
 from prefwidgets.tables.roles import Roles
 from prefwidgets.widgets.range.inputs import check_fixed
+from prefwidgets.widgets.range.sheets import in_sentences
 from prefwidgets.widgets.review import added_in_words, survey_in_words
 from prefwidgets.widgets.start.edits import RowEdits, with_keys
 from prefwidgets.widgets.start.folder import AnyStudy
@@ -155,7 +156,7 @@ class Plan:
         return added_in_words(add(self._rows, **self._telling()))
 
     def _tell(self, study: RangeStudy) -> str:
-        return f"Results: {study.tell(self._rows, **self._telling())!r}"
+        return in_sentences(study.tell(self._rows, **self._telling()))
 
     @property
     def _rows(self) -> Any:

@@ -10,6 +10,7 @@ from typing import Any
 import ipywidgets
 
 from prefwidgets.preference.panels.panel import Panel
+from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.tables import SUFFIXES
 from prefwidgets.widgets.base import File, Json, Served, in_words, without_python
@@ -247,13 +248,18 @@ def _view_of(study: AnyStudy) -> tuple[Callable[[], Served], str]:
     """What makes a study's widget, and the same as Python."""
     if isinstance(study, RangeStudy):
         return partial(RangeWidget, study), "pw.RangeWidget(study)"
-    imported = [answer.imported for answer in study.log.state.answers.values()]
-    if len(study.raters) > 1 or (imported and all(imported) and not study.domain.named):
+    if len(study.raters) > 1 or _is_survey(study):
         # It would keep an upload nowhere. The list of studies adds one to the journal.
         return partial(PanelWidget, Panel(study), uploads=False), "pw.PanelWidget(pw.Panel(study))"
     return partial(ChoiceWidget, study), "pw.ChoiceWidget(study)"
 
 
 def _has_roles(study: AnyStudy) -> bool:
-    """A choice in a space was never a table."""
-    return study.domain.finite or isinstance(study, RangeStudy)
+    """A choice in a space was never a table, and a survey's options are only part of one."""
+    return isinstance(study, RangeStudy) or (study.domain.finite and not _is_survey(study))
+
+
+def _is_survey(study: PreferenceStudy) -> bool:
+    """Whether its options, and all its answers, came from a table of choices."""
+    imported = [answer.imported for answer in study.log.state.answers.values()]
+    return bool(imported) and all(imported) and not study.domain.named

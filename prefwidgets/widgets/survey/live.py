@@ -23,7 +23,9 @@ class LivePanel(PanelWidget):
         """End the survey. Its answers stay in the folder."""
         self._server.stop()
 
-    on_stop = stop
+    def on_stop(self) -> str:
+        self.stop()
+        return "The survey has stopped, and its answers are kept. Run the cell again to go on."
 
     def _invitation(self) -> Json:
         code = self._server.qr_code

@@ -76,3 +76,12 @@ def test_the_report_has_the_segments_and_no_attribute():
     report = pw.write_report(pw.Panel(pw.PreferenceStudy.from_choices(choices), people), "r.html")
     text = report.read_text("utf-8")
     assert "2 kinds of taste" in text and "Segment B" in text and "secret" not in text
+
+
+def test_a_few_answers_give_no_weights_on_screen_or_in_the_report(call):
+    choices = pw.datasets.made_up_survey([{"cost": 0, "size": 0}], 3)
+    panel = pw.Panel(pw.PreferenceStudy.from_choices(choices))
+    assert panel.study.reasons()["weight"].max() > 0.5
+    assert settled(call, pw.PanelWidget(panel))["segments"]["weights"] == []
+    report = pw.write_report(panel, "r.html").read_text("utf-8")
+    assert "%</td>" not in report.partition("What decided")[2].partition("</table>")[0]

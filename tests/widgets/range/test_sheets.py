@@ -75,9 +75,9 @@ def test_a_doubt_is_a_question_and_each_of_its_answers_works():
 def test_a_sheet_is_shown_first_and_a_column_with_another_header_gets_its_role():
     widget = pw.RangeWidget(study := pw.RangeStudy({"x": (0.0, 1.0)}, "y"))
     shown = widget.on_upload_results(File("a.csv", b"x,got\n0.1,4\n0.5,6\n"))["review"]
-    assert shown["layout"] is None and shown["columns"][1]["examples"] == ["4", "6"]
+    assert shown["layout"] is None and shown["columns"][1]["examples"] == "4 · 6"
     shown = widget.on_review(1, "y")["review"]
-    assert "2 new" in shown["says"] and [c["role"] for c in shown["columns"]] == ["input", "y"]
+    assert "2 new" in shown["says"] and [c["role"] for c in shown["columns"]] == ["x", "y"]
     assert study.results.empty and study.path is None
     widget.on_accept()
     assert study.results["y"].tolist() == [4, 6]

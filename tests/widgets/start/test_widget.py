@@ -92,7 +92,7 @@ def test_the_printed_code_opens_the_same_study(goal):
 def test_what_is_unclear_is_asked_about():
     person = Person(b"day,x\n01/02/2026,1\n03/04/2026,2\n")
     person.answer("day comes first")
-    assert person.state["columns"][0]["examples"] == ["2026-02-01", "2026-04-03"]
+    assert person.state["columns"][0]["examples"] == "2026-02-01 · 2026-04-03"
     person.open()
     assert "dayfirst=True" in person.state["code"]
 
@@ -305,6 +305,13 @@ def test_a_survey_goes_in_as_it_is(content, answers, raters):
     study = person.run_the_code()
     assert (len(study.answers), len(study.raters)) == (answers, raters)
     assert isinstance(person.box.children[1], pw.PanelWidget if raters else pw.ChoiceWidget)
+
+
+def test_a_surveys_options_are_not_offered_as_its_table():
+    choices = pw.datasets.made_up_survey([{"cost": -2, "size": 1}], 5).to_csv(index=False)
+    person = Person(choices.encode())
+    person.open()
+    assert (person.state["step"], person.state["roles"]) == ("study", False)
 
 
 def test_a_survey_is_added_to_the_study_of_its_options(flats):
