@@ -41,7 +41,7 @@ def test_clicks_and_keys_answer_and_redraw_the_tree_and_survive_a_restart(notebo
         has_answers(widget, count)
     expect(widget.locator(".pw-note")).to_contain_text("Took back the answer")
     keys.press("r")
-    expect(widget.locator(".pw-note")).to_contain_text("Restored answer 5")
+    expect(widget.locator(".pw-note")).to_contain_text("Restored the answer")
     has_answers(widget, 5)
     widget.get_by_role("button", name="Undo").click()
     has_answers(widget, 4)
