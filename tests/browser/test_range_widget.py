@@ -233,7 +233,7 @@ def test_a_category_and_a_note_are_corrected_on_screen_and_a_cost_reaches_the_ch
     type_over(widget.get_by_role("dialog").get_by_label("baker"), "Idris\n")
     notebook.wait_until("study.results.iloc[-1][['pan', 'baker']].tolist() == ['glass', 'Idris']")
     expect(widget.get_by_role("columnheader", name="Rise")).to_have_text("Rise (%)")
-    notebook.value("study.tell({'heat': 7, 'pan': 'tin', 'Rise (%)': 'failed'})")
+    notebook.value("study.tell({'heat': 7, 'pan': 'tin', 'Rise (%)': 'failed'}).new")
     press(widget, "Change run 7")
     type_over(widget.get_by_role("dialog").get_by_label("Rise"), "33\n")
     notebook.wait_until("study.results.iloc[-1][['Rise (%)', 'failed']].tolist() == [33, False]")
