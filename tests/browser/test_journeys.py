@@ -66,12 +66,14 @@ def choose(person, page):
     for key, count in keys.items():
         page.keyboard.type("dd")  # with which a notebook deletes the cell
         page.keyboard.press(key)
-        expect(page.locator(".pw-count")).to_have_text(f"{count} answers")
+        expect(page.locator(".pw-count")).to_have_text(
+            f"{count} answers" + " (1 skipped)" * (count > 3)
+        )
     press(page, "Journal…")
     with page.expect_download() as journal:
         press(page, "Download journal")
     press(page, "Undo")
-    expect(page.locator(".pw-count")).to_have_text("4 answers")
+    expect(page.locator(".pw-count")).to_have_text("4 answers (1 skipped)")
     press(page, "Export…")
     press(page, "Report (HTML)")
     with page.expect_download() as report:
@@ -79,12 +81,12 @@ def choose(person, page):
     assert "Rent" in report.value.path().read_text("utf-8")
     press(page, "Journal…")
     upload(page.get_by_role("button", name="Upload journal"), journal.value.path())
-    expect(page.locator(".pw-count")).to_have_text("5 answers")
+    expect(page.locator(".pw-count")).to_have_text("5 answers (1 skipped)")
     press(page, "All studies")
     press(page, "Rename: flats")
     page.keyboard.type("dd ar\n")
     press(page, "Open: dd ar")
-    expect(page.locator(".pw-count")).to_have_text("5 answers")
+    expect(page.locator(".pw-count")).to_have_text("5 answers (1 skipped)")
 
 
 def run_a_lab(person, page):
