@@ -58,7 +58,7 @@ BENCHMARKS = [
         jobs=grid(screen=_EARLIER, method=_OURS, given=["nothing"], seed=range(200, 240))
         + grid(screen=_EARLIER, method=_OURS, given=[*_SPOILT, "shuffled"], seed=range(200, 215))
         + grid(screen=_EARLIER[:2], method=["fixed"], given=_SPOILT, seed=range(200, 210))
-        + grid(screen=_EARLIER[:2], method=_PEER, given=_SPOILT, seed=range(200, 203)),
+        + grid(screen=_EARLIER[:1], method=_PEER, given=_SPOILT, seed=range(200, 203)),
         measure=screens.after_a_campaign,
         summarise=screens.gain_summary,
         peers=_PEER,
@@ -79,9 +79,8 @@ BENCHMARKS = [
     ),
     Benchmark(
         name="range-scores",
-        about="the default and TB on ten of the range paper's 14 tasks, over its published scores",
-        jobs=grid(acquisition=["diverse"], task=TASKS, seed=range(2))
-        + grid(acquisition=["tb"], task=TASKS, seed=[0]),
+        about="the default on ten of the range paper's 14 tasks, over its published scores",
+        jobs=grid(acquisition=["diverse"], task=TASKS, seed=range(2)),
         measure=paper.scores,
         summarise=reports.score_summary,
     ),

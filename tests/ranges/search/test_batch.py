@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from prefwidgets import Ball, RangeStudy, Window, datasets
+from prefwidgets.ranges.search import tuning
 
 LIGANDS = [f"L{k}" for k in range(14)]
 
@@ -86,3 +87,18 @@ def test_a_young_search_of_a_smooth_process_moves_between_the_values_that_it_has
             study.tell(machine.measure(study.ask(5)))
         hits += len(study.hits())
     assert hits >= 27
+
+
+def test_a_batch_of_long_shots_does_not_stake_everything_on_one_guess(monkeypatch):
+    pool, y = screen()
+    study = RangeStudy(pool, "y", Window({"y": (60, None)}), seed=0)
+    study.tell(pool.assign(y=y).query("ligand in ['L0', 'L1', 'L2']").iloc[[0, 13, 18, 27, 32]])
+
+    def overlap():
+        batch = study.ask(6)
+        study.cancel(batch)
+        return np.triu(study.surrogate.overlap(study.to_unit(batch)), 1).sum()
+
+    hedged = overlap()
+    monkeypatch.setattr(tuning, "SHORTLIST", 0)
+    assert hedged < 0.8 * overlap()
