@@ -7,6 +7,7 @@ import argparse
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
+import psutil
 from jupyterlab_driver import scratch_notebook
 from simulated_visitor import Visitor
 
@@ -47,6 +48,8 @@ def main() -> None:
         saved = sorted(at for each in people for _, at in each.given)
         widget.get_by_title(f"{len(saved)} answers").wait_for()
         seen = notebook.page.evaluate("seen")
+        server = psutil.Process(notebook.value("live._server._process.pid"))
+        seconds, megabytes = sum(server.cpu_times()[:2]), server.memory_info().rss / 1e6
         kept = notebook.value("len(live.panel.study.answers)")
 
     def lags(part: int) -> list[float]:
@@ -54,6 +57,7 @@ def main() -> None:
         return [1000 * (at - when) for at, when in zip(shown, saved, strict=True)]
 
     print(f"{len(saved)} answers given in {saved[-1] - saved[0]:.0f} s, and {kept} kept")
+    print(f"The server took {seconds:.0f} s of CPU, and {megabytes:.0f} MB")
     figures = {
         "an answer to the next cards": [1000 * wait for each in people for wait in each.waits],
         "an answer to the panel's count and tree": lags(1),
