@@ -41,9 +41,10 @@ def merge(data: Measurements, sheet: Sheet, found: Mapping[int, int], restore: b
         else:
             # Whoever edits a results sheet saw the corrections up to then, and may reverse them.
             past = () if restore else ledger.earlier.get(number, ())[row.revision :]
-            if row.number is None and not restore and old.proposal in ledger.proposals:
+            proposed = ledger.proposals.get(old.proposal or 0)
+            if proposed and row.number is None and not restore:
                 # A batch's sheet has the design as proposed, which is older than any that was told.
-                past = (replace(old, design=ledger.proposals[old.proposal].design), *past)
+                past = (replace(old, design=proposed.design), *past)
             erasable = [*outputs, *sheet.notes] if row.number == number else ()
             _revise(merged, domain, number, old, row, _revised(old, row.result, past, erasable))
     fresh = [row for i, row in enumerate(sheet.rows) if i not in found and not row.result.empty]
