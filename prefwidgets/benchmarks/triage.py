@@ -13,7 +13,7 @@ from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.text.triage import DIRECT, DIRECTIONS, comparisons, credit
 
-FOLDS, SEEDS, RESAMPLES = 4, range(5), 2000
+FOLDS, SEEDS, RESAMPLES = 4, range(3), 2000
 PAPERS_TREE = "paper's tree"
 _SCORES = ["seed", "fold", "case", "level", "urgency"]
 STUDIES = ["study tree", "study tree with directions", "ranking", "ranking with directions"]

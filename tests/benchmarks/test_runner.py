@@ -9,6 +9,7 @@ from scipy.optimize import differential_evolution
 
 from prefwidgets.benchmarks import Benchmark, run, runner
 from prefwidgets.benchmarks.preference.interviews import PEER, against_peer, interview
+from prefwidgets.benchmarks.preference.tastes import person
 from prefwidgets.benchmarks.runner import grid
 from prefwidgets.datasets.landscapes import LANDSCAPES
 
@@ -94,3 +95,9 @@ def test_the_ratio_to_the_peer_is_the_stated_one():
         for function, regret in zip("ab", regrets, strict=True)
     )
     assert against_peer(table).loc[("blend", "geometric mean"), "ratio"] == pytest.approx(0.5)
+
+
+def test_a_person_with_own_appeal_likes_a_row_as_in_the_table():
+    who = person("20 flats", "appeal", 0)
+    by_row = who.options.apply(who.utility, axis="columns").astype(float)
+    assert by_row.tolist() == pytest.approx(who.utility(who.options).tolist())

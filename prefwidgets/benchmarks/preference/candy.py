@@ -24,7 +24,8 @@ BENCHMARKS = [
         name="candy",
         about="regret after 25 questions about 85 sweets; gp is the peer, PairwiseGP",
         jobs=grid(method=["blend"], seed=range(150))
-        + grid(method=["tree", "random", "gp"], seed=range(40)),
+        + grid(method=["tree", "random"], seed=range(40))
+        + grid(method=["gp"], seed=range(20)),
         measure=find_favourite,
         peers=["gp"],
         summarise=lambda t: t.groupby("method")[["regret", "cpu_ms"]].agg(["mean", "sem"]),

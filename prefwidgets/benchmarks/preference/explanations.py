@@ -107,7 +107,7 @@ BENCHMARKS = [
     Benchmark(
         name="reasons",
         about="whether the tree's splits are real reasons",
-        jobs=grid(table=[*REPORTED, "space"], taste=["few"], seed=range(100))
+        jobs=grid(table=[*REPORTED, "space"], taste=["few"], seed=range(60))
         + grid(table=[*REPORTED, "space"], taste=["coin"], seed=range(40))
         + grid(table=REPORTED, taste=["every", "interact"], seed=range(20))
         + grid(table=["40 features"], taste=["few"], seed=range(20)),

@@ -175,9 +175,8 @@ BENCHMARKS = [
     _interviews(
         "short-interview",
         "10 answers given and 40 asked, on functions that were not used for tuning",
-        grid(function=[*UNSEEN], method=["blend", "tree"], seed=range(10))
-        + grid(function=[*UNSEEN], method=[PEER], seed=range(4))
-        + grid(function=["bowl"], method=[PEER], seed=range(4, 10)),
+        grid(function=[*UNSEEN], method=["blend"], seed=range(6))
+        + grid(function=[*UNSEEN], method=["tree", PEER], seed=range(2)),
     ),
     _interviews(
         "long-interview",

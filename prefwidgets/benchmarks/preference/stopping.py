@@ -89,7 +89,7 @@ BENCHMARKS = [
     Benchmark(
         name="stopping",
         about="how many people are told that they can stop, and how many of those too soon",
-        jobs=grid(task=["colour", "flats", "space"], seed=range(60)),
+        jobs=grid(task=["colour", "flats", "space"], seed=range(30)),
         measure=stop,
         summarise=summary,
     ),

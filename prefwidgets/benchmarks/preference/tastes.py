@@ -88,9 +88,9 @@ def person(table: str, taste: str, seed: int) -> Person:
         return sum((weight * part for weight, part in zip(weights, each, strict=False)), nothing)
 
     def with_appeal(rows: Any) -> Floats:
-        return utility(rows) + appeal[getattr(rows, "name", slice(None))]
+        return utility(rows) + np.asarray(appeal.loc[getattr(rows, "name", slice(None))])
 
-    appeal = rng.normal(size=len(options))
+    appeal = pd.Series(rng.normal(size=len(options)), options.index)
     whole = _standardised(with_appeal if taste == "appeal" else utility, options)
     return Person(options, False, seed, names, whole)
 
