@@ -17,7 +17,7 @@ from prefwidgets.ranges.search import tuning
 
 FEW, MOST_LISTED = 3000, 1_000_000
 """A grid of few points is scored whole. A larger one is listed only when it is nearly used up."""
-MOST_PAIRS = 10_000_000
+MOST_PAIRS = 2_000_000
 """Pool rows scored, times results: the cost of a batch follows that product."""
 
 Leaders = Callable[[], list[int]]
