@@ -23,5 +23,5 @@ def load(source: FilePath | bytes) -> PreferenceStudy | RangeStudy:
         >>> len(pw.load("teas.jsonl").answers)
         1
     """
-    ranges = read_header(source).get("kind") == RangeStudy.state_type.kind
+    ranges = read_header(source).get("kind") == RangeStudy._state_type.kind
     return (RangeStudy if ranges else PreferenceStudy).load(source)

@@ -1,14 +1,14 @@
 """What both kinds of study offer. Each holds a log, whose state holds its domain."""
 
 import secrets
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, Self, Unpack
 
 import pandas as pd
 
-from prefwidgets.domain.base import Domain, Option
+from prefwidgets.domain.base import Domain
 from prefwidgets.domain.values import plain
 from prefwidgets.files import FilePath, replacing
 from prefwidgets.storage import copies
@@ -23,10 +23,10 @@ from prefwidgets.tables.roles import Roles
 class Study(Generic[S]):
     """A study changes only by appending records to its log."""
 
-    state_type: ClassVar[type[Any]]
+    _state_type: ClassVar[type[Any]]
 
     def __init__(self, log: Log[S]) -> None:
-        self.log = log
+        self._log = log
         self._reading: Roles | None = None
 
     @classmethod
@@ -42,20 +42,16 @@ class Study(Generic[S]):
         Raises:
             JournalError: If a line is damaged, or the journal is of the other kind of study.
         """
-        return cls(Log.read(cls.state_type, source))
+        return cls(Log.read(cls._state_type, source))
 
     @property
-    def kind(self) -> str:
-        return self.log.state.kind
-
-    @property
-    def domain(self) -> Domain:
-        return self.log.state.domain
+    def _domain(self) -> Domain:
+        return self._log.state.domain
 
     @property
     def settings(self) -> Mapping[str, Any]:
         """The settings now in force, by name."""
-        return self.log.state.settings
+        return self._log.state.settings
 
     @property
     def seed(self) -> int:
@@ -65,18 +61,18 @@ class Study(Generic[S]):
     @property
     def path(self) -> Path | None:
         """The journal, or None for a study that lives in memory."""
-        return self.log.path
+        return self._log.path
 
     @property
     def features(self) -> pd.DataFrame:
         """Each column, how it was understood, and whether it is learned from."""
-        rows = [(column.name, column.kind, column.used) for column in self.domain.columns]
+        rows = [(column.name, column.kind, column.used) for column in self._domain.columns]
         return pd.DataFrame(rows, columns=["column", "kind", "used"]).set_index("column")
 
     @property
     def reading(self) -> Roles:
         """How the last table that was given here was read, or else the options. It prints so."""
-        domain = self.domain
+        domain = self._domain
         roles = {domain.key_column: "option"} if domain.keyed else {}
         for column in domain.columns:
             shown = "option" if column.name == domain.naming else "note"
@@ -85,20 +81,17 @@ class Study(Generic[S]):
             "a row for each option" if domain.finite else "a space", roles
         )
 
-    def keys_in_use(self) -> Collection[Option]:
-        return self.log.state.keys_in_use()
-
     # Changing.
 
     @property
     def can_undo(self) -> bool:
         """Whether `undo` has something to take back."""
-        return self.log.next_step("undo") is not None
+        return self._log.next_step("undo") is not None
 
     @property
     def can_redo(self) -> bool:
         """Whether `redo` has something to restore."""
-        return self.log.next_step("redo") is not None
+        return self._log.next_step("redo") is not None
 
     def undo(self, rater: Any = None) -> str:
         """Take back your own last action.
@@ -137,14 +130,14 @@ class Study(Generic[S]):
         return self._step("redo", rater)
 
     def _step(self, step: Literal["undo", "redo"], rater: Any) -> str:
-        with self.log.writing() as state:
-            if (position := self.log.next_step(step, plain(rater))) is None:
+        with self._log.writing() as state:
+            if (position := self._log.next_step(step, plain(rater))) is None:
                 raise ValueError(f"There is nothing to {step}.")
-            words = self.log.describe(position)
-            if step == "redo" and state.repeats(self.log.records[position]):
-                self.log.history.forget(position)
+            words = self._log.describe(position)
+            if step == "redo" and state.repeats(self._log.records[position]):
+                self._log.history.forget(position)
                 return f"Did not restore {words}, since the study has been given such rows again."
-            self.log.append(step, of=self.log.records[position]["id"])
+            self._log.append(step, of=self._log.records[position]["id"])
         return f"{'Took back' if step == 'undo' else 'Restored'} {words}."
 
     def change_settings(self, **values: Any) -> None:
@@ -158,7 +151,7 @@ class Study(Generic[S]):
         """
         for name in values.keys() - self.settings.keys():
             raise ValueError(f"There is no setting {name!r}. Use one of {[*self.settings]}.")
-        self.log.append("settings", values=values, by="hand")
+        self._log.append("settings", values=values, by="hand")
 
     def accept_edits(
         self, table: pd.DataFrame | FilePath, edited: Edits = False, **reading: Unpack[Reading]
@@ -175,20 +168,13 @@ class Study(Generic[S]):
             JournalError: If it is unclear what became of a row that has records.
         """
         rows = table if isinstance(table, pd.DataFrame) else read_table(Path(table), **reading)
-        resume(self.log, self.domain.with_rows(rows), edited, by="hand")
+        resume(self._log, self._domain.with_rows(rows), edited, by="hand")
 
     # Following.
 
     def refresh(self) -> None:
         """Take in what other studies open on the same path have recorded."""
-        self.log.refresh()
-
-    def subscribe(self, method: Callable[[], None]) -> None:
-        """Call a bound method after each change, for as long as its object lives."""
-        self.log.subscribe(method)
-
-    def unsubscribe(self, method: Callable[[], None]) -> None:
-        self.log.unsubscribe(method)
+        self._log.refresh()
 
     # Saving, and coming back.
 
@@ -206,12 +192,12 @@ class Study(Generic[S]):
         """
         with (journal := Journal(path)).locked():
             copies.unused(path)
-            self.log.save_to(journal)
+            self._log.save_to(journal)
         return journal.path
 
-    def ensure_saved(self) -> Path:
+    def _ensure_saved(self) -> Path:
         """The journal's path. A study with none starts a new file in the working folder."""
-        name = f"{self.kind}-{datetime.now():%Y-%m-%d-%H%M}-{secrets.token_hex(3)}.jsonl"
+        name = f"{self._log.state.kind}-{datetime.now():%Y-%m-%d-%H%M}-{secrets.token_hex(3)}.jsonl"
         return self.path or self.save_to(name)
 
     def earlier_journals(self, folder: FilePath | None = None) -> dict[Path, str]:
@@ -226,7 +212,7 @@ class Study(Generic[S]):
         where = Path(folder or (self.path.parent if self.path else "."))
         return {
             log.path: f"{log.state.summary()}, last changed on {log.time[:10]}"
-            for log in earlier_logs(self.log, where)
+            for log in earlier_logs(self._log, where)
             if log.path
         }
 
@@ -239,14 +225,14 @@ class Study(Generic[S]):
         Raises:
             JournalError: If it is about other options.
         """
-        self.log.continue_from(self._read(path))
+        self._log.continue_from(self._read(path))
 
     def start_afresh(self) -> Path | None:
         """Begin again with the same options. All that was recorded moves to the path returned."""
-        if self.log.records:
-            self.ensure_saved()
-        new = Log.new(self.state_type, self.domain, self.log.state.passed)
-        return copies.replace_with(self.log, new)
+        if self._log.records:
+            self._ensure_saved()
+        new = Log.new(self._state_type, self._domain, self._log.state.passed)
+        return copies.replace_with(self._log, new)
 
     def restore(self, upload: bytes) -> Path | None:
         """Go on from a downloaded copy of this study's journal, saving it at this study's path.
@@ -261,15 +247,15 @@ class Study(Generic[S]):
             JournalError: If it is damaged, or about other options.
         """
         copy = self._read(upload)
-        self.ensure_saved()
-        return copies.replace_with(self.log, copy)
+        self._ensure_saved()
+        return copies.replace_with(self._log, copy)
 
     def _read(self, source: FilePath | bytes) -> Log[S]:
-        log = Log.read(self.state_type, source)
+        log = Log.read(self._state_type, source)
         log.state.changed_by_code(
-            self.log.state.passed, "That journal"
+            self._log.state.passed, "That journal"
         )  # it may be another study's
-        resume(log, self.domain)
+        resume(log, self._domain)
         return log
 
     # Sharing.
@@ -283,7 +269,7 @@ class Study(Generic[S]):
         Returns:
             By column: whether it `leaves`, `why`, and an `example`.
         """
-        return disclosure(self.log, include, self._named())
+        return disclosure(self._log, include, self._named())
 
     def shared(self, include: Collection[Any] = ()) -> Self:
         """The study as others get it: only what you chose, and what its findings firmly name.
@@ -296,11 +282,11 @@ class Study(Generic[S]):
         Returns:
             A study in memory, with the present state and none of the past.
         """
-        return type(self)(shared_log(self.log, include, self._named()))
+        return type(self)(shared_log(self._log, include, self._named()))
 
     def _named(self) -> Collection[Any]:
         self.refresh()
-        return self._firm_features() if self.domain.guessed else ()
+        return self._firm_features() if self._domain.guessed else ()
 
     def _firm_features(self) -> Collection[Any]:
         """The features that the records clearly show to matter."""
@@ -317,7 +303,7 @@ class Study(Generic[S]):
             What `export` would write, which `pw.load` opens.
         """
         self.refresh()
-        return copies.to_bytes((self.shared(include) if shareable else self).log)
+        return copies.to_bytes((self.shared(include) if shareable else self)._log)
 
     def export(
         self, path: FilePath, *, shareable: bool = True, include: Collection[Any] = ()

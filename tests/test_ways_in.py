@@ -132,9 +132,9 @@ def take_in(way, table, study=None):
 
 def meaning(study):
     """All that the models are given, whatever the order, the headers and the raters' names."""
-    if study.kind == "range":
+    if isinstance(study, pw.RangeStudy):
         return Counter(study.results[["salt", "heat", "gain"]].itertuples(index=False, name=None))
-    domain, answers = study.domain, study.log.state.answers.values()
+    domain, answers = study._domain, study._log.state.answers.values()
     if not answers:
         return Counter(tuple(sorted(row)) for row in domain.codes.tolist())
 
@@ -148,14 +148,14 @@ def meaning(study):
 
 
 def outcome(way, table, study=None):
-    before = study and len(study.log.records)
+    before = study and len(study._log.records)
     try:
         return meaning(take_in(way, table, study))
     except ValueError as error:
         assert (
             type(error).__module__.startswith(("builtins", "prefwidgets")) and len(str(error)) > 30
         )
-        assert before == (study and len(study.log.records))
+        assert before == (study and len(study._log.records))
         return ASKED
 
 
@@ -272,13 +272,13 @@ def test_no_marker_leaves_unless_it_was_chosen(way, seed, marker):
         assert way.kind in ("choices", "rankings")
         study = getattr(pw.PreferenceStudy, f"from_{way.kind}")("Zyxq.csv", **doubt.options[-1][1])
     copies = [study]
-    if study.kind == "range":
+    if isinstance(study, pw.RangeStudy):
         study.correct(study.result_ids[0], {"gain": 5551230})
         study.correct(study.result_ids[0], {"gain": 1})
     else:
-        study.add(*study.domain.keys[:2], rater="Zyxq")
+        study.add(*study._domain.keys[:2], rater="Zyxq")
         study.undo()
-        study.add(*study.domain.keys[:2])
+        study.add(*study._domain.keys[:2])
         Path("Zyxq.jsonl").unlink(missing_ok=True)
         copies.append(pw.Panel.merge(study.save_to("Zyxq.jsonl")).study)
     for shared in (each.journal_bytes().decode() for each in copies):

@@ -19,12 +19,12 @@ def replay(study: PreferenceStudy) -> Explorer:
     Raises:
         ValueError: If the study has no answers.
     """
-    answers, label = [*study.analysis.answers.values()], study.domain.label
+    answers, label = [*study._analysis.answers.values()], study._domain.label
     if not answers:
         raise ValueError("The study has no answers to replay. Answer a few questions first.")
 
     def scene(count: float) -> Scene:
-        then, pair = study.with_answers(answers[: int(count)]), None
+        then, pair = study._with_answers(answers[: int(count)]), None
         caption = "No answers yet."
         if count >= 1:
             last = answers[int(count) - 1]

@@ -36,11 +36,11 @@ def autoplay(landscape: str = "branin", strategy: str = "tree", seed: int = 0) -
         ValueError: If there is no such landscape or strategy.
     """
     truth, study = _interviewed(landscape, strategy, 40, seed)
-    answers, taste = [*study.analysis.answers.values()], -truth.regret(_GRID.to_numpy())
+    answers, taste = [*study._analysis.answers.values()], -truth.regret(_GRID.to_numpy())
 
     def scene(count: float) -> Scene:
-        then = study.with_answers(answers[: int(count)])
-        pair, best, shown = then.ask(), then.best(), then.analysis.rows.codes
+        then = study._with_answers(answers[: int(count)])
+        pair, best, shown = then.ask(), then.best(), then._analysis.rows.codes
         figure = Figure((4.4, 4.7), layout="constrained")
         axes = _paint(figure.add_subplot(xlabel="x", ylabel="y"), taste, "darker is liked more")
         _outline(axes, then.tree, numbered=True)
@@ -75,11 +75,11 @@ def tree_against_gp(landscape: str = "branin", seed: int = 0) -> Explorer:
         ValueError: If there is no such landscape.
     """
     truth, study = _interviewed(landscape, "random", 100, seed)
-    answers, regret = [*study.analysis.answers.values()], truth.regret(_GRID.to_numpy())
+    answers, regret = [*study._analysis.answers.values()], truth.regret(_GRID.to_numpy())
 
     @cache
     def scene(count: float) -> Scene:
-        then = study.with_answers(answers[: int(count)])
+        then = study._with_answers(answers[: int(count)])
         figure = Figure((9.6, 3.5), layout="constrained")
         first, second, third = figure.subplots(1, 3, sharey=True)
         _paint(first, -regret, f"true taste ({landscape})")

@@ -39,7 +39,7 @@ def ranking_figure(study: PreferenceStudy, top: int = 20) -> go.Figure:
     """
     if top < 1:
         raise ValueError(f"top must be at least 1, not {top!r}.")
-    analysis, ranking = study.analysis, study.ranking()
+    analysis, ranking = study._analysis, study.ranking()
     names = [analysis.domain.described(analysis.options[k]) for k in analysis.order[:top]]
     mean, half = ranking["mean"].iloc[:top], ndtri(INTERVAL[1]) * ranking["sd"].iloc[:top]
     caption = f"The first {len(names):,} of {len(ranking):,} options, with 90% intervals."
@@ -85,7 +85,7 @@ def effect_figure(study: PreferenceStudy, feature: Any) -> go.Figure:
     Raises:
         ValueError: If the study does not learn from such a feature.
     """
-    domain, table = study.analysis.domain, study.effect(feature).dropna()
+    domain, table = study._analysis.domain, study.effect(feature).dropna()
     column = domain.features[column_of(domain, feature)]
     value, mean, low, high = (table[name] for name in ("value", "mean", "low", "high"))
     caption = f"The effect of {column.name}, with a 90% interval. Zero is the average option."
@@ -128,7 +128,7 @@ def _figure(traces: list[Any], caption: str, **layout: Any) -> go.Figure:
 
 
 def _utility(study: PreferenceStudy) -> dict[str, Any]:
-    return _axis(f"utility: higher is {study.analysis.wording.wins}")
+    return _axis(f"utility: higher is {study._analysis.wording.wins}")
 
 
 def _axis(title: str, **settings: Any) -> dict[str, Any]:

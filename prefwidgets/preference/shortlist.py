@@ -15,7 +15,7 @@ class HasHits(Protocol):
     """What is needed of a `RangeStudy`."""
 
     @property
-    def domain(self) -> Domain: ...
+    def _domain(self) -> Domain: ...
 
     @property
     def cost(self) -> Any: ...
@@ -35,15 +35,15 @@ def shortlist(
     hits = study.portfolio(None, target=target, cost=cost).drop(columns=["proposed_for", "failed"])
     if (proposals := hits["proposal"].dropna()).empty:
         hits = hits.drop(columns="proposal")
-    if not study.domain.finite:  # the lab knows a run by the number on its sheet
+    if not study._domain.finite:  # the lab knows a run by the number on its sheet
         labels = {key: f"proposal {int(number)}" for key, number in proposals.items()}
         hits.attrs[LABELS] = {key: f"run {key + 1}" for key in hits.index} | labels
     hits = hits if any(hits.index.names) else hits.rename_axis("result")
     chosen = hits.index.isin(study.portfolio(k, target=target, cost=cost).index)
-    design = [feature.name for feature in study.domain.features]
-    units = {column.name: column.unit for column in study.domain.columns if column.unit}
+    design = [feature.name for feature in study._domain.features]
+    units = {column.name: column.unit for column in study._domain.columns if column.unit}
     hits.attrs["units"] = {**hits.attrs.get("units", {}), **units}
-    if earlier and isinstance(offered := earlier.domain, Table):
+    if earlier and isinstance(offered := earlier._domain, Table):
         chosen |= hits.index.isin(offered.rows.index)  # though others may now differ more
         _update(earlier, offered, hits[chosen], design)
     if chosen.sum() < 2:
@@ -51,10 +51,10 @@ def shortlist(
     cost = study.cost if cost is None else cost
     costs = [] if cost is None or cost in design else [cost if isinstance(cost, str) else "cost"]
     table = Table.from_rows(
-        hits[chosen], None, features or design + costs, (), study.domain.folder or Path.cwd()
+        hits[chosen], None, features or design + costs, (), study._domain.folder or Path.cwd()
     )
     # What was only guessed to be a feature of the pool has still not been chosen for sharing.
-    table.guessed = features is None and study.domain.guessed
+    table.guessed = features is None and study._domain.guessed
     return table
 
 
@@ -63,7 +63,7 @@ def _update(earlier: Study[Any], offered: Table, hits: pd.DataFrame, design: lis
     if hits.empty or not {*design} <= {*offered.rows}:
         return  # not this study's hits, which resuming will say
     same = Table(offered.rows[design]).matches(Table(hits[design])) or dict.fromkeys(offered.keys)
-    answered = earlier.keys_in_use()
+    answered = earlier._log.state.keys_in_use()
     if lapsed := [key for key in answered if same[key] is None]:
         raise ValueError(
             f"{earlier.path} has answers about {sorted(lapsed)[:10]}, which are no longer hits "

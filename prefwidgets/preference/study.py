@@ -56,7 +56,7 @@ class Pair:
 class HasPrior(Protocol):
     """What a warm start needs of a `Panel`."""
 
-    def prior(
+    def _prior(
         self, domain: Domain, attributes: Mapping[str, Any] | None
     ) -> dict[Option, list[float]]: ...
 
@@ -97,7 +97,7 @@ class PreferenceStudy(Study[PreferenceState]):
         'more is better'
     """
 
-    state_type = PreferenceState
+    _state_type = PreferenceState
 
     def __init__(
         self,
@@ -197,7 +197,7 @@ class PreferenceStudy(Study[PreferenceState]):
         earlier = cls._saved_at(settings.get("path"))
         # A new study is saved last, so that a table that is refused leaves no journal behind.
         path = None if earlier else settings.pop("path", None)
-        study = cls(options_in(votes, earlier.domain if earlier else None), **settings)
+        study = cls(options_in(votes, earlier._domain if earlier else None), **settings)
         study._import(votes, replace, new, own=not earlier)
         if path:
             study.save_to(path)
@@ -257,15 +257,15 @@ class PreferenceStudy(Study[PreferenceState]):
             'tea'
         """
         self.refresh()
-        self.domain.check_can_ask()
-        question = self.log.state.question or next_question(self.analysis, at_random=at_random)
-        self.log.amend(question=question)
+        self._domain.check_can_ask()
+        question = self._log.state.question or next_question(self._analysis, at_random=at_random)
+        self._log.amend(question=question)
         left, right, reason = question
         before = sum(
-            1 for a in self.log.state.entries.values() if a.choice and a[:2] == (left, right)
+            1 for a in self._log.state.entries.values() if a.choice and a[:2] == (left, right)
         )
         name = blake2s(repr((left, right, before)).encode(), digest_size=6).hexdigest()
-        series = self.domain.series
+        series = self._domain.series
         return Pair(name, series(left), series(right), reason, self._asker)
 
     def tell(self, pair: Pair, choice: Choice, rater: Any = None) -> None:
@@ -284,14 +284,14 @@ class PreferenceStudy(Study[PreferenceState]):
                 "tell() takes the pair that ask() gave. For a table, see add_comparisons."
             )
         ticket = f"{pair.id}/{pair.asker}"
-        with self.log.writing():
-            for number, answer in self.log.state.answers.items():
+        with self._log.writing():
+            for number, answer in self._log.state.answers.items():
                 if answer.ticket == ticket:
                     raise ValueError(
                         f"This pair was already told, as answer {number}. Call ask() for the next "
                         f"pair, or change({number}, ...) to answer this one differently."
                     )
-            left, right = self.domain.option(pair.left), self.domain.option(pair.right)
+            left, right = self._domain.option(pair.left), self._domain.option(pair.right)
             self._add(Answer(left, right, check_choice(choice), plain(rater), ticket=ticket))
 
     def add(self, winner: Any, loser: Any, rater: Any = None, *, tie: bool = False) -> None:
@@ -306,10 +306,10 @@ class PreferenceStudy(Study[PreferenceState]):
         Raises:
             ValueError: If an option is unknown, or both are the same one.
         """
-        with self.log.writing():
-            left, right = self.domain.option(winner), self.domain.option(loser)
+        with self._log.writing():
+            left, right = self._domain.option(winner), self._domain.option(loser)
             if left == right:
-                raise ValueError(f"{self.domain.label(left)} cannot be compared with itself.")
+                raise ValueError(f"{self._domain.label(left)} cannot be compared with itself.")
             self._add(Answer(left, right, "tie" if tie else "left", plain(rater)))
 
     def add_comparisons(
@@ -343,7 +343,7 @@ class PreferenceStudy(Study[PreferenceState]):
         """
         self.refresh()
         return self._import(
-            layouts.read(table, "choices", self.domain, arguments), replace, new_options
+            layouts.read(table, "choices", self._domain, arguments), replace, new_options
         )
 
     def add_rankings(
@@ -371,7 +371,7 @@ class PreferenceStudy(Study[PreferenceState]):
             UnclearTable: As for `add_comparisons`.
         """
         self.refresh()
-        votes = layouts.read(rankings, "rankings", self.domain, arguments)
+        votes = layouts.read(rankings, "rankings", self._domain, arguments)
         return self._import(votes, replace, new_options)
 
     def change(self, number: int, choice: Choice | None) -> str:
@@ -387,15 +387,15 @@ class PreferenceStudy(Study[PreferenceState]):
         Raises:
             ValueError: If there is no such answer, or it is about more than two options.
         """
-        with self.log.writing() as state:
+        with self._log.writing() as state:
             if number not in state.answers:
                 raise ValueError(f"There is no answer {number!r}. Use the index of study.answers.")
             if choice is not None and check_choice(choice) and state.answers[number].options[2:]:
                 raise ValueError(
                     f"Answer {number} is a ranking, or of several options. Withdraw it."
                 )
-            self.log.append("change", number=int(number), choice=choice)
-            return f"Recorded {state.describe(self.log.records[-1])}."
+            self._log.append("change", number=int(number), choice=choice)
+            return f"Recorded {state.describe(self._log.records[-1])}."
 
     def withdraw(self, number: int) -> str:
         """Take an answer out of the study. It can be undone.
@@ -422,11 +422,11 @@ class PreferenceStudy(Study[PreferenceState]):
         Raises:
             ValueError: If the panel has no such attribute.
         """
-        with self.log.writing():
-            prior = panel.prior(self.domain, attributes)
-            if prior != self.log.state.warm:
-                stored = [(self.domain.stored(option), row) for option, row in prior.items()]
-                self.log.append("prior", utilities=stored)
+        with self._log.writing():
+            prior = panel._prior(self._domain, attributes)
+            if prior != self._log.state.warm:
+                stored = [(self._domain.stored(option), row) for option, row in prior.items()]
+                self._log.append("prior", utilities=stored)
 
     def assume(self, directions: Mapping[Any, Any]) -> None:
         """Say that more of a feature, or less, is never worse. The ranking and tree keep to it.
@@ -438,7 +438,7 @@ class PreferenceStudy(Study[PreferenceState]):
         Raises:
             ValueError: If a feature is unknown or has no order, or a direction is another word.
         """
-        self._know("assume", knowledge.checked_directions(self.domain, directions))
+        self._know("assume", knowledge.checked_directions(self._domain, directions))
 
     def require(self, limits: Mapping[Any, Any]) -> None:
         """Show and rank only the options that meet some limits. Earlier answers still count.
@@ -451,34 +451,34 @@ class PreferenceStudy(Study[PreferenceState]):
         Raises:
             ValueError: If a limit does not suit its feature, or fewer than two options are left.
         """
-        self._know("require", knowledge.checked_requirements(self.domain, limits))
+        self._know("require", knowledge.checked_requirements(self._domain, limits))
 
     def _know(self, name: str, value: Mapping[str, Any]) -> None:
-        with self.log.writing() as state:
+        with self._log.writing() as state:
             if as_stored(value) != state.settings.get(name, {}):
-                self.log.append("settings", values={name: value}, by="hand")
+                self._log.append("settings", values={name: value}, by="hand")
 
-    def with_answers(
+    def _with_answers(
         self, answers: Iterable[Answer], retracted: Iterable[str] = (), domain: Domain | None = None
     ) -> Self:
         """A new study with these options and settings, no path, and only these answers."""
-        log = Log.new(PreferenceState, domain or self.domain, self.settings)
-        log.append("table", **as_table(answers, self.domain), retracted=[*retracted], final=True)
+        log = Log.new(PreferenceState, domain or self._domain, self.settings)
+        log.append("table", **as_table(answers, self._domain), retracted=[*retracted], final=True)
         return type(self)(log)
 
     def _add(self, answer: Answer) -> None:
         waiting = {} if answer.ticket else self._waiting()
-        self.log.append(
-            "answers", answers=[as_row(answer, self.domain)], rater=answer.rater, **waiting
+        self._log.append(
+            "answers", answers=[as_row(answer, self._domain)], rater=answer.rater, **waiting
         )
 
     def _import(
         self, votes: Votes, replace: bool | None, new: bool | None, own: bool = False
     ) -> Added:
-        with self.log.writing() as state:
+        with self._log.writing() as state:
             record, added = table_record(state, votes, replace, new, own)
             if record:
-                self.log.append("table", **record, **({} if "then" in record else self._waiting()))
+                self._log.append("table", **record, **({} if "then" in record else self._waiting()))
         self._reading = votes.reading
         for remark in votes.reading.remarks:
             warnings.warn(remark, stacklevel=3)
@@ -486,48 +486,48 @@ class PreferenceStudy(Study[PreferenceState]):
 
     def _waiting(self) -> Record:
         """A pair that was asked stays the question, here and in a study that is resumed."""
-        asked, stored = self.log.state.question, self.domain.stored
+        asked, stored = self._log.state.question, self._domain.stored
         return {"waiting": [stored(asked.left), stored(asked.right), asked.reason]} if asked else {}
 
     # What follows from the answers.
 
     @property
-    def analysis(self) -> Analysis:
+    def _analysis(self) -> Analysis:
         """The models for the answers now in force."""
         self.refresh()
-        if self._analysed is None or self._analysed[0] != self.log.revision:
-            state = self.log.state
+        if self._analysed is None or self._analysed[0] != self._log.revision:
+            state = self._log.state
             analysis = Analysis(state.shown, state.answers, state.settings, state.warm)
-            self._analysed = self.log.revision, analysis
+            self._analysed = self._log.revision, analysis
         return self._analysed[1]
 
     @property
     def tree(self) -> PreferenceTree:
         """The tree of the answers, which splits only on features that probably matter."""
-        return self.analysis.tree
+        return self._analysis.tree
 
     @property
     def unrestricted_tree(self) -> PreferenceTree:
         """The paper's tree for the same answers, which may split on any feature."""
-        return self.analysis.unrestricted_tree
+        return self._analysis.unrestricted_tree
 
     @property
     def answers(self) -> pd.DataFrame:
         """One row for each answer in force, skips included, by its number."""
-        return frames.answers(self.analysis)
+        return frames.answers(self._analysis)
 
     @property
     def raters(self) -> list[Any]:
         """Those who are named in the answers."""
-        return self.analysis.pairs.raters
+        return self._analysis.pairs.raters
 
     def best(self) -> pd.Series | None:
         """The favourite, or None until the answers put some option ahead."""
-        analysis = self.analysis
+        analysis = self._analysis
         if analysis.favourite is None:
             return None
-        best = self.domain.series(analysis.options[analysis.favourite])
-        return best if self.domain.finite else best.rename(analysis.favourite)
+        best = self._domain.series(analysis.options[analysis.favourite])
+        return best if self._domain.finite else best.rename(analysis.favourite)
 
     def ranking(self) -> pd.DataFrame:
         """Every option, or in a space those shown so far, best first.
@@ -536,7 +536,7 @@ class PreferenceStudy(Study[PreferenceState]):
             Each one's `mean` utility and its `sd`, its `leaf`, `wins` and `losses`, and then its
             own columns. Zero is the average option, and the unit is that of the tree's leaves.
         """
-        return frames.ranking(self.analysis)
+        return frames.ranking(self._analysis)
 
     def score(self, options: pd.DataFrame | Sequence[Any]) -> pd.DataFrame:
         """The utility of any options. New ones are judged by their features alone.
@@ -550,7 +550,7 @@ class PreferenceStudy(Study[PreferenceState]):
         Raises:
             ValueError: If a feature is missing, or a key is unknown.
         """
-        return frames.scores(self.analysis, options)
+        return frames.scores(self._analysis, options)
 
     def probability(self, options: pd.DataFrame | Sequence[Any], rater: Any = None) -> pd.Series:
         """The chance that each option is chosen, when these are offered together.
@@ -572,7 +572,7 @@ class PreferenceStudy(Study[PreferenceState]):
             >>> study.probability(["coffee", "tea"]).idxmax()
             'tea'
         """
-        return frames.probability(self.analysis, options, rater)
+        return frames.probability(self._analysis, options, rater)
 
     def reasons(self) -> pd.DataFrame:
         """Which features matter, and how.
@@ -582,7 +582,7 @@ class PreferenceStudy(Study[PreferenceState]):
             all, and `weight` its share of the variance that the features explain. `says` is how it
             matters, such as "less is better", "best near 70" or "depends on district".
         """
-        return reasons.reasons(self.analysis)
+        return reasons.reasons(self._analysis)
 
     def effect(self, feature: Any) -> pd.DataFrame:
         """What a feature adds to an option's utility, with the others held as they are.
@@ -597,7 +597,7 @@ class PreferenceStudy(Study[PreferenceState]):
         Raises:
             ValueError: If the study does not learn from such a feature.
         """
-        return reasons.effect(self.analysis, feature)
+        return reasons.effect(self._analysis, feature)
 
     def trade_off(self, feature: Any, per: Any) -> TradeOff:
         """What one more unit of a feature is worth in another: the ratio of their average slopes.
@@ -613,7 +613,7 @@ class PreferenceStudy(Study[PreferenceState]):
         Raises:
             ValueError: If either is unknown or an unordered category, or both are the same.
         """
-        return reasons.trade_off(self.analysis, feature, per)
+        return reasons.trade_off(self._analysis, feature, per)
 
     def confidence(self) -> Confidence | None:
         """How sure the favourite is, and whether to stop.
@@ -624,7 +624,7 @@ class PreferenceStudy(Study[PreferenceState]):
             unlikely to find anything noticeably better. `tree_accuracy` is the share of all pairs
             that the tree is expected to order rightly.
         """
-        return confidence(self.analysis)
+        return confidence(self._analysis)
 
     def explain(self, a: Any, b: Any) -> diagnostics.Explanation:
         """Why the tree places two options as it does.
@@ -639,19 +639,21 @@ class PreferenceStudy(Study[PreferenceState]):
         Raises:
             ValueError: If an option is unknown.
         """
-        analysis, options = self.analysis, [self.domain.option(each) for each in (a, b)]
+        analysis, options = self._analysis, [self._domain.option(each) for each in (a, b)]
         ids = [analysis.numbers.get(option, -1 - k) for k, option in enumerate(options)]
-        rows = Rows(self.domain.codes_of(options), np.array(ids))
-        return diagnostics.explain(analysis, rows, [*map(self.domain.label, options)], self.answers)
+        rows = Rows(self._domain.codes_of(options), np.array(ids))
+        return diagnostics.explain(
+            analysis, rows, [*map(self._domain.label, options)], self.answers
+        )
 
     def circles(self) -> list[pd.DataFrame]:
         """Answers that go round in a circle, such as A over B, B over C and C over A."""
         answers = self.answers
-        return [answers.loc[numbers] for numbers in diagnostics.circles(self.analysis)]
+        return [answers.loc[numbers] for numbers in diagnostics.circles(self._analysis)]
 
     def contradictions(self) -> pd.DataFrame:
         """The answers that the ranking, on the strength of the others, goes against."""
-        return self.answers[diagnostics.contradicted(self.analysis)]
+        return self.answers[diagnostics.contradicted(self._analysis)]
 
     def accuracy(self, folds: int = 5) -> pd.Series:
         """How well answers are predicted when they are held out. A draw counts as half.
@@ -665,7 +667,7 @@ class PreferenceStudy(Study[PreferenceState]):
         Raises:
             ValueError: If fewer than two answers have a winner.
         """
-        return diagnostics.accuracy(self.analysis, folds)
+        return diagnostics.accuracy(self._analysis, folds)
 
     def diagram(
         self,
@@ -684,13 +686,13 @@ class PreferenceStudy(Study[PreferenceState]):
         Returns:
             A `graphviz.Digraph`. Jupyter shows it, and its `svg()` needs no Graphviz program.
         """
-        cards = [self.domain.option(row) for row in (pair.left, pair.right)] if pair else []
-        return tree_diagram(self.analysis, cards, before, unrestricted=unrestricted)
+        cards = [self._domain.option(row) for row in (pair.left, pair.right)] if pair else []
+        return tree_diagram(self._analysis, cards, before, unrestricted=unrestricted)
 
     def _firm_features(self) -> list[Any]:
-        chances = zip(self.domain.features, self.analysis.chances, strict=True)
+        chances = zip(self._domain.features, self._analysis.chances, strict=True)
         return [feature.name for feature, chance in chances if chance > FIRM]
 
     def __repr__(self) -> str:
-        count = len(self.log.state.answers)
+        count = len(self._log.state.answers)
         return f"<PreferenceStudy: {count} answers, strategy {self.settings['strategy']!r}>"

@@ -23,7 +23,7 @@ class Verdict(NamedTuple):
 
 def verdict(study: PreferenceStudy) -> Verdict | None:
     """The favourite, how sure that is, the reasons, and how far to believe the tree."""
-    analysis = study.analysis
+    analysis = study._analysis
     if (sure := confidence(analysis)) is None or analysis.favourite is None:
         return None
     if len(study.raters) > 1:  # a survey has nobody to tell that they can stop

@@ -32,7 +32,7 @@ def outputs_figure(
     study: RangeStudy, target: Target | str | None = None, *, axes: list[str] | None = None
 ) -> Spec:
     """The results and the tolerance region. `axes` is two outputs, or one, or a curve's name."""
-    target, data, curves = plot.chosen_target(study, target), study.data, study.curves
+    target, data, curves = plot.chosen_target(study, target), study._data, study.curves
     if axes is None:
         aimed_at = [name for name, curve in curves.items() if curve.index[0] in target.outputs]
         axes = aimed_at[:1] or target.outputs[:2]
@@ -94,7 +94,7 @@ def _curves(data: Measurements, target: Target, curve: pd.Series) -> Spec:
 @plotted
 def progress_figure(study: RangeStudy) -> Spec:
     """Each target's count of hits as the results came in."""
-    data, traces, counts = study.data, [], []
+    data, traces, counts = study._data, [], []
     if not len(data.values) or not study.targets:
         return plot.notice("Hits are counted once there is a target and a result.")
     for target, colour in zip(study.targets, cycle(plot.SERIES), strict=False):
@@ -119,7 +119,7 @@ def trust_figure(study: RangeStudy, output: str | None = None) -> Spec:
     x, y, low, high = check.held_out[["measured", "predicted", "low", "high"]].to_numpy()[rows].T
     ends = np.array([x.min(), x.max()])
     bars = {"array": high - y, "arrayminus": y - low, "color": plot.GREY_LINE, "width": 0}
-    hover = Marks.of_results("measured", study.data, rows).hover
+    hover = Marks.of_results("measured", study._data, rows).hover
     traces = [
         plot.line("perfect", ends, ends, plot.BLUE, dash="dash"),
         plot.markers("measured", x, y, hover, error_y=bars),
@@ -138,10 +138,10 @@ def portfolio_figure(
     cost: Cost | None = None,
 ) -> Spec:
     """`study.portfolio` in parallel coordinates. An axis spans the space, or else the results."""
-    hits, results = study.portfolio(k, target=target, cost=cost), study.data.frame
+    hits, results = study.portfolio(k, target=target, cost=cost), study._data.frame
     if hits.empty:
         return plot.notice("There is no hit yet. Run more experiments, or widen the target.")
-    features = [f for f in study.domain.features if f.name not in study.fixed][:MOST_COLUMNS]
+    features = [f for f in study._domain.features if f.name not in study.fixed][:MOST_COLUMNS]
     for name in single_outputs(study.outputs)[:MOST_COLUMNS]:
         if results[name].notna().any():
             features.append(_spanning(results[name]))
@@ -151,7 +151,7 @@ def portfolio_figure(
         if name not in [feature.name for feature in features]:
             features.append(_spanning(hits[name]))
 
-    x, pool = np.arange(len(features)), study.domain
+    x, pool = np.arange(len(features)), study._domain
     heights = np.column_stack([f.to_unit(f.codes(hits[f.name])) for f in features])
     posts = np.tile([0, 1, np.nan], len(x))
     traces = [plot.line("", x.repeat(3), posts, plot.GREY, width=1, showlegend=False)]

@@ -31,7 +31,7 @@ class Finding(NamedTuple):
 
 def tally(study: RangeStudy, target: Ball | Window | None) -> str:
     """Such as "3 hits in 20 results at age 28"."""
-    data = study.data
+    data = study._data
     results = counted(int(data.at_fixed.sum()), "result") + at_fixed(
         data.domain.features, data.fixed
     )
@@ -45,10 +45,10 @@ def findings(study: RangeStudy, target: Ball | Window) -> Iterator[Finding]:
     """The weightiest first. Each is worked out only when it is asked for."""
     for _, doubt in study.outliers().iterrows():
         yield Finding("results", doubt_in_words(doubt))
-    if not study.informs(target):
+    if not study._data.informs(target):
         yield Finding("experiments", "The model starts once there are two results.", warns=False)
         return
-    if hidden := study.data.beyond_detection(target):
+    if hidden := study._data.beyond_detection(target):
         yield Finding("results", hidden)
     yield from distrust(study, target)
     if target in study.targets and (stalled := study.stalled(target.name)):
@@ -68,7 +68,7 @@ def findings(study: RangeStudy, target: Ball | Window) -> Iterator[Finding]:
 def lost_constraint(study: RangeStudy) -> str | None:
     """Why a reopened study cannot tell which designs are possible, if it cannot."""
     try:
-        study.domain.check_can_ask()
+        study._domain.check_can_ask()
     except ValueError as error:
         return str(error)
     return None
@@ -76,10 +76,10 @@ def lost_constraint(study: RangeStudy) -> str | None:
 
 def related_campaigns(study: RangeStudy) -> Iterator[str]:
     """How like this study's own are the results at other fixed values, and each warm start's."""
-    data = study.data
+    data = study._data
     counts = [int(np.sum(~data.at_fixed)), *(len(each.results) for each in data.earlier)]
     for campaign, count in (each for each in enumerate(counts, 1) if each[1]):
-        draws = study.surrogate.relatedness(campaign)
+        draws = study.fit().relatedness(campaign)
         which = "at other fixed values" if campaign == 1 else f"of warm start {campaign - 1}"
         yield f"The {counted(count, 'result')} {which} {_relation(draws)}."
 
@@ -123,7 +123,7 @@ def untried(study: RangeStudy) -> str:
 
 def run_to_test(study: RangeStudy, region: Region) -> str:
     """The run that would best test a region."""
-    run = study.domain.label(study.domain.option(region.test))
+    run = study._domain.label(study._domain.option(region.test))
     return run if region.untried else f"{run} again"
 
 
@@ -138,16 +138,16 @@ def usual_stray(study: RangeStudy) -> dict[Any, float]:
 
     One that has only a few steps, such as a count, is taken to be set exactly.
     """
-    held, space = {*study.fixed, *study.data.never_varied}, study.domain
+    held, space = {*study.fixed, *study._data.never_varied}, study._domain
     if isinstance(space, Space):
         axes = zip(space.dimensions, space.axes, strict=True)
         held |= {name for name, axis in axes if axis.listed(FEW_STEPS) is not None}
-    free = [f for f in study.domain.features if f.kind == "number" and f.name not in held]
+    free = [f for f in study._domain.features if f.kind == "number" and f.name not in held]
     return {f.name: float(f"{(f.high - f.low) / 50:.1g}") for f in free if not f.log}
 
 
 def set_point_in_words(study: RangeStudy, target: Ball | Window, stray: Mapping[Any, float]) -> str:
-    point, domain = study.set_point(stray, target), study.domain
+    point, domain = study.set_point(stray, target), study._domain
     widths = [f"{f.name} ± {f.show(stray[f.name])}" for f in domain.features if stray.get(f.name)]
     straying = f" while its inputs stray ({listed(widths, MOST_NAMED, ', ')})" * bool(widths)
     design = domain.label(domain.option(point))

@@ -80,7 +80,7 @@ def probability_map(
     shows the best over them. `regions` are the numbers of those to draw, from 1; by default all.
     A `rough` map is coarser and quicker, for following a slider, and by default has no regions.
     """
-    target, data = plot.chosen_target(study, target), study.data
+    target, data = plot.chosen_target(study, target), study._data
     domain, names = data.offer, [each.name for each in data.domain.features]
     axes = default_axes(data.domain, tuple(data.fixed)) if axes is None else axes
     require_columns(axes, names)
@@ -114,7 +114,7 @@ class _Map:
 
     @property
     def inputs(self) -> list[Feature]:
-        return self.study.domain.features
+        return self.study._domain.features
 
     @property
     def features(self) -> list[Feature]:
@@ -129,7 +129,7 @@ class _Map:
         """The results and proposals, where there are two axes to place them by."""
         return [
             plot.markers(each.kind, x, y, each.hover)
-            for each in experiments(self.study.data, self.scorer.target)
+            for each in experiments(self.study._data, self.scorer.target)
             if len(self.axes) == 2
             for x, y in [places(self.inputs, each.codes, self.axes)]
         ]
@@ -144,7 +144,7 @@ class _Map:
         return text
 
     def verdict(self, chance: Floats, held: bool = False) -> str:
-        there = at_fixed(self.inputs, self.study.data.fixed)
+        there = at_fixed(self.inputs, self.study._data.fixed)
         if np.isnan(chance).all():
             return "The constraints allow no design here."
         if (best := np.nanmax(chance)) < UNLIKELY:
@@ -153,7 +153,7 @@ class _Map:
         return f"The best chance shown{there} is {percent(best)}."
 
     def of_pool(self, pool: Table) -> Spec:
-        forecast, about = pool_forecast(pool, self.study.surrogate), ""
+        forecast, about = pool_forecast(pool, self.study.fit()), ""
         chance = self.scorer.chance(forecast)
         order = np.argsort(chance)  # the likeliest are drawn on top
         if len(order) > MOST_POINTS:
@@ -180,7 +180,7 @@ class _Map:
         grid = self._slice(space, held)
         rows, count = grid.best(self.scorer), len(grid.allowed)
         if len(self.axes) == 2 and not self.scorer.rough:
-            grid = refine(space, self.study.surrogate, self.axes, grid, rows)
+            grid = refine(space, self.study.fit(), self.axes, grid, rows)
             rows = grid.best(self.scorer)
         chance = grid.on_grid(self.scorer.chance(grid.forecast[rows]))
         caption = self.verdict(chance, held is not None and len(self.inputs) > len(self.axes))
@@ -210,7 +210,7 @@ class _Map:
         return plot.figure([heatmap, *marks], caption, coloraxis=SPACE_COLOURS, **layout)
 
     def _slice(self, space: Space, held: Mapping[str, Any] | None) -> Slice:
-        data = self.study.data
+        data = self.study._data
         if held is None:
             latest = data.codes[data.at_fixed][-LATEST:]
             designs = tuple(map(tuple, latest)) + spread_designs(space)
@@ -218,13 +218,13 @@ class _Map:
             require_columns(held, space.dimensions)
             any_value = {each.name: each.value(each.low) for each in self.features}
             designs = (tuple(space.point({**held, **data.fixed, **any_value})),)
-        return take_slice(space, self.study.surrogate, self.axes, designs)
+        return take_slice(space, self.study.fit(), self.axes, designs)
 
     def _profile(self, grid: Slice, rows: Any, chance: Floats, hover: Hover, caption: str) -> Spec:
         """Over one input: the chance, and above it the first outputs with their bands."""
-        data, target, layout, x = self.study.data, self.scorer.target, self.layout(), grid.ticks[0]
+        data, target, layout, x = self.study._data, self.scorer.target, self.layout(), grid.ticks[0]
         *results, proposed = experiments(data, target)
-        expected = self.study.surrogate.forecast(encode(self.inputs, proposed.codes))
+        expected = self.study.fit().forecast(encode(self.inputs, proposed.codes))
         hopes = self.scorer.chance(expected)
         traces = [
             plot.line("chance", x, chance, plot.ORANGE, hovertext=hover),

@@ -26,7 +26,7 @@ PATIENCE = 8
 class Loop(Protocol):
     """What the loop needs of a study."""
 
-    log: Log[RangeState]
+    _log: Log[RangeState]
 
     def ask(self, n: int) -> pd.DataFrame: ...
     def tell(self, results: Any, *, restore: bool) -> Any: ...
@@ -44,12 +44,12 @@ def run_loop(
     """A failure is only recorded once the function has shown that it can work."""
     if not callable(function):
         raise ValueError(f"run needs a function of one design, not {function!r:.80}.")
-    left = _rounds_left(study.log, rounds, batch)
+    left = _rounds_left(study._log, rounds, batch)
     untold: list[dict[str, Any]] = []
     errors, worked = [], False
     with tqdm(total=rounds, initial=rounds - left, unit="round", disable=not progress) as bar:
         for _ in range(left):
-            data = study.log.state.data
+            data = study._log.state.data
             waiting = [] if untold else data.ledger.pending
             if (todo := data.batch(waiting) if waiting else study.ask(batch)).empty:
                 break
@@ -69,7 +69,7 @@ def run_loop(
         raise _never_worked(errors)
     for row in untold:  # a run of one design can show nothing either way
         study.tell(row, restore=True)
-    study.log.append("run", plan=None, until=None)
+    study._log.append("run", plan=None, until=None)
     if errors:
         warnings.warn(f"{len(errors)} evaluations failed. The last: {errors[-1]}", stacklevel=3)
 

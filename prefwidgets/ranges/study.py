@@ -84,7 +84,7 @@ class RangeStudy(Study[RangeState]):
         True
     """
 
-    state_type = RangeState
+    _state_type = RangeState
 
     def __init__(
         self,
@@ -129,18 +129,18 @@ class RangeStudy(Study[RangeState]):
 
     def __repr__(self) -> str:
         names = [target.name for target in self.targets]
-        return f"<RangeStudy for {names}: {self.log.state.summary()}>"
+        return f"<RangeStudy for {names}: {self._log.state.summary()}>"
 
     @property
-    def data(self) -> Measurements:
+    def _data(self) -> Measurements:
         """The results as arrays, with the settings that they are judged by."""
         self.refresh()
-        return self.log.state.data
+        return self._log.state.data
 
     @property
-    def domain(self) -> Domain:
+    def _domain(self) -> Domain:
         """A fixed column of a pool is a feature, even if only earlier runs vary it."""
-        return self.log.state.data.domain
+        return self._log.state.data.domain
 
     # The loop.
 
@@ -161,15 +161,15 @@ class RangeStudy(Study[RangeState]):
             ValueError: If `n` is over 2,000, or a reopened study lacks a constraint's function.
         """
         n = _count("n", max(len(self.targets), 1) if n is None else n)
-        self.domain.check_can_ask()
-        if news := self._model.news(self.data):  # this fits it, before the journal is locked
+        self._domain.check_can_ask()
+        if news := self._model.news(self._data):  # this fits it, before the journal is locked
             warnings.warn(news, stacklevel=2)
-        with self.log.writing() as state, one_thread():
+        with self._log.writing() as state, one_thread():
             acquisition = self.settings["acquisition"]
-            made = proposing.propose(state.data, n, self.surrogate, self.seed, acquisition)
+            made = proposing.propose(state.data, n, self.fit(), self.seed, acquisition)
             if proposals := dict(enumerate(made, state.ledger.last_proposal + 1)):
-                self.log.append("ask", **ask_record(proposals))
-        return self.data.batch([*proposals])
+                self._log.append("ask", **ask_record(proposals))
+        return self._data.batch([*proposals])
 
     def sheet(self, batch: pd.DataFrame | None = None) -> pd.DataFrame:
         """Make a sheet for the lab to fill in, for `write_table`.
@@ -215,14 +215,14 @@ class RangeStudy(Study[RangeState]):
             UnclearRows: On a doubt. It records nothing, and names the argument that settles it.
             ValueError: If a column is missing or a cell cannot be read.
         """
-        with self.log.writing():
+        with self._log.writing():
             telling = Telling(
-                self.data, self._id, key, replicates, foreign, outside, restore, roles
+                self._data, self._id, key, replicates, foreign, outside, restore, roles
             )
             outcome = telling.of(results, **reading)
             if record := outcome.record:
-                self.log.append("tell", **record)
-        told, alerts = outcome.told(self.data)
+                self._log.append("tell", **record)
+        told, alerts = outcome.told(self._data)
         for alert in alerts:
             warnings.warn(alert, stacklevel=2)
         return told
@@ -248,13 +248,13 @@ class RangeStudy(Study[RangeState]):
         if isinstance(earlier, RangeStudy):
             if earlier._id == self._id:
                 raise ValueError("That is this study itself. Give another campaign.")
-            earlier = as_table(earlier.data, self.data)
-        with self.log.writing() as state:
+            earlier = as_table(earlier._data, self._data)
+        with self._log.writing() as state:
             record = as_stored(warm_start_record(state.data, earlier, **reading))
             results = counted(len(record["results"]), "earlier result")
             if told_in(record) in [each.results for each in state.warm_starts]:
                 return f"The study already learns from these {results}."
-            self.log.append("warm_start", **record)
+            self._log.append("warm_start", **record)
         return f"The study now learns from {results}, as far as its own bear them out."
 
     def run(
@@ -317,7 +317,7 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If there is no such result or column.
         """
-        with self.log.writing():
+        with self._log.writing():
             sheet, cells = self._results_sheet, {**(cells or {}), **more}
             return self.tell(sheet.edited(sheet.number(result, proposal), cells))
 
@@ -334,10 +334,10 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If there is no such result.
         """
-        with self.log.writing() as state:
+        with self._log.writing() as state:
             if not (numbers := self._results_sheet.numbers(labels, proposal)):
                 return "There was nothing left to remove."
-            self.log.append("remove", results=numbers)
+            self._log.append("remove", results=numbers)
         return removal(state.domain, {number: state.ledger.results[number] for number in numbers})
 
     def confirm(self, result: Any = None, output: str = "", *, proposal: int | None = None) -> None:
@@ -351,11 +351,11 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If there is no such result, or it has no value of that output.
         """
-        with self.log.writing() as state:
+        with self._log.writing() as state:
             number = self._results_sheet.number(result, proposal)
             require_columns([output], measured := state.ledger.results[number].outputs)
             if (value := (number, output, measured[output])) not in state.ledger.confirmed:
-                self.log.append("confirm", values=[value])
+                self._log.append("confirm", values=[value])
 
     def fail(self, proposals: int | Iterable[int]) -> None:
         """Mark experiments as failed outright. They are not proposed again.
@@ -366,9 +366,9 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If there is no such proposal.
         """
-        with self.log.writing() as state:
+        with self._log.writing() as state:
             if failed := failures(state.ledger, proposals):
-                self.log.append("tell", **tell_record(failed))
+                self._log.append("tell", **tell_record(failed))
 
     def cancel(self, proposals: int | Iterable[int]) -> None:
         """Withdraw pending proposals. Their designs may be proposed again.
@@ -379,16 +379,16 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If one of them is not pending.
         """
-        with self.log.writing() as state:
+        with self._log.writing() as state:
             if numbers := withdrawals(state.ledger, proposals):
-                self.log.append("cancel", proposals=numbers)
+                self._log.append("cancel", proposals=numbers)
 
     # What was recorded.
 
     @property
     def results(self) -> pd.DataFrame:
         """Everything told: designs, outputs, proposal, proposed_for, failed and other columns."""
-        return self.data.frame.copy()
+        return self._data.frame.copy()
 
     def results_sheet(self) -> pd.DataFrame:
         """`results` with an id for each row, so that an edited row told again is a correction."""
@@ -402,18 +402,18 @@ class RangeStudy(Study[RangeState]):
     @property
     def units(self) -> dict[str, str]:
         """The unit of each input and output that has one. What is told is converted to it."""
-        return dict(self.data.units)
+        return dict(self._data.units)
 
     @property
     def pending(self) -> pd.DataFrame:
         """What was proposed and not yet told, with today's chances and predictions."""
-        data = self.data
-        return outlook.pending(data, self.surrogate) if data.ledger.pending else data.batch([])
+        data = self._data
+        return outlook.pending(data, self.fit()) if data.ledger.pending else data.batch([])
 
     @property
     def proposals(self) -> pd.DataFrame:
         """Everything ever proposed, as `ask` gave it."""
-        return self.data.batch([*self.data.ledger.proposals])
+        return self._data.batch([*self._data.ledger.proposals])
 
     @property
     def curves(self) -> dict[str, pd.Series]:
@@ -423,7 +423,7 @@ class RangeStudy(Study[RangeState]):
     @property
     def spread(self) -> dict[str, float]:
         """Each output's sd over the results, and never 0: a `scale` for a ball."""
-        return dict(self.data.spread)
+        return dict(self._data.spread)
 
     # What it shows.
 
@@ -439,7 +439,7 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If there is no such target.
         """
-        return find_hits(self.data, self._chosen(target))[0]
+        return find_hits(self._data, self._chosen(target))[0]
 
     def portfolio(
         self, k: int | None = None, *, target: str | None = None, cost: Cost | None = None
@@ -459,7 +459,7 @@ class RangeStudy(Study[RangeState]):
             ValueError: If there is no such target, or `k` is below 1.
         """
         count = None if k is None else _count("k", k)
-        return pick_portfolio(self.data, self._chosen(target), count, cost)
+        return pick_portfolio(self._data, self._chosen(target), count, cost)
 
     def regions(
         self,
@@ -483,7 +483,7 @@ class RangeStudy(Study[RangeState]):
             ValueError: If `chance` is not between 0 and 1, or a reopened study lacks a constraint's
                 function.
         """
-        return find_regions(self.data, self.surrogate, self._chosen(target), chance, throughout)
+        return find_regions(self._data, self.fit(), self._chosen(target), chance, throughout)
 
     def set_point(
         self, stray: Mapping[Any, float], target: str | Target | None = None
@@ -504,15 +504,15 @@ class RangeStudy(Study[RangeState]):
         """
         if not (targets := self._chosen(target)):
             raise ValueError("The study has no target. Pass one, or add one with set_target.")
-        return find_set_point(self.data, self.surrogate, targets[0], stray)
+        return find_set_point(self._data, self.fit(), targets[0], stray)
 
     def effects(self) -> pd.DataFrame:
         """Input by output: the sd of each output, in its own units, as one input is varied."""
-        return find_effects(self.data, self.surrogate)
+        return find_effects(self._data, self.fit())
 
     def check(self) -> ModelCheck:
         """Whether the model can be believed: a verdict on each output, and on its chances."""
-        return ModelCheck(self.data, self.surrogate)
+        return ModelCheck(self._data, self.fit())
 
     def outliers(self, *, model: bool = True) -> pd.DataFrame:
         """List the values to look at again, until they are corrected, removed or confirmed.
@@ -524,11 +524,11 @@ class RangeStudy(Study[RangeState]):
             A row for each: its `result`, `result id`, `output` and `value`, and what was
                 `expected`.
         """
-        return outlook.outliers(self.data, self.result_ids, self.surrogate if model else None)
+        return outlook.outliers(self._data, self.result_ids, self.fit() if model else None)
 
     def untried(self) -> dict[Any, list[Any]]:
         """For each category, the levels that could be proposed and have no result."""
-        return proposing.untried(self.data)
+        return proposing.untried(self._data)
 
     def stalled(self, target: str | None = None) -> str | None:
         """Say whether the latest results have brought a target no nearer.
@@ -542,7 +542,7 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If there is no such target.
         """
-        return proposing.stalled(self.data, self._chosen(target))
+        return proposing.stalled(self._data, self._chosen(target))
 
     # Targets and other settings.
 
@@ -577,7 +577,7 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If it names an unknown output.
         """
-        with self.log.writing():
+        with self._log.writing():
             by_name: dict[str | None, Target] = {each.name: each for each in self.targets}
             self.set_targets((by_name | {getattr(target, "name", None): target}).values())
 
@@ -590,7 +590,7 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If there is no such target.
         """
-        with self.log.writing():
+        with self._log.writing():
             unwanted = self.target(name)
             self.set_targets([each for each in self.targets if each != unwanted])
 
@@ -614,7 +614,7 @@ class RangeStudy(Study[RangeState]):
     @property
     def fixed(self) -> dict[str, Any]:
         """The inputs that are not the lab's to choose. Proposals and hits have these values."""
-        return dict(self.data.fixed)
+        return dict(self._data.fixed)
 
     def set_fixed(self, fixed: Mapping[str, Any] | None) -> None:
         """Change the inputs that are not the lab's to choose.
@@ -630,7 +630,7 @@ class RangeStudy(Study[RangeState]):
     @property
     def cost(self) -> Cost | None:
         """The column or the prices by which proposals lean towards cheaper hits, if any."""
-        return copy(self.data.cost)
+        return copy(self._data.cost)
 
     def set_cost(self, cost: Cost | None) -> None:
         """Change the cost.
@@ -652,7 +652,7 @@ class RangeStudy(Study[RangeState]):
     @property
     def molecules(self) -> list[str]:
         """The inputs that hold SMILES."""
-        return [*self.data.molecules]
+        return [*self._data.molecules]
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -683,7 +683,7 @@ class RangeStudy(Study[RangeState]):
             ValueError: If the name is taken, `so_far` is impossible, or the study is of a pool,
                 which gains a column by `accept_edits`.
         """
-        with self.log.writing() as state:
+        with self._log.writing() as state:
             if not isinstance(old := state.domain, Space):
                 raise ValueError("A pool gains an input as a column. Pass it to accept_edits.")
             if name in old.dimensions:
@@ -692,8 +692,8 @@ class RangeStudy(Study[RangeState]):
             rules.check_against(space, state.settings)
             space.holding(known := {} if so_far is None else {name: so_far})
             change = {"options": space.to_json(), "moved": [], "so_far": {name: known.get(name)}}
-            self.log.append("options", **change, by="hand")
-            self.log.amend(domain=space)  # with its constraint functions
+            self._log.append("options", **change, by="hand")
+            self._log.amend(domain=space)  # with its constraint functions
 
     def change_settings(self, **values: Any) -> None:
         """Change settings from now on. They are saved, and can be undone.
@@ -706,10 +706,10 @@ class RangeStudy(Study[RangeState]):
         """
         if not {*self.outputs} <= {*values.get("outputs", self.outputs)}:
             raise ValueError("A study cannot lose an output. Leave it out of the targets instead.")
-        with self.log.writing():
+        with self._log.writing():
             stored = as_stored(rules.to_json(values))
             if changed := {k: v for k, v in stored.items() if (k, v) not in self.settings.items()}:
-                rules.check_against(self.domain, {**self.settings, **changed})
+                rules.check_against(self._domain, {**self.settings, **changed})
                 super().change_settings(**changed)
 
     # The model.
@@ -717,7 +717,7 @@ class RangeStudy(Study[RangeState]):
     @property
     def fit_due(self) -> bool:
         """Whether the next prediction must first fit the model. Targets hardly ever make it so."""
-        return self._model.due(self.data)
+        return self._model.due(self._data)
 
     def fit(self, progress: Progress | None = None) -> Surrogate:
         """Fit the model now, if that is due.
@@ -728,24 +728,19 @@ class RangeStudy(Study[RangeState]):
         Returns:
             The fitted model.
         """
-        return self._model.of(self.data, progress)
-
-    @property
-    def surrogate(self) -> Surrogate:
-        """The fitted model. It stays the same object until the results change."""
-        return self.fit()
+        return self._model.of(self._data, progress)
 
     @property
     def scales(self) -> dict[str, str]:
         """In words, the scale on which the model sees each output."""
-        return dict(zip(self.outputs, map(str, self.surrogate.scales), strict=True))
+        return dict(zip(self.outputs, map(str, self.fit().scales), strict=True))
 
     @property
     def model(self) -> Any:
         """The surrogate as a BoTorch `ModelListGP`, from `to_unit(rows)` to the outputs."""
         from prefwidgets.ranges.botorch import to_botorch  # torch takes seconds to import
 
-        return to_botorch(self.surrogate)
+        return to_botorch(self.fit())
 
     def to_unit(self, rows: Rows | None) -> Floats:
         """Give designs as the model sees them.
@@ -760,11 +755,7 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If a row lacks an input or holds an impossible value.
         """
-        return outlook.to_unit(self.data, outlook.designs(self.data, rows))
-
-    def informs(self, target: Target) -> bool:
-        """Whether there is enough to go on: two or more values of each of the target's outputs."""
-        return self.data.informs(target)
+        return outlook.to_unit(self._data, outlook.designs(self._data, rows))
 
     def forecast(self, rows: Rows | None = None) -> Forecast:
         """Make predictions to keep: `target.probability(forecast)` then costs no model call.
@@ -779,7 +770,7 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If a row lacks an input or holds an impossible value.
         """
-        return self.surrogate.forecast(self.to_unit(rows))
+        return self.fit().forecast(self.to_unit(rows))
 
     def predict(self, rows: Rows | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Predict a new measurement of each design.
@@ -795,7 +786,7 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If a row lacks an input or holds an impossible value.
         """
-        forecast = self.forecast(frame := outlook.designs(self.data, rows))
+        forecast = self.forecast(frame := outlook.designs(self._data, rows))
         table = partial(pd.DataFrame, index=frame.index, columns=self.outputs)
         return table(forecast.mean), table(forecast.sd)
 
@@ -816,9 +807,7 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If a row lacks an input or holds an impossible value.
         """
-        return self.surrogate.sample(
-            self.to_unit(rows), _count("n", n), np.random.default_rng(seed)
-        )
+        return self.fit().sample(self.to_unit(rows), _count("n", n), np.random.default_rng(seed))
 
     def probability(self, rows: Rows | None = None, method: str = "exact") -> pd.DataFrame:
         """Give each design's chance of a hit.
@@ -835,31 +824,31 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If a row lacks an input or holds an impossible value.
         """
-        forecast = self.forecast(frame := outlook.designs(self.data, rows))
+        forecast = self.forecast(frame := outlook.designs(self._data, rows))
         chances = {target.name: target.probability(forecast, method) for target in self.targets}
         return pd.DataFrame(chances, frame.index)
 
     def leave_one_out(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Each result's mean and sd as the others predict it, row for row with `results`."""
-        return outlook.leave_one_out(self.data, self.surrogate)
+        return outlook.leave_one_out(self._data, self.fit())
 
     def _firm_features(self) -> list[Any]:
         """The inputs that the results clearly show to matter."""
-        return firm_inputs(self.data)
+        return firm_inputs(self._data)
 
     def _chosen(self, target: str | Target | None) -> Sequence[Target]:
         if target is None:
-            return self.data.targets
+            return self._data.targets
         return [target if isinstance(target, Target) else self.target(target)]
 
     @property
     def _results_sheet(self) -> ResultsSheet:
-        return ResultsSheet(self.data, self._id)
+        return ResultsSheet(self._data, self._id)
 
     @property
     def _id(self) -> str:
         """The letter keeps a spreadsheet from reading a number."""
-        return f"s{self.log.header['id']!s:.6}"
+        return f"s{self._log.header['id']!s:.6}"
 
 
 def _count(name: str, value: Any) -> int:

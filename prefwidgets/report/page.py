@@ -70,11 +70,13 @@ def report_html(study: Study[Any] | Panel, include: Collection[Any] = ()) -> str
     left_out, study = (~private.disclosure(include)["leaves"]).sum(), private.shared(include)
     if (
         isinstance(study, PreferenceStudy)
-        and study.analysis.comparisons
-        and (study.analysis.is_survey or study.raters[1:])
+        and study._analysis.comparisons
+        and (study._analysis.is_survey or study.raters[1:])
     ):
         if attributes is not None:  # raters may have left as numbers
-            both = zip(*(each.log.state.answers.values() for each in (private, study)), strict=True)
+            both = zip(
+                *(each._log.state.answers.values() for each in (private, study)), strict=True
+            )
             numbers = {ours.rater: shared.rater for ours, shared in both}
             attributes = attributes[attributes.index.isin(numbers)].rename(numbers)
         title, parts = "Survey", panel.findings(Panel(study, attributes))
@@ -88,7 +90,7 @@ def report_html(study: Study[Any] | Panel, include: Collection[Any] = ()) -> str
     for name, get in tables_of(study).items():
         rows = ranges.for_reading(study, get()) if isinstance(study, RangeStudy) else get()
         parts += [f"<h2>{name.capitalize()}</h2>", table(rows)]
-    in_words = study.log.state.show_setting
+    in_words = study._log.state.show_setting
     told = {k: in_words(k, value) for k, value in study.settings.items() if k != "targets"}
     settings = pd.Series(told, name="value")
     libraries = ["prefwidgets", "numpy", "scipy", "pandas"]

@@ -15,7 +15,7 @@ LEADING = 5
 
 def findings(panel: Panel) -> list[str]:
     """The weights and trade-offs, the options that lead, the tree, and how people differ."""
-    study, analysis = panel.study, panel.study.analysis
+    study, analysis = panel.study, panel.study._analysis
     weights = study.reasons()
     shares = weights["weight"].map("{:.0%}".format).where(weights["chance"] > LIKELY)
     weights = weights.assign(weight=shares)[["weight", "says"]]
@@ -39,7 +39,7 @@ def _differences(panel: Panel) -> list[str]:
         parts += [
             f"<h3>Segment {segment.name}: {segment.share:.0%} of raters</h3>",
             _points([*shown["says"], *shown["tradeOffs"]]),
-            tree_diagram(segment.analysis, before=segment.tree).svg(),
+            tree_diagram(segment._analysis, before=segment.tree).svg(),
         ]
     divisive = panel.divisive()
     return [

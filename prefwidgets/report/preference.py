@@ -13,7 +13,7 @@ from prefwidgets.report.elements import paragraph
 
 def findings(study: PreferenceStudy) -> list[str]:
     tree = study.diagram(before=study.tree).svg()
-    favourite = study.analysis.wording.favourite
+    favourite = study._analysis.wording.favourite
     if (said := verdict(study)) is None:
         return [paragraph("No option is ahead yet."), tree]
     return [
@@ -27,7 +27,7 @@ def findings(study: PreferenceStudy) -> list[str]:
 
 
 def reasons(study: PreferenceStudy) -> list[str]:
-    shown = reasons_in_pictures(study.analysis)
+    shown = reasons_in_pictures(study._analysis)
     effects = "".join(
         _figure(f"{each['name']}: {each['says']}. It is {each['evidence']}.", each["picture"])
         for each in shown["effects"]
@@ -56,5 +56,5 @@ def tables(study: PreferenceStudy) -> dict[str, Callable[[], pd.DataFrame]]:
 
 def _labelled(study: PreferenceStudy) -> pd.DataFrame:
     """The answers, with a space's options in words."""
-    label, option = study.domain.label, study.domain.option
+    label, option = study._domain.label, study._domain.option
     return study.answers.map(lambda cell: label(option(cell)) if isinstance(cell, dict) else cell)

@@ -47,9 +47,9 @@ def findings(study: RangeStudy) -> list[str]:
         else:
             parts += [
                 _map(study, target),
-                *(_recipe(study, target) if study.informs(target) else ()),
+                *(_recipe(study, target) if study._data.informs(target) else ()),
             ]
-    if any(map(study.informs, study.targets)):
+    if any(map(study._data.informs, study.targets)):
         parts += _model(study)
     return (parts or [paragraph("No target is set yet.")]) + _molecules(study)
 
@@ -61,7 +61,7 @@ def _recipe(study: RangeStudy, target: Ball | Window) -> list[str]:
     if regions and regions[0].worst < USUAL_CHANCE:
         for safe in study.regions(target, throughout=True)[:1]:
             parts.append(paragraph(f"For {USUAL_CHANCE:.0%} or more throughout: {safe}."))
-    stray = {} if study.domain.finite else usual_stray(study)
+    stray = {} if study._domain.finite else usual_stray(study)
     return [*parts, paragraph(set_point_in_words(study, target, stray))]
 
 
@@ -113,4 +113,4 @@ def for_reading(study: RangeStudy, rows: pd.DataFrame) -> pd.DataFrame:
     ours = [RESULT_ID, STUDY_ID, "proposed_for", *limits.values()]
     ours += ["failed"] * (not rows["failed"].any())
     rows = rows.drop(columns=ours, errors="ignore").dropna(axis=1, how="all")
-    return rows if study.domain.finite else rows.set_axis(rows.index + 1)
+    return rows if study._domain.finite else rows.set_axis(rows.index + 1)

@@ -25,8 +25,8 @@ def added_in_words(added: Any) -> tuple[str, Roles | None]:
 def survey_in_words(study: Any) -> tuple[str, Roles | None]:
     """The same for a study that was just made of one."""
     raters = f" by {counted(len(study.raters), 'rater')}" * bool(study.raters)
-    options = counted(len(study.domain.positions), "option")
-    return f"{study.log.state.summary()}{raters}, among {options}.", study.reading
+    options = counted(len(study._domain.positions), "option")
+    return f"{study._log.state.summary()}{raters}, among {options}.", study.reading
 
 
 @dataclass

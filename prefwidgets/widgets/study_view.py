@@ -36,30 +36,32 @@ class StudyView(Reviewing, Generic[StudyT]):
         raise NotImplementedError
 
     def on_state(self) -> Json:
-        self.study.unsubscribe(self._changed)  # another view may have asked already
-        self.study.subscribe(self._changed)  # before `state`, so that a failed fit is not the end
+        self.study._log.unsubscribe(self._changed)  # another view may have asked already
+        self.study._log.subscribe(
+            self._changed
+        )  # before `state`, so that a failed fit is not the end
         self.study.refresh()
         journal = {
-            "id": self.study.log.header["id"],
+            "id": self.study._log.header["id"],
             "path": self.study.path and str(self.study.path),
-            "empty": not self.study.log.records,
+            "empty": not self.study._log.records,
             "undo": self._next_step("undo"),
             "redo": self._next_step("redo"),
         }
         return {**self.state(), "journal": journal, "version": self._version}
 
     def _changed(self) -> None:
-        self.study.unsubscribe(self._changed)
+        self.study._log.unsubscribe(self._changed)
         self._version += 1
         self._say({})
 
     def _fork(self) -> StudyT:
         """A copy in memory, on which a change can be tried out."""
         self.study.refresh()
-        return type(self.study)(self.study.log.fork())
+        return type(self.study)(self.study._log.fork())
 
     def _saved(self) -> StudyT:
-        self.study.ensure_saved()
+        self.study._ensure_saved()
         return self.study
 
     # Undoing.
@@ -71,8 +73,8 @@ class StudyView(Reviewing, Generic[StudyT]):
         return self._reworded(self._saved().redo(self._rater))
 
     def _next_step(self, step: Literal["undo", "redo"]) -> str | None:
-        position = self.study.log.next_step(step, plain(self._rater))
-        return None if position is None else self._reworded(self.study.log.describe(position))
+        position = self.study._log.next_step(step, plain(self._rater))
+        return None if position is None else self._reworded(self.study._log.describe(position))
 
     # Coming back.
 
@@ -135,4 +137,4 @@ class StudyView(Reviewing, Generic[StudyT]):
 
     @property
     def _title(self) -> str:
-        return self.study.path.stem if self.study.path else self.study.kind
+        return self.study.path.stem if self.study.path else self.study._log.state.kind

@@ -56,7 +56,7 @@ def test_sliders_move_the_map_and_the_target_but_never_refit(notebook):
     narrow = likely(widget)
     assert widget.locator(".pw").bounding_box()["height"] <= 529
     assert notebook.value("study.path") is None
-    notebook.run("model = study.surrogate")
+    notebook.run("model = study.fit()")
 
     drag(slider(widget, "tolerance ε"), 0.95)
     notebook.wait_until("study.targets[0].epsilon > 0.3")
@@ -76,7 +76,7 @@ def test_sliders_move_the_map_and_the_target_but_never_refit(notebook):
     type_into(widget, "hold c", 0.99)
     drawn(widget).hover(position={"x": 70, "y": 20})
     expect(widget.locator(".pw-tip")).to_contain_text("c: 0.99")
-    assert notebook.value("study.surrogate is model")
+    assert notebook.value("study.fit() is model")
 
 
 def test_a_slow_kernel_gets_no_backlog_and_draws_the_last_position(notebook):

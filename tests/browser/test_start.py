@@ -51,7 +51,7 @@ def test_a_bound_that_is_typed_just_before_opening_counts(notebook):
     type_over(widget.get_by_label("Sugar: To"), "60")
     press(widget, "Open the study")
     expect(widget.get_by_text("3 new")).to_be_visible()
-    found = notebook.value("[repr(box.study.domain.dimensions['Sugar']), box.study.fixed]")
+    found = notebook.value("[repr(box.study._domain.dimensions['Sugar']), box.study.fixed]")
     assert found == ["Interval(lo=0, hi=60, step=1, log=False, unit='g')", {"Oven": "fan"}]
 
 

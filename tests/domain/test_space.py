@@ -106,7 +106,7 @@ def test_a_table_is_the_same_after_its_journal(keys):
     study = pw.PreferenceStudy(rows, path="s.jsonl")
     study.tell(study.ask(), "left")
     size, loaded = study.path.stat().st_size, pw.load("s.jsonl")
-    assert loaded.domain.columns == study.domain.columns
-    np.testing.assert_array_equal(loaded.domain.codes, study.domain.codes)
+    assert loaded._domain.columns == study._domain.columns
+    np.testing.assert_array_equal(loaded._domain.codes, study._domain.codes)
     assert loaded.best().name == study.best().name
     assert pw.PreferenceStudy(rows, path="s.jsonl").path.stat().st_size == size

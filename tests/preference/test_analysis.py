@@ -100,7 +100,7 @@ def test_someone_who_tosses_a_coin_is_seldom_given_a_firm_reason():
 def test_a_leaf_is_the_average_of_its_options_in_the_ranking(options):
     study = pw.PreferenceStudy(options, seed=0)
     pw.Respondent(lambda flat: flat["area"] / 30).answer(study, 30)
-    ranking, leaves, analysis = study.ranking(), study.tree.leaves, study.analysis
+    ranking, leaves, analysis = study.ranking(), study.tree.leaves, study._analysis
     assert len(leaves) > 2
     assert ranking.groupby("leaf")["mean"].mean().tolist() == pytest.approx(leaves["mean"].tolist())
     mean, _, covariance = analysis.posterior.moments(analysis.rows, analysis.rows)

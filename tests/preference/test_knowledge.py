@@ -10,7 +10,7 @@ FLATS = pw.datasets.made_up_flats(60)
 
 def shown(study):
     sides = [*study.answers["left"], *study.answers["right"]]
-    return study.domain.rows.loc[sides] if study.domain.finite else pd.DataFrame(sides)
+    return study._domain.rows.loc[sides] if study._domain.finite else pd.DataFrame(sides)
 
 
 def test_an_assumption_orders_the_options_before_any_answer():
@@ -30,7 +30,7 @@ def test_an_assumption_is_never_reversed_and_answers_against_it_are_pointed_out(
     assert study.score(same)["mean"].round(9).is_monotonic_decreasing
     forks = [node for node in study.tree.nodes() if hasattr(node, "split")]
     assert all(fork.liked for fork in forks if fork.split.feature.name in ("commute", "balcony"))
-    doubts = [doubt for doubt in findings(study.analysis).doubts if "assumption" in doubt]
+    doubts = [doubt for doubt in findings(study._analysis).doubts if "assumption" in doubt]
     assert doubts == [
         "The answers go against the assumption about commute: by them alone, more is better."
     ]
@@ -90,7 +90,7 @@ def test_both_are_saved_shown_and_undone():
     study = pw.PreferenceStudy(flats, path="s.jsonl")
     study.assume({"free": "less"})
     study.require({"rent": (None, 1500), "balcony": False, "free": ("2030-01-05", None)})
-    assert findings(pw.PreferenceStudy(flats, path="s.jsonl").analysis).given == [
+    assert findings(pw.PreferenceStudy(flats, path="s.jsonl")._analysis).given == [
         "Assumed of free: earlier is better.",
         "Required: rent must be at most 1500.",
         "Required: balcony must be no.",

@@ -57,10 +57,10 @@ def test_answers_follow_their_options_when_rows_are_added_and_reordered(flats, l
         return pw.PreferenceStudy("flats.csv", label=label, path="s.jsonl")
 
     def winner(study):
-        return study.domain.label(study.answers.loc[1, "winner"])
+        return study._domain.label(study.answers.loc[1, "winner"])
 
     first = sitting(flats[:-1])
-    first.add(*first.domain.keys[2:4])
+    first.add(*first._domain.keys[2:4])
     assert winner(sitting(flats[::-1])) == winner(pw.load("s.jsonl")) == "flat 2"
     assert len(pw.load("s.jsonl").ranking()) == len(flats)
 
@@ -74,7 +74,7 @@ def test_an_answered_option_that_is_edited_or_removed_is_named(flats, edit, numb
         return pw.PreferenceStudy(rows.reset_index() if numbered else rows, path="s.jsonl")
 
     study = sitting(flats)
-    study.add(*study.domain.keys[2:4])
+    study.add(*study._domain.keys[2:4])
     before = Path("s.jsonl").read_bytes()
     with pytest.raises(pw.JournalError, match=r"edited or removed: flat 2\."):
         sitting(edit(flats))
@@ -182,7 +182,7 @@ def test_an_answer_stays_about_what_was_shown(now):
         assert each.answers["winner"].iloc[0] == "a" and each.diagram().svg()
     assert study.add_comparisons(table) == 0
     study.accept_edits(flats)
-    assert study.log.state.answers[1].winner == "a"
+    assert study._log.state.answers[1].winner == "a"
 
 
 def test_pictures_are_found_again_from_a_journal_in_another_folder():
@@ -192,8 +192,8 @@ def test_pictures_are_found_again_from_a_journal_in_another_folder():
         "name,file,size\nLogo 1,a.png,3\nLogo 2,b.png,5\nLogo 3,c.png,4"
     )
     study = pw.PreferenceStudy("logos/all.csv", path="saved/s.jsonl")
-    assert pw.load("saved/s.jsonl").domain.folder == Path("logos").resolve()
+    assert pw.load("saved/s.jsonl")._domain.folder == Path("logos").resolve()
     assert b"Logo 2" in (shared := study.journal_bytes()) and b"logos" not in shared
     journal = Path("saved/s.jsonl")
     journal.write_text(journal.read_text().replace("../logos", "../../.."))
-    assert pw.load(journal).domain.folder == Path("saved").resolve()
+    assert pw.load(journal)._domain.folder == Path("saved").resolve()

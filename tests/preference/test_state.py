@@ -84,7 +84,7 @@ class Study(RuleBasedStateMachine):
 
     @invariant()
     def agrees(self):
-        assert {n: a[:3] for n, a in self.study.log.state.answers.items()} == self.done[-1][0]
+        assert {n: a[:3] for n, a in self.study._log.state.answers.items()} == self.done[-1][0]
         assert (self.study.can_undo, self.study.can_redo) == (len(self.done) > 1, bool(self.undone))
 
 

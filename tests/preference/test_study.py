@@ -73,7 +73,7 @@ def test_what_is_assumed_and_required_outlives_running_the_cells_again(flats):
         study = pw.PreferenceStudy(flats, path="s.jsonl")
         study.assume({"rent": "less"})
         study.require({"rent": (None, flats["rent"].median())})
-    assert len(study.log.records) == 2
+    assert len(study._log.records) == 2
     assert "require from none to “rent must be at most" in study.undo()
 
 
@@ -83,7 +83,7 @@ def test_hits_keep_their_units_on_the_cards():
     lab.tell(pd.DataFrame({"heat": [30, 50, 70], "time": [2, 4, 8], "y": [1, 2, 3]}))
     study = pw.PreferenceStudy.from_hits(lab, path="s.jsonl")
     for each in (study, pw.load("s.jsonl")):
-        assert [feature.unit for feature in each.domain.features] == ["°C", "min"]
+        assert [feature.unit for feature in each._domain.features] == ["°C", "min"]
 
 
 def test_a_known_option_scores_as_it_ranks_and_a_lookalike_by_its_features():
@@ -102,7 +102,7 @@ def test_a_hit_is_called_by_the_number_on_its_sheet():
     study = pw.PreferenceStudy.from_hits(lab, path="s.jsonl")
     study.add(1, 0)
     for each in (study, pw.load("s.jsonl"), study.shared()):
-        assert each.domain.labels == ["run 1", "proposal 3", "proposal 1"]
+        assert each._domain.labels == ["run 1", "proposal 3", "proposal 1"]
     again = pw.PreferenceStudy.from_hits(lab, path="s.jsonl")
     assert again.undo() == "Took back answer 1 (proposal 3 over run 1)."
 

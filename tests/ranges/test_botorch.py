@@ -119,7 +119,7 @@ def test_the_studys_model_keeps_its_scales_floors_and_descriptors(lab):
 
 
 def test_the_fitted_objective_is_the_marginal_likelihood_of_gpytorchs_kernels(lab):
-    rng, inputs = np.random.default_rng(0), lab.study().surrogate.structure.inputs
+    rng, inputs = np.random.default_rng(0), lab.study().fit().structure.inputs
     x, y = rng.random((20, 3)) * [1, 1, 0], rng.normal(size=20)
     y, family = (y - y.mean()) / y.std(), KernelFamily(inputs, x)
     posterior = Posterior(family, Readings.exact(x, y, np.zeros(20)), LINEAR)
@@ -157,7 +157,7 @@ def skewed(lab):
     targets = [Ball({"y": 4}, 2.5, name="y"), Window({"y": (4, None), "z": (None, 0.5)}, "both")]
     study = RangeStudy(lab.space, ["y", "z"], targets)
     study.tell(rows.assign(y=np.exp(4 * rows["a"] + noise), z=rows["b"] + noise))
-    assert study.scales["y"] != "linear" and study.surrogate.correlation is not None
+    assert study.scales["y"] != "linear" and study.fit().correlation is not None
     return study
 
 

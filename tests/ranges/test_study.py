@@ -160,7 +160,7 @@ class TestHardCases:
     def test_with_too_little_to_go_on_the_batch_fills_the_space(self, lab, told, targeted):
         study = lab.study(told, targets=lab.target if targeted else None)
         batch = study.ask(9)[["a", "b"]]
-        assert not study.informs(lab.target)
+        assert not study._data.informs(lab.target)
         assert pdist(batch).min() > 0.2 and cdist(lab.designs(500, 1), batch).min(1).max() < 0.45
 
     @pytest.mark.parametrize("value", [0.0, 0.1, 5e-9])

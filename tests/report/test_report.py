@@ -68,7 +68,7 @@ def test_a_report_stands_alone_and_every_table_survives_a_sheet(make, conclusion
 def test_a_report_cannot_replace_the_journal():
     study = choosing()
     with pytest.raises(ValueError, match="must end in"):
-        pw.write_report(study, study.ensure_saved())
+        pw.write_report(study, study._ensure_saved())
 
 
 def test_a_report_leaves_out_what_a_shared_journal_does():

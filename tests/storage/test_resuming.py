@@ -15,14 +15,14 @@ def sitting(table, label=None, **arguments):
 
 
 def winners(study):
-    return [study.domain.label(key) for key in study.answers["winner"]]
+    return [study._domain.label(key) for key in study.answers["winner"]]
 
 
 @pytest.fixture(params=["name", None])
 def label(request):
     study = sitting(FLATS, request.param)
-    study.add(*study.domain.keys[:2])
-    study.add(*study.domain.keys[2:])
+    study.add(*study._domain.keys[:2])
+    study.add(*study._domain.keys[2:])
     return request.param
 
 

@@ -74,7 +74,7 @@ def test_a_copy_finds_its_rows_again_though_all_that_told_them_apart_stayed_behi
     study, later = pw.PreferenceStudy(table), pw.PreferenceStudy(table)
     study.add(2, 3)
     later.restore(study.journal_bytes())
-    assert later.domain.label(later.answers.loc[1, "winner"]) == "qzx 2"
+    assert later._domain.label(later.answers.loc[1, "winner"]) == "qzx 2"
     with pytest.raises(pw.JournalError):  # in another order, twins cannot be told apart
         pw.PreferenceStudy(table[::-1].reset_index(drop=True)).restore(study.journal_bytes())
 

@@ -16,7 +16,7 @@ STORED = {
 
 def test_choices_from_a_table():
     study = pw.load(STORED["v1-choices-table"])
-    dish = study.domain.rows["dish"]
+    dish = study._domain.rows["dish"]
     answers = [
         (k, dish[row.left], dish[row.right], row.choice) for k, row in study.answers.iterrows()
     ]
@@ -26,7 +26,7 @@ def test_choices_from_a_table():
         (4, "寿司", "soup", "left"),
     ]
     assert study.features["kind"].tolist() == ["name", "number", "boolean", "ordered", "date"]
-    assert (study.seed, study.settings["goal"], len(study.analysis.warm)) == (1, "rank", 4)
+    assert (study.seed, study.settings["goal"], len(study._analysis.warm)) == (1, "rank", 4)
     assert study.best()["dish"] in ("pie", "寿司")
 
 
@@ -34,8 +34,8 @@ def test_choices_from_a_space():
     study = pw.load(STORED["v1-choices-space"])
     assert study.answers["choice"].tolist() == ["left", "skip"]
     assert study.answers.loc[1, "winner"] == {"temp": 90, "shots": 2, "milk": "oat"}
-    assert study.domain.dimensions["temp"] == pw.Interval(85, 96, step=0.5, unit="°C")
-    assert study.domain.constraints[1] == pw.Forbid({"milk": "none", "shots": 3})
+    assert study._domain.dimensions["temp"] == pw.Interval(85, 96, step=0.5, unit="°C")
+    assert study._domain.constraints[1] == pw.Forbid({"milk": "none", "shots": 3})
     assert study.ask().left["temp"] <= 96
 
 
@@ -64,7 +64,7 @@ def test_imports_undone_answers_and_requirements(name):
     assert study.answers.loc[3, ["winner", "count"]].tolist() == ["寿司", 3]
     assert study.answers.loc[4, ["rater", "ranking"]].tolist() == ["second", "soup > pie > stew"]
     assert sorted(study.ranking().index) == ["pie", "soup", "stew"]
-    assert study.domain.features[0].unit == "€"
+    assert study._domain.features[0].unit == "€"
 
 
 def test_limits_corrections_and_fixed_inputs():
@@ -85,13 +85,16 @@ def test_larger_choices_and_a_row_that_was_edited_later():
     ]
     assert study.answers["choice"].tolist() == ["left", "left", "none", "left"]
     assert (study.settings["winner_is"], study.ranking().loc["soup", "price"]) == ("tastier", 7)
-    assert dict(study.log.state.answers[1].left.was) == {"price": 4}
+    assert dict(study._log.state.answers[1].left.was) == {"price": 4}
 
 
 def test_a_warm_start_and_an_added_input_and_output():
     study = pw.load(STORED["v3-range-space"])
     assert study.results[["b", "y", "z"]].to_numpy().tolist() == [[4, 1, 7], [4, 2.5, 8], [4, 3, 9]]
-    assert (study.hits().index.tolist(), len(study.log.state.warm_starts[0].results)) == ([1, 2], 3)
+    assert (study.hits().index.tolist(), len(study._log.state.warm_starts[0].results)) == (
+        [1, 2],
+        3,
+    )
 
 
 JUNK = st.sampled_from([None, True, -1, 0.5, 10**30, "", "x", [], [[]], [None, 1], {}, {"x": None}])
@@ -126,7 +129,7 @@ def test_the_reader_meets_any_damaged_line_with_its_own_error(name, data):
     except pw.JournalError as error:
         assert "line " in str(error).lower()
     else:  # it is still a valid record, so it must read as one
-        assert len((study.answers if study.kind == "preferences" else study.results).columns)
+        assert len((study.answers if hasattr(study, "answers") else study.results).columns)
 
 
 def test_a_version_1_file_is_only_ever_appended_to_and_two_writers_can_share_it():

@@ -63,7 +63,7 @@ def reasons() -> list[dict[str, Any]]:
 
         def turn(study: PreferenceStudy = study, respondent: Respondent = respondent) -> None:
             respondent.answer(study)
-            verdict(study), findings(study.analysis)
+            verdict(study), findings(study._analysis)
 
         respondent.answer(study, 25)
         rows.append(_cost(f"an answer and all its findings: {table}", turn, repeats=8))

@@ -23,7 +23,7 @@ def measure(task: str, seed: int) -> list[dict[str, Any]]:
     said = [(region.chance, region.worst) for region in regions]
     seconds = process_time() - start
 
-    offer = study.domain.holding(study.fixed)
+    offer = study._domain.holding(study.fixed)
     if isinstance(offer, Space):
         designs = offer.frame(offer.sample(DRAWS, rng))
     else:

@@ -62,10 +62,10 @@ class Journals:
         self.studies[name] = study
         self._typed.update([name] * typed)
         for first, members in self._groups:
-            if (answers := _translated(study, first.domain)) is not None:
+            if (answers := _translated(study, first._domain)) is not None:
                 members[name] = answers
                 return name
-        self._groups.append((study, {name: [*study.log.state.answers.values()]}))
+        self._groups.append((study, {name: [*study._log.state.answers.values()]}))
         return name
 
     def remove(self, name: Any) -> None:
@@ -87,7 +87,7 @@ class Journals:
     def merged(self) -> PreferenceStudy:
         """Where copies differ about an answer, the latest stands."""
         first, members = self._largest
-        logs = {name: self.studies[name].log for name in members}
+        logs = {name: self.studies[name]._log for name in members}
         latest: dict[str, Answer | None] = {a.id: None for each in members.values() for a in each}
         for name in sorted(members, key=lambda name: logs[name].time):
             latest.update(dict.fromkeys(logs[name].state.retracted))
@@ -98,15 +98,15 @@ class Journals:
         standing = without_copies([*filter(None, latest.values())], members)
         held = {name: [a for a in each if a.id in standing] for name, each in members.items()}
         people = _named(held, _people(held), self._typed)
-        domain = reduce(revealed, (log.state.domain for log in logs.values()), first.domain)
-        return first.with_answers(
+        domain = reduce(revealed, (log.state.domain for log in logs.values()), first._domain)
+        return first._with_answers(
             (a._replace(**people[a.id]) for a in standing.values()), retracted, domain
         )
 
 
 def _translated(study: PreferenceStudy, domain: Domain) -> list[Answer] | None:
     """A study's answers in terms of the domain's options, or None if it is about others."""
-    theirs, answers = study.domain, study.log.state.answers.values()
+    theirs, answers = study._domain, study._log.state.answers.values()
     if len(theirs.positions) != len(domain.positions):
         return None
     needed = {option for answer in answers for option in answer.options}

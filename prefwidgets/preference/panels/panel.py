@@ -54,7 +54,7 @@ class Panel:
 
     def __init__(self, study: PreferenceStudy, attributes: pd.DataFrame | None = None) -> None:
         self.study, self.attributes = study, attributes
-        self._everyone = study.analysis
+        self._everyone = study._analysis
         name = only_name(self._everyone.answers.values())
         self._answers: dict[Any, dict[int, Answer]] = defaultdict(dict)
         for number, answer in self._everyone.answers.items():
@@ -131,7 +131,7 @@ class Panel:
             ValueError: If there is no such rater.
         """
         chosen = (self._answers[self._checked(who)] for who in raters)
-        return self.study.with_answers(a for answers in chosen for a in answers.values())
+        return self.study._with_answers(a for answers in chosen for a in answers.values())
 
     def segments(self, k: int | None = None) -> Segments:
         """Sum the raters up as kinds of taste.
@@ -270,7 +270,7 @@ class Panel:
         }
         return votes.assign(**names)
 
-    def prior(
+    def _prior(
         self, domain: Domain, attributes: Mapping[str, Any] | None
     ) -> dict[Option, list[float]]:
         """For `warm_start`: by option, a newcomer's expected utility, then the ways to differ."""

@@ -47,7 +47,7 @@ class Segment:
         self._everyone, self._answers, self._weights = everyone, answers, weights
 
     @cached_property
-    def analysis(self) -> Analysis:
+    def _analysis(self) -> Analysis:
         # Not knowing who is a member loses information (Louis 1982). On simulated panels, keeping
         # this much of it makes the intervals hold.
         left = max((self._weights @ self._weights / self._weights.sum()) ** 3, 0.5)
@@ -62,11 +62,11 @@ class Segment:
     @property
     def tree(self) -> PreferenceTree:
         """The tree for these people."""
-        return self.analysis.tree
+        return self._analysis.tree
 
     def reasons(self) -> pd.DataFrame:
         """By feature, as `PreferenceStudy.reasons` gives them."""
-        return reasons.reasons(self.analysis)
+        return reasons.reasons(self._analysis)
 
     def effect(self, feature: Any) -> pd.DataFrame:
         """How much each value of a feature adds for these people.
@@ -77,7 +77,7 @@ class Segment:
         Returns:
             Each `value`, with its `mean`, and the `low` and `high` of a 90% interval.
         """
-        return reasons.effect(self.analysis, feature)
+        return reasons.effect(self._analysis, feature)
 
     def trade_off(self, feature: Any, per: Any) -> TradeOff:
         """What one more unit of a feature is worth to these people.
@@ -89,11 +89,11 @@ class Segment:
         Returns:
             Its `value`, and the `low` and `high` of a 90% interval.
         """
-        return reasons.trade_off(self.analysis, feature, per)
+        return reasons.trade_off(self._analysis, feature, per)
 
     def ranking(self) -> pd.DataFrame:
         """The options, best first, with the `mean` and `sd` of each."""
-        return frames.ranking(self.analysis).drop(columns=["wins", "losses"])
+        return frames.ranking(self._analysis).drop(columns=["wins", "losses"])
 
     def score(self, options: pd.DataFrame | Sequence[Any]) -> pd.DataFrame:
         """The utility of any options to these people.
@@ -104,12 +104,12 @@ class Segment:
         Returns:
             The `mean`, `sd` and `leaf` of each.
         """
-        return frames.scores(self.analysis, options)
+        return frames.scores(self._analysis, options)
 
     @cached_property
     def summary(self) -> str:
         """What weighs most with them, their top options if those have names, and who they are."""
-        found, analysis = self.reasons(), self.analysis
+        found, analysis = self.reasons(), self._analysis
         found = found[(found["chance"] > LIKELY) & (found["weight"] >= 0.1)].head(3)
         said = [f"{name} ({row.weight:.0%}): {row.says}" for name, row in found.iterrows()]
         best = (analysis.domain.described(analysis.options[k]) for k in analysis.order[:3])

@@ -34,18 +34,18 @@ class Renderer:
     def __init__(self, study: PreferenceStudy, *, describe: bool = False) -> None:
         self._describe = describe
         """Whether an option with no name is called by its features, as where no card shows them."""
-        self._study, self._source = study, (study.domain, study.render)
+        self._study, self._source = study, (study._domain, study.render)
         self._rendered: dict[Option, Json] = {}
         self._outputs: dict[Option, ipywidgets.Output] = {}
 
     @property
     def is_missing(self) -> bool:
         """Whether the study was made with a `render`, and has been opened without it."""
-        return bool(self._study.log.header.get("rendered")) and not self._study.render
+        return bool(self._study._log.header.get("rendered")) and not self._study.render
 
     def of(self, option: Option) -> Json:
         """Its "picture", or a "note" on why it has none, or neither."""
-        domain, render = self._study.domain, self._study.render
+        domain, render = self._study._domain, self._study.render
         if self._source != (domain, render):
             self._source = domain, render
             self.close()
@@ -60,7 +60,7 @@ class Renderer:
         return {"note": "Drawn only in the study's own notebook."} if self.is_missing else {}
 
     def named(self, option: Option) -> Json:
-        domain = self._study.domain
+        domain = self._study._domain
         return {
             "label": (domain.described if self._describe else domain.label)(option),
             **self.of(option),
@@ -79,7 +79,7 @@ class Renderer:
     def _render(self, render: Callable[[pd.Series], Any], option: Option) -> Json:
         try:
             with capture_output(stderr=False) as captured:
-                shown = render(self._study.domain.series(option))
+                shown = render(self._study._domain.series(option))
             bundles = [{"text/plain": captured.stdout}] * bool(captured.stdout)
             bundles += [each.data for each in captured.outputs] + _bundles(shown)
         except Exception as error:

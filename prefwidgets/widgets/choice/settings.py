@@ -35,7 +35,7 @@ def describe(study: PreferenceStudy) -> Json:
         }
         for name, values in (("strategy", STRATEGIES), ("goal", GOALS))
     ]
-    features = [_feature(study, each) for each in study.domain.features]
+    features = [_feature(study, each) for each in study._domain.features]
     winner = {"value": study.settings.get("winner_is"), "placeholder": wording.wins}
     return {"menus": menus, "features": features, "winner": winner, "suffixes": ",".join(SUFFIXES)}
 
@@ -74,7 +74,7 @@ def _feature(study: PreferenceStudy, feature: Feature) -> Json:
             for word, sign in SIGNS.items()
         ]
         about["directions"] = [(None, "not sure"), *directions]
-    asked = requirements_of(study.domain.features, study.settings).each
+    asked = requirements_of(study._domain.features, study.settings).each
     required = next((each for each in asked if each.feature == feature), None)
     if levels := _levels(feature):
         allowed = required.levels if required else range(len(levels))

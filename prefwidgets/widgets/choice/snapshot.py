@@ -24,7 +24,7 @@ class Snapshot:
     """Holds a copy of the study, so that an answer can be tried out before it is given."""
 
     def __init__(self, study: PreferenceStudy, before: "Snapshot | None" = None) -> None:
-        self.study = type(study)(study.log.fork())
+        self.study = type(study)(study._log.fork())
         self._before = before._drawn if before else {}
         self._drawn: dict[bool, PreferenceTree] = {}
         self._found: dict[bool, Json] = {}
@@ -34,7 +34,7 @@ class Snapshot:
     @cached_property
     def asked(self) -> Pair | NothingToAsk:
         try:
-            self.study.domain.check_can_ask()
+            self.study._domain.check_can_ask()
         except ValueError:
             return NothingToAsk(NEEDS_CODE)
         try:
@@ -57,7 +57,7 @@ class Snapshot:
         return self._found[unrestricted]
 
     def _find(self, renderer: Renderer, unrestricted: bool) -> Json:
-        analysis, said, pair = self.study.analysis, verdict(self.study), self.asked
+        analysis, said, pair = self.study._analysis, verdict(self.study), self.asked
         tree = self._drawn[unrestricted] = tree_of(analysis, unrestricted)
         on_cards = pair if isinstance(pair, Pair) else None
         before = self._before.get(unrestricted, tree)

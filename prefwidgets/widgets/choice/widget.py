@@ -59,7 +59,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         super().__init__(study, rater)
         self._question, self._cards_only = question, cards_only
         self._renderer = Renderer(study)
-        self._snapshot, self._revision = Snapshot(study), study.log.revision
+        self._snapshot, self._revision = Snapshot(study), study._log.revision
 
     def close(self) -> None:
         with suppress(AttributeError):  # Python closes a widget whose study was refused, too
@@ -69,10 +69,10 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
     @property
     def _now(self) -> Snapshot:
         self.study.refresh()
-        if self._revision != self.study.log.revision:
+        if self._revision != self.study._log.revision:
             self._snapshot, self._revision = (
                 Snapshot(self.study, self._snapshot),
-                self.study.log.revision,
+                self.study._log.revision,
             )
         return self._snapshot
 
@@ -87,28 +87,28 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
             self.study.ask(at_random=True)
             pair = self._shown(snapshot := Snapshot(self.study, self._snapshot))
             self._snapshot = snapshot
-        self.study.log.amend(question=self._snapshot.study.log.state.question)
-        skips = sum(each.choice == "skip" for each in self.study.log.state.answers.values())
+        self.study._log.amend(question=self._snapshot.study._log.state.question)
+        skips = sum(each.choice == "skip" for each in self.study._log.state.answers.values())
         return {
             "question": self._question or wording_of(self.study.settings).question,
             "cardsOnly": self._cards_only,
             "pair": pair,
-            "count": self.study.log.state.summary() + f" ({skips:,} skipped)" * bool(skips),
+            "count": self.study._log.state.summary() + f" ({skips:,} skipped)" * bool(skips),
         }
 
     def _shown(self, snapshot: Snapshot) -> Json:
-        if self._renderer.is_missing and not self.study.domain.finite:  # no name, only numbers
+        if self._renderer.is_missing and not self.study._domain.finite:  # no name, only numbers
             return {"done": NEEDS_CODE}
         if isinstance(pair := snapshot.asked, NothingToAsk):
             return {"done": "That was the last pair. Thank you." if self._cards_only else str(pair)}
-        shown = cards(self.study.domain, pair, self._renderer)
+        shown = cards(self.study._domain, pair, self._renderer)
         return shown | {"reason": None if self._cards_only else pair.reason}
 
     def on_ahead(self, pair: str, choice: Choice) -> Json | None:
         """What this answer would lead to. A failure is reported only once it is given."""
         now = self._now
         with suppress(Exception):
-            if self._asks(pair) and len(now.study.analysis.shown) <= MOST_COMPARISONS_AHEAD:
+            if self._asks(pair) and len(now.study._analysis.shown) <= MOST_COMPARISONS_AHEAD:
                 later = now.after(choice, self._rater)
                 found = None if self._cards_only else later.found(self._renderer, False)
                 return {"pair": self._shown(later), "found": found}
@@ -116,14 +116,14 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
 
     def on_answer(self, pair: str, choice: Choice) -> bool:
         """An answer counts only for the pair that was on screen."""
-        with self._saved().log.writing():
+        with self._saved()._log.writing():
             if not self._asks(pair):
                 raise ValueError("That answer was not counted, as its pair had been replaced.")
             now = self._now
-            self.study.log.amend(question=now.study.log.state.question)
+            self.study._log.amend(question=now.study._log.state.question)
             self.study.tell(self.study.ask(), choice, self._rater)
             if choice in now.next:  # it is worked out already
-                self._snapshot, self._revision = now.next[choice], self.study.log.revision
+                self._snapshot, self._revision = now.next[choice], self.study._log.revision
         return True
 
     def _asks(self, pair: str) -> bool:
@@ -141,20 +141,20 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         return None if self._cards_only else self._now.found(self._renderer, unrestricted)
 
     def on_node(self, number: int, unrestricted: bool = False) -> Json:
-        analysis = self._fitted.analysis
+        analysis = self._fitted._analysis
         return findings.node(analysis, self._renderer, tree_of(analysis, unrestricted), number)
 
     def on_reasons(self) -> Json:
-        return findings.reasons(self._fitted.analysis)
+        return findings.reasons(self._fitted._analysis)
 
     def on_ranking(self, pages: int = 1) -> Json:
-        analysis = self._fitted.analysis
+        analysis = self._fitted._analysis
         if not (analysis.comparisons or analysis.warm):
             return {"rows": []}
         return findings.ranking(analysis, self._renderer, _rows(pages))
 
     def on_answers(self, pages: int = 1) -> Json:
-        analysis = self._fitted.analysis
+        analysis = self._fitted._analysis
         listed = findings.answers(analysis, self._renderer, [*analysis.answers], _rows(pages))
         for circle in diagnostics.circles(analysis, 1):
             listed["circle"] = findings.answers(analysis, self._renderer, circle)
@@ -163,9 +163,9 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
     def on_explain(self, first: int, second: int) -> Json:
         """Of two options, by their places in the ranking."""
         study = self._fitted
-        options = (study.analysis.options[study.analysis.order[at]] for at in (first, second))
-        explanation = study.explain(*map(study.domain.public, options))
-        behind = findings.answers(study.analysis, self._renderer, [*explanation.answers.index])
+        options = (study._analysis.options[study._analysis.order[at]] for at in (first, second))
+        explanation = study.explain(*map(study._domain.public, options))
+        behind = findings.answers(study._analysis, self._renderer, [*explanation.answers.index])
         return {"text": explanation.text, "answers": behind}
 
     def on_accuracy(self) -> str:
@@ -184,13 +184,13 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         self._saved().change_settings(**{name: value})
 
     def on_assume(self, column: int, direction: str | None) -> None:
-        feature = self.study.domain.features[column]
+        feature = self.study._domain.features[column]
         self._saved().assume(settings.with_entry(self.study, "assume", feature, direction))
 
     def on_require(
         self, column: int, ends: list[str] | None = None, allowed: list[bool] | None = None
     ) -> None:
-        feature = self.study.domain.features[column]
+        feature = self.study._domain.features[column]
         if ends is None:
             value = settings.ticked_levels(feature, allowed or [])
         else:

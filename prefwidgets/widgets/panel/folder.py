@@ -47,7 +47,7 @@ def merge(
     loaded.update(now)
     studies = {file[0].stem: study for file, study in now.items()}
     studies = ({GIVEN: given.study} if given else {}) | studies
-    states = {name: study.log.state for name, study in studies.items() if study}
+    states = {name: study._log.state for name, study in studies.items() if study}
     given_ids = {answer.id for state in states.values() for answer in state.answers.values()}
     journals = Journals()
     for name, study in studies.items():  # an empty one counts only if it withdraws another's answer
@@ -56,10 +56,10 @@ def merge(
     odd = dict.fromkeys(journals.odd, "is about other options than the rest")
     odd |= {name: "is not a sound journal of choices" for name in studies if not studies[name]}
     panel = None if files else given
-    if files and journals.studies and (everyone := journals.merged()).analysis.comparisons:
+    if files and journals.studies and (everyone := journals.merged())._analysis.comparisons:
         panel = Panel(everyone, given.attributes if given else None)
     listed = [
-        {"name": name, "holds": study and study.log.state.summary(), "odd": odd.get(name)}
+        {"name": name, "holds": study and study._log.state.summary(), "odd": odd.get(name)}
         for name, study in studies.items()
     ]
     return Merged(panel, listed)

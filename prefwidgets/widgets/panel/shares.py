@@ -16,13 +16,13 @@ def market(study: PreferenceStudy) -> Json:
 
     Options that have no features are picked by name.
     """
-    domain, first = study.domain, next(iter(study.analysis.answers.values()))
+    domain, first = study._domain, next(iter(study._analysis.answers.values()))
     options = [*first.options][:MOST_OPTIONS]
     if not domain.features:
         listed = dict.fromkeys([*options, *[*domain.positions][:MOST_LISTED]])
         controls = [{"label": "option", "choices": [(key, domain.label(key)) for key in listed]}]
         return {"controls": controls, "options": [[key] for key in options]}
-    seen = study.analysis.rows.codes.T
+    seen = study._analysis.rows.codes.T
     rows = [zip(domain.features, codes, strict=True) for codes in domain.codes_of(options)]
     return {
         "controls": [*map(_control, domain.features, seen)],
@@ -34,9 +34,9 @@ def market(study: PreferenceStudy) -> Json:
 
 def shares(study: PreferenceStudy, options: list[list[Json]]) -> list[float]:
     """Of new people. Where the survey offered "none of these", its share comes last."""
-    if not (features := study.domain.features):
-        return study.probability([study.domain.public(key) for [key] in options]).tolist()
-    none = any(answer.choice == "none" for answer in study.analysis.answers.values())
+    if not (features := study._domain.features):
+        return study.probability([study._domain.public(key) for [key] in options]).tolist()
+    none = any(answer.choice == "none" for answer in study._analysis.answers.values())
     offered = pd.DataFrame(options, columns=[each.name for each in features])
     return study.probability(offered.reindex(range(len(options) + none))).tolist()
 

@@ -166,9 +166,9 @@ class PanelWidget(StudyView[PreferenceStudy]):
     def _analysis(self, segment: str | None = None, rater: str | None = None) -> Analysis:
         """Of one of the segments on screen, of a rater, or of everyone."""
         if segment is not None and self._segmenting.latest:
-            return self._segmenting.latest[0][segment].analysis
+            return self._segmenting.latest[0][segment]._analysis
         raters = [each for each in self._panel.raters if str(each) == rater]
-        return (self._panel.of(*raters) if raters else self._panel.study).analysis
+        return (self._panel.of(*raters) if raters else self._panel.study)._analysis
 
     @property
     def _panel(self) -> Panel:
@@ -191,7 +191,7 @@ def _drawn(analysis: Analysis) -> Json:
 
 def _segments(panel: Panel, k: int | None) -> tuple[Segments, Json]:
     """The segments, and the words of the overview."""
-    reasons, trade_offs = panel.study.reasons(), found(panel.study.analysis).trade_offs
+    reasons, trade_offs = panel.study.reasons(), found(panel.study._analysis).trade_offs
     weights = reasons["weight"][reasons["chance"] > FIRM]
     everyone = {
         "size": overview.size(panel),

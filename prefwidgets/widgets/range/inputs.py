@@ -53,12 +53,12 @@ def check_fixed(domain: Domain, fixed: Json) -> None:
 def cost_columns(study: RangeStudy) -> list[Any]:
     """The numbers that could be a cost: those of a design, and the lab's notes on its results."""
     ours = {*study.outputs, "proposal"}
-    return [name for name in study.data.frame.select_dtypes("number") if name not in ours]
+    return [name for name in study._data.frame.select_dtypes("number") if name not in ours]
 
 
 def nearest_design(study: RangeStudy, target: Target) -> Json:
     """Where to hold a space's inputs at first: at the result nearest the target, if any."""
-    data = study.data
+    data = study._data
     space = data.offer
     assert isinstance(space, Space)
     misses = target.miss(target.select(data.values, data.outputs), data.spread)

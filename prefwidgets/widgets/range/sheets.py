@@ -34,12 +34,14 @@ PAGE = 50  # results at a time
 
 def pending(study: RangeStudy) -> Json:
     shown, outputs = study.pending.head(MOST_PENDING), single_outputs(study.outputs)
-    inputs, designs = _designs(study.domain, shown)
-    named, several = study.domain.finite, len(study.targets) > 1
+    inputs, designs = _designs(study._domain, shown)
+    named, several = study._domain.finite, len(study.targets) > 1
     rows = [
         {
             "proposal": int(row["proposal"]),
-            "design": [study.domain.label(study.domain.option(key)), *design] if named else design,
+            "design": [study._domain.label(study._domain.option(key)), *design]
+            if named
+            else design,
             "chance": _unless_blank(percent, row["probability"])
             + _unless_blank(" for {}".format, row["target"]) * several,
             "predicted": [_unless_blank(_about, row[f"predicted_{name}"]) for name in outputs],
@@ -52,12 +54,12 @@ def pending(study: RangeStudy) -> Json:
 
 def results(study: RangeStudy, page: int) -> Json:
     """The newest first."""
-    data, ids = study.data, [*study.result_ids]
+    data, ids = study._data, [*study.result_ids]
     pages = max(-(-len(ids) // PAGE), 1)
     page = min(page, pages - 1)
     chosen = [*reversed(range(len(ids)))][page * PAGE :][:PAGE]
     frame, written = data.frame.iloc[chosen], data.written[single_outputs(data.outputs)]
-    inputs, designs = _designs(study.domain, frame)
+    inputs, designs = _designs(study._domain, frame)
     notes = frame[_notes(frame)[:MOST_COLUMNS]]
     met = {str(target.name): data.meeting(target) for target in study.targets}
     rows = [
@@ -82,7 +84,7 @@ def cells(study: RangeStudy, result: str) -> list[Json]:
     """All of one result that can be corrected. In a pool, the candidate stands for its inputs."""
     if result not in study.result_ids:
         raise ValueError("That result has just been changed or removed.")
-    data, domain, row = study.data, study.domain, study.result_ids.index(result)
+    data, domain, row = study._data, study._domain, study.result_ids.index(result)
     sheet, key = study.results_sheet().iloc[row], key_of(domain, data.designs[row])
     outputs = _outputs(study, curves=True)
     found = [each | {"text": _cell(sheet[each["name"]]), "output": True} for each in outputs]
@@ -98,7 +100,7 @@ def cells(study: RangeStudy, result: str) -> list[Json]:
 
 def roles(study: RangeStudy) -> dict[Any, str]:
     """What a column of a sheet can be said to hold."""
-    own = {column.name: f"the input {column.name}" for column in study.domain.columns}
+    own = {column.name: f"the input {column.name}" for column in study._domain.columns}
     own |= {name: f"the output {name}" for name in study.outputs}
     own["failed"] = "which runs failed"
     return own | {role: MEANINGS[role] for role in ("id", "note", "unused")}

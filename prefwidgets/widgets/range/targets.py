@@ -23,7 +23,7 @@ def new_target(study: RangeStudy, shape: str, outputs: list[str] | None = None) 
     """
     if shape != "ball":
         return reshaped(study, new_target(study, "ball", outputs), shape)
-    singles, results = single_outputs(study.outputs), study.data.frame
+    singles, results = single_outputs(study.outputs), study._data.frame
     outputs = outputs or singles or study.outputs
     middle = results[outputs].median().fillna(0)
     spread = {name: float(f"{study.spread[name]:.2g}") for name in outputs}
@@ -75,7 +75,7 @@ def with_output(study: RangeStudy, target: Ball | Window, output: str, used: boo
 
 def reach(study: RangeStudy) -> list[dict[str, Any]]:
     """For each output, its slider's scale: a little beyond the results, or None without any."""
-    data, units, singles = study.data, study.units, single_outputs(study.outputs)
+    data, units, singles = study._data, study.units, single_outputs(study.outputs)
     return [
         {
             "name": name,

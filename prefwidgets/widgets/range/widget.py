@@ -60,7 +60,7 @@ class RangeWidget(StudyView[RangeStudy]):
     # Looking. The state needs no model, so the controls never wait for a fit.
 
     def state(self) -> Json:
-        study, data = self.study, self.study.data
+        study, data = self.study, self.study._data
         targets = self._targets()
         return {
             "targets": targets_to_json(targets),
@@ -70,9 +70,9 @@ class RangeWidget(StudyView[RangeStudy]):
             "curves": [*study.curves],
             "result_names": data.names if study.curves else [],
             "pending": len(data.ledger.pending),
-            "pool": study.domain.finite,
-            "inputs": inputs.controls(study.domain),
-            "axes": default_axes(study.domain, tuple(data.fixed)),
+            "pool": study._domain.finite,
+            "inputs": inputs.controls(study._domain),
+            "axes": default_axes(study._domain, tuple(data.fixed)),
             "fixed": study.fixed,
             "cost": study.cost,
             "costs": inputs.cost_columns(study),
@@ -93,13 +93,13 @@ class RangeWidget(StudyView[RangeStudy]):
         if isinstance(draft := options.get("target"), dict):
             options = options | {"target": target_from_json(draft)}
         study = self._fitted() if kind in ("map", "check") else self.study
-        if not self._drawn or self._drawn[0] != (kind, options, study.data):
-            self._drawn = (kind, options, study.data), describe(kind, study, **options)
+        if not self._drawn or self._drawn[0] != (kind, options, study._data):
+            self._drawn = (kind, options, study._data), describe(kind, study, **options)
         return self._drawn[1]
 
     def on_finding(self, target: str) -> Json | None:
         study, chosen = self._fitted(), self._target(target)
-        if not self._preparing.finished(study.data, study.surrogate, chosen):
+        if not self._preparing.finished(study._data, study.fit(), chosen):
             return {"later": True}
         first = next(findings.findings(study, chosen), None)
         if first and first.about == "regions" and not study.targets:
@@ -184,7 +184,7 @@ class RangeWidget(StudyView[RangeStudy]):
         self._saved().set_target(replace(ball, centre=result))
 
     def on_settings(self, fixed: Json, cost: Any) -> bool:
-        inputs.check_fixed(self.study.domain, fixed)
+        inputs.check_fixed(self.study._domain, fixed)
         self._saved().change_settings(fixed=fixed, cost=cost)
         return True
 
@@ -215,7 +215,7 @@ class RangeWidget(StudyView[RangeStudy]):
 
     def on_ask(self, count: int) -> str:
         study = self._saved()
-        if not study.targets and study.informs(suggested := self._targets()[0]):
+        if not study.targets and study._data.informs(suggested := self._targets()[0]):
             study.set_target(suggested)  # it is on the map, so proposals should aim at it
         with warnings.catch_warnings(action="ignore"):  # odd values are above the table already
             asked = len(study.ask(count))
@@ -238,7 +238,7 @@ class RangeWidget(StudyView[RangeStudy]):
         return self._saved().warm_start(file.content, name=file.name, **answers)
 
     def on_correct(self, result: str, cells: Json) -> Json:
-        if isinstance(pool := self.study.domain, Table) and pool.key_column in cells:
+        if isinstance(pool := self.study._domain, Table) and pool.key_column in cells:
             cells[pool.key_column] = pool.public(pool.find(cells[pool.key_column]))
         return self._told(self.study.correct, result, cells)
 
@@ -271,8 +271,8 @@ class RangeWidget(StudyView[RangeStudy]):
         def send(message: Json, buffers: list[bytes] | None) -> None:
             self._say({"choice": message}, buffers)
 
-        study, own = self.study, self.study.ensure_saved()
-        columns = [feature.name for feature in study.domain.features] + [cost] * bool(cost)
+        study, own = self.study, self.study._ensure_saved()
+        columns = [feature.name for feature in study._domain.features] + [cost] * bool(cost)
         hits = study.portfolio(k, target=target, cost=cost)[columns].sort_index()
         digest = blake2s(hits.to_csv().encode(), digest_size=3).hexdigest()
         path = own.with_stem(f"{own.stem}-choice-{digest}")

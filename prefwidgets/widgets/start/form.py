@@ -44,7 +44,7 @@ LEARNED = ("number", "date", "boolean", "category", "molecule")
 
 def goal_of(study: AnyStudy) -> str:
     if isinstance(study, RangeStudy):
-        return "pool" if study.domain.finite else "space"
+        return "pool" if study._domain.finite else "space"
     return "choose"
 
 
@@ -82,7 +82,7 @@ class Form:
         return "category" if column.levels else column.kind
 
     def _recall(self, study: AnyStudy) -> None:
-        self.goal, domain = goal_of(study), study.domain
+        self.goal, domain = goal_of(study), study._domain
         own = {c.name: self._guess(c) if c.used else "shown" for c in domain.columns}
         if isinstance(domain, Table) and not domain.numbered:
             own[domain.key_column] = "key"

@@ -40,7 +40,7 @@ class Plan:
     @classmethod
     def of(cls, study: AnyStudy) -> Self:
         """For changing a study's roles, from the table and the results in its journal."""
-        domain = study.domain
+        domain = study._domain
         table = told = with_keys(domain) if isinstance(domain, Table) else pd.DataFrame()
         if isinstance(study, RangeStudy):
             results = study.results.drop(columns=["proposal", "proposed_for"])
@@ -60,7 +60,7 @@ class Plan:
             return None
         if isinstance(study, RangeStudy) and {*study.outputs} != {*form.having("output")}:
             return None
-        if isinstance(space := study.domain, Space):
+        if isinstance(space := study._domain, Space):
             was = {name: isinstance(each, Interval) for name, each in space.dimensions.items()}
             if was != {name: form.role(name) == "number" for name in form.having(*LEARNED)}:
                 return None
@@ -68,9 +68,9 @@ class Plan:
 
     def row_edits(self) -> RowEdits | None:
         study = self.continued
-        if study is None or self.form.goal in SURVEYS or not isinstance(study.domain, Table):
+        if study is None or self.form.goal in SURVEYS or not isinstance(study._domain, Table):
             return None
-        return RowEdits(study.domain, self._table(), {*study.keys_in_use()})
+        return RowEdits(study._domain, self._table(), {*study._log.state.keys_in_use()})
 
     def losses(self) -> str:
         """What was said of the earlier study and would not hold with these roles, in a sentence."""
@@ -81,12 +81,12 @@ class Plan:
             outputs = {*self.form.having("output")}
             targets = getattr(self.earlier, "targets", ())
             lost = [f"the target {t.name}" for t in targets if not {*t.outputs} <= outputs]
-            lost += ["the constraints"] * bool(getattr(self.earlier.domain, "constraints", ()))
+            lost += ["the constraints"] * bool(getattr(self.earlier._domain, "constraints", ()))
         return f"With these roles, this no longer applies: {'; '.join(lost)}." * bool(lost)
 
     def _lapsed(self, study: PreferenceStudy) -> Iterator[tuple[str, str, str]]:
         """The setting, the column and the words of each assumption or requirement that is lost."""
-        features, assumed = study.domain.features, study.settings.get("assume", {})
+        features, assumed = study._domain.features, study.settings.get("assume", {})
         for each in features:
             if str(each.name) in assumed and self.form.recasts(each):
                 words = wording_of(study.settings).direction(each, SIGNS[assumed[str(each.name)]])
@@ -113,7 +113,7 @@ class Plan:
             study = PreferenceStudy(self._options(), **self._arguments())
         else:
             study = RangeStudy(self._options(), **self._arguments())
-            check_fixed(study.domain, study.fixed)
+            check_fixed(study._domain, study.fixed)
             if isinstance(self.earlier, RangeStudy):
                 study.set_targets(
                     t for t in self.earlier.targets if {*t.outputs} <= {*study.outputs}
@@ -126,9 +126,9 @@ class Plan:
         """Change a study to this plan, and say what it took in."""
         if isinstance(study, PreferenceStudy) and self.form.goal in SURVEYS:
             return self._add_answers(study)[0]
-        rules = getattr(study.domain, "constraints", ())
+        rules = getattr(study._domain, "constraints", ())
         domain: Domain = self._table().under(rules) if edits else Space(self._space(), rules)
-        log: Log[Any] = study.log
+        log: Log[Any] = study._log
         given, losses = self._arguments(), self.losses()
         lapsed = [*self._lapsed(study)] if isinstance(study, PreferenceStudy) else []
         check_fixed(domain, given.get("fixed", {}))
@@ -145,7 +145,7 @@ class Plan:
         """What a table of answers would add, and how it would be read."""
         self.answers = answers
         if study := self.continued:
-            return self._add_answers(PreferenceStudy(study.log.fork()))
+            return self._add_answers(PreferenceStudy(study._log.fork()))
         return survey_in_words(self._survey())
 
     def _survey(self) -> PreferenceStudy:

@@ -33,7 +33,7 @@ class Upload:
 
     def suits(self, study: AnyStudy) -> bool:
         """Whether this could be a study's table, its results or its answers. The user decides."""
-        domain = study.domain
+        domain = study._domain
         if self.is_survey and isinstance(study, PreferenceStudy):
             return domain.finite
         names = {column.name for column in domain.columns}

@@ -235,7 +235,7 @@ class Starter(Reviewing):
         for name in self._folder.names():
             try:
                 if wanted(study := self._folder.study(name)):
-                    holds = {"holds": study.log.state.summary(), "goal": goal_of(study)}
+                    holds = {"holds": study._log.state.summary(), "goal": goal_of(study)}
                     about = {"changed": self._folder.changed(name), "roles": _has_roles(study)}
                     rows.append({"name": name} | holds | about)
             except (OSError, ValueError) as error:
@@ -256,10 +256,10 @@ def _view_of(study: AnyStudy) -> tuple[Callable[[], Served], str]:
 
 def _has_roles(study: AnyStudy) -> bool:
     """A choice in a space was never a table, and a survey's options are only part of one."""
-    return isinstance(study, RangeStudy) or (study.domain.finite and not _is_survey(study))
+    return isinstance(study, RangeStudy) or (study._domain.finite and not _is_survey(study))
 
 
 def _is_survey(study: PreferenceStudy) -> bool:
     """Whether its options, and all its answers, came from a table of choices."""
-    imported = [answer.imported for answer in study.log.state.answers.values()]
-    return bool(imported) and all(imported) and not study.domain.named
+    imported = [answer.imported for answer in study._log.state.answers.values()]
+    return bool(imported) and all(imported) and not study._domain.named

@@ -62,10 +62,10 @@ class SurveyWidget(ChoiceWidget):
             raise ValueError("Each visitor gets their own journal, so give the study no path=.")
         if not isinstance(length, int) or length < 1:
             raise ValueError(f"length must be a whole number of 1 or more, not {length!r}.")
-        options = len(study.domain.positions)
+        options = len(study._domain.positions)
         self._length = min(length, options * (options - 1) // 2 or length)
         self._introduction, self._ending = introduction, ending
-        self._folder, self._blank = Path(folder).expanduser().resolve(), study.log.fork()
+        self._folder, self._blank = Path(folder).expanduser().resolve(), study._log.fork()
         self._token = token_hex(16)
         # The caller's study stays blank, and so can be served again.
         self.study, self._revision = PreferenceStudy(self._blank.fork(), render=study.render), -1
@@ -101,7 +101,7 @@ class SurveyWidget(ChoiceWidget):
         log.header["id"] = token_hex(6)  # each visitor is a person of their own
         seed = blake2s(f"seed {token}".encode(), digest_size=4).hexdigest()
         log.append("settings", values={"seed": int(seed, 16)}, by="code", final=True)
-        self.study.log.continue_from(log)
+        self.study._log.continue_from(log)
         self._go_on()
         return True
 
@@ -134,7 +134,7 @@ class SurveyWidget(ChoiceWidget):
         )
 
     def _given(self, study: PreferenceStudy) -> int:
-        return len(study.log.state.answers) - len(self._blank.state.answers)
+        return len(study._log.state.answers) - len(self._blank.state.answers)
 
     def on_answer(self, pair: str, choice: Choice) -> bool:
         """An answer that comes again, as after a lost reply or from another tab, is ignored."""

@@ -28,18 +28,18 @@ def made_up(options, votes, seed=0):
 
 
 def crowd_of(study):
-    return replace(study.analysis.survey).logit
+    return replace(study._analysis.survey).logit
 
 
 def test_it_is_close_to_the_exact_posterior_found_by_importance_sampling():
     study, _ = made_up(8, 60)
-    crowd, rows = crowd_of(study), study.analysis.rows
+    crowd, rows = crowd_of(study), study._analysis.rows
     columns = crowd.at(rows)[0]
     prior = columns * crowd.prior @ columns.T + crowd.variances[OWN] * np.eye(8)
     mean, variance, covariance = crowd.moments(rows, rows)
     proposal = multivariate_normal(mean * LOGITS, 1.5 * covariance * LOGITS**2, seed=0)
     draws = proposal.rvs(40_000)
-    fit = log_expit(np.subtract(*draws.T[study.analysis.shown.T])).sum(0)
+    fit = log_expit(np.subtract(*draws.T[study._analysis.shown.T])).sum(0)
     weights = softmax(fit + multivariate_normal(cov=prior).logpdf(draws) - proposal.logpdf(draws))
     assert mean * LOGITS == pytest.approx(weights @ draws, abs=0.05, rel=0.1)
     assert variance * LOGITS**2 == pytest.approx(weights @ (draws - weights @ draws) ** 2, rel=0.15)
@@ -47,7 +47,7 @@ def test_it_is_close_to_the_exact_posterior_found_by_importance_sampling():
 
 def test_iterating_gives_what_factorising_does(monkeypatch):
     study, _ = made_up(80, 500)
-    rows = study.analysis.rows
+    rows = study._analysis.rows
     exact = crowd_of(study).moments(rows, rows)
     monkeypatch.setattr(sparse, "DENSE", 0)
     rough = crowd_of(study).moments(rows, rows)
@@ -57,8 +57,8 @@ def test_iterating_gives_what_factorising_does(monkeypatch):
 
 def test_thousands_of_options_are_ranked_with_intervals_that_hold(tmp_path):
     study, truth = made_up(4000, 30_000)
-    mean, variance, _ = study.analysis.model.moments(
-        study.analysis.rows, study.analysis.rows.take(slice(1))
+    mean, variance, _ = study._analysis.model.moments(
+        study._analysis.rows, study._analysis.rows.take(slice(1))
     )
     errors = (mean - mean.mean() - (truth - truth.mean()) / LOGITS) / np.sqrt(variance)
     assert 0.87 < np.mean(abs(errors) < 1.645) < 0.94

@@ -12,9 +12,9 @@ from prefwidgets.preference.verdict import verdict
 def test_in_a_space_the_chance_counts_every_point_shown():
     study = pw.PreferenceStudy({"x": (0, 1), "y": (0, 1)}, seed=0)
     pw.Respondent(lambda point: point["x"] + point["y"]).answer(study, 5)
-    mean, _, covariance = study.analysis.model.moments(study.analysis.rows, study.analysis.rows)
+    mean, _, covariance = study._analysis.model.moments(study._analysis.rows, study._analysis.rows)
     draws = np.random.default_rng(1).multivariate_normal(mean, covariance, 100_000)
-    share = np.mean(draws.argmax(1) == study.analysis.favourite)
+    share = np.mean(draws.argmax(1) == study._analysis.favourite)
     assert study.confidence().chance == pytest.approx(share, abs=0.05)
 
 
@@ -69,7 +69,9 @@ def test_one_can_stop_once_a_gain_of_a_quarter_sd_is_unlikely():
     judged = []
     for loser in "bcde" * 6:
         study.add("a", loser)
-        mean, _, covariance = study.analysis.model.moments(study.analysis.rows, study.analysis.rows)
+        mean, _, covariance = study._analysis.model.moments(
+            study._analysis.rows, study._analysis.rows
+        )
         draws = rng.multivariate_normal(mean, covariance, 20_000)
         risk = np.mean(draws.max(1) - draws[:, 0] > draws.var(1).mean() ** 0.5 / 4)
         if abs(risk - 0.13) > 0.025:  # beyond the error of the study's own draws

@@ -88,7 +88,7 @@ def test_a_trade_off_and_its_interval_agree_with_a_probit_regression(thorough, n
 
 
 def test_intervals_hold_the_middle_nine_tenths_of_the_posterior(thorough):
-    curve, analysis = thorough.effect("area"), thorough.analysis
+    curve, analysis = thorough.effect("area"), thorough._analysis
     draws = (
         analysis.effects.of(FLATS.columns.get_loc("area"), curve["value"].to_numpy())
         * analysis.scale
@@ -98,7 +98,7 @@ def test_intervals_hold_the_middle_nine_tenths_of_the_posterior(thorough):
 
 
 def test_the_likely_reasons_are_priced_in_the_weightiest_cost(thorough):
-    assert {(each.of, each.per) for each in findings(thorough.analysis).trade_offs} == {
+    assert {(each.of, each.per) for each in findings(thorough._analysis).trade_offs} == {
         ("area", "rent"),
         ("commute", "rent"),
     }
@@ -163,14 +163,14 @@ def test_features_that_moved_together_are_not_told_apart_until_a_pair_parts_them
     study = pw.PreferenceStudy(options, seed=0)
     for k in range(13):
         study.add(39 - k, 2 * k % 20)
-    [doubt] = findings(study.analysis).doubts
+    [doubt] = findings(study._analysis).doubts
     assert "cannot yet tell size from price" in doubt
     assert not study.tree.splits["firm"].any()
     pair = study.ask()
     assert "parts them" in pair.reason
     assert (pair.left - pair.right)[["size", "price"]].prod() < 0
     pw.Respondent(options["size"]).answer(study, 8)
-    assert not findings(study.analysis).doubts
+    assert not findings(study._analysis).doubts
     assert study.reasons().index[0] == "size"
 
 
@@ -209,7 +209,7 @@ def test_a_slight_dip_is_no_worst_value_however_sure_it_is():
 def test_before_any_answer_nothing_is_claimed(flats):
     study = pw.PreferenceStudy(flats)
     assert set(study.reasons()["says"]) == {"not clear yet"}
-    assert findings(study.analysis) == ([], [], [], [])
+    assert findings(study._analysis) == ([], [], [], [])
     assert study.effect("rent")["mean"].abs().max() < 1e-9
 
 

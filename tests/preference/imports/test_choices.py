@@ -17,7 +17,7 @@ def table(text):
 
 
 def said(study):
-    return [*map(study.log.state.in_words, study.log.state.answers.values())]
+    return [*map(study._log.state.in_words, study._log.state.answers.values())]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +143,7 @@ def test_a_growing_survey_resumes_and_adds_only_what_is_new():
     study = pw.PreferenceStudy.from_choices(choices, path="s.jsonl")
     whole = pw.PreferenceStudy.from_choices(choices)
     pd.testing.assert_frame_equal(study.answers, whole.answers)
-    assert np.array_equal(study.domain.codes, whole.domain.codes)
+    assert np.array_equal(study._domain.codes, whole._domain.codes)
 
 
 @pytest.mark.parametrize("keys", [["007", "7", "yes"], [10, 20, 30]])

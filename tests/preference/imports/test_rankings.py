@@ -45,7 +45,7 @@ def test_a_row_for_each_rater_and_option():
 def test_equal_ranks_tie_and_blanks_are_left_out():
     study = pw.PreferenceStudy(TEAS)
     study.add_rankings(written("Mint,Chai,Jasmine|1,1,3|2,,1|,1,"))
-    said = [*map(study.log.state.in_words, study.log.state.answers.values())]
+    said = [*map(study._log.state.in_words, study._log.state.answers.values())]
     assert said == ["Mint = Chai > Jasmine", "Jasmine over Mint"]
     assert study.ranking().sort_index()[["wins", "losses"]].T.to_numpy().tolist() == [
         [1, 1, 1],
@@ -140,7 +140,7 @@ def test_what_fits_no_layout_exactly_is_asked_about(text, question):
 )
 def test_preflib_has_names_counts_and_ties(text):
     study = pw.PreferenceStudy.from_rankings(written(text, "teas.toi"))
-    said = [*map(study.log.state.in_words, study.log.state.answers.values())]
+    said = [*map(study._log.state.in_words, study._log.state.answers.values())]
     assert said == ["Sage > Mint = Chai, hot", "Chai, hot over Mint"]
     assert study.answers["count"].tolist() == [7, 4]
 

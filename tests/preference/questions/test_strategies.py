@@ -163,7 +163,7 @@ def test_the_gaussian_process_repeats_itself_and_leaves_the_global_generator_alo
         study = pw.PreferenceStudy(pd.DataFrame({"x": [1.0, 2, 4, 8]}), seed=0, strategy="gp")
         for winner, loser in ((1, 0), (2, 3), (1, 3)):
             study.add(winner, loser)
-        found = study.analysis.mean.tolist()
+        found = study._analysis.mean.tolist()
         assert np.random.random() == np.random.RandomState(global_seed).random()  # noqa: NPY002
         return found
 
@@ -202,7 +202,7 @@ def test_the_contenders_question_removes_the_most_doubt_about_who_is_best():
     table = pd.DataFrame(np.random.default_rng(0).random((20, 3)), columns=[*"abc"])
     study = pw.PreferenceStudy(table, seed=0, strategy="random")
     pw.Respondent(table["a"] + table["b"] / 2).answer(study, 6)
-    analysis, rng = study.analysis, np.random.default_rng(1)
+    analysis, rng = study._analysis, np.random.default_rng(1)
     mean, _, covariance = analysis.model.moments(analysis.rows, analysis.rows)
     draws = rng.multivariate_normal(mean, covariance, 20_000)
     chances = np.bincount(draws.argmax(1), minlength=20) / len(draws)
@@ -220,7 +220,7 @@ def test_the_reasons_question_says_most_about_which_hypothesis_is_true():
     table = pd.DataFrame(np.random.default_rng(0).random((20, 3)), columns=[*"abc"])
     study = pw.PreferenceStudy(table, seed=0, strategy="random")
     pw.Respondent(table["a"] + table["b"] / 2).answer(study, 5)
-    analysis, rng = study.analysis, np.random.default_rng(1)
+    analysis, rng = study._analysis, np.random.default_rng(1)
     effects, columns, wins = analysis.effects, analysis.basis(analysis.rows.codes), []
     for (used, mean, root), own in zip(
         effects._components, effects.hypotheses.variances[:, -1], strict=True

@@ -13,12 +13,12 @@ HIGH = pw.Window({"y": (0, None)}, name="high")
 
 
 def draws(study, count, seed=0):
-    return study.domain.frame(study.domain.sample(count, np.random.default_rng(seed)))
+    return study._domain.frame(study._domain.sample(count, np.random.default_rng(seed)))
 
 
 def taught(options, truth, count=80, target=HIGH, **settings):
     study = pw.RangeStudy(options, "y", target, seed=0, **settings)
-    rows = options.sample(count, random_state=0) if study.domain.finite else draws(study, count)
+    rows = options.sample(count, random_state=0) if study._domain.finite else draws(study, count)
     study.tell(rows.assign(y=truth(rows)))
     return study
 

@@ -57,7 +57,7 @@ def test_structures_that_say_nothing_lose_their_weight():
     for y in (rows["y"], rng.normal(size=24).repeat(2)):
         study = pw.RangeStudy(rows, "y", molecules="m")
         study.tell(rows.assign(y=y + rng.normal(0, 0.1, 48)))
-        identity, structure = study.surrogate.factors[0].process.kernel.weights.mean(0)[1:]
+        identity, structure = study.fit().factors[0].process.kernel.weights.mean(0)[1:]
         shares.append(structure / (identity + structure))
     assert shares[0] > 0.85 and shares[1] < 0.6
 

@@ -63,14 +63,14 @@ def test_slips_are_pointed_out_and_spoil_nothing(lab, slips):
     y = truth(lab.designs(30)) + np.random.default_rng(1).normal(size=30)
     y.update(pd.Series(slips, dtype=float))
     study, new = told(lab, y), lab.designs(200, seed=2)
-    assert np.flatnonzero(study.surrogate.outliers).tolist() == [*slips]
+    assert np.flatnonzero(study.fit().outliers).tolist() == [*slips]
     assert (study.predict(new)[0]["y"] - truth(new)).std() < 1.5
 
 
 def test_the_best_of_skewed_results_is_not_taken_for_a_slip(lab):
     rng = np.random.default_rng(0)
     studies = [told(lab, rng.lognormal(0, 1.5, 25)) for _ in range(8)]
-    assert not any(study.surrogate.outliers.any() for study in studies)
+    assert not any(study.fit().outliers.any() for study in studies)
 
 
 @pytest.mark.parametrize(("sign", "end"), [(1, 0), (-1, 100)])
@@ -152,9 +152,9 @@ def test_a_reading_copied_to_every_age_counts_as_one(lab):
 
 def test_a_confirmed_reading_is_never_set_aside(lab):
     study = told(lab, lab.designs(20).sum(axis=1).mask(lambda y: y.index == 4, 9))
-    assert study.surrogate.outliers.sum() == 1
+    assert study.fit().outliers.sum() == 1
     study.confirm(4, "y")
-    assert not study.surrogate.outliers.any()
+    assert not study.fit().outliers.any()
 
 
 def test_a_tie_at_the_top_does_not_make_a_higher_value_unthinkable():
@@ -182,7 +182,7 @@ def test_a_target_that_a_detection_limit_hides_is_said_to_be_so_once(lab):
     study = told(lab, truth.astype(object).where(truth > 0.8, "<0.8"), Window({"y": (None, 0.5)}))
     with pytest.warns(UserWarning, match="such as <0.8 cannot show whether") as said:
         study.ask(1), study.ask(1)
-    assert len(said) == 1 and not study.data.beyond_detection(Window({"y": (None, 0.9)}))
+    assert len(said) == 1 and not study._data.beyond_detection(Window({"y": (None, 0.9)}))
 
 
 def test_a_rough_output_over_many_decades_is_not_predicted_far_beyond_its_highest(lab):

@@ -51,13 +51,13 @@ def test_sd_is_that_of_a_new_measurement(lab):
 def test_targets_never_refit_and_kernels_are_refitted_seldom(lab, fits):
     study = lab.study(told=63)
     assert study.fit_due
-    model = study.surrogate
+    model = study.fit()
     study.set_targets(Ball({"z": 0}, 0.2))
     batch = study.ask(3)
     study.undo()
-    assert not study.fit_due and study.surrogate is model and len(fits) == 2
+    assert not study.fit_due and study.fit() is model and len(fits) == 2
     study.tell(lab.measure(batch))
-    assert study.fit_due and study.surrogate is not model and len(fits) == 2
+    assert study.fit_due and study.fit() is not model and len(fits) == 2
 
 
 def test_a_fit_reports_its_progress(lab):

@@ -74,7 +74,7 @@ def test_running_such_a_call_again_changes_nothing(study):
         study.correct(2, y=69)
         study.remove([3, 4])
         study.cancel(1)
-    assert len(study.log.records) == 5
+    assert len(study._log.records) == 5
 
 
 def test_a_replicate_in_a_pool_is_named_by_its_id(lab):
@@ -102,7 +102,7 @@ def test_a_replicate_in_a_pool_is_named_by_its_id(lab):
 def test_a_bad_call_names_the_cause_and_changes_nothing(study, call, message):
     with pytest.raises(ValueError, match=message):
         call(study)
-    assert len(study.log.records) == 1
+    assert len(study._log.records) == 1
 
 
 def test_undo_names_results_by_the_numbers_on_the_sheet(study):

@@ -56,7 +56,7 @@ def test_runs_outside_the_pool_are_learned_from_and_never_proposed():
 @pytest.mark.parametrize("pool", [POOL, NAMED])
 def test_such_runs_come_back_as_they_went_out(pool):
     study = screen(pool, path="study.jsonl")
-    key, rows = study.domain.key_column, {"base": ["LiOH", "KOH"], "temp": [20, 50], "dose": 1.0}
+    key, rows = study._domain.key_column, {"base": ["LiOH", "KOH"], "temp": [20, 50], "dose": 1.0}
     study.tell(pd.DataFrame(rows | {key: ["mine", None], "y": 3}))
     study.tell(study.ask(1).assign(temp=41.5, y=1))
     again = screen(pool, path="study.jsonl")

@@ -63,8 +63,8 @@ def test_a_limit_is_a_hit_only_if_all_that_it_could_be_is(traces, target, hits):
 
 
 def test_limits_reach_the_model_and_come_back_as_written(traces):
-    assert traces.data.censored[:, 0].tolist() == [0, -1, -1, 1]
-    np.testing.assert_array_equal(traces.data.limited[:, 0], [0.4, 0.4, np.nan, 9])
+    assert traces._data.censored[:, 0].tolist() == [0, -1, -1, 1]
+    np.testing.assert_array_equal(traces._data.limited[:, 0], [0.4, 0.4, np.nan, 9])
     assert traces.results["limit_lead"].tolist()[1:] == ["<0.4", "n.d.", ">9"]
     for rows in (traces.results, traces.results_sheet()):
         for source in (rows, pw.write_table(rows, "results.xlsx")):

@@ -145,7 +145,7 @@ class Notebook(RuleBasedStateMachine):
         assert sorted(study.results[["x", "y"]].to_numpy().tolist()) == sorted(
             map(list, self.now["y"].items())
         )
-        assert study.data.ledger.pending == self.pending()
+        assert study._data.ledger.pending == self.pending()
 
     @invariant()
     def is_as_the_model_says(self):

@@ -30,7 +30,7 @@ def test_a_marker_in_text_that_was_not_chosen_is_in_no_shared_byte(places, tail)
     assert b"MARK" not in shared
     assert copy.results["y"].tolist() == study.results["y"].tolist()
     assert copy.results["kept"].iloc[-1] == "fine"
-    assert (copy.data.codes == study.data.codes).all()
+    assert (copy._data.codes == study._data.codes).all()
 
 
 def test_a_copy_keeps_limits_units_and_confirmations_but_no_past(lab):
@@ -42,6 +42,6 @@ def test_a_copy_keeps_limits_units_and_confirmations_but_no_past(lab):
     copy = pw.load(shared := study.journal_bytes())
     assert b"765.25" not in shared and copy.proposals["proposal"].tolist() == [1, 2]
     assert copy.results["limit_y"].tolist() == ["<1"] and copy.units == {"y": "g"}
-    assert copy.data.confirmed.tolist() == [[False, True]]
+    assert copy._data.confirmed.tolist() == [[False, True]]
     copy.tell(copy.ask(1).assign(y=1, z=1))
     assert copy.results.index.tolist() == [0, 2] and copy.results["proposal"].tolist() == [1, 4]

@@ -97,7 +97,7 @@ def test_a_batch_of_long_shots_does_not_stake_everything_on_one_guess(monkeypatc
     def overlap():
         batch = study.ask(6)
         study.cancel(batch)
-        return np.triu(study.surrogate.overlap(study.to_unit(batch)), 1).sum()
+        return np.triu(study.fit().overlap(study.to_unit(batch)), 1).sum()
 
     hedged = overlap()
     monkeypatch.setattr(tuning, "SHORTLIST", 0)

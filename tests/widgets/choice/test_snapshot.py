@@ -15,9 +15,9 @@ def test_what_is_worked_out_ahead_is_what_the_study_would_have_asked(options, ca
     study, twin = (pw.PreferenceStudy(options, seed=3) for _ in range(2))
     widget = pw.ChoiceWidget(study)
     for given in ("left", "right", "tie", "left", "skip", "right"):
-        pair, records = call(widget, "state")["pair"]["id"], len(study.log.records)
+        pair, records = call(widget, "state")["pair"]["id"], len(study._log.records)
         ahead = {c: call(widget, "ahead", pair=pair, choice=c) for c in ("right", given, "left")}
-        assert len(study.log.records) == records
+        assert len(study._log.records) == records
         call(widget, "answer", pair=pair, choice=given)
         twin.tell(twin.ask(), given)
         assert ahead[given]["pair"] == call(widget, "state")["pair"]

@@ -42,9 +42,9 @@ def test_a_folder_is_followed_and_only_what_changed_is_read_again(call, monkeypa
 
 
 def test_uploads_are_merged_once_kept_and_removed(call, monkeypatch):
-    merges, merged = [], pw.PreferenceStudy.with_answers
+    merges, merged = [], pw.PreferenceStudy._with_answers
     monkeypatch.setattr(
-        pw.PreferenceStudy, "with_answers", lambda *a: merges.append(1) or merged(*a)
+        pw.PreferenceStudy, "_with_answers", lambda *a: merges.append(1) or merged(*a)
     )
     widget = pw.PanelWidget(path="class")
     assert widget.panel is None

@@ -151,7 +151,7 @@ def test_a_picked_cost_is_a_feature_of_the_choice_and_its_cheapest_hit_is_offere
     study = pw.RangeStudy({"a": (0.0, 9.0)}, "u", pw.Window({"u": (0, None)}))
     study.tell(pd.DataFrame({"a": range(6), "u": range(6), "fee": [9, 8, 1, 7, 6, 5]}))
     call(widget := pw.RangeWidget(study), "choose", target=None, k=2, cost="fee")
-    assert widget.choice.features.at["fee", "used"] and 1 in [*widget.choice.domain.rows["fee"]]
+    assert widget.choice.features.at["fee", "used"] and 1 in [*widget.choice._domain.rows["fee"]]
 
 
 def test_another_kind_of_study_is_refused():
@@ -209,7 +209,7 @@ def test_choosing_among_the_hits_goes_on_where_it_stopped(call):
     study = make(pw.Window({"u": (1.2, None)}, name="high"))
     widget = pw.RangeWidget(study)
     call(widget, "choose", target="high", k=4)
-    assert [*widget.choice.domain.rows.index] == sorted(study.portfolio(4).index)
+    assert [*widget.choice._domain.rows.index] == sorted(study.portfolio(4).index)
     widget.choice.tell(widget.choice.ask(), "left")
     later = pw.RangeWidget(pw.load(study.path))
     call(later, "choose", target="high", k=4)
@@ -224,7 +224,7 @@ def test_a_running_study_gains_an_output_and_inputs_and_keeps_its_results(call):
     call(widget, "add_column", name="w", typed=[])
     call(widget, "add_column", name="stir", typed=["100", "900", "300"])
     call(widget, "add_column", name="vial", typed=["glass, steel,", "glass"])
-    assert (study.outputs, study.domain.dimensions["vial"]) == ([*"uvw"], ["glass", "steel"])
+    assert (study.outputs, study._domain.dimensions["vial"]) == ([*"uvw"], ["glass", "steel"])
     assert study.results[["stir", "vial"]].to_numpy().tolist() == [[300, "glass"]] * 12
     call(widget, "add_column", name="pH", typed=["2", "9", ""])
     call(widget, "ask", count=2)

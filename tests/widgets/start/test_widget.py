@@ -237,14 +237,14 @@ def test_bounds_steps_fixed_inputs_and_prices():
     person.limit("oven", fixed="fan")
     person.open()
     study = person.run_the_code()
-    assert study.domain.dimensions["sugar"] == pw.Interval(0, 50, step=5, unit="g")
+    assert study._domain.dimensions["sugar"] == pw.Interval(0, 50, step=5, unit="g")
     assert (study.fixed, study.cost) == ({"age": 7, "oven": "fan"}, {"sugar": 0.1})
     assert study.results["rise"].tolist()[:2] == [45, 60]
     person.widget.on_roles("mixes")
     person.limit("sugar", hi=80)
     person.limit("oven", fixed=None)
     study = person.open()
-    assert (study.domain.dimensions["sugar"].hi, study.fixed) == (80, {"age": 7})
+    assert (study._domain.dimensions["sugar"].hi, study.fixed) == (80, {"age": 7})
     assert (len(study.results), [*Person().studies]) == (3, ["mixes"])
 
 
@@ -285,7 +285,7 @@ def test_failed_experiments_are_kept(goal, content):
     person.open()
     study = person.run_the_code()
     assert study.results["failed"].tolist() == [False, True, False, False]
-    assert [feature.name for feature in study.domain.features] == ["x"]
+    assert [feature.name for feature in study._domain.features] == ["x"]
 
 
 @pytest.mark.parametrize(
