@@ -32,7 +32,6 @@ from prefwidgets.preference.shortlist import HasHits, shortlist
 from prefwidgets.preference.state import PreferenceState
 from prefwidgets.preference.tree.dot import Diagram
 from prefwidgets.preference.tree.model import PreferenceTree
-from prefwidgets.preference.tree.reference import FIRM
 from prefwidgets.storage.journal import Journal, Record, as_stored
 from prefwidgets.storage.log import Log
 from prefwidgets.storage.resuming import Edits, open_log
@@ -51,6 +50,10 @@ class Pair:
     """Why this pair is asked."""
     asker: str = field(compare=False, repr=False)
     """Two kernels on one journal may ask the same pair. Both answers then count."""
+
+
+CLEAR = 0.95
+"""A feature that was not chosen is shared from this chance on. An idle one seldom gets there."""
 
 
 class HasPrior(Protocol):
@@ -691,7 +694,7 @@ class PreferenceStudy(Study[PreferenceState]):
 
     def _firm_features(self) -> list[Any]:
         chances = zip(self._domain.features, self._analysis.chances, strict=True)
-        return [feature.name for feature, chance in chances if chance > FIRM]
+        return [feature.name for feature, chance in chances if chance > CLEAR]
 
     def __repr__(self) -> str:
         count = len(self._log.state.answers)

@@ -19,6 +19,8 @@ Pairs = dict[int, int]
 
 CHANCE = 0.01
 """A likeness that unrelated tables would show less often than this is no coincidence."""
+FEW = 2
+"""So many rows with ids of their own may equal earlier ones by chance."""
 
 
 class Row(NamedTuple):
@@ -134,7 +136,8 @@ class Matcher:
         """True if the rows that are the same are known, False if they are new, None to ask."""
         same, lost = len(doubt.same), len(doubt.lost)
         differing = min(lost, len(self.rows) - len(self.found) - same)
-        if names and differing and (doubt.edits or same >= lost) and Counter(old) <= self._contents:
+        relabelled = doubt.edits or (same >= lost and (lost > FEW or "rater" in names))
+        if names and differing and relabelled and Counter(old) <= self._contents:
             return None  # it is all here, but some of it under other labels
         if names and doubt.edits:
             return None if same >= differing or self._order.shares_a_run(old) else False

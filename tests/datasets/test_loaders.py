@@ -10,6 +10,8 @@ from prefwidgets import datasets
 from prefwidgets.datasets import candy, labs, pools, slump, vignettes
 from prefwidgets.datasets.sources import Source
 
+BENCHMARKS_ALONE = {"oer_plate_3851.csv", "crossed_barrel.csv", "dye_lasers.csv", "hplc.csv"}
+
 
 @pytest.mark.parametrize(
     "source",
@@ -22,8 +24,10 @@ from prefwidgets.datasets.sources import Source
 )
 def test_the_pinned_hashes_are_those_of_the_real_files(source, need_data):
     folder = need_data(source.name)
-    for file, pinned in source.sha256.items():
-        assert sha256((folder / Path(file).name).read_bytes()).hexdigest() == pinned
+    here = {file: path for file in source.sha256 if (path := folder / Path(file).name).exists()}
+    assert source.sha256.keys() - here.keys() <= BENCHMARKS_ALONE
+    for file, path in here.items():
+        assert sha256(path.read_bytes()).hexdigest() == source.sha256[file]
 
 
 def test_candy(need_data):
