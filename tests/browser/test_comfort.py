@@ -29,7 +29,7 @@ def faults(page, selector):
 
 def test_axe_finds_nothing_serious_in_either_theme_and_a_small_window_fits(notebook):
     widgets, page = notebook.run(SETUP).locator(".pw"), notebook.page
-    expect(widgets.locator(".pw-canvas svg")).to_have_count(2)
+    expect(widgets.locator(".pw-canvas svg")).to_have_count(3)  # the choice, panel and lesson
     expect(widgets.locator(".pw-crowd").get_by_role("tabpanel")).not_to_be_empty()
     expect(widgets.locator(".pw-plot")).to_have_attribute("aria-busy", "false")
     expect(widgets.get_by_label("Columns")).to_be_visible()

@@ -35,6 +35,7 @@ def test_a_new_input_had_its_usual_value_so_far_and_survives_a_restart(lab):
 
 
 @pytest.mark.parametrize("values", [(0.0, 5.0), ["K", "Na"]])
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_resuming_with_more_inputs_and_outputs_keeps_the_results(lab, values):
     old = lab.study(20, path="s.jsonl")
     old.tell(lab.measure(old.ask(3).head(2)))

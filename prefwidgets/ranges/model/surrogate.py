@@ -222,7 +222,7 @@ class Surrogate:
         readings = Readings(x, y, np.zeros(len(y)), side, confirmed)[rows]
         fit = self._fitted(fit_without_outliers, readings, inputs)
         if not spread(readings.y[:, None], flat=0).item():
-            fit = replace(fit, unit=self.structure.flat_sd[j])
+            fit = replace(fit, unit=self.structure.flat_sd[j] or fit.unit)  # a fold may be flat
         odd, design = find_outliers(fit, readings), originals(readings.x)
         process = fit.process(readings[~odd])
         if (lone := readings[odd & (np.bincount(design)[design] == 1)]).y.size:
