@@ -101,3 +101,21 @@ def test_a_person_with_own_appeal_likes_a_row_as_in_the_table():
     who = person("20 flats", "appeal", 0)
     by_row = who.options.apply(who.utility, axis="columns").astype(float)
     assert by_row.tolist() == pytest.approx(who.utility(who.options).tolist())
+
+
+def test_a_listed_function_gets_its_mean_and_standard_error_over_seeds(monkeypatch):
+    monkeypatch.setattr(runner, "BENCHMARKS", {})
+
+    @runner.benchmark("twice", grid(n=[1], seed=[1, 3]), grid(n=[2], seed=[1, 2, 6]))
+    def product(n, seed):
+        """The product.
+
+        And more.
+        """
+        return {"y": n * seed}
+
+    assert runner.BENCHMARKS["twice"].about == "The product."
+    run(runner.BENCHMARKS["twice"])
+    summary = pd.read_csv("results/twice/summary.csv", index_col="n")
+    assert summary.loc[1].to_dict() == {"y": 2, "y_sem": 1, "runs": 2}
+    assert summary.loc[2].tolist() == pytest.approx([6, np.sqrt(28 / 3), 3], rel=1e-3)
