@@ -94,34 +94,17 @@ class Interval:
         return np.log1p(self.step / values) if self.step else 1 / values
 
 
-@dataclass(frozen=True, eq=False)
 class Choices:
-    """A few codes, each as likely: numbers as they are, and labels by their positions."""
+    """A few codes in rising order, each as likely: numbers as they are, and labels by position."""
 
-    codes: Floats
-    """In rising order."""
     log = False
 
-    @property
-    def lo(self) -> float:
-        return float(self.codes[0])
-
-    @property
-    def hi(self) -> float:
-        return float(self.codes[-1])
-
-    @property
-    def whole(self) -> bool:
-        return not (self.codes % 1).any()
-
-    @property
-    def count(self) -> float:
-        return len(self.codes)
-
-    @property
-    def step(self) -> float:
+    def __init__(self, codes: Floats) -> None:
+        self.codes, self.count = codes, len(codes)
+        self.lo, self.hi = float(codes[0]), float(codes[-1])
+        self.whole = not (codes % 1).any()
+        self.step = (self.hi - self.lo) / max(self.count - 1, 1) or 1.0
         """The mean gap between neighbours."""
-        return (self.hi - self.lo) / max(self.count - 1, 1) or 1.0
 
     def listed(self, most: float) -> Floats | None:
         return self.codes if self.count <= most else None
@@ -131,10 +114,8 @@ class Choices:
 
     def draw(self, uniform: Floats, low: Floats | float, high: Floats | float) -> Floats:
         first = np.searchsorted(self.codes, low - _ROUNDING * self.step)
-        after = np.searchsorted(self.codes, high + _ROUNDING * self.step)
-        return self.codes[
-            first + (uniform * (after - first)).astype(int).clip(0, after - first - 1)
-        ]
+        count = np.searchsorted(self.codes, high + _ROUNDING * self.step) - first
+        return self.codes[first + (uniform * count).astype(int).clip(0, count - 1)]
 
     def density(self, values: Floats) -> Floats:
         return np.ones_like(values)
@@ -151,11 +132,10 @@ def inside(box: Box, points: Floats) -> Bools:
     found = np.ones(len(points), dtype=bool)
     for j, limit in box.items():
         codes = points[:, j]
-        found &= (
-            np.isin(codes, limit)
-            if isinstance(limit, list)
-            else (codes >= limit[0]) & (codes <= limit[1])
-        )
+        if isinstance(limit, list):
+            found &= np.isin(codes, limit)
+        else:
+            found &= (codes >= limit[0]) & (codes <= limit[1])
     return found
 
 

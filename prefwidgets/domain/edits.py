@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from prefwidgets.domain.values import plain
+from prefwidgets.domain.values import plain_cells
 
 
 def match_rows(
@@ -40,7 +40,7 @@ def match_rows(
 
 def _by_content(rows: pd.DataFrame, columns: list[Any], keyed: bool) -> dict[Any, list[Any]]:
     groups = defaultdict(list)
-    cells = [[*map(plain, rows[name].tolist())] for name in columns]
+    cells = [plain_cells(rows[name]) for name in columns]
     for key, *content in zip(rows.index, *cells, strict=True):
         groups[key if keyed else None, *content].append(key)
     return groups

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -15,7 +14,7 @@ EXACT = 9
 """So many digits more than the readable grid's keep a total to within binary rounding."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Polytope:
     """Points are rows of codes, a column for each axis."""
 
@@ -29,6 +28,20 @@ class Polytope:
     zero_weights: Floats
     """For a stepless part in a group: the length of its axis that is drawn as often as 0 is."""
 
+    def __post_init__(self) -> None:
+        self.low = np.array([axis.lo for axis in self.axes], dtype=float)
+        self.high = np.array([axis.hi for axis in self.axes], dtype=float)
+        self.stepless = np.array([axis.step is None for axis in self.axes], dtype=bool)
+        self.spans_zero = (self.low <= 0) & (self.high >= 0)
+        self.grouped = np.zeros(len(self.axes), dtype=bool)
+        for parts, _ in self.groups:
+            self.grouped |= parts
+        self.linked = self.weights.any(axis=0) | self.grouped
+        """The axes that some sum or group ties to others."""
+        self._log = np.array([axis.log for axis in self.axes], dtype=bool)
+        equal = self.at_least == self.at_most
+        self._equalities = self.weights[equal], self.at_most[equal]
+
     @classmethod
     def of(cls, axes: dict[str, Axis], rules: Sequence[Rule]) -> Self:
         sums = [rule for rule in rules if isinstance(rule, Linear)]
@@ -39,37 +52,6 @@ class Polytope:
         weights, unknown = weights.reshape(-1, len(axes)), np.empty(len(axes))
         tight = cls([*axes.values()], weights, at_least, at_most, groups, unknown)._tightened()
         return replace(tight, zero_weights=tight.high - tight.low)
-
-    @cached_property
-    def low(self) -> Floats:
-        return np.array([axis.lo for axis in self.axes], dtype=float)
-
-    @cached_property
-    def high(self) -> Floats:
-        return np.array([axis.hi for axis in self.axes], dtype=float)
-
-    @cached_property
-    def stepless(self) -> Bools:
-        return np.array([axis.step is None for axis in self.axes], dtype=bool)
-
-    @cached_property
-    def spans_zero(self) -> Bools:
-        return (self.low <= 0) & (self.high >= 0)
-
-    @cached_property
-    def grouped(self) -> Bools:
-        return np.array(
-            [any(parts[j] for parts, _ in self.groups) for j in range(len(self.axes))], bool
-        )
-
-    @cached_property
-    def _log(self) -> Bools:
-        return np.array([axis.log for axis in self.axes], dtype=bool)
-
-    @property
-    def linked(self) -> Bools:
-        """The axes that some sum or group ties to others."""
-        return self.weights.any(axis=0) | self.grouped
 
     def only(self, columns: Bools) -> Self:
         """On these axes alone, which must include all that are linked."""
@@ -119,11 +101,6 @@ class Polytope:
             points[dropped] = 0
         return dropped
 
-    @cached_property
-    def _equalities(self) -> tuple[Floats, Floats]:
-        equal = self.at_least == self.at_most
-        return self.weights[equal], self.at_most[equal]
-
     def _project(self, points: Floats, free: Bools) -> Floats:
         """The least change to the free cells that makes up the totals, within the bounds.
 
@@ -159,9 +136,8 @@ class Polytope:
     def _tightened(self) -> Self:
         """With each stepless axis cut to what the sums leave, so that its grid is fine enough."""
         low, high = self.low.copy(), self.high.copy()
-        for weights, least, most in [
-            *zip(self.weights, self.at_least, self.at_most, strict=True)
-        ] * 2:
+        sums = [*zip(self.weights, self.at_least, self.at_most, strict=True)]
+        for weights, least, most in sums * 2:  # a later sum may let an earlier one cut more
             j = np.flatnonzero(weights)
             smallest, largest = np.sort([weights[j] * low[j], weights[j] * high[j]], axis=0)
             left = [least - (largest.sum() - largest), most - (smallest.sum() - smallest)]

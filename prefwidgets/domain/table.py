@@ -26,7 +26,7 @@ from prefwidgets.domain.constraints import (
 )
 from prefwidgets.domain.edits import match_rows
 from prefwidgets.domain.features import SHOWN_ONLY, Feature, infer_features, to_codes
-from prefwidgets.domain.values import column_from_json, column_to_json, plain
+from prefwidgets.domain.values import column_from_json, column_to_json, plain, plain_cells
 from prefwidgets.numerics import Bools, Floats
 from prefwidgets.tables import match_columns, refuse_slips, require_columns
 from prefwidgets.tables.cells import fold
@@ -257,21 +257,14 @@ class Table(Domain):
     def is_copy_of(self, other: "Table") -> bool:
         """Whether the two agree row by row in all that both reveal, and in the disguised."""
         ours, theirs = self.comparable, other.comparable
-        both = [
-            feature.name
-            for feature in self.features
-            if feature.name in ours and feature.name in theirs
-        ]
-        return (
-            self.keys == other.keys
-            and len(self.features) == len(other.features)
-            and np.allclose(_shares(self.codes), _shares(other.codes), atol=1e-3, equal_nan=True)
-            and all([*map(plain, ours[name])] == [*map(plain, theirs[name])] for name in both)
-            and all(
-                a.name == b.name or a.name not in ours or b.name not in theirs
-                for a, b in zip(self.features, other.features, strict=True)
-            )
-        )
+        if self.keys != other.keys or len(self.features) != len(other.features):
+            return False
+        for a, b in zip(self.features, other.features, strict=True):
+            if a.name not in ours or b.name not in theirs:
+                continue
+            if a.name != b.name or plain_cells(ours[a.name]) != plain_cells(theirs[b.name]):
+                return False
+        return np.allclose(_shares(self.codes), _shares(other.codes), atol=1e-3, equal_nan=True)
 
     @property
     def comparable(self) -> pd.DataFrame:

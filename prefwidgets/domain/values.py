@@ -27,8 +27,12 @@ def plain(value: Any) -> Any:
     return pd.Timestamp(value).isoformat() if isinstance(value, date) else str(value)
 
 
+def plain_cells(column: pd.Series) -> list[Any]:
+    return [plain(value) for value in column.tolist()]
+
+
 def column_to_json(column: pd.Series) -> dict[str, Any]:
-    stored = {"name": plain(column.name), "values": [plain(value) for value in column.tolist()]}
+    stored = {"name": plain(column.name), "values": plain_cells(column)}
     if isinstance(column.dtype, pd.CategoricalDtype):
         stored |= {"levels": plain(column.cat.categories.tolist()), "ordered": column.cat.ordered}
     elif pd.api.types.infer_dtype(column) in ("datetime64", "datetime", "date"):
