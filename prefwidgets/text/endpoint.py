@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,6 +20,8 @@ INSTRUCTIONS = (
 )
 SURELY_FITS = 2000
 """Bytes of a request's messages. A token is at least a byte, and Ollama reads at least 2,048."""
+HARMLESS = "Hello."
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 # A chat template may supply the opening tag, and a reply that is cut off lacks the closing one.
 _REASONING = re.compile(
     r"\A(?:.*</(?:think|thinking|thought)>|\s*<(?:think|thinking|thought)>.*)", re.S
@@ -62,12 +65,8 @@ class Endpoint:
         self._has_worked = False
         self._session = requests.Session()
         # A proxy set in the environment would carry texts for a local server off the machine.
-        self._session.trust_env = address.hostname not in (
-            "localhost",
-            "127.0.0.1",
-            "::1",
-            "0.0.0.0",
-        )
+        self._session.trust_env = address.hostname not in THIS_MACHINE
+        self._session.auth = self._sign  # left unset, requests would send a password from ~/.netrc
 
     def __repr__(self) -> str:
         return f"Endpoint({self.name})"
@@ -85,24 +84,10 @@ class Endpoint:
         Raises:
             ExtractionFailed: If the server refuses, cuts the text or does not reply.
         """
-        try:
-            reply = self._complete(text, questions)
-        except ExtractionFailed as error:
-            if not isinstance(error, ModelUnreachable):
-                self._blame_request(questions)
-            raise
+        reply = self._complete(text, questions)
         self._refuse_cut(text, questions, reply)
         answers = _answers(reply)
         return [float(a) if isinstance(a := answers.get(q), bool) else None for q in questions]
-
-    def _blame_request(self, questions: Sequence[str]) -> None:
-        """A status such as 400 does not say whether the text or the request is at fault. If the
-        same request fails for a harmless text, it would for all."""
-        try:
-            if not self._has_worked:
-                self._complete("Hello.", questions)
-        except ExtractionFailed as error:
-            raise ModelUnreachable(str(error)) from None
 
     def _refuse_cut(self, text: str, questions: Sequence[str], reply: requests.Response) -> None:
         """Ollama cuts a text to fit, and says nothing. It shows only in the count of tokens that
@@ -149,22 +134,28 @@ class Endpoint:
         # Servers quote a wrong key back, whole or in part.
         said = "Check the key." if reply.status_code in (401, 403) else reply.text
         said = said.replace(self._key, "[key]") if self._key else said
-        this_text_only = reply.status_code in (400, 413, 422, 500)
-        failure = ExtractionFailed if this_text_only else ModelUnreachable
-        raise failure(f"{self._url} replied {reply.status_code}. {said[:200]}")
+        message = f"{self._url} replied {reply.status_code}. {said[:200]}"
+        if reply.status_code not in (400, 413, 422, 500):
+            raise ModelUnreachable(message)
+        # These do not say whether the text or the request is at fault. If the same request fails
+        # for a harmless text, it would for all.
+        if not self._has_worked:
+            if text == HARMLESS:
+                raise ModelUnreachable(message)
+            self._complete(HARMLESS, questions)
+        raise ExtractionFailed(message)
 
     def _post(self, request: dict[str, Any]) -> requests.Response:
-        """The reply, after trying again while there is none or the server is busy."""
-        failed = -1
-        while True:
-            failed += 1
+        """The reply, after trying again while there is none or the server is busy.
+
+        urllib3's `Retry` cannot do this, since only a 429's body tells a spent quota, which no wait
+        mends, from a rate limit.
+        """
+        for failed in count():
             try:
+                # No redirect is followed, so that the texts go only where the user said.
                 reply = self._session.post(
-                    self._url,
-                    json=request,
-                    headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-                    timeout=self._timeout,
-                    allow_redirects=False,  # the texts go only where the user said
+                    self._url, json=request, timeout=self._timeout, allow_redirects=False
                 )
             except requests.RequestException as error:
                 if failed >= self._retries:
@@ -175,10 +166,16 @@ class Endpoint:
             limited = reply.status_code == 429 and "insufficient_quota" not in reply.text
             busy = reply.status_code in (408, 500, 502, 503, 504)
             if failed >= self._retries * (2 if limited else busy):
-                return reply
+                break
             asked = reply.headers.get("Retry-After", "")
             pause = int(asked) if asked.isdecimal() else 2**failed * (2 if limited else 0.5)
             time.sleep(min(pause, 60))
+        return reply
+
+    def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        if self._key:
+            request.headers["Authorization"] = f"Bearer {self._key}"
+        return request
 
 
 def _answers(reply: requests.Response) -> dict[str, Any]:

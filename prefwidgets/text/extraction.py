@@ -68,9 +68,8 @@ def extract(
     """
     labels = Labels(_texts(texts), _questions(questions), model.name, cache)
     waiting = [key for key in labels.texts.index if labels.unanswered(key)]
-    for done, key in enumerate(
-        tqdm(waiting, "Reading", unit="text", disable=not (progress and waiting))
-    ):
+    bar = tqdm(waiting, "Reading", unit="text", disable=not (progress and waiting))
+    for done, key in enumerate(bar):
         try:
             _ask(model, labels, key)
         except ModelUnreachable as error:

@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Hashable, Mapping
-from contextlib import closing
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from hashlib import sha256
 from html import escape
 from pathlib import Path
@@ -27,7 +27,8 @@ class Labels:
         self._cache = None if cache is None else Path(cache).expanduser().resolve()
         if self._cache:
             self._cache.parent.mkdir(parents=True, exist_ok=True)
-        self._known: dict[str, float | None] = dict(self._execute("SELECT * FROM answers"))
+        with self._file() as file:
+            self._known: dict[str, float | None] = dict(file.execute("SELECT * FROM answers"))
 
     @property
     def table(self) -> pd.DataFrame:
@@ -112,16 +113,17 @@ class Labels:
 
     def _save(self, who: str, key: Hashable, answers: Mapping[str, float | None]) -> None:
         rows = {self._id(who, key, name): answer for name, answer in answers.items()}
-        if rows:
-            marks = ", ".join(["(?, ?)"] * len(rows))
-            self._execute(f"REPLACE INTO answers VALUES {marks}", *sum(rows.items(), ()))
+        with self._file() as file:
+            file.executemany("REPLACE INTO answers VALUES (?, ?)", rows.items())
         self._known |= rows
 
-    def _execute(self, statement: str, *values: object) -> list[tuple[str, float | None]]:
+    @contextmanager
+    def _file(self) -> Iterator[sqlite3.Connection]:
+        """One transaction."""
         try:
             with closing(sqlite3.connect(self._cache or ":memory:")) as file, file:
                 file.execute("CREATE TABLE IF NOT EXISTS answers (id TEXT PRIMARY KEY, yes REAL)")
-                return file.execute(statement, values).fetchall()
+                yield file
         except sqlite3.Error as error:
             raise OSError(
                 f"Cannot keep answers in {self._cache} ({error}). Name another cache=."

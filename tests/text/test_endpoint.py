@@ -184,6 +184,16 @@ def test_a_proxy_does_not_see_texts_for_a_local_server(server, monkeypatch):
     assert server.seen[0][0] == "/v1/chat/completions"  # a proxy is given the whole address
 
 
+@pytest.mark.parametrize(("variable", "sent"), [(None, None), ("LAB_KEY", f"Bearer {KEY}")])
+def test_a_password_in_netrc_is_not_sent(server, monkeypatch, variable, sent):
+    Path("netrc").write_text("default login me password made-up")
+    for name, value in {"NETRC": "netrc", "LAB_KEY": KEY, "no_proxy": "127.0.0.1"}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("prefwidgets.text.endpoint.THIS_MACHINE", ())  # as for a hosted server
+    Endpoint(server.url, "m", key_variable=variable).answer("a", [FEVER])
+    assert server.seen[0][1] == sent
+
+
 @pytest.mark.skipif("PREFWIDGETS_ENDPOINT" not in os.environ, reason="needs a running server")
 def test_a_real_server_answers_every_question():
     endpoint = Endpoint(os.environ["PREFWIDGETS_ENDPOINT"], "local")
