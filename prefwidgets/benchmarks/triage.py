@@ -1,13 +1,12 @@
 """Patient message ranking on the Levine vignettes, held out by message."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from prefwidgets.benchmarks.runner import Benchmark, grid
+from prefwidgets.benchmarks.runner import benchmark, grid
 from prefwidgets.datasets import load_vignettes, stored_labels
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
@@ -15,7 +14,8 @@ from prefwidgets.text.triage import DIRECT, DIRECTIONS, comparisons, credit
 
 FOLDS, SEEDS, RESAMPLES = 4, range(3), 2000
 PAPERS_TREE = "paper's tree"
-_SCORES = ["seed", "fold", "case", "level", "urgency"]
+BASELINES = ["chance", "direct score"]
+"""These learn nothing: each is a score, in the column of that name."""
 STUDIES = ["study tree", "study tree with directions", "ranking", "ranking with directions"]
 LEARNERS = [PAPERS_TREE, *STUDIES, "PairwiseGP"]
 
@@ -28,6 +28,8 @@ def folds(levels: pd.Series, seed: int) -> pd.Series:
 
 def urgency(method: str, features: pd.DataFrame, known: pd.Series) -> pd.Series:
     """A score for every message, learned from all comparisons among those of `known` level."""
+    if method in BASELINES:
+        return features[method]
     pairs = comparisons(known)
     winners, losers = features.loc[pairs["winner"]], features.loc[pairs["loser"]]
     if method == PAPERS_TREE:
@@ -65,13 +67,9 @@ def held_out(
         fold, slips = folds(levels, seed), np.random.default_rng(seed).random(features.shape)
         seen = features ^ (slips < wrong) if wrong else features
         scores = [urgency(method, seen, levels[fold != k])[fold == k] for k in range(FOLDS)]
-        tables.append(_scores(pd.concat(scores), levels, seed))
-    return pd.concat(tables, ignore_index=True)
-
-
-def _scores(urgency: pd.Series, levels: pd.Series, seed: int) -> pd.DataFrame:
-    columns = {"seed": seed, "fold": folds(levels, seed), "level": levels, "urgency": urgency}
-    return pd.DataFrame(columns, levels.index).rename_axis("case").reset_index()
+        columns = {"seed": seed, "fold": fold, "level": levels, "urgency": pd.concat(scores)}
+        tables.append(pd.DataFrame(columns, levels.index))
+    return pd.concat(tables).reset_index(names="case")
 
 
 def judged_pairs(scores: pd.DataFrame) -> pd.DataFrame:
@@ -93,9 +91,8 @@ def accuracy(scores: pd.DataFrame) -> pd.Series:
     levels = scores.groupby("case")["level"].first()
     rng, copies = np.random.default_rng(0), np.empty((len(levels), RESAMPLES))
     for members in levels.groupby(levels).indices.values():
-        copies[members] = rng.multinomial(
-            len(members), [1 / len(members)] * len(members), RESAMPLES
-        ).T
+        count = len(members)
+        copies[members] = rng.multinomial(count, [1 / count] * count, RESAMPLES).T
     totals = pairs.groupby(["winner", "loser"])["credit"].agg(["sum", "count"])
     above, below = (levels.index.get_indexer(totals.index.get_level_values(k)) for k in (0, 1))
     credited, asked = totals.to_numpy().T @ (copies[above] * copies[below])
@@ -114,27 +111,6 @@ def emergencies(scores: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values(list(table), ascending=False)
 
 
-def measure(method: str, features: str, seed: int) -> list[dict[str, Any]]:
-    """One split of the vignettes into folds."""
-    cases = load_vignettes()
-    if method == "chance":
-        draws = np.random.default_rng(seed).random(len(cases.levels))
-        scores = _scores(pd.Series(draws, cases.levels.index), cases.levels, seed)
-    elif method == "direct score":
-        direct = stored_labels(cases.messages, {"direct": DIRECT}).probabilities["direct"]
-        scores = _scores(direct, cases.levels, seed)
-    else:
-        labels = stored_labels(cases.messages)
-        table = labels.table if features == "yes-no" else labels.probabilities
-        scores = held_out(table, cases.levels, method, seeds=[seed])
-    return scores.to_dict("records")
-
-
-def _by_method(table: pd.DataFrame) -> pd.DataFrame:
-    summary = table.groupby(["features", "method"], sort=False)[_SCORES].apply(accuracy)
-    return summary.loc[table["features"].unique()]
-
-
 def plot_accuracy(summary: pd.DataFrame) -> Figure:
     """Each row of `accuracy` with its interval, against chance."""
     figure = Figure(figsize=(6.5, 1 + 0.28 * len(summary)), layout="constrained")
@@ -148,17 +124,25 @@ def plot_accuracy(summary: pd.DataFrame) -> Figure:
     return figure
 
 
-BENCHMARKS = [
-    Benchmark(
-        name="triage",
-        about="pair accuracy on held-out patient vignettes",
-        jobs=[
-            *grid(method=["chance", "direct score"], features=["none"], seed=SEEDS),
-            *grid(method=LEARNERS, features=["yes-no", "probabilities"], seed=SEEDS),
-        ],
-        measure=measure,
-        summarise=_by_method,
-        peers=["PairwiseGP"],
-        plot=lambda table: plot_accuracy(_by_method(table)),
-    ),
-]
+def _by_method(table: pd.DataFrame) -> pd.DataFrame:
+    return table.set_index(["features", "method"]).groupby(level=[0, 1], sort=False).apply(accuracy)
+
+
+@benchmark(
+    "triage",
+    grid(features=["none"], method=BASELINES, seed=SEEDS),
+    grid(features=["yes-no", "probabilities"], method=LEARNERS, seed=SEEDS),
+    summarise=_by_method,
+    plot=lambda table: plot_accuracy(_by_method(table)),
+    peers=["PairwiseGP"],
+)
+def measure(features: str, method: str, seed: int) -> pd.DataFrame:
+    """Pair accuracy on held-out patient vignettes."""
+    cases = load_vignettes()
+    if features == "none":
+        table = stored_labels(cases.messages, {"direct score": DIRECT}).probabilities
+        table["chance"] = np.random.default_rng(seed).random(len(table))
+    else:
+        labels = stored_labels(cases.messages)
+        table = labels.table if features == "yes-no" else labels.probabilities
+    return held_out(table, cases.levels, method, seeds=[seed])

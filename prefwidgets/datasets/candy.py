@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from prefwidgets.datasets.sources import Folder, Source, github
+from prefwidgets.datasets.sources import GITHUB, Folder, Source
 
 SOURCE = Source(
     "candy",
-    github(
-        "fivethirtyeight/data", "fcf572c4fba05a42f1f34f415bd5e6dc389efd68", "candy-power-ranking"
-    ),
+    f"{GITHUB}/fivethirtyeight/data/fcf572c4fba05a42f1f34f415bd5e6dc389efd68/candy-power-ranking",
     {"candy-data.csv": "46c17cdb8c0212bc3e0cee2a9617a75d1ce642cd1559c332b1d9a2c4ed19b8cb"},
 )
 TRAITS = {

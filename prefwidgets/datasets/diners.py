@@ -1,8 +1,8 @@
 """Replaying the diners of a sushi survey, real or made up, as respondents."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,6 @@ from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
 
-ATTRIBUTES = ["gender", "age", "side"]
 IN_ENGLISH = {
     "anago": "sea eel",
     "ebi": "shrimp",
@@ -61,42 +60,39 @@ def find_favourites(
 ) -> pd.Series:
     """The share of diners whose favourite in set A is found, after each number of questions.
 
-    `method` is a strategy, "winner stays on", or, with a panel, "warm" or "warm with attributes".
+    `method` is a strategy, "winner stays on", or, with a panel, "warm".
     """
     menu, found = set_a(sushi), []
     for diner in diners:
         order = sushi.orders_a.loc[diner]
         respondent = Respondent.from_order(order, flips=flips, seed=diner)
         if method == "winner stays on":
-            guesses = _winner_stays_on(menu, respondent, questions, diner)
+            guesses = _winner_stays_on(menu, respondent, diner)
         else:
             study = PreferenceStudy(menu, seed=diner, strategy="blend" if panel else method)
             if panel:
-                known = sushi.respondents.loc[diner, ATTRIBUTES].to_dict()
-                study.warm_start(panel, known if method == "warm with attributes" else None)
-            guesses = []
-            for _ in range(questions):
-                respondent.answer(study)
-                guesses.append(getattr(study.best(), "name", ""))
-        found.append([guess == order.iloc[0] for guess in guesses])
-    return pd.Series(
-        np.mean(found, 0), pd.RangeIndex(1, questions + 1, name="questions"), name=method
-    )
+                study.warm_start(panel)
+            guesses = _favourites(study, respondent)
+        found.append([guess == order.iloc[0] for guess in islice(guesses, questions)])
+    counts = pd.RangeIndex(1, questions + 1, name="questions")
+    return pd.Series(np.mean(found, 0), counts, name=method)
 
 
-def _winner_stays_on(
-    menu: pd.DataFrame, respondent: Respondent, questions: int, seed: int
-) -> list[str]:
+def _favourites(study: PreferenceStudy, respondent: Respondent) -> Iterator[str]:
+    while True:
+        respondent.answer(study)
+        yield getattr(study.best(), "name", "")
+
+
+def _winner_stays_on(menu: pd.DataFrame, respondent: Respondent, seed: int) -> Iterator[str]:
     """The baseline with no model: the last winner meets the next option, round and round."""
     champion, *queue = (row for _, row in menu.sample(frac=1, random_state=seed).iterrows())
-    champions = []
-    for _ in range(questions):
+    while True:
         challenger = queue.pop(0)
         if respondent.choose(champion, challenger) == "right":
             champion, challenger = challenger, champion
         queue.append(challenger)
-        champions.append(champion.name)
-    return champions
+        yield champion.name
 
 
 def predict_unseen(
@@ -151,13 +147,6 @@ def _pairs_right(best_first: pd.Series) -> float:
     return (1 + np.sign(leads.round(9)).mean()) / 2
 
 
-def panel_of(sushi: Sushi, diners: Sequence[int] | pd.Index) -> Panel:
-    """These diners' orders of set A, with what is known of each diner."""
-    study = PreferenceStudy(set_a(sushi), seed=0)
-    study.add_rankings(sushi.orders_a.loc[diners])
-    return Panel(study, sushi.respondents)
-
-
 def tastes_by(panel: Panel, attribute: str) -> pd.DataFrame:
     """For each group of diners: their number, the ends of their ranking, and their first split."""
     assert panel.attributes is not None
@@ -165,12 +154,7 @@ def tastes_by(panel: Panel, attribute: str) -> pd.DataFrame:
     for group, people in panel.attributes.loc[panel.raters].groupby(attribute, observed=True):
         study = panel.of(*people.index)
         first, second, *_, last = study.ranking().index
-        rows[group] = (
-            len(people),
-            first,
-            second,
-            last,
-            next(iter(study.tree.splits["question"]), ""),
-        )
+        question = next(iter(study.tree.splits["question"]), "")
+        rows[group] = len(people), first, second, last, question
     columns = ["diners", "favourite", "second", "liked least", "first question"]
     return pd.DataFrame(rows.values(), pd.Index(rows, name=attribute), columns)

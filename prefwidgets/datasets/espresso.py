@@ -1,35 +1,30 @@
 """A simulated espresso machine. Its formulas are made up, and describe no real coffee."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from prefwidgets.domain.axes import Interval
+
 SOLUBILITY = {"light": -0.35, "medium": 0.0, "dark": 0.3}
 NOISE = {"extraction": 0.2, "strength": 0.15}
 
 
-def _space() -> dict[str, Any]:
-    from prefwidgets.domain.space import Interval
-
-    return {
-        "grind": range(1, 21),
-        "temperature": Interval(85, 96, step=0.5, unit="°C"),
-        "water": Interval(25, 60, step=1, unit="g"),
-        "roast": list(SOLUBILITY),
-    }
-
-
-@dataclass(frozen=True)
 class SimulatedEspresso:
     """Shots from 18 g of coffee. Simulated: for trying a range study without a laboratory."""
 
-    seed: int = 0
-    space: dict[str, Any] = field(default_factory=_space)
-    """Grind (1 is the finest), temperature, the water in the cup, and roast."""
-    outputs: list[str] = field(default_factory=lambda: list(NOISE))
-    """The percentage of the coffee that dissolved, and the percentage of the cup that is coffee."""
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+        self.space: dict[str, Any] = {
+            "grind": range(1, 21),
+            "temperature": Interval(85, 96, step=0.5, unit="°C"),
+            "water": Interval(25, 60, step=1, unit="g"),
+            "roast": list(SOLUBILITY),
+        }
+        """Grind (1 is the finest), temperature, the water in the cup, and roast."""
+        self.outputs = list(NOISE)
+        """The percentage of the coffee that dissolved, and that of the cup that is coffee."""
 
     def truth(self, batch: pd.DataFrame) -> pd.DataFrame:
         """The outputs without noise."""

@@ -5,16 +5,12 @@ Its repository states no licence, so it is only ever read from a local folder.
 
 import pandas as pd
 
-from prefwidgets.datasets.sources import DataUnavailable, Folder, Source, github
+from prefwidgets.datasets.sources import GITHUB, DataUnavailable, Folder, Source
 
 FILE = "ipmdata0316722.csv"
 SOURCE = Source(
     "kidney",
-    github(
-        "vijaykeswani/Cognitively-Faithful-Decision-Models",
-        "2f63b6b5faf96ac207f8b9291ff18687d6772f8d",
-        "data",
-    ),
+    f"{GITHUB}/vijaykeswani/Cognitively-Faithful-Decision-Models/2f63b6b5faf96ac207f8b9291ff18687d6772f8d/data",
     {FILE: "67743143e47312566df20bb983fe292358b51c723fa1dcc95acb3733b77d2e0e"},
 )
 FEATURES = {"alco": "alcohol", "dep": "dependants", "life": "life gained", "crim": "crimes"}

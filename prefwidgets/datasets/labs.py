@@ -1,23 +1,21 @@
-"""Four tables from real laboratories, each published under the MIT licence."""
+"""Tables from real laboratories. The slump test is under CC BY 4.0, and the others under MIT."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
-from prefwidgets.datasets.sources import Folder, Source, github
+from prefwidgets.datasets.sources import GITHUB, Folder, Source
 
-_OLYMPUS = github(
-    "aspuru-guzik-group/olympus", "440b6b58ebfcaa2391cff7e94b570fb4fda98d68", "src/olympus/datasets"
-)
 ARYLATION = Source(
     "labs",
-    github("b-shields/edbo", "9b41eac3f6d9e520547702fd5b0c7ef6441625a4", "experiments/data"),
+    f"{GITHUB}/b-shields/edbo/9b41eac3f6d9e520547702fd5b0c7ef6441625a4/experiments/data",
     {"arylation.csv": "2e07b31fdc537098feb11cbf53dacdbaeffcb946b565144d77edaeb8d97bddfd"},
     {"arylation.csv": "direct_arylation/experiment_index.csv"},
 )
 OLYMPUS = Source(
     "labs",
-    _OLYMPUS,
+    f"{GITHUB}/aspuru-guzik-group/olympus/440b6b58ebfcaa2391cff7e94b570fb4fda98d68/src/olympus/datasets",
     {
         "oer.csv": "3c70049ccfdd11bc05d1777421fc4c724d2b2d4a86c12b8759079609912cfade",
         "lnp3.csv": "69e8847e30f8b8b8720884676cd20d354152b7093309d278ee9910f9924b48ba",
@@ -34,11 +32,14 @@ OLYMPUS = Source(
 )
 BOXCRETE = Source(
     "labs",
-    github(
-        "facebookresearch/SustainableConcrete", "766127666a1bcb55efcfa4e0f63719009a32db93", "data"
-    ),
+    f"{GITHUB}/facebookresearch/SustainableConcrete/766127666a1bcb55efcfa4e0f63719009a32db93/data",
     {"boxcrete.csv": "a0b16dfe064068e6d13195805d942a86e8999a7e5ef715b3be8230b1228f8770"},
     {"boxcrete.csv": "boxcrete_data.csv"},
+)
+SLUMP = Source(
+    "slump",
+    f"{GITHUB}/natalipivnitskaya/Strength-of-Concrete-Analysis/af94fa906c502a30eec879c9c5491cd12c4c9a50/data",
+    {"slump_test.data": "6745397c9c9d9aa37c59c554d6d866f7975decddeb3a140a485b0862fca11d70"},
 )
 
 # The file gives each reagent as SMILES. These are the names in Shields and others' paper.
@@ -111,8 +112,8 @@ def load_arylation(folder: Folder = None) -> Screen:
     """
     inputs = ["base", "ligand", "solvent", "concentration", "temperature"]
     path = ARYLATION.fetch("arylation.csv", folder)
-    table = pd.read_csv(path, header=0, names=["reaction", *inputs, "yield"], index_col="reaction")
-    return Screen(table[inputs].replace(REAGENTS), table[["yield"]])
+    screen = _read(path, "reaction", inputs, ["yield"], header=0)
+    return Screen(screen.designs.replace(REAGENTS), screen.outputs)
 
 
 def load_catalysts(folder: Folder = None) -> Screen:
@@ -130,7 +131,7 @@ def load_catalysts(folder: Folder = None) -> Screen:
         DataUnavailable: If the files cannot be had.
     """
     metals = ["Ni", "Fe", "Co", "Mn", "Ce", "La"]
-    return _olympus("oer.csv", folder, "catalyst", metals, ["overpotential"])
+    return _read(OLYMPUS.fetch("oer.csv", folder), "catalyst", metals, ["overpotential"])
 
 
 def load_lipid_particles(folder: Folder = None) -> Screen:
@@ -146,7 +147,8 @@ def load_lipid_particles(folder: Folder = None) -> Screen:
         DataUnavailable: If the files cannot be had.
     """
     inputs = ["drug", "lipid", "solid lipid", "liquid lipid", "surfactant"]
-    return _olympus("lnp3.csv", folder, "recipe", inputs, ["loading", "efficiency", "diameter"])
+    outputs = ["loading", "efficiency", "diameter"]
+    return _read(OLYMPUS.fetch("lnp3.csv", folder), "recipe", inputs, outputs)
 
 
 def load_boxcrete(folder: Folder = None) -> Screen:
@@ -170,6 +172,29 @@ def load_boxcrete(folder: Folder = None) -> Screen:
     return Screen(table[[*CONCRETE_INPUTS.values()]], table[[*CONCRETE_OUTPUTS.values()]])
 
 
-def _olympus(file: str, folder: Folder, key: str, inputs: list[str], outputs: list[str]) -> Screen:
-    table = pd.read_csv(OLYMPUS.fetch(file, folder), names=[*inputs, *outputs]).rename_axis(key)
+def load_slump(folder: Folder = None) -> Screen:
+    """I-Cheng Yeh's 103 concrete mixes by number, each of seven ingredients in kg/m³.
+
+    The outputs are slump and flow in cm, and compressive strength after 28 days in MPa.
+
+    Args:
+        folder: Where its files are, if not in `PREFWIDGETS_DATA`. Otherwise they are downloaded.
+
+    Returns:
+        `.designs`, `.outputs`, and `.measure(batch)`, which looks up a batch's outputs.
+
+    Raises:
+        DataUnavailable: If the files cannot be had.
+    """
+    paste = ["cement", "slag", "fly ash", "water", "superplasticiser"]
+    inputs = [*paste, "coarse aggregate", "fine aggregate"]
+    path = SLUMP.fetch("slump_test.data", folder)
+    return _read(path, "mix", inputs, ["slump", "flow", "strength"], header=0)
+
+
+def _read(
+    path: Path, key: str, inputs: list[str], outputs: list[str], header: int | None = None
+) -> Screen:
+    """A file with one column more than is named has its rows' keys in the first."""
+    table = pd.read_csv(path, header=header, names=[*inputs, *outputs]).rename_axis(key)
     return Screen(table[inputs], table[outputs])

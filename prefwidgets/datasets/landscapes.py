@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy import cos, exp, pi, sin, sqrt
+from numpy import cos, exp, pi, sin
 from numpy.typing import ArrayLike
 
 from prefwidgets.numerics import Floats
@@ -57,45 +57,10 @@ def foxholes(x: Floats) -> Floats:
     return 1 / (0.002 + (1 / depth).sum(1))
 
 
-def rosenbrock(x: Floats) -> Floats:
-    return (100 * (x[:, 1:] - x[:, :-1] ** 2) ** 2 + (x[:, :-1] - 1) ** 2).sum(1)
-
-
-def michalewicz(x: Floats) -> Floats:
-    return -(sin(x) * sin(np.arange(1, x.shape[1] + 1) * x**2 / pi) ** 20).sum(1)
-
-
-def schwefel(x: Floats) -> Floats:
-    return (418.9829 - x * sin(sqrt(abs(x)))).sum(1)
-
-
-def hartmann(x: Floats) -> Floats:
-    widths = np.array(
-        [
-            [10, 3, 17, 3.5, 1.7, 8],
-            [0.05, 10, 17, 0.1, 8, 14],
-            [3, 3.5, 1.7, 10, 17, 8],
-            [17, 8, 0.05, 10, 0.1, 14],
-        ]
-    )
-    centres = 1e-4 * np.array(
-        [
-            [1312, 1696, 5569, 124, 8283, 5886],
-            [2329, 4135, 8307, 3736, 1004, 9991],
-            [2348, 1451, 3522, 2883, 3047, 6650],
-            [4047, 8828, 8732, 5743, 1091, 381],
-        ]
-    )
-    return -exp(-(widths * (x[:, None] - centres) ** 2).sum(2)) @ np.array([1, 1.2, 3, 3.2])
-
-
 LANDSCAPES = {
     "branin": Landscape(branin, 2, [-5, 0], [10, 15], 0.397887),
     "levy": Landscape(levy, 2, -10, 10),
     "holder": Landscape(holder, 2, -10, 10, -19.2085),
     "de-jong": Landscape(foxholes, 2, -65.536, 65.536, 0.998004),
-    "rosenbrock": Landscape(rosenbrock, 5, -2.048, 2.048),
-    "michalewicz": Landscape(michalewicz, 5, 0, pi, -4.687658),
-    "schwefel": Landscape(schwefel, 5, -500, 500),
-    "hartmann": Landscape(hartmann, 6, 0, 1, -3.32237),
 }
+"""All have two dimensions, so that a lesson can draw them."""

@@ -11,31 +11,16 @@ from prefwidgets.datasets.messages import Messages
 from prefwidgets.datasets.sources import Folder, Source
 from prefwidgets.tables import match_columns, numbers
 
-
-def _source(name: str, revision: str, sha256: dict[str, str | None]) -> Source:
-    address = f"https://huggingface.co/datasets/PortalPal-AI/{name}/resolve/{revision}"
-    return Source(name, address, {_file(split): each for split, each in sha256.items()})
-
-
-def _file(split: str) -> str:
-    return f"data/{split}-00000-of-00001.parquet"
-
-
-PAIRS = _source(
-    "PMR-Reddit-Test-Pairs",
-    "f72f5fe3d322397505ebc3bcb216c5f86af14c04",
-    {"test": "119bedb8636dc7cc72489c337c7a75c94d89290bffae8fb90efc781f11566202"},
-)
-POOL = _source(
-    "PMR-Reddit-Train-Dev-Pool",
-    "dea9728b18f356ed7ab1ee08e27b56391861bc7b",
-    {"train": None, "dev": None},
-)
-INBOXES = _source(
-    "PMR-Synth-Inboxes",
-    "31d7eafc34f3ce1b1edd5684fc909f9c5c821067",
-    {"INBOX_A": None, "INBOX_B": None},
-)
+HUB = "https://huggingface.co/datasets/PortalPal-AI"
+PAIRS, POOL, INBOXES = "PMR-Reddit-Test-Pairs", "PMR-Reddit-Train-Dev-Pool", "PMR-Synth-Inboxes"
+REVISIONS = {
+    PAIRS: "f72f5fe3d322397505ebc3bcb216c5f86af14c04",
+    POOL: "dea9728b18f356ed7ab1ee08e27b56391861bc7b",
+    INBOXES: "31d7eafc34f3ce1b1edd5684fc909f9c5c821067",
+}
+SPLITS = {PAIRS: ["test"], POOL: ["train", "dev"], INBOXES: ["INBOX_A", "INBOX_B"]}
+HASHES = {"test": "119bedb8636dc7cc72489c337c7a75c94d89290bffae8fb90efc781f11566202"}
+"""None is published for the other splits."""
 
 
 @dataclass(frozen=True)
@@ -102,17 +87,16 @@ def load_pmr_inbox(name: str = "INBOX_A", folder: Folder = None) -> Messages:
     return _messages(texts, table["level"])
 
 
-def _read(source: Source, split: str, folder: Folder, columns: list[str]) -> pd.DataFrame:
-    if _file(split) not in source.sha256:
-        splits = [file.removeprefix("data/").partition("-")[0] for file in source.sha256]
-        raise ValueError(f"{source.name} has no {split!r}. Choose from {splits}.")
-    table = pd.read_parquet(source.fetch(_file(split), folder)).reset_index(drop=True)
+def _read(name: str, split: str, folder: Folder, columns: list[str]) -> pd.DataFrame:
+    if split not in SPLITS[name]:
+        raise ValueError(f"{name} has no {split!r}. Choose from {SPLITS[name]}.")
+    file = f"data/{split}-00000-of-00001.parquet"
+    source = Source(name, f"{HUB}/{name}/resolve/{REVISIONS[name]}", {file: HASHES.get(split)})
+    table = pd.read_parquet(source.fetch(file, folder)).reset_index(drop=True)
     return match_columns(table, columns)
 
 
 def _messages(texts: pd.Series, levels: pd.Series) -> Messages:
     keys = pd.RangeIndex(len(texts), name="id")
-    return Messages(
-        texts.astype("str").set_axis(keys).rename("message"),
-        numbers(levels.set_axis(keys)).rename("level"),
-    )
+    texts, levels = texts.astype("str").set_axis(keys), numbers(levels.set_axis(keys))
+    return Messages(texts.rename("message"), levels.rename("level"))

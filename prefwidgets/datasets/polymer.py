@@ -18,8 +18,7 @@ from scipy.constants import R, zero_Celsius
 from scipy.integrate import solve_ivp
 
 from prefwidgets.domain.space import Interval
-
-Floats = NDArray[np.float64]
+from prefwidgets.numerics import Floats
 
 STYRENE = 909 / 104.15  # mol/L in bulk: density over molar mass
 EFFICIENCY = 0.6  # the share of the initiator's radicals that start a chain
@@ -108,15 +107,10 @@ class Polymer:
 
 def simulate(conditions: Mapping[str, float], seed: int = 0) -> pd.Series:
     """The molecular weight distribution that the five `CONDITIONS` give."""
-    stages = [
-        Stage(Rates.at(conditions["living temperature"]), conditions["living time"]),
-        Stage(
-            Rates.at(FREE_RADICAL_TEMPERATURE),
-            conditions["free-radical time"] * 60,
-            conditions["initiator"],
-        ),
-    ]
-    return polymerise(conditions["alkoxyamine"], stages, seed=seed).distribution
+    living = Stage(Rates.at(conditions["living temperature"]), conditions["living time"])
+    minutes = conditions["free-radical time"] * 60
+    free = Stage(Rates.at(FREE_RADICAL_TEMPERATURE), minutes, conditions["initiator"])
+    return polymerise(conditions["alkoxyamine"], [living, free], seed=seed).distribution
 
 
 def polymerise(

@@ -7,18 +7,18 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from prefwidgets.datasets.sources import DataUnavailable, Folder, Source, github
+from prefwidgets.datasets.sources import GITHUB, DataUnavailable, Folder, Source
 
 _HASHES = files(__package__).joinpath("pools.sha256").read_text(encoding="ascii").splitlines()
-_REPOSITORY = "webbtheosim/target-range-optimization"
+_REPOSITORY = f"{GITHUB}/webbtheosim/target-range-optimization"
 SOURCE = Source(
     "range-pools",
-    github(_REPOSITORY, "edcc51b255f65eb6e840e6c4d90c0236be0b82ac", "bo_target/data"),
+    f"{_REPOSITORY}/edcc51b255f65eb6e840e6c4d90c0236be0b82ac/bo_target/data",
     {file: sha256 for sha256, file in map(str.split, _HASHES)},
 )
 THREE_BANDS = Source(
     "range-pools",
-    github(_REPOSITORY, "83185641d44f4adcc62c9645c794cc7f525bd217", "bo_target/data"),
+    f"{_REPOSITORY}/83185641d44f4adcc62c9645c794cc7f525bd217/bo_target/data",
     {
         "clean/tddft_labels_gaussian_ev_k3.npy": (
             "b1ff9630945b9b99e78a9f9200e9754fd191443cbc673ec6ece41cb2b92ba379"

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from prefwidgets.datasets.labs import ARYLATION, OLYMPUS
-from prefwidgets.datasets.sources import Source, github
+from prefwidgets.datasets.sources import GITHUB, Source
 
 DOYLE = Source(
     "labs",
-    github("doyle-lab-ucla/ochem-data", "e739f4d4d2002218fd225de5e8b2e6c235cabd6b", "deebo"),
+    f"{GITHUB}/doyle-lab-ucla/ochem-data/e739f4d4d2002218fd225de5e8b2e6c235cabd6b/deebo",
     {
         "amidation.csv": "e77f6a498387888eec63423265d6feb9d8b1ff9299b8afbc3bcc1218a7e5857a",
         "aryl-scope-ligand.csv": "c522309d47837fc8b01219d4a67672837608ae7ed08e1010305ffef1eb363f90",

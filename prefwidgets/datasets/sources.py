@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 Folder = str | Path | None
+GITHUB = "https://raw.githubusercontent.com"
+"""Followed by a repository, a commit and a folder."""
 
 
 class DataUnavailable(OSError):
@@ -58,8 +60,3 @@ class Source:
 
     def _url(self, file: str) -> str:
         return f"{self.address}/{self.published_as.get(file, file)}"
-
-
-def github(repository: str, commit: str, path: str) -> str:
-    """The address of a repository's folder at one commit."""
-    return f"https://raw.githubusercontent.com/{repository}/{commit}/{path}"

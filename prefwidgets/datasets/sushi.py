@@ -1,6 +1,5 @@
 """Toshihiro Kamishima's SUSHI survey: free for research, and not to be redistributed."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from zipfile import ZipFile
@@ -46,6 +45,7 @@ REGIONS = [
     "Okinawa",
     "abroad",
 ]
+_named = pd.Categorical.from_codes
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,3 @@ def _orders(raw: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
     ids = raw.iloc[:, 2:].to_numpy()  # each line starts with "0 10"
     ranks = pd.RangeIndex(1, ids.shape[1] + 1, name="rank")
     return pd.DataFrame(names[ids], columns=ranks).rename_axis("respondent")
-
-
-def _named(codes: pd.Series, names: Sequence[str]) -> pd.Categorical:
-    return pd.Categorical.from_codes(codes, names)

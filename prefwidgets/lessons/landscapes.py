@@ -102,13 +102,13 @@ def tree_against_gp(landscape: str = "branin", seed: int = 0) -> Explorer:
 def _interviewed(
     name: str, strategy: str, count: int, seed: int
 ) -> tuple[Landscape, PreferenceStudy]:
-    flat = {key: each for key, each in LANDSCAPES.items() if each.dimensions == 2}
-    if name not in flat:
-        raise ValueError(f"There is no two-dimensional landscape {name!r}. Use one of {[*flat]}.")
+    if name not in LANDSCAPES:
+        raise ValueError(f"There is no landscape {name!r}. Use one of {[*LANDSCAPES]}.")
     study = PreferenceStudy({"x": (0, 1), "y": (0, 1)}, strategy=strategy, seed=seed, max_depth=4)
-    taste = Respondent(lambda point: -flat[name].regret(point.to_numpy())[0], noise=0.1, seed=seed)
+    truth = LANDSCAPES[name]
+    taste = Respondent(lambda point: -truth.regret(point.to_numpy())[0], noise=0.1, seed=seed)
     taste.answer(study, count)
-    return flat[name], study
+    return truth, study
 
 
 def _paint(axes: Axes, utility: Floats, title: str) -> Axes:

@@ -8,7 +8,7 @@ import pytest
 from scipy.optimize import differential_evolution
 
 from prefwidgets.benchmarks import Benchmark, run, runner
-from prefwidgets.benchmarks.preference.interviews import PEER, against_peer, interview
+from prefwidgets.benchmarks.preference.interviews import PEER, against_peer, interview, landscape_of
 from prefwidgets.benchmarks.preference.tastes import person
 from prefwidgets.benchmarks.runner import grid
 from prefwidgets.datasets.landscapes import LANDSCAPES
@@ -72,7 +72,7 @@ def test_landscapes_match_botorch(name, theirs):
     import torch
     from botorch import test_functions
 
-    ours = LANDSCAPES[name]
+    ours = landscape_of(name)
     problem = getattr(test_functions, theirs)(*[ours.dimensions] * (ours.dimensions > 2))
     unit = np.random.default_rng(0).random((20, ours.dimensions))
     points = torch.tensor(ours.low + unit * np.subtract(ours.high, ours.low))
@@ -81,7 +81,7 @@ def test_landscapes_match_botorch(name, theirs):
 
 
 def test_the_other_minima_are_where_the_literature_puts_them():
-    assert LANDSCAPES["schwefel"].regret(np.full(5, 0.9209687)) == pytest.approx(0, abs=1e-5)
+    assert landscape_of("schwefel").regret(np.full(5, 0.9209687)) == pytest.approx(0, abs=1e-5)
     foxholes = LANDSCAPES["de-jong"]
     found = differential_evolution(lambda x: foxholes.value(x)[0], [(0.2, 0.3)] * 2, seed=0)
     assert found.fun == pytest.approx(foxholes.minimum, abs=1e-4)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from prefwidgets.benchmarks import run, triage
+from prefwidgets.benchmarks.runner import BENCHMARKS
 
 LEVELS = pd.Series(np.repeat([1, 2, 3, 4], 8), [f"m{i}" for i in range(32)])
 TELLING = pd.DataFrame({f"at most {k}": LEVELS.le(k) for k in (1, 2, 3)})
@@ -60,8 +61,8 @@ def test_a_buried_emergency_heads_the_list():
 
 def test_the_benchmark_runs_on_the_vignettes(need_data):
     need_data("triage")
-    [benchmark] = triage.BENCHMARKS
+    benchmark = BENCHMARKS["triage"]
     only = {"seed": ["0"], "method": ["direct score", triage.PAPERS_TREE]}
     table = run(benchmark, only=only)
     assert table["case"].nunique() == 48
-    assert benchmark.summarise(table).notna().all(axis=None)
+    assert benchmark.summary(table).notna().all(axis=None)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from prefwidgets import datasets
-from prefwidgets.datasets import candy, labs, pools, slump, vignettes
+from prefwidgets.datasets import candy, labs, messages, pools
 from prefwidgets.datasets.sources import Source
 
 BENCHMARKS_ALONE = {"oer_plate_3851.csv", "crossed_barrel.csv", "dye_lasers.csv", "hplc.csv"}
@@ -16,7 +16,10 @@ BENCHMARKS_ALONE = {"oer_plate_3851.csv", "crossed_barrel.csv", "dye_lasers.csv"
 @pytest.mark.parametrize(
     "source",
     [
-        *(m.SOURCE for m in (candy, slump, pools, vignettes)),
+        candy.SOURCE,
+        pools.SOURCE,
+        messages.VIGNETTES,
+        labs.SLUMP,
         labs.ARYLATION,
         labs.OLYMPUS,
         labs.BOXCRETE,

@@ -37,7 +37,9 @@ def test_autoplay_draws_a_region_for_each_leaf():
 def test_diners_are_replayed_on_the_made_up_survey():
     sushi = made_up_sushi(300)
     assert diners.find_favourites(sushi, range(20), "winner stays on", 9)[9] == 1
-    panel = diners.panel_of(sushi, range(100, 300))
+    crowd = pw.PreferenceStudy(diners.set_a(sushi), seed=0)
+    crowd.add_rankings(sushi.orders_a.iloc[100:])
+    panel = pw.Panel(crowd, sushi.respondents)
     assert diners.find_favourites(sushi, range(20), "warm", 5, panel=panel)[5] > 0.5
     right = diners.predict_unseen(sushi, range(20), ["blend"], others=slice(100, None))
     assert right["blend"] > 0.6 > right["chance"] == 0.5

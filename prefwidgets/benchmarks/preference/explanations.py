@@ -1,28 +1,23 @@
 """Is the "why" true? Splits, reasons and trade-offs, for people whose tastes are known."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from prefwidgets.benchmarks.preference.tastes import (
     NOISE,
     REPORTED,
+    TABLES,
     Person,
-    options_of,
     pairs_right,
     person,
 )
-from prefwidgets.benchmarks.runner import Benchmark, grid
+from prefwidgets.benchmarks.runner import Row, benchmark, grid, means
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
 
-MEASURES = ["splits", "true", "firm", "firm_true", "any_firm", "named", "tree_pairs"]
-MEASURES += ["tree_pairs_stated", "ranking_pairs", "regret"]
 
-
-def _of_tree(tree: PreferenceTree, who: Person) -> dict[str, Any]:
+def _of_tree(tree: PreferenceTree, who: Person) -> Row:
     names, firm = tree.splits["feature"], tree.splits["firm"]
     real = names.isin(who.reasons)
     return {
@@ -36,7 +31,7 @@ def _of_tree(tree: PreferenceTree, who: Person) -> dict[str, Any]:
     }
 
 
-def judged(study: PreferenceStudy, who: Person) -> dict[str, Any]:
+def judged(study: PreferenceStudy, who: Person) -> Row:
     """How true a study's tree, ranking and favourite are."""
     sure, ranked = study.confidence(), study.score(who.options)["mean"].to_numpy()
     return _of_tree(study.tree, who) | {
@@ -46,7 +41,25 @@ def judged(study: PreferenceStudy, who: Person) -> dict[str, Any]:
     }
 
 
-def explanation(table: str, taste: str, seed: int) -> list[dict[str, Any]]:
+def _by_table(runs: pd.DataFrame) -> pd.DataFrame:
+    """With the true splits as shares of all that were drawn, and of the firm ones."""
+    together = runs[runs["table"].isin(REPORTED)].assign(table="three tables")
+    summary = means(pd.concat([runs, together]), ["tree", "taste", "table"])
+    summary["true"] /= summary["splits"]
+    summary["firm_true"] /= summary["firm"]
+    return summary.drop(columns=["true_sem", "firm_true_sem"]).sort_index()
+
+
+@benchmark(
+    "reasons",
+    grid(table=[*REPORTED, "space"], taste=["few"], seed=range(60)),
+    grid(table=[*REPORTED, "space"], taste=["coin"], seed=range(40)),
+    grid(table=REPORTED, taste=["every", "interact"], seed=range(20)),
+    grid(table=["40 features"], taste=["few"], seed=range(20)),
+    summarise=_by_table,
+)
+def explanation(table: str, taste: str, seed: int) -> list[Row]:
+    """Whether the tree's splits are real reasons."""
     who = person(table, taste, seed)
     study, respondent = who.meet()
     respondent.answer(study, 30 if who.in_space else 25)
@@ -54,26 +67,21 @@ def explanation(table: str, taste: str, seed: int) -> list[dict[str, Any]]:
     return [{"tree": "default"} | judged(study, who), {"tree": "unrestricted"} | unrestricted]
 
 
-def shares(runs: pd.DataFrame) -> pd.Series:
-    """The means of what `judged` gives, with true splits as shares of all that were drawn."""
-    mean = runs[MEASURES].astype(float).mean()
-    mean["true"] /= mean["splits"]
-    mean["firm_true"] /= mean["firm"] or np.nan
-    errors = runs[["tree_pairs", "ranking_pairs", "regret"]].sem().add_suffix("_sem")
-    return pd.concat([pd.Series({"runs": len(runs)}), mean, errors])
+_AVERAGES = {"error": "median", "covered": "mean", "bounded": "mean", "effect_covered": "mean"}
 
 
-def _by_table(runs: pd.DataFrame) -> pd.DataFrame:
-    together = runs[runs["table"].isin(REPORTED)].assign(table="three tables")
-    return pd.concat([runs, together]).groupby(["tree", "taste", "table"])[MEASURES].apply(shares)
+@benchmark(
+    "trade-offs",
+    grid(table=["flats"], appeal=[0, 0.3], seed=range(40)),
+    summarise=lambda runs: runs.groupby(["table", "appeal"]).agg(_AVERAGES),
+)
+def trade_offs(table: str, appeal: float, seed: int) -> list[Row]:
+    """The error of a trade-off after 40 answers, and how often intervals hold.
 
-
-def trade_offs(table: str, appeal: float, seed: int) -> list[dict[str, Any]]:
-    """A taste that is linear in three numbers' own units. The first is the currency.
-
-    Each option may also have an `appeal` of its own, with this sd.
+    The taste is linear in three numbers' own units, and the first is the currency. Each option may
+    also have an `appeal` of its own, with this sd.
     """
-    options, rng = options_of(table), np.random.default_rng([seed, *table.encode()])
+    options, rng = TABLES[table](), np.random.default_rng([seed, *table.encode()])
     numbers = options.select_dtypes("number")
     numbers = numbers.iloc[:, rng.permutation(numbers.shape[1])[:3]]
     slopes = np.append(-1, rng.choice([-1, 1], 2) * rng.uniform(0.5, 1, 2)) / numbers.std()
@@ -96,29 +104,3 @@ def trade_offs(table: str, appeal: float, seed: int) -> list[dict[str, Any]]:
             }
         )
     return rows
-
-
-def _trade_off_summary(runs: pd.DataFrame) -> pd.DataFrame:
-    columns = {"error": "median", "covered": "mean", "bounded": "mean", "effect_covered": "mean"}
-    return runs.groupby(["table", "appeal"]).agg(columns)
-
-
-BENCHMARKS = [
-    Benchmark(
-        name="reasons",
-        about="whether the tree's splits are real reasons",
-        jobs=grid(table=[*REPORTED, "space"], taste=["few"], seed=range(60))
-        + grid(table=[*REPORTED, "space"], taste=["coin"], seed=range(40))
-        + grid(table=REPORTED, taste=["every", "interact"], seed=range(20))
-        + grid(table=["40 features"], taste=["few"], seed=range(20)),
-        measure=explanation,
-        summarise=_by_table,
-    ),
-    Benchmark(
-        name="trade-offs",
-        about="the error of a trade-off after 40 answers, and how often intervals hold",
-        jobs=grid(table=["flats"], appeal=[0, 0.3], seed=range(40)),
-        measure=trade_offs,
-        summarise=_trade_off_summary,
-    ),
-]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 
-from prefwidgets.benchmarks.runner import Benchmark, grid
+from prefwidgets.benchmarks.runner import Row, benchmark, grid, means
 from prefwidgets.datasets.kidney import load_kidney
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.study import PreferenceStudy
@@ -24,7 +24,7 @@ def ridge_logit(leads: Floats) -> Floats:
     return minimize(lambda w: np.logaddexp(0, -leads @ w).sum() + w @ w / 2, start).x
 
 
-def later_choices(options: str, answers: int, person: int, seed: int) -> dict[str, Any]:
+def later_choices(options: str, answers: int, person: int, seed: int) -> Row:
     """The patients are the rows of a "table", or the points of a "space"."""
     won, lost = (each.loc[person].sample(frac=1, random_state=seed) for each in _choices())
     patients = pd.concat([won, lost])
@@ -54,25 +54,19 @@ def people(half: str) -> list[int]:
     return counts.index[counts >= LEAST][int(half == "held out") :: 2].tolist()
 
 
-def measure(half: str, options: str, answers: int, seed: int) -> list[dict[str, Any]]:
-    return [{"person": who} | later_choices(options, answers, who, seed) for who in people(half)]
-
-
-def summary(runs: pd.DataFrame) -> pd.DataFrame:
+def _over_people(runs: pd.DataFrame) -> pd.DataFrame:
     """The error is over people, whose shuffles are not independent."""
-    runs, keys = pd.concat([runs, runs.assign(half="all")]), ["half", "options", "answers"]
-    each = runs.drop(columns="seed").groupby([*keys, "person"]).mean().groupby(keys)
-    return each.mean().assign(lead_error=each["lead"].sem(), people=each.size())
+    keys = ["options", "answers"]
+    return means(runs.groupby([*keys, "person"]).mean(), keys)
 
 
-_HALVES, _OPTIONS = ["tuning", "held out"], ["table", "space"]
-BENCHMARKS = [
-    Benchmark(
-        name="real-people",
-        about="real people's later choices, beside a ridge logit",
-        jobs=grid(half=_HALVES, options=_OPTIONS, answers=[25], seed=range(20))
-        + grid(half=_HALVES, options=_OPTIONS, answers=[200], seed=range(2)),
-        measure=measure,
-        summarise=summary,
-    )
-]
+@benchmark(
+    "real-people",
+    grid(options=["table", "space"], answers=[25], seed=range(20)),
+    grid(options=["table", "space"], answers=[200], seed=range(2)),
+    summarise=_over_people,
+)
+def measure(options: str, answers: int, seed: int) -> list[Row]:
+    """Real people's later choices, beside a ridge logit."""
+    held_out = people("held out")
+    return [{"person": who} | later_choices(options, answers, who, seed) for who in held_out]

@@ -2,18 +2,14 @@
 
 import tracemalloc
 from collections.abc import Callable
-from functools import partial
-from itertools import product
-from time import process_time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from prefwidgets.benchmarks.preference.interviews import PEER, interview
+from prefwidgets.benchmarks.preference.interviews import PAPERS, PEER, interview
 from prefwidgets.benchmarks.preference.tastes import person
-from prefwidgets.benchmarks.runner import Benchmark, grid
-from prefwidgets.datasets.landscapes import LANDSCAPES
+from prefwidgets.benchmarks.runner import Row, benchmark, grid, timed
 from prefwidgets.preference.explanation.findings import findings
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
@@ -21,21 +17,17 @@ from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.verdict import verdict
 
 
-def _cost(case: str, work: Callable[[], object], repeats: int) -> dict[str, Any]:
-    times = []
-    for _ in range(repeats):
-        start = process_time()
-        work()
-        times.append(process_time() - start)
+def _cost(work: Callable[[], object], repeats: int) -> Row:
+    seconds = [timed(work)[1] for _ in range(repeats)]
     tracemalloc.start()  # apart from the timing, which it would slow
     work()
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return {"case": case, "cpu_ms": 1000 * np.median(times), "allocated_mb": peak / 1e6}
+    return {"cpu_ms": 1000 * np.median(seconds), "allocated_mb": peak / 1e6}
 
 
 def _options(count: int) -> tuple[pd.DataFrame, pd.Series]:
-    """Eight numbers, a boolean and a category."""
+    """Eight numbers, a boolean and a category; and each option's utility."""
     rng = np.random.default_rng(0)
     options = pd.DataFrame(rng.random((count, 8))).add_prefix("x")
     options = options.assign(flag=rng.random(count) < 0.5, kind=rng.choice([*"abcde"], count))
@@ -43,69 +35,53 @@ def _options(count: int) -> tuple[pd.DataFrame, pd.Series]:
     return options, utility + rng.normal(0, 0.1, count)
 
 
-def beside_the_peer() -> list[dict[str, Any]]:
-    """In the middle of the short interview, on each of its functions in turn."""
-    times: dict[str, list[float]] = {"tree": [], "blend": [], PEER: []}
-    for function, method in product(LANDSCAPES, times):
-        times[method] += [row["cpu"] for row in interview(function, method, 0, given=24, asked=8)]
-    return [
-        {"case": f"tell and ask, {name}: {method}", "cpu_ms": 1000 * average(each)}
-        for name, average in (("median", np.median), ("mean", np.mean))
-        for method, each in times.items()
-    ]
+def tell_and_ask(method: str) -> Row:
+    """In the middle of a short interview, on each of the paper's functions."""
+    rows = [row for name in PAPERS for row in interview(name, method, 0, given=24, asked=8)]
+    return {"cpu_ms": 1000 * np.median([row["cpu"] for row in rows])}
 
 
-def reasons() -> list[dict[str, Any]]:
+def answer_and_findings(table: str) -> Row:
     """What the widget works out after an answer: a pair, the tree and every finding."""
-    rows = []
-    for table in ("flats", "40 features"):
-        study, respondent = person(table, "few", 0).meet()
+    study, respondent = person(table, "few", 0).meet()
 
-        def turn(study: PreferenceStudy = study, respondent: Respondent = respondent) -> None:
-            respondent.answer(study)
-            verdict(study), findings(study._analysis)
+    def turn() -> None:
+        respondent.answer(study)
+        verdict(study), findings(study._analysis)
 
-        respondent.answer(study, 25)
-        rows.append(_cost(f"an answer and all its findings: {table}", turn, repeats=8))
-    return rows
+    respondent.answer(study, 25)
+    return _cost(turn, repeats=8)
 
 
-def long_table() -> list[dict[str, Any]]:
-    """Random answers are the worst case, for they involve the most options."""
-    (options, utility), rows = _options(10_000), []
+def question_among(count: int) -> Row:
+    """After 500 random answers, which are the worst case, for they involve the most options."""
+    options, utility = _options(count)
     study, respondent = PreferenceStudy(options, seed=0, strategy="random"), Respondent(utility)
     respondent.answer(study, 500)
-    for strategy in ("tree", "blend"):
-        study.change_settings(strategy=strategy)
-        case = f"a question, 10,000 options and 500 random answers: {strategy}"
-        rows.append(_cost(case, partial(respondent.answer, study), repeats=7))
-    return rows
+    study.change_settings(strategy="blend")
+    return _cost(lambda: respondent.answer(study), repeats=7)
 
 
-def many_comparisons() -> list[dict[str, Any]]:
-    rows = []
-    for count in (20_000, 200_000):
-        options, utility = _options(2 * count)
-        pairs = np.arange(2 * count).reshape(count, 2)
-        losers, winners = np.take_along_axis(pairs, utility.to_numpy()[pairs].argsort(1), 1).T
-        fit = partial(PreferenceTree().fit, options.iloc[winners], options.iloc[losers])
-        rows.append(_cost(f"a tree on {count:,} comparisons", fit, repeats=3))
-    return rows
+def tree_on(comparisons: int) -> Row:
+    options, utility = _options(2 * comparisons)
+    pairs = np.arange(2 * comparisons).reshape(comparisons, 2)
+    ordered = np.take_along_axis(pairs, utility.to_numpy()[pairs].argsort(1), 1)
+    losers, winners = (options.iloc[rows] for rows in ordered.T)
+    return _cost(lambda: PreferenceTree().fit(winners, losers), repeats=3)
 
 
-PARTS = {part.__name__: part for part in (beside_the_peer, reasons, long_table, many_comparisons)}
+STEPS: dict[str, Callable[[Any], Row]] = {
+    step.__name__: step for step in (tell_and_ask, answer_and_findings, question_among, tree_on)
+}
 
 
-def measure(part: str) -> list[dict[str, Any]]:
-    return PARTS[part]()
-
-
-BENCHMARKS = [
-    Benchmark(
-        name="preference-speed",
-        about="CPU and memory for a question and for a tree",
-        jobs=grid(part=[*PARTS]),
-        measure=measure,
-        summarise=lambda table: table.drop(columns="part").set_index("case"),
-    )
-]
+@benchmark(
+    "preference-speed",
+    grid(step=["tell_and_ask"], case=["blend", "tree", PEER]),
+    grid(step=["answer_and_findings"], case=["flats", "40 features"]),
+    grid(step=["question_among"], case=[10_000]),
+    grid(step=["tree_on"], case=[20_000, 200_000]),
+)
+def measure(step: str, case: str | int) -> Row:
+    """CPU and memory for a question and for a tree."""
+    return STEPS[step](case)

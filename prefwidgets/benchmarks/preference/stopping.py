@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.benchmarks.preference.tastes import person
-from prefwidgets.benchmarks.runner import Benchmark, grid
+from prefwidgets.benchmarks.runner import Row, benchmark, grid, means
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
@@ -25,15 +25,13 @@ def _lab(option: Any) -> Floats:
     return np.array([116 * y - 16, 500 * (x - y), 200 * (y - z)])
 
 
-def _until_told(
-    study: PreferenceStudy, respondent: Respondent, most: int, far_off: Callable[[], bool]
-) -> list[dict[str, Any]]:
+def _until_told(study: PreferenceStudy, respondent: Respondent, most: int) -> Row:
     respondent.answer(study, 9)
     for answers in range(10, most + 1):
         respondent.answer(study)
         if (sure := study.confidence()) and sure.settled:
-            return [{"told": True, "answers": answers, "far_off": far_off()}]
-    return [{"told": False, "answers": most, "far_off": far_off()}]
+            return {"told": True, "answers": answers}
+    return {"told": False, "answers": most}
 
 
 def seeking_a_colour(seed: int) -> tuple[PreferenceStudy, Respondent, Callable[[], float]]:
@@ -49,17 +47,43 @@ def seeking_a_colour(seed: int) -> tuple[PreferenceStudy, Respondent, Callable[[
     return study, respondent, lambda: distance(study.best())
 
 
-def stop(task: str, seed: int) -> list[dict[str, Any]]:
+def _of_those_told(runs: pd.DataFrame) -> pd.DataFrame:
+    told = runs[runs["told"]].groupby("task")
+    everyone = runs.groupby("task")["told"].agg(runs="count", told="mean")
+    return everyone.assign(answers=told["answers"].median(), far_off=told["far_off"].mean())
+
+
+@benchmark(
+    "stopping", grid(task=["colour", "flats", "space"], seed=range(30)), summarise=_of_those_told
+)
+def stop(task: str, seed: int) -> Row:
+    """How many people are told that they can stop, and how many of those too soon."""
     if task == "colour":
         study, respondent, distance = seeking_a_colour(seed)
-        return _until_told(study, respondent, 35, lambda: distance() > 15)
+        return _until_told(study, respondent, 35) | {"far_off": distance() > 15}
     who = person(task, "few", seed)
     study, respondent = who.meet()
-    return _until_told(study, respondent, 40, lambda: who.regret(study) > 0.25)
+    return _until_told(study, respondent, 40) | {"far_off": who.regret(study) > 0.25}
 
 
-def claims(table: str, taste: str, seed: int) -> list[dict[str, Any]]:
-    """After 10, 20 and 30 answers. Every other person slips once in twenty."""
+def _reliability(runs: pd.DataFrame) -> pd.DataFrame:
+    """By band of the chance claimed: its mean, and the share that were right."""
+    band = pd.cut(runs["chance"], np.linspace(0, 1, 6), include_lowest=True).rename("band")
+    space = (runs["table"] == "space").rename("space")
+    return means(runs[["chance", "right"]], [space, band]).sort_index()
+
+
+@benchmark(
+    "confidence",
+    grid(table=["20 flats", "flats"], taste=["appeal", "every"], seed=range(20)),
+    grid(table=["space"], taste=["few"], seed=range(30)),
+    summarise=_reliability,
+)
+def claims(table: str, taste: str, seed: int) -> list[Row]:
+    """Calibration of the favourite's chance of being the best.
+
+    After 10, 20 and 30 answers. Every other person slips once in twenty.
+    """
     who, rows = person(table, taste, seed), []
     study, respondent = who.meet(flips=0.05 * (seed % 2))
     for _ in range(3):
@@ -68,37 +92,3 @@ def claims(table: str, taste: str, seed: int) -> list[dict[str, Any]]:
         if sure := study.confidence():
             rows.append({"chance": sure.chance, "right": true.iloc[0] == true.max()})
     return rows
-
-
-def reliability(runs: pd.DataFrame) -> pd.DataFrame:
-    """By band of the chance claimed: its mean, and the share that were right."""
-    band = pd.cut(runs["chance"], np.linspace(0, 1, 6), include_lowest=True).rename("band")
-    bands = runs.groupby([runs["table"] == "space", band], observed=True)
-    return (
-        bands[["chance", "right"]].mean().assign(claims=bands.size()).rename_axis(["space", "band"])
-    )
-
-
-def summary(runs: pd.DataFrame) -> pd.DataFrame:
-    told = runs[runs["told"]].groupby("task")
-    everyone = runs.groupby("task")["told"].agg(runs="count", told="mean")
-    return everyone.assign(answers=told["answers"].median(), far_off=told["far_off"].mean())
-
-
-BENCHMARKS = [
-    Benchmark(
-        name="stopping",
-        about="how many people are told that they can stop, and how many of those too soon",
-        jobs=grid(task=["colour", "flats", "space"], seed=range(30)),
-        measure=stop,
-        summarise=summary,
-    ),
-    Benchmark(
-        name="confidence",
-        about="calibration of the favourite's chance of being the best",
-        jobs=grid(table=["20 flats", "flats"], taste=["appeal", "every"], seed=range(20))
-        + grid(table=["space"], taste=["few"], seed=range(30)),
-        measure=claims,
-        summarise=reliability,
-    ),
-]

@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from prefwidgets.datasets import load_candy, load_gapminder
-from prefwidgets.datasets.flats import made_up_flats
+from prefwidgets.datasets import load_candy, load_gapminder, made_up_flats
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
 
 NOISE = 0.2
 WEIGHTS = (1, 0.7, 0.5)
-Part = Callable[[Any], Floats]
+Part = Callable[[Any], Any]
 
 
 def _uniform(rows: int, columns: int) -> pd.DataFrame:
@@ -33,11 +31,6 @@ TABLES: dict[str, Callable[[], pd.DataFrame]] = {
 REPORTED = ["gapminder", "candy", "flats"]
 
 
-@cache
-def options_of(name: str) -> pd.DataFrame:
-    return TABLES[name]()
-
-
 @dataclass(frozen=True)
 class Person:
     """`utility` takes one option or a frame of them, and has sd 1 over the table."""
@@ -52,13 +45,9 @@ class Person:
 
     def meet(self, flips: float = 0) -> tuple[PreferenceStudy, Respondent]:
         """A new study for this person, and the person as its respondent."""
-        manner: dict[str, Any] = {"noise": NOISE, "flips": flips, "seed": self.seed}
-        if self.in_space:
-            study = PreferenceStudy(dict.fromkeys(self.options, (0, 1)), seed=self.seed)
-            return study, Respondent(lambda x: float(self.utility(x)), **manner)
-        utility = pd.Series(self.utility(self.options), self.options.index)
-        study = PreferenceStudy(self.options, seed=self.seed)
-        return study, Respondent(utility, **manner)
+        offered = dict.fromkeys(self.options, (0, 1)) if self.in_space else self.options
+        respondent = Respondent(self.utility, noise=NOISE, flips=flips, seed=self.seed)
+        return PreferenceStudy(offered, seed=self.seed), respondent
 
     def regret(self, study: PreferenceStudy) -> float:
         """How far the favourite is below the best of the options."""
@@ -72,27 +61,23 @@ def person(table: str, taste: str, seed: int) -> Person:
     One with the taste "appeal" has two reasons, and likes each row of a table for itself too.
     """
     rng = np.random.default_rng([seed, *table.encode()])
-    options = _uniform(400, int(rng.integers(4, 8))) if table == "space" else options_of(table)
+    options = _uniform(400, int(rng.integers(4, 8))) if table == "space" else TABLES[table]()
     count = {"few": rng.integers(2, 4), "every": options.shape[1], "coin": 0}.get(taste, 2)
     names = [options.columns[j] for j in rng.permutation(options.shape[1])[:count]]
     if table == "space":
         return Person(options, True, seed, names, _ideal_point(options[names], rng))
     parts = {name: _standardised(_shape(options[name], rng), options[name]) for name in names}
     weights = rng.uniform(0.5, 1, count) if taste == "every" else WEIGHTS
+    appeal = pd.Series(rng.normal(size=len(options)) * (taste == "appeal"), options.index)
 
     def utility(rows: Any) -> Floats:
         each = [part(rows[name]) for name, part in parts.items()]
         if taste == "interact":
             return each[0] * each[1] + (each[0] + each[1]) / 2
-        nothing = np.zeros(np.shape(rows)[:-1])
-        return sum((weight * part for weight, part in zip(weights, each, strict=False)), nothing)
+        own = np.asarray(appeal.loc[rows.name if isinstance(rows, pd.Series) else rows.index])
+        return sum(weight * part for weight, part in zip(weights, each, strict=False)) + own
 
-    def with_appeal(rows: Any) -> Floats:
-        return utility(rows) + np.asarray(appeal.loc[getattr(rows, "name", slice(None))])
-
-    appeal = pd.Series(rng.normal(size=len(options)), options.index)
-    whole = _standardised(with_appeal if taste == "appeal" else utility, options)
-    return Person(options, False, seed, names, whole)
+    return Person(options, False, seed, names, _standardised(utility, options))
 
 
 def _ideal_point(points: pd.DataFrame, rng: np.random.Generator) -> Part:

@@ -3,14 +3,13 @@
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import process_time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from prefwidgets.benchmarks.runner import Benchmark, grid
+from prefwidgets.benchmarks.runner import Row, benchmark, grid, timed
 from prefwidgets.datasets.surveys import load_electricity, load_rail
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.study import PreferenceStudy
@@ -37,13 +36,13 @@ write(c(time[[1]] + time[[2]], chances), "out.txt", 1)
 
 
 class Survey:
-    """`offered` is question by option by feature."""
+    """`offered` is question by option by feature. `won` is question by option, 1 if chosen."""
 
     def __init__(self, name: str) -> None:
         load, self.features = SURVEYS[name]
         self.table = table = load().reset_index(drop=True)
-        self.chosen = table["choice"].astype(str).str[-1].astype(int).to_numpy() - 1
-        sides = range(1, self.chosen.max() + 2)
+        self.won = pd.get_dummies(table["choice"]).to_numpy(float)
+        sides = range(1, self.won.shape[1] + 1)
         self.offered = np.stack([table[[f"{f}{k}" for f in self.features]] for k in sides], 1)
         self.person = pd.factorize(table["id"])[0]
         self.held = (table.groupby("id").cumcount() % 4 == 3).to_numpy()
@@ -51,16 +50,14 @@ class Survey:
     def study(self, rows: Any) -> PreferenceStudy:
         return PreferenceStudy.from_choices(self.table[rows], rater="id", seed=0)
 
-    def chances(self, study: PreferenceStudy, rows: Any, *, personal: bool) -> Floats:
-        asked = zip(self.offered[rows], self.table["id"][rows], strict=True)
-        options = ((pd.DataFrame(each, columns=self.features), who) for each, who in asked)
-        return np.array(
-            [study.probability(each, who if personal else None) for each, who in options]
-        )
+    def chances(self, study: PreferenceStudy, rows: Any, personal: bool) -> Floats:
+        tables = [pd.DataFrame(each, columns=self.features) for each in self.offered[rows]]
+        raters = self.table["id"][rows] if personal else [None] * len(tables)
+        return np.array([*map(study.probability, tables, raters)])
 
     def logit(self, rows: Any) -> tuple[Floats, Floats]:
         """The weights by Newton's method, and their covariance."""
-        x, won = self.offered[rows], np.eye(self.offered.shape[1])[self.chosen[rows]]
+        x, won = self.offered[rows], self.won[rows]
         weights = np.zeros(x.shape[2])
         for _ in range(20):
             chances = softmax(x @ weights, 1)
@@ -89,80 +86,62 @@ def _bayesm(survey: Survey) -> tuple[Floats, float]:
     x = pd.DataFrame(survey.offered.reshape(questions * options, -1))
     about = {"person": survey.person, "question": np.arange(questions), "held": 1 * survey.held}
     rows = pd.DataFrame(about).loc[x.index // options].reset_index(drop=True)
-    rows["chosen"] = np.eye(options)[survey.chosen].ravel()
+    rows["chosen"] = survey.won.ravel()
     with TemporaryDirectory() as folder:
         rows.join((x - x.mean()) / x.std()).to_csv(Path(folder, "rows.csv"), index=False)
-        subprocess.run(
-            ["Rscript", "-"],
-            input=HIERARCHICAL_BAYES.encode(),
-            cwd=folder,
-            check=True,
-            capture_output=True,
-        )
+        Path(folder, "fit.R").write_text(HIERARCHICAL_BAYES)
+        subprocess.run(["Rscript", "fit.R"], cwd=folder, check=True, capture_output=True)
         seconds, *chances = np.loadtxt(Path(folder, "out.txt"))
     return np.reshape(chances, (-1, options)), seconds
 
 
-def held_out(survey: Survey, method: str) -> list[dict[str, Any]]:
+def held_out(survey: Survey, method: str) -> Row:
     """Every fourth question of each person is predicted for that person."""
-    start = process_time()
     if method == "ours":
-        study = survey.study(~survey.held)
-        survey.chances(study, survey.table.index == 0, personal=True)
-        seconds, chances = process_time() - start, survey.chances(study, survey.held, personal=True)
+        study, reading = timed(survey.study, ~survey.held)
+        _, fitting = timed(survey.chances, study, survey.table.index == 0, True)
+        chances, seconds = survey.chances(study, survey.held, personal=True), reading + fitting
     elif method == "logit":
-        chances = softmax(survey.offered[survey.held] @ survey.logit(~survey.held)[0], 1)
-        seconds = process_time() - start
+        (weights, _), seconds = timed(survey.logit, ~survey.held)
+        chances = softmax(survey.offered[survey.held] @ weights, 1)
     else:
         chances, seconds = _bayesm(survey)
-    chosen = survey.chosen[survey.held]
-    loss = -np.log(chances[np.arange(len(chosen)), chosen]).mean()
-    return [{"right": np.mean(chances.argmax(1) == chosen), "log loss": loss, "seconds": seconds}]
+    won = survey.won[survey.held]
+    right = np.mean(chances.argmax(1) == won.argmax(1))
+    return {"right": right, "log loss": -np.log(chances[won == 1]).mean(), "seconds": seconds}
 
 
-def trade_offs(survey: Survey, method: str) -> list[dict[str, Any]]:
+def trade_offs(survey: Survey, method: str) -> pd.DataFrame:
     """Everyone's, and how often those of two random halves of the people agree."""
     rng, agreeing = np.random.default_rng(0), []
     for _ in range(SPLITS):
         half = rng.permutation(survey.person.max() + 1)[survey.person] % 2 == 0
         (a, one), (b, other) = (survey.trade_offs(method, rows) for rows in (half, ~half))
         agreeing.append(abs(a - b) < np.hypot(one, other))
-    found = zip(
-        survey.features[1:],
-        *survey.trade_offs(method, survey.person >= 0),
-        np.mean(agreeing, 0),
-        strict=True,
-    )
-    return [
-        dict(zip(["row", "worth", "margin", "halves agree"], each, strict=True)) for each in found
-    ]
+    worth, margin = survey.trade_offs(method, survey.person >= 0)
+    found = {"worth": worth, "margin": margin, "halves agree": np.mean(agreeing, 0)}
+    return pd.DataFrame({"row": survey.features[1:], **found})
 
 
-def shares(survey: Survey, method: str) -> list[dict[str, Any]]:
+def shares(survey: Survey, method: str) -> pd.DataFrame:
     """New people's, in bands of a fifth."""
-    stated, fold = np.zeros(survey.offered.shape[:2]), survey.person % FOLDS
+    stated, fold = np.zeros(survey.won.shape), survey.person % FOLDS
     for k in range(FOLDS):
         stated[fold == k] = survey.chances(survey.study(fold != k), fold == k, personal=False)
-    came = pd.DataFrame(
-        {"stated": stated.ravel(), "chosen": np.eye(len(stated.T))[survey.chosen].ravel()}
-    )
-    bands = came.groupby((came["stated"] * 5 // 1 * 20).astype(int).rename("row"))
-    return bands.mean().assign(options=bands.size()).reset_index().to_dict("records")
+    came = pd.DataFrame({"stated": stated.ravel(), "chosen": survey.won.ravel()})
+    band = (came["stated"] * 5 // 1 * 20).astype(int).rename("row")
+    return came.groupby(band).mean().reset_index()
 
 
 TASKS = {each.__name__: each for each in (held_out, trade_offs, shares)}
 
 
-def measure(task: str, survey: str, method: str) -> list[dict[str, Any]]:
-    return [{"row": ""} | row for row in TASKS[task](Survey(survey), method)]
-
-
-BENCHMARK = Benchmark(
-    name="conjoint",
-    about="held-out choices, trade-offs and shares on real surveys; needs R with bayesm",
-    jobs=grid(task=["held_out"], survey=[*SURVEYS], method=["ours", "logit", "bayesm"])
-    + grid(task=["trade_offs"], survey=[*SURVEYS], method=["ours", "logit"])
-    + grid(task=["shares"], survey=[*SURVEYS], method=["ours"]),
-    measure=measure,
-    summarise=lambda table: table.set_index(["task", "survey", "method", "row"]),
+@benchmark(
+    "conjoint",
+    grid(task=["held_out"], survey=[*SURVEYS], method=["ours", "logit", "bayesm"]),
+    grid(task=["trade_offs"], survey=[*SURVEYS], method=["ours", "logit"]),
+    grid(task=["shares"], survey=[*SURVEYS], method=["ours"]),
 )
+def measure(task: str, survey: str, method: str) -> Row | pd.DataFrame:
+    """Held-out choices, trade-offs and shares on real surveys; needs R with bayesm."""
+    return TASKS[task](Survey(survey), method)

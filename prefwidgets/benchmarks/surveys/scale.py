@@ -1,20 +1,17 @@
 """Ranking options that have no features, beside choix and evalica: accuracy, time and memory."""
 
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-from time import process_time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from prefwidgets.benchmarks.runner import Benchmark, grid
-from prefwidgets.datasets.sources import Source, github
+from prefwidgets.benchmarks.runner import Row, benchmark, grid, timed, with_peak_memory
+from prefwidgets.datasets.sources import GITHUB, Source
 from prefwidgets.preference.study import PreferenceStudy
 
 LLMFAO = Source(
     "surveys",
-    github("dustalov/evalica", "2ebe79e3a191875aa0c4cc295c7f1c192e24214b", "").rstrip("/"),
+    f"{GITHUB}/dustalov/evalica/2ebe79e3a191875aa0c4cc295c7f1c192e24214b",
     {"llmfao.csv": "106564a4bf06f047a4662979384313c22d9b4ca901e780f9e8419f8e5581adb1"},
 )
 """Dmitry Ustalov's 8,931 crowd votes between 59 language models."""
@@ -83,34 +80,25 @@ def _evalica(votes: pd.DataFrame, name: str) -> pd.Series:
 METHODS = {each.__name__: each for each in (ours, choix_ilsr, choix_opt, evalica_bt, evalica_elo)}
 
 
-def _alone(data: str, method: str) -> dict[str, float]:
-    import resource
-
-    right, seconds = [], []
+def _held_out(data: str, method: str) -> Row:
+    right, times = [], []
     for known, new in _splits(data):
         METHODS[method](known[:20])  # so that importing is not timed
-        start = process_time()
-        scores = METHODS[method](known)
-        seconds.append(process_time() - start)
+        scores, seconds = timed(METHODS[method], known)
+        times.append(seconds)
         new = new[new["winner"] != "tie"]
         left, other = (new[side].map(scores).fillna(scores.median()) for side in ("left", "right"))
         right.append((1 + np.sign(left - other) * np.where(new["winner"] == "left", 1, -1)) / 2)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return {"right": pd.concat(right).mean(), "seconds": min(seconds), "MB": peak}
+    return {"right": pd.concat(right).mean(), "seconds": min(times)}
 
 
-def measure(data: str, method: str) -> list[dict[str, Any]]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:  # so that the peak is its own
-        return [process.submit(_alone, data, method).result()]
-
-
-BENCHMARK = Benchmark(
-    name="many-options",
-    about="held-out votes, CPU and memory with no features; needs choix and evalica",
+@benchmark(
+    "many-options",
+    grid(data=["llmfao", "200", "2000"], method=[*METHODS]),
     # The other peers hold a dense matrix of the options: 3.2 GB for 20,000.
-    jobs=grid(data=["llmfao", "200", "2000"], method=[*METHODS])
-    + grid(data=["20000", "200000"], method=["ours", "evalica_elo"]),
-    measure=measure,
-    peers=[name for name in METHODS if name != "ours"],
-    summarise=lambda table: table.set_index(["data", "method"]),
+    grid(data=["20000", "200000"], method=["ours", "evalica_elo"]),
+    peers=METHODS.keys() - {"ours"},
 )
+def measure(data: str, method: str) -> Row:
+    """Held-out votes, CPU and memory with no features; needs choix and evalica."""
+    return with_peak_memory(_held_out, data, method)

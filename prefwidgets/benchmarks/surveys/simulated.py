@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prefwidgets.benchmarks.runner import Benchmark, grid
-from prefwidgets.datasets.made_up_survey import made_up_survey
+from prefwidgets.benchmarks.runner import Row, benchmark, grid
+from prefwidgets.datasets import made_up_survey
 from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.preference.study import PreferenceStudy
 
@@ -22,7 +22,9 @@ PANELS: dict[str, dict[str, Any]] = {
 }
 
 
-def measure(panel: str, seed: int) -> list[dict[str, Any]]:
+@benchmark("segments", grid(panel=[*PANELS], seed=range(200, 220)))
+def measure(panel: str, seed: int) -> Row:
+    """How often the kinds of taste, the careless and the trade-offs are found."""
     settings: dict[str, Any] = {"raters": 150, "answers": 15, "quirks": 0.2} | PANELS[panel]
     choices = made_up_survey(**settings, seed=seed)
     study = PreferenceStudy.from_choices(choices.drop(columns="kind"), seed=seed)
@@ -33,21 +35,10 @@ def measure(panel: str, seed: int) -> list[dict[str, Any]]:
     for segment in segments:
         kind = segments.members[segment.name][kinds >= 0].groupby(kinds).sum().idxmax()
         found.append((segment.trade_off("size", "cost"), truths[kind]))
-    row = {
+    held = [worth.low <= truth <= worth.high for worth, truth in found]
+    return {
         "kinds right": max(len(segments), 1) == len(truths),
-        "interval holds": np.mean(
-            [worth.low <= truth <= worth.high for worth, truth in found] or [0]
-        ),
+        "interval holds": np.mean(held or [0]),
         "careless found": pd.Series(flagged[kinds < 0]).mean(),
         "careful accused": flagged[kinds >= 0].mean(),
     }
-    return [{name: float(value) for name, value in row.items()}]
-
-
-BENCHMARK = Benchmark(
-    name="segments",
-    about="how often the kinds of taste, the careless and the trade-offs are found",
-    jobs=grid(panel=[*PANELS], seed=range(200, 220)),
-    measure=measure,
-    summarise=lambda table: table.drop(columns="seed").groupby("panel", sort=False).mean(),
-)
