@@ -35,9 +35,7 @@ def load_kidney(folder: Folder = None) -> tuple[pd.DataFrame, pd.DataFrame]:
         )
     table = pd.read_csv(path, index_col="uid").rename_axis("person")
     table = table[~table["pairid"].str.startswith("att")]
-    left, right = (
-        table[[side + name for name in FEATURES]].set_axis([*FEATURES.values()], axis="columns")
-        for side in "lr"
-    )
+    left, right = (table[[side + name for name in FEATURES]] for side in "lr")
+    left.columns = right.columns = [*FEATURES.values()]
     chose_left = (table[["chosen"]] == 0).to_numpy().repeat(len(FEATURES), 1)
     return left.where(chose_left, right), right.where(chose_left, left)

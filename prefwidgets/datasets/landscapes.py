@@ -21,7 +21,7 @@ class Landscape:
     high: ArrayLike
     minimum: float = 0.0
 
-    def value(self, unit: Floats) -> Floats:
+    def value(self, unit: ArrayLike) -> Floats:
         low, high = np.asarray(self.low), np.asarray(self.high)
         return self.function(low + np.atleast_2d(unit) * (high - low))
 
@@ -29,7 +29,7 @@ class Landscape:
     def sd(self) -> float:
         return float(self.value(np.random.default_rng(0).random((200_000, self.dimensions))).std())
 
-    def regret(self, unit: Floats) -> Floats:
+    def regret(self, unit: ArrayLike) -> Floats:
         """How far above the minimum each point is, in standard deviations over the box."""
         return (self.value(unit) - self.minimum) / self.sd
 

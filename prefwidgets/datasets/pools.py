@@ -85,17 +85,13 @@ def load_pool(name: str, folder: Folder = None) -> Pool:
     x = array(f"features_{kind}")
     y = array("labels_gaussian_ev_k5")[:, 1:] if name == "tddft" else array("labels")
     index = pd.RangeIndex(len(x), name="candidate")
-    pool = Pool(
-        pd.DataFrame(x, index, _numbered("pc" if kind == "pca" else "x", x.shape[1]), dtype=float),
-        pd.DataFrame(y, index, outputs, dtype=float),
-    )
+    names = _numbered("pc" if kind == "pca" else "x", x.shape[1])
+    features = pd.DataFrame(x, index, names, dtype=float)
+    truth = pd.DataFrame(y, index, outputs, dtype=float)
     if name != "tddft":
-        return pool
-    return replace(
-        pool,
-        spectra=pd.DataFrame(array("labels_raw"), index, pd.RangeIndex(240, 501, name="nm")),
-        smiles=pd.Series(array("smiles_aligned"), index, name="smiles"),
-    )
+        return Pool(features, truth)
+    spectra = pd.DataFrame(array("labels_raw"), index, pd.RangeIndex(240, 501, name="nm"))
+    return Pool(features, truth, spectra, pd.Series(array("smiles_aligned"), index, name="smiles"))
 
 
 def load_targets(task: str, folder: Folder = None) -> Targets:

@@ -22,14 +22,14 @@ def tolerance_ball() -> Explorer:
     return Explorer(_scene, controls)
 
 
-def _chance(distance: float, variance: Floats, epsilon: float) -> Floats:
+def _chance(distance: float, variance: float | Floats, epsilon: float) -> Floats:
     return chndtr(epsilon**2 / variance, 2, distance**2 / variance)
 
 
 def _scene(distance: float, variance: float, epsilon: float) -> Scene:
     outcomes = np.sqrt(variance) * _NOISE + [distance, 0]
     hit = np.linalg.norm(outcomes, axis=1) <= epsilon
-    [chance] = _chance(distance, np.array([variance]), epsilon)
+    chance = _chance(distance, variance, epsilon)
     figure = Figure((8.4, 2.9), layout="constrained")
     plane, curve = figure.subplots(1, 2)
     plane.add_patch(Circle((0, 0), epsilon, facecolor="#dcebf8", edgecolor="#1769c2"))
@@ -38,19 +38,14 @@ def _scene(distance: float, variance: float, epsilon: float) -> Scene:
     plane.plot(distance, 0, "o", color="black", markeredgecolor="white")
     plane.set(xlim=(-3.5, 5), ylim=(-3.5, 3.5), aspect=1, xlabel="output 1", ylabel="output 2")
     chances = _chance(distance, _VARIANCES, epsilon)
+    highest = chances.max()
     curve.plot(_VARIANCES, chances, color="#1769c2")
     if distance > epsilon:
         best = _VARIANCES[chances.argmax()]
-        curve.annotate(
-            f"best: {chances.max():.1%} at {best:.1f}",
-            (best, chances.max()),
-            (0, 8),
-            textcoords="offset points",
-        )
+        note = f"best: {highest:.1%} at {best:.1f}"
+        curve.annotate(note, (best, highest), (0, 8), textcoords="offset points")
     curve.plot(variance, chance, "o", color="black", clip_on=False)
-    curve.set(
-        xlabel="variance", ylabel="chance of a hit", xlim=(0, 4), ylim=(0, 1.15 * chances.max())
-    )
+    curve.set(xlabel="variance", ylabel="chance of a hit", xlim=(0, 4), ylim=(0, 1.15 * highest))
     caption = (
         f"λ = {distance:g}² / {variance:g} = {distance**2 / variance:.3g}, and ε² / v = "
         f"{epsilon**2 / variance:.3g}, so the chance of a hit is {chance:.0%}. "

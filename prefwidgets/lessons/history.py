@@ -24,7 +24,7 @@ def replay(study: PreferenceStudy) -> Explorer:
         raise ValueError("The study has no answers to replay. Answer a few questions first.")
 
     def scene(count: float) -> Scene:
-        then, pair = study._with_answers(answers[: int(count)]), None
+        then, pair = after(study, count), None
         caption = "No answers yet."
         if count >= 1:
             last = answers[int(count) - 1]
@@ -36,3 +36,8 @@ def replay(study: PreferenceStudy) -> Explorer:
         return Scene(caption, tree=then.diagram(pair))
 
     return Explorer(scene, [Control("Answers", 0, len(answers), 1, step=1)], playable=True)
+
+
+def after(study: PreferenceStudy, count: float) -> PreferenceStudy:
+    """A copy of a study with only its first answers."""
+    return study._with_answers([*study._analysis.answers.values()][: int(count)])

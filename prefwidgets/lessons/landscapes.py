@@ -10,6 +10,7 @@ from matplotlib.patches import Rectangle
 from scipy.stats import rankdata, spearmanr
 
 from prefwidgets.datasets.landscapes import LANDSCAPES, Landscape
+from prefwidgets.lessons.history import after
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
@@ -36,29 +37,25 @@ def autoplay(landscape: str = "branin", strategy: str = "tree", seed: int = 0) -
         ValueError: If there is no such landscape or strategy.
     """
     truth, study = _interviewed(landscape, strategy, 40, seed)
-    answers, taste = [*study._analysis.answers.values()], -truth.regret(_GRID.to_numpy())
 
     def scene(count: float) -> Scene:
-        then = study._with_answers(answers[: int(count)])
+        then = after(study, count)
         pair, best, shown = then.ask(), then.best(), then._analysis.rows.codes
         figure = Figure((4.4, 4.7), layout="constrained")
-        axes = _paint(figure.add_subplot(xlabel="x", ylabel="y"), taste, "darker is liked more")
+        axes = figure.add_subplot(xlabel="x", ylabel="y")
+        _paint(axes, -truth.regret(_GRID), "darker is liked more")
         _outline(axes, then.tree, numbered=True)
-        axes.plot(
-            *shown.T, ".", color="black", markeredgecolor="white", markersize=8, label="shown"
-        )
+        axes.plot(*shown.T, "k.", markeredgecolor="white", markersize=8, label="shown")
         axes.plot(*np.transpose([pair.left, pair.right]), "o-", color="#d9730d", label="next pair")
         caption = f"Next: {pair.reason}"
         if best is not None:
-            axes.plot(
-                *best, "*", color="gold", markeredgecolor="black", markersize=17, label="favourite"
-            )
-            regret = truth.regret(best.to_numpy())[0]
+            _star(axes, best, 17)
+            regret = truth.regret(best)[0]
             caption = f"After {count:g} answers, the favourite is {regret:.2f} sd short. {caption}"
         figure.legend(loc="outside lower center", ncols=3, frameon=False)
         return Scene(caption, figure, then.diagram(pair))
 
-    return Explorer(scene, [Control("Answers", 0, len(answers), 0, step=1)], playable=True)
+    return Explorer(scene, [Control("Answers", 0, len(study.answers), 0, step=1)], playable=True)
 
 
 def tree_against_gp(landscape: str = "branin", seed: int = 0) -> Explorer:
@@ -75,28 +72,28 @@ def tree_against_gp(landscape: str = "branin", seed: int = 0) -> Explorer:
         ValueError: If there is no such landscape.
     """
     truth, study = _interviewed(landscape, "random", 100, seed)
-    answers, regret = [*study._analysis.answers.values()], truth.regret(_GRID.to_numpy())
+    taste = -truth.regret(_GRID)
 
     @cache
     def scene(count: float) -> Scene:
-        then = study._with_answers(answers[: int(count)])
+        then = after(study, count)
         figure = Figure((9.6, 3.5), layout="constrained")
         first, second, third = figure.subplots(1, 3, sharey=True)
-        _paint(first, -regret, f"true taste ({landscape})")
+        _paint(first, taste, f"true taste ({landscape})")
         findings = []
         for axes, strategy, name in ((second, "tree", "The tree"), (third, "gp", "The GP")):
             then.change_settings(strategy=strategy)
             utility, best = then.score(_GRID)["mean"].to_numpy(), then.ranking().iloc[0][["x", "y"]]
             _paint(axes, utility, name.lower().replace("gp", "Gaussian process"))
-            axes.plot(*best, "*", color="gold", markeredgecolor="black", markersize=15)
+            _star(axes, best, 15)
             findings.append(
-                f"{name} has rank correlation {spearmanr(utility, -regret).statistic:.2f} with the "
-                f"truth, and its favourite is {truth.regret(best.to_numpy())[0]:.2f} sd short."
+                f"{name} has rank correlation {spearmanr(utility, taste).statistic:.2f} with the "
+                f"truth, and its favourite is {truth.regret(best)[0]:.2f} sd short."
             )
         _outline(second, then.tree, numbered=False)
         return Scene(" ".join(findings), figure)
 
-    return Explorer(scene, [Control("Comparisons", 10, len(answers), 40, step=10)])
+    return Explorer(scene, [Control("Comparisons", 10, len(study.answers), 40, step=10)])
 
 
 def _interviewed(
@@ -106,12 +103,12 @@ def _interviewed(
         raise ValueError(f"There is no landscape {name!r}. Use one of {[*LANDSCAPES]}.")
     study = PreferenceStudy({"x": (0, 1), "y": (0, 1)}, strategy=strategy, seed=seed, max_depth=4)
     truth = LANDSCAPES[name]
-    taste = Respondent(lambda point: -truth.regret(point.to_numpy())[0], noise=0.1, seed=seed)
-    taste.answer(study, count)
+    person = Respondent(lambda point: -truth.regret(point)[0], noise=0.1, seed=seed)
+    person.answer(study, count)
     return truth, study
 
 
-def _paint(axes: Axes, utility: Floats, title: str) -> Axes:
+def _paint(axes: Axes, utility: Floats, title: str) -> None:
     """By rank, for comparisons say which is better and not by how much."""
     shades = rankdata(utility).reshape(_SIDE, _SIDE)
     axes.imshow(
@@ -119,7 +116,10 @@ def _paint(axes: Axes, utility: Floats, title: str) -> Axes:
     )
     axes.set(xlim=(0, 1), ylim=(0, 1))
     axes.set_title(title, fontsize="medium")
-    return axes
+
+
+def _star(axes: Axes, best: pd.Series, size: int) -> None:
+    axes.plot(*best, "*", color="gold", markeredgecolor="black", markersize=size, label="favourite")
 
 
 def _outline(axes: Axes, tree: PreferenceTree, *, numbered: bool) -> None:

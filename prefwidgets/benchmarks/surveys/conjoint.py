@@ -50,7 +50,7 @@ class Survey:
     def study(self, rows: Any) -> PreferenceStudy:
         return PreferenceStudy.from_choices(self.table[rows], rater="id", seed=0)
 
-    def chances(self, study: PreferenceStudy, rows: Any, personal: bool) -> Floats:
+    def chances(self, study: PreferenceStudy, rows: Any, *, personal: bool) -> Floats:
         tables = [pd.DataFrame(each, columns=self.features) for each in self.offered[rows]]
         raters = self.table["id"][rows] if personal else [None] * len(tables)
         return np.array([*map(study.probability, tables, raters)])
@@ -99,7 +99,7 @@ def held_out(survey: Survey, method: str) -> Row:
     """Every fourth question of each person is predicted for that person."""
     if method == "ours":
         study, reading = timed(survey.study, ~survey.held)
-        _, fitting = timed(survey.chances, study, survey.table.index == 0, True)
+        _, fitting = timed(lambda: survey.chances(study, survey.table.index == 0, personal=True))
         chances, seconds = survey.chances(study, survey.held, personal=True), reading + fitting
     elif method == "logit":
         (weights, _), seconds = timed(survey.logit, ~survey.held)
