@@ -1,5 +1,6 @@
 """Wording that messages share, and the error that asks a question."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -13,6 +14,14 @@ def listed(parts: Iterable[object], most: int = 12, between: str = "; ") -> str:
     every = [*parts]
     more = [f"and {len(every) - most:,} more"] * (len(every) > most)
     return between.join([*map(str, every[:most]), *more])
+
+
+def for_plotly(text: str) -> str:
+    """Text that a figure shows as typed.
+
+    plotly reads tags, $…$ as maths and %{…} as a template, but decodes entities only after that.
+    """
+    return re.sub("[&<>$%]", lambda sign: f"&#{ord(sign[0])};", text).replace("\n", "<br>")
 
 
 class Unclear(ValueError):

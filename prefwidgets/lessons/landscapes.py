@@ -123,7 +123,7 @@ def _star(axes: Axes, best: pd.Series, size: int) -> None:
 
 
 def _outline(axes: Axes, tree: PreferenceTree, *, numbered: bool) -> None:
-    for leaf, path in enumerate(tree.paths):
+    for leaf, path in enumerate(tree._fitted.paths):
         box = np.array([[0.0, 1.0], [0.0, 1.0]])
         for split, answer in path:
             box[split.column, int(answer)] = split.threshold

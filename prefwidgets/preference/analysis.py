@@ -1,15 +1,15 @@
 """Everything that follows from a set of answers. Each part is worked out when first needed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from prefwidgets.domain.base import Domain, Option, key_now
 from prefwidgets.domain.features import encode
+from prefwidgets.extras import needing
 from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.answers.comparisons import Comparisons
@@ -23,21 +23,14 @@ from prefwidgets.preference.models.effects import Effects
 from prefwidgets.preference.models.evidence import GaussianEvidence, SequentialEvidence, are_few
 from prefwidgets.preference.models.gp import UtilityGP, WarmStart
 from prefwidgets.preference.models.hypotheses import Hypotheses, weigh
-from prefwidgets.preference.models.posterior import (
-    LeafPosterior,
-    Moments,
-    PairwisePosterior,
-    Posterior,
-    Rows,
-)
-from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.preference.models.posterior import LeafPosterior, Moments, Posterior, Rows
+from prefwidgets.preference.tree.fitted import Tree
+from prefwidgets.preference.tree.guided import GuidedTree
 from prefwidgets.preference.wording import Wording, wording_of
 
 TYPICAL = 200
 TOO_EARLY = 6
 """With fewer answers than this, any two features may have moved together by chance."""
-_BASES: WeakKeyDictionary[Domain, dict[tuple[int, ...], Basis]] = WeakKeyDictionary()
-"""A basis does not depend on the answers, so it is kept for as long as its options are."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,27 +59,23 @@ class Analysis:
     def rows(self) -> Rows:
         return Rows(self.domain.codes_of(self.options), np.arange(len(self.options)))
 
+    def rows_of(self, options: Sequence[Option]) -> Rows:
+        """Of any options, among these or not."""
+        ids = [self.numbers.get(option, -1 - k) for k, option in enumerate(options)]
+        return Rows(self.domain.codes_of(options), np.array(ids))
+
     @cached_property
     def pairs(self) -> Pairs:
         return Pairs.of(self.answers, self.numbers)
-
-    @property
-    def shown(self) -> Ints:
-        """The two options of each of the `pairs`, with the winner first if there is one."""
-        return self.pairs.shown
 
     @cached_property
     def comparisons(self) -> Comparisons:
         return self.pairs.comparisons()
 
     @cached_property
-    def net_wins(self) -> Floats:
-        return self.comparisons.net_wins(len(self.options)).round(9)
-
-    @property
     def decided(self) -> bool:
         """False until some option has won more than it lost: ties and circles put none ahead."""
-        return bool(self.net_wins.any())
+        return bool(self.comparisons.net_wins(len(self.options)).round(9).any())
 
     # What was known beforehand.
 
@@ -114,16 +103,7 @@ class Analysis:
 
     @cached_property
     def basis(self) -> Basis:
-        made = _BASES.setdefault(self.domain, {})
-        if self.directions not in made:
-            table, same = None, None
-            if self.domain.finite:
-                table = self.rows.codes
-                same = np.array(
-                    [self.numbers.get(key_now(o), k) for k, o in enumerate(self.options)]
-                )
-            made[self.directions] = Basis(self.domain.features, table, self.directions, same)
-        return made[self.directions]
+        return _basis(self.domain, self.directions)
 
     @cached_property
     def _telling(self) -> Comparisons:
@@ -182,9 +162,8 @@ class Analysis:
 
     @cached_property
     def _personal(self) -> UtilityGP:
-        return UtilityGP(
-            self.basis, self.rows, self._telling, self.hypotheses if self.few else None
-        )
+        hypotheses = self.hypotheses if self.few else None
+        return UtilityGP(self.basis, self.rows, self._telling, hypotheses)
 
     @cached_property
     def own_mean(self) -> Floats:
@@ -195,26 +174,25 @@ class Analysis:
         """The default model."""
         if not self.warm or self.is_survey:
             return self._own_model
-        ids = [self.numbers.get(each, -(10**9) - k) for k, each in enumerate(self.warm)]
-        anchors = Rows(self.domain.codes_of([*self.warm]), np.array(ids))
-        warm = WarmStart(anchors, np.array([*self.warm.values()]))
+        warm = WarmStart(self.rows_of([*self.warm]), np.array([*self.warm.values()]))
         return UtilityGP(self.basis, self.rows, self._telling, None, warm)
 
     @cached_property
-    def tree(self) -> PreferenceTree:
+    def tree(self) -> Tree:
         """Guided by the model, unless the strategy is the paper's."""
-        return self.unrestricted_tree if self.settings["strategy"] == "tree" else self._grown(True)
+        if self.settings["strategy"] == "tree":
+            return self.unrestricted_tree
+        return self._grown(GuidedTree, self.settings["max_leaves"])
 
     @cached_property
-    def unrestricted_tree(self) -> PreferenceTree:
-        return self._grown(False)
+    def unrestricted_tree(self) -> Tree:
+        return self._grown(Tree, None)
 
-    def _grown(self, guided: bool) -> PreferenceTree:
-        most = self.settings["max_leaves"] if guided else None
-        tree = PreferenceTree(self.settings["noise_ratio"], self.settings["max_depth"], most)
+    def _grown(self, kind: type[Tree], max_leaves: int | None) -> Tree:
         labels = None if self.is_survey and not self.domain.named else self.domain.labels
         given = self.domain.features, self.rows.codes, self.comparisons, labels
-        return tree.fit_codes(*given, reference=self, guided=guided)
+        settings = self.settings["noise_ratio"], self.settings["max_depth"], max_leaves
+        return kind(*given, *settings, reference=self)
 
     @cached_property
     def posterior(self) -> Posterior:
@@ -222,11 +200,13 @@ class Analysis:
         if self.settings["strategy"] == "tree":
             return LeafPosterior(self.tree)
         if self.settings["strategy"] == "gp" and self.decided:
-            features, codes = self.domain.features, self.rows.codes
-            unit, pairs = encode(features, codes), self.comparisons.decisive
+            unit, pairs = encode(self.domain.features, self.rows.codes), self.comparisons.decisive
             if pairs := pairs[(unit[pairs.winners] != unit[pairs.losers]).any(1)]:
+                with needing("botorch", 'strategy="gp"'):
+                    from prefwidgets.preference.models.pairwise_gp import PairwisePosterior
+
                 seed = self.settings["seed"] + len(self.answers)
-                return PairwisePosterior(features, codes, pairs, seed)
+                return PairwisePosterior(self.domain.features, unit, pairs, seed)
         return self.model
 
     # The ranking.
@@ -247,7 +227,8 @@ class Analysis:
         pairs = self.comparisons
         among = pairs[group[pairs.winners] == group[pairs.losers]]
         wins, losses = among.wins(len(group)), among.losses(len(group))
-        order = np.lexsort((-self.net_wins, -wins, losses > 0, losses > wins, -group))
+        net_wins = pairs.net_wins(len(group)).round(9)
+        order = np.lexsort((-net_wins, -wins, losses > 0, losses > wins, -group))
         return order[self.allowed[order]]
 
     @property
@@ -258,8 +239,7 @@ class Analysis:
     def typical(self) -> Rows:
         """Some options from all over the table or the space."""
         if not self.domain.finite:
-            codes = self.domain.sample(TYPICAL, np.random.default_rng(0))
-            return Rows(codes, -(10**6) - np.arange(len(codes)))
+            return Rows.untried(self.domain.sample(TYPICAL, np.random.default_rng(0)))
         return self.rows.thinned(TYPICAL)
 
     # One scale for the ranking, the effects and the leaves. Its zero is the average option.
@@ -285,7 +265,7 @@ class Analysis:
         if isinstance(self.posterior, LeafPosterior):
             leaves = self.tree.route(rows.codes)
             # A lone leaf's variance of 0 is no evidence, so its options keep the prior's.
-            lone = len(self.tree.paths) == 1
+            lone = not self.tree.forks
             return self.tree.mean[leaves], np.sqrt(self.tree.variance[leaves] + lone)
         if not len(rows.ids):
             return np.zeros(0), np.zeros(0)
@@ -311,3 +291,12 @@ class Analysis:
         contrasts = (shares / shares.sum(0)) @ (np.eye(len(sizes)) - sizes[:, None] / len(groups))
         mean = np.bincount(groups, self.mean - self.mean.mean()) / sizes
         return mean * self.scale, contrasts.T @ moments.covariance @ contrasts * self.scale**2
+
+
+@lru_cache(maxsize=8)
+def _basis(domain: Domain, directions: tuple[int, ...]) -> Basis:
+    """It does not depend on the answers, so it is kept from one to the next."""
+    if not domain.finite:
+        return Basis(domain.features, None, directions)
+    same = np.array([domain.positions.get(key_now(o), k) for o, k in domain.positions.items()])
+    return Basis(domain.features, domain.codes_of([*domain.positions]), directions, same)

@@ -15,13 +15,13 @@ from scipy.special import ndtri
 from prefwidgets.preference.explanation.reasons import INTERVAL
 from prefwidgets.preference.knowledge import column_of
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.preference.tree.dot import LIKED, LINE, Text
+from prefwidgets.preference.tree.dot import LIKED, LINE
 from prefwidgets.preference.tree.reference import LIKELY
+from prefwidgets.preference.tree.text import Text
+from prefwidgets.words import for_plotly
 
 LABEL_WIDTH = 320
 WASH, GRID = "rgba(61,139,212,0.22)", "rgba(138,143,152,0.25)"
-# plotly reads tags, $…$ as maths and %{…} as a template, but decodes entities only after that.
-_ENTITIES = {ord(sign): f"&#{ord(sign)};" for sign in "&<>$%"}
 
 
 def ranking_figure(study: PreferenceStudy, top: int = 20) -> go.Figure:
@@ -61,7 +61,7 @@ def weights_figure(study: PreferenceStudy) -> go.Figure:
         y=np.arange(len(table)),
         orientation="h",
         marker_color=np.where(table["chance"] > LIKELY, LIKED, LINE),
-        text=_plain(table["says"]),
+        text=[*map(for_plotly, table["says"])],
         textposition=np.where(table["weight"] > 0.5, "inside", "outside"),
         constraintext="none",
         hovertext=[f"{min(chance, 0.99):.0%} likely to matter" for chance in table["chance"]],
@@ -90,17 +90,10 @@ def effect_figure(study: PreferenceStudy, feature: Any) -> go.Figure:
     value, mean, low, high = (table[name] for name in ("value", "mean", "low", "high"))
     caption = f"The effect of {column.name}, with a 90% interval. Zero is the average option."
     if column.kind not in ("number", "date"):
-        return _by_row(
-            _intervals(mean, low, high), map(column.show, value), _utility(study), caption
-        )
-    band = go.Scatter(
-        x=[*value, *value[::-1]],
-        y=[*low, *high[::-1]],
-        mode="none",
-        fill="toself",
-        fillcolor=WASH,
-        hoverinfo="skip",
-    )
+        names = map(column.show, value)
+        return _by_row(_intervals(mean, low, high), names, _utility(study), caption)
+    x, y = [*value, *value[::-1]], [*low, *high[::-1]]
+    band = go.Scatter(x=x, y=y, mode="none", fill="toself", fillcolor=WASH, hoverinfo="skip")
     curve = go.Scatter(x=value, y=mean, mode="lines", line_color=LIKED, hoverinfo="x+y")
     name = str(column.name)
     title = name if (column.unit or "") in name else f"{name} ({column.unit})"
@@ -116,7 +109,7 @@ def _intervals(mean: pd.Series, low: pd.Series, high: pd.Series) -> go.Scatter:
 
 def _by_row(trace: Any, names: Iterable[Any], across: dict[str, Any], caption: str) -> go.Figure:
     """Rows go by number, for plotly would merge two with the same name."""
-    labels = _plain(Text(str(name)).wrapped(LABEL_WIDTH, 1)[0].words for name in names)
+    labels = [for_plotly(Text(str(name)).wrapped(LABEL_WIDTH, 1)[0].words) for name in names]
     rows = _axis("", tickvals=trace.y, ticktext=labels, autorange="reversed", zeroline=False)
     return _figure([trace], caption, xaxis=across, yaxis=rows, height=100 + 24 * len(labels))
 
@@ -133,8 +126,4 @@ def _utility(study: PreferenceStudy) -> dict[str, Any]:
 
 def _axis(title: str, **settings: Any) -> dict[str, Any]:
     shared = {"gridcolor": GRID, "zerolinecolor": LINE, "automargin": True}
-    return shared | {"title": {"text": title.translate(_ENTITIES)}} | settings
-
-
-def _plain(texts: Iterable[Any]) -> list[str]:
-    return [str(text).translate(_ENTITIES) for text in texts]
+    return shared | {"title": {"text": for_plotly(title)}} | settings

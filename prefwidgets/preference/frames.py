@@ -11,7 +11,7 @@ import scipy
 from prefwidgets.domain.base import key_now
 from prefwidgets.domain.features import as_frame
 from prefwidgets.domain.values import plain
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Ints
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.crowd.likelihood import LOGITS
 from prefwidgets.preference.models.posterior import Rows
@@ -41,7 +41,7 @@ def answers(analysis: Analysis) -> pd.DataFrame:
 def ranking(analysis: Analysis) -> pd.DataFrame:
     index = pd.RangeIndex(len(analysis.options), name="option")
     options = analysis.domain.frame_of(analysis.options, index)
-    wins, losses = _record(analysis).round().astype(int)
+    wins, losses = _record(analysis)
     found = _scores(analysis, analysis.rows, options.index).assign(wins=wins, losses=losses)
     clashes = {name: f"{name} (option)" for name in found}
     ranked = pd.concat([found, options.rename(columns=clashes)], axis=1).iloc[analysis.order]
@@ -54,11 +54,9 @@ def scores(analysis: Analysis, options: pd.DataFrame | Sequence[Any]) -> pd.Data
 
 def probability(analysis: Analysis, options: pd.DataFrame | Sequence[Any], rater: Any) -> pd.Series:
     rows, index = rows_of(analysis, options)
-    survey, rater = analysis.survey, plain(rater)
-    if rater is not None and rater not in analysis.pairs.raters:
-        raise ValueError(
-            f"There is no rater {rater!r}. Use one such as {analysis.pairs.raters[:5]}."
-        )
+    survey, raters, rater = analysis.survey, analysis.pairs.raters, plain(rater)
+    if rater is not None and rater not in raters:
+        raise ValueError(f"There is no rater {rater!r}. Use one such as {raters[:5]}.")
     if not 0 < len(index) <= MOST_OFFERED:
         raise ValueError(f"Offer from 1 to {MOST_OFFERED:,} options together, not {len(index):,}.")
     if analysis.is_survey and len(survey.positions) > 1:
@@ -106,19 +104,16 @@ def _scores(analysis: Analysis, rows: Rows, index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame({"mean": mean, "sd": sd, "leaf": analysis.tree.route(rows.codes)}, index)
 
 
-def _record(analysis: Analysis) -> Floats:
+def _record(analysis: Analysis) -> Ints:
     """Each option's wins and losses. In a ranking it beats every option below it."""
     numbers = {option: analysis.numbers[key_now(option)] for option in analysis.options}
     wins, losses = [0.0] * len(numbers), [0.0] * len(numbers)
     for answer in analysis.answers.values():
-        if answer.ranking or answer.offered:
-            above, total = 0, len(answer.options)
-            for place in answer.places:
-                for option in place:
-                    wins[numbers[option]] += answer.times * (total - above - len(place))
-                    losses[numbers[option]] += answer.times * above
-                above += len(place)
-        elif answer.decisive:
-            wins[numbers[answer.winner]] += answer.times
-            losses[numbers[answer.loser]] += answer.times
-    return np.array([wins, losses])
+        above, below = 0, len(answer.options)
+        for place in answer.places:
+            below -= len(place)
+            for option in place:
+                wins[numbers[option]] += answer.times * below
+                losses[numbers[option]] += answer.times * above
+            above += len(place)
+    return np.round([wins, losses]).astype(np.intp)

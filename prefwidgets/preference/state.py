@@ -76,10 +76,9 @@ class PreferenceState(State):
         """Each answer that came in a table, as it came, and whether it is still in force."""
         tabled = {n: a for n, a in self.entries.items() if a.imported and not a.ticket}
         tabled |= {n: tabled[n]._replace(choice=self.first[n]) for n in self.first if n in tabled}
-        edited = self.shown is not self.domain
-        return {
-            n: (a.about(key_now) if edited else a, n in self.answers) for n, a in tabled.items()
-        }
+        if self.shown is not self.domain:
+            tabled = {n: answer.about(key_now) for n, answer in tabled.items()}
+        return {n: (answer, n in self.answers) for n, answer in tabled.items()}
 
     @cached_property
     def shown(self) -> Domain:
@@ -143,26 +142,17 @@ class PreferenceState(State):
         return replace(self, entries=entries, first=first)
 
     def pass_over(self, record: Record) -> Self:
-        if record["type"] in ("answers", "table"):
-            ids = ids_in(record)
-            return replace(
-                self,
-                last=self.last + len(ids),
-                undone=(*self.undone, *ids),
-                passed_over={**self.passed_over, record["id"]: self.last},
-            )
-        return super().pass_over(record)
+        if record["type"] not in ("answers", "table"):
+            return super().pass_over(record)
+        ids, passed_over = ids_in(record), {**self.passed_over, record["id"]: self.last}
+        undone = *self.undone, *ids
+        return replace(self, last=self.last + len(ids), undone=undone, passed_over=passed_over)
 
     def repeats(self, record: Record) -> bool:
         if record["type"] != "table":
             return False
-        answers = [
-            *answers_in(
-                record,
-                domain_from_json(record["options"]) if "options" in record else self.domain,
-                0,
-            ).values()
-        ]
+        domain = domain_from_json(record["options"]) if "options" in record else self.domain
+        answers = [*answers_in(record, domain, 0).values()]
         since = {n: held for n, held in self.imported.items() if n > self.passed_over[record["id"]]}
         try:
             return len(match(since, answers, answers, None)[0]) < len(answers)
@@ -249,15 +239,13 @@ class PreferenceState(State):
             cells = shared_cells(self.domain, dict(each.was), include)
             return Former(each.key, tuple(cells.items())) if cells else each.key
 
-        answers = [a._replace(row=None) for a in self.answers.values()]
-        answers = [
-            a._replace(rater=numbers[a.rater], rater_from="count") if a.rater in numbers else a
-            for a in answers
-        ]
-        table = as_table(
-            answers if self.shown is self.domain else (a.about(option) for a in answers),
-            self.domain,
-        )
+        def shared(answer: Answer) -> Answer:
+            if answer.rater in numbers:
+                answer = answer._replace(rater=numbers[answer.rater], rater_from="count")
+            answer = answer._replace(row=None)
+            return answer if self.shown is self.domain else answer.about(option)
+
+        table = as_table(map(shared, self.answers.values()), self.domain)
         past = {"numbers": [*self.answers], "retracted": self.retracted, "added": self.added}
         return [*records, {"type": "table", **table, **past}]
 

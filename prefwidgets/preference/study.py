@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from hashlib import blake2s
 from typing import Any, Protocol, Self, Unpack, cast
 
-import numpy as np
 import pandas as pd
 
 from prefwidgets.domain.base import Domain, Option
@@ -26,7 +25,6 @@ from prefwidgets.preference.explanation.reasons import TradeOff
 from prefwidgets.preference.imports import layouts
 from prefwidgets.preference.imports.adding import Added, options_in, table_record
 from prefwidgets.preference.imports.votes import Votes
-from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.preference.questions.strategies import next_question
 from prefwidgets.preference.shortlist import HasHits, shortlist
 from prefwidgets.preference.state import PreferenceState
@@ -127,24 +125,15 @@ class PreferenceStudy(Study[PreferenceState]):
             options = as_domain(
                 options, label=label, features=features, constraints=constraints, **reading
             )
-        if isinstance(log := options, Domain):
-            if len(log.positions) == 1:
-                raise ValueError(
-                    "The table has only one option. Give it at least two to choose between."
-                )
+        if isinstance(options, Domain):
+            if len(options.positions) == 1:
+                raise ValueError("The table has only one option. Give it at least two.")
             settings = {"strategy": strategy, "goal": goal, "noise_ratio": noise_ratio}
             settings |= {"max_depth": max_depth, "assume": {}, "require": {}}
             settings |= {"winner_is": winner_is, "max_leaves": max_leaves}
-            log = open_log(
-                PreferenceState,
-                log,
-                settings,
-                path,
-                seed,
-                edited,
-                **{"rendered": True} if render else {},
-            )
-        super().__init__(log)
+            header = {"rendered": True} if render else {}
+            options = open_log(PreferenceState, options, settings, path, seed, edited, **header)
+        super().__init__(options)
         self.render, self._asker = render, secrets.token_hex(4)
         self._analysed: tuple[int, Analysis] | None = None
 
@@ -192,9 +181,8 @@ class PreferenceStudy(Study[PreferenceState]):
     def _from_table(
         cls, table: layouts.Rankings, kind: layouts.Kind, settings: dict[str, Any]
     ) -> Self:
-        arguments = {
-            k: settings.pop(k) for k in settings.keys() & layouts.Arguments.__annotations__
-        }
+        names = settings.keys() & layouts.Arguments.__annotations__
+        arguments = {name: settings.pop(name) for name in names}
         replace, new = settings.pop("replace", None), settings.pop("new_options", None)
         votes = layouts.read(table, kind, None, cast(layouts.Arguments, arguments))
         earlier = cls._saved_at(settings.get("path"))
@@ -264,9 +252,7 @@ class PreferenceStudy(Study[PreferenceState]):
         question = self._log.state.question or next_question(self._analysis, at_random=at_random)
         self._log.amend(question=question)
         left, right, reason = question
-        before = sum(
-            1 for a in self._log.state.entries.values() if a.choice and a[:2] == (left, right)
-        )
+        before = sum(a[:2] == (left, right) for a in self._log.state.entries.values() if a.choice)
         name = blake2s(repr((left, right, before)).encode(), digest_size=6).hexdigest()
         series = self._domain.series
         return Pair(name, series(left), series(right), reason, self._asker)
@@ -345,9 +331,8 @@ class PreferenceStudy(Study[PreferenceState]):
                 changes. Nothing is added.
         """
         self.refresh()
-        return self._import(
-            layouts.read(table, "choices", self._domain, arguments), replace, new_options
-        )
+        votes = layouts.read(table, "choices", self._domain, arguments)
+        return self._import(votes, replace, new_options)
 
     def add_rankings(
         self,
@@ -470,10 +455,8 @@ class PreferenceStudy(Study[PreferenceState]):
         return type(self)(log)
 
     def _add(self, answer: Answer) -> None:
-        waiting = {} if answer.ticket else self._waiting()
-        self._log.append(
-            "answers", answers=[as_row(answer, self._domain)], rater=answer.rater, **waiting
-        )
+        row, waiting = as_row(answer, self._domain), {} if answer.ticket else self._waiting()
+        self._log.append("answers", answers=[row], rater=answer.rater, **waiting)
 
     def _import(
         self, votes: Votes, replace: bool | None, new: bool | None, own: bool = False
@@ -507,12 +490,12 @@ class PreferenceStudy(Study[PreferenceState]):
     @property
     def tree(self) -> PreferenceTree:
         """The tree of the answers, which splits only on features that probably matter."""
-        return self._analysis.tree
+        return PreferenceTree._of(self._analysis.tree)
 
     @property
     def unrestricted_tree(self) -> PreferenceTree:
         """The paper's tree for the same answers, which may split on any feature."""
-        return self._analysis.unrestricted_tree
+        return PreferenceTree._of(self._analysis.unrestricted_tree)
 
     @property
     def answers(self) -> pd.DataFrame:
@@ -643,11 +626,7 @@ class PreferenceStudy(Study[PreferenceState]):
             ValueError: If an option is unknown.
         """
         analysis, options = self._analysis, [self._domain.option(each) for each in (a, b)]
-        ids = [analysis.numbers.get(option, -1 - k) for k, option in enumerate(options)]
-        rows = Rows(self._domain.codes_of(options), np.array(ids))
-        return diagnostics.explain(
-            analysis, rows, [*map(self._domain.label, options)], self.answers
-        )
+        return diagnostics.explain(analysis, options, self.answers)
 
     def circles(self) -> list[pd.DataFrame]:
         """Answers that go round in a circle, such as A over B, B over C and C over A."""
@@ -690,7 +669,8 @@ class PreferenceStudy(Study[PreferenceState]):
             A `graphviz.Digraph`. Jupyter shows it, and its `svg()` needs no Graphviz program.
         """
         cards = [self._domain.option(row) for row in (pair.left, pair.right)] if pair else []
-        return tree_diagram(self._analysis, cards, before, unrestricted=unrestricted)
+        earlier = before._fitted if before else None
+        return tree_diagram(self._analysis, cards, earlier, unrestricted=unrestricted)
 
     def _firm_features(self) -> list[Any]:
         chances = zip(self._domain.features, self._analysis.chances, strict=True)

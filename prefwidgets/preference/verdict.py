@@ -2,15 +2,18 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.explanation.confidence import Confidence, confidence
-from prefwidgets.preference.explanation.findings import why
+from prefwidgets.preference.explanation.reasons import reasons, shape_in_words
 from prefwidgets.preference.study import PreferenceStudy
-from prefwidgets.preference.tree.nodes import Fork
-from prefwidgets.preference.wording import Wording
+from prefwidgets.preference.tree.reference import FIRM, LIKELY
 
 WORTH_STATING = 0.2
 """A lower chance of being the best would read as a verdict against the favourite."""
+TOO_EARLY = 12
+"""With no more answers than this, a mere leaning is not put into words."""
 
 
 class Verdict(NamedTuple):
@@ -26,34 +29,46 @@ def verdict(study: PreferenceStudy) -> Verdict | None:
     analysis = study._analysis
     if (sure := confidence(analysis)) is None or analysis.favourite is None:
         return None
+    option = analysis.options[analysis.favourite]
+    why, trust = _why(analysis), _trust(analysis, sure)
     if len(study.raters) > 1:  # a survey has nobody to tell that they can stop
-        leading = analysis.domain.described(analysis.options[analysis.favourite])
-        return Verdict(leading, "", False, why(analysis), _trust(analysis, sure))
+        return Verdict(analysis.domain.described(option), "", False, why, trust)
     settled = sure.settled and analysis.settings["goal"] == "best"
-    chance = sure.chance if analysis.domain.finite else None
-    unseen = "" if analysis.favourite in analysis.shown else "You have not seen it yet. "
-    return Verdict(
-        favourite=analysis.domain.label(analysis.options[analysis.favourite]),
-        sure=unseen + _how_sure(chance, settled, analysis.wording),
-        settled=settled,
-        why=why(analysis),
-        trust=_trust(analysis, sure),
-    )
+    unseen = "" if analysis.favourite in analysis.pairs.shown else "You have not seen it yet. "
+    how_sure = unseen + _how_sure(analysis, sure.chance, settled)
+    return Verdict(analysis.domain.label(option), how_sure, settled, why, trust)
 
 
-def _how_sure(chance: float | None, settled: bool, wording: Wording) -> str:
+def _how_sure(analysis: Analysis, chance: float, settled: bool) -> str:
     """In a space no chance is given, for some untried point is always a little better."""
     if settled:
-        return f"You can stop: nothing else is likely to be much {wording.better}."
-    if chance is None or chance < WORTH_STATING:
-        return f"More answers may well find something {wording.better}."
+        return f"You can stop: nothing else is likely to be much {analysis.wording.better}."
+    if chance < WORTH_STATING or not analysis.domain.finite:
+        return f"More answers may well find something {analysis.wording.better}."
     stated = f"{chance:.0%}" if chance < 0.995 else "over 99%"
-    return f"Its chance of being the {wording.best} is {stated}."
+    return f"Its chance of being the {analysis.wording.best} is {stated}."
+
+
+def _why(analysis: Analysis) -> str:
+    """The weightiest reasons, in one short sentence."""
+    table = reasons(analysis)
+    for least, start in ((FIRM, "What matters most"), (LIKELY, "What may matter, as a guess")):
+        if len(top := table[table["chance"] > least].head(2)):
+            briefly = top["says"].str.split(", depending on").str[0]
+            named = (f"{name} ({says})" for name, says in briefly.items())
+            return f"{start}: {' and '.join(named)}."
+    # Round a space's favourite, something can plainly matter before any one dimension does.
+    silent = analysis.domain.finite or analysis.is_survey or len(analysis.answers) <= TOO_EARLY
+    if silent or analysis.hypotheses.weights @ analysis.hypotheses.on.any(1) <= LIKELY:
+        return "No reason is clear yet."
+    features = analysis.domain.features
+    weightiest = np.argsort(-analysis.effects.sizes.sum(1), kind="stable")[:2].tolist()
+    named = (f"{features[j].name} ({shape_in_words(analysis, j)})" for j in weightiest)
+    return f"Where the answers lean, as a first guess: {' and '.join(named)}."
 
 
 def _trust(analysis: Analysis, sure: Confidence) -> str:
-    tree = analysis.tree
-    firm = [tree.is_firm(node) for node in tree.nodes() if isinstance(node, Fork)]
+    firm = [analysis.tree.is_firm(fork) for fork in analysis.tree.forks]
     if not firm:
         return "The tree has no split yet, so it explains nothing."
     if not any(firm):

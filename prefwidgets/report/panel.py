@@ -39,7 +39,7 @@ def _differences(panel: Panel) -> list[str]:
         parts += [
             f"<h3>Segment {segment.name}: {segment.share:.0%} of raters</h3>",
             _points([*shown["says"], *shown["tradeOffs"]]),
-            tree_diagram(segment._analysis, before=segment.tree).svg(),
+            tree_diagram(segment._analysis, before=segment._analysis.tree).svg(),
         ]
     divisive = panel.divisive()
     return [

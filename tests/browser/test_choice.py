@@ -100,7 +100,9 @@ def test_cards_and_the_whole_tree_fit_a_laptop_and_a_click_shows_what_is_behind_
     fits = "e => e.scrollHeight <= e.clientHeight && e.scrollWidth <= e.clientWidth"
     assert canvas.evaluate(fits) and widget.locator(".pw-asking").evaluate(fits)
     canvas.locator(".split").first.click()
-    behind = notebook.value("study.tree.root.agreeing + study.tree.root.contradicted")
+    behind = notebook.value(
+        "study.tree._fitted.root.agreeing + study.tree._fitted.root.contradicted"
+    )
     expect(widget.get_by_label("Details").locator(".pw-answer")).to_have_count(behind)
     notebook.page.keyboard.press("Escape")
     canvas.locator(".leaf", has_text="★").press("Enter")

@@ -8,7 +8,7 @@ from prefwidgets.datasets import diners, made_up_sushi
 
 def test_the_split_lesson_scores_as_the_tree_does():
     winners, losers = pd.DataFrame({"$x": [1, 2, 3, 6]}), pd.DataFrame({"$x": [7, 8, 1, 9]})
-    root = pw.PreferenceTree().fit(winners, losers).root
+    root = pw.PreferenceTree().fit(winners, losers)._fitted.root
     scene = pw.lessons.choosing_a_split(winners, losers, "$x").on_scene([root.split.threshold])
     assert f"= {root.consistency:.2f} (the best is {root.consistency:.2f})" in scene["caption"]
     assert "the left branch gets 1 and the right 0" in scene["caption"]

@@ -65,7 +65,7 @@ def test_the_unrestricted_tree_is_the_papers_whatever_the_strategy(flats, tenant
     alone = pw.PreferenceTree().fit(flats.loc[decisive["winner"]], flats.loc[decisive["loser"]])
     columns = ["mean", "variance", "wins", "losses"]
     pd.testing.assert_frame_equal(study.unrestricted_tree.leaves[columns], alone.leaves[columns])
-    assert (study.tree is study.unrestricted_tree) == (strategy == "tree")
+    assert (study.tree._fitted is study.unrestricted_tree._fitted) == (strategy == "tree")
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -107,7 +107,7 @@ def test_a_leaf_is_the_average_of_its_options_in_the_ranking(options):
     draws = np.random.default_rng(0).multivariate_normal(mean, covariance, 20_000)
     leads = pd.DataFrame(draws - draws.mean(1, keepdims=True)).T
     leads /= np.sqrt((leads**2).mean(axis=None))  # a clear taste has variance 1
-    by_leaf = leads.groupby(study.tree.option_leaves).mean()
+    by_leaf = leads.groupby(study.tree._fitted.option_leaves).mean()
     assert by_leaf.mean(axis=1).tolist() == pytest.approx(leaves["mean"].tolist(), abs=0.01)
     assert by_leaf.var(axis=1).tolist() == pytest.approx(leaves["variance"].tolist(), rel=0.04)
 
@@ -122,7 +122,7 @@ def test_many_answers_give_eight_leaves_unless_more_are_asked_for():
     assert len(study.tree.leaves) == 11
     assert asked < set(study.tree.splits["question"])
     by_leaf = study.ranking().groupby("leaf")["mean"].mean()
-    assert by_leaf.tolist() == pytest.approx(study.tree.mean)
+    assert by_leaf.tolist() == pytest.approx(study.tree._fitted.mean)
 
 
 def test_a_split_that_hundreds_of_answers_agree_with_is_firm_though_its_cause_is_unclear():

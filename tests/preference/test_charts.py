@@ -8,7 +8,7 @@ from scipy.stats import norm
 import prefwidgets as pw
 from prefwidgets.domain.features import Feature
 from prefwidgets.preference.charts import effect_figure, ranking_figure, weights_figure
-from prefwidgets.preference.explanation.charts import effect_svg
+from prefwidgets.preference.explanation.svg import effect_svg
 
 FLATS = pw.datasets.made_up_flats(40)
 

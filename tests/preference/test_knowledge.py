@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.preference.explanation.findings import findings
+from prefwidgets.preference.explanation import findings
 
 FLATS = pw.datasets.made_up_flats(60)
 
@@ -28,9 +28,9 @@ def test_an_assumption_is_never_reversed_and_answers_against_it_are_pointed_out(
     assert study.effect("commute")["mean"].round(9).is_monotonic_decreasing
     same = FLATS.iloc[[0] * 9].assign(commute=np.linspace(5, 60, 9))
     assert study.score(same)["mean"].round(9).is_monotonic_decreasing
-    forks = [node for node in study.tree.nodes() if hasattr(node, "split")]
+    forks = [node for node in study.tree._fitted.nodes if hasattr(node, "split")]
     assert all(fork.liked for fork in forks if fork.split.feature.name in ("commute", "balcony"))
-    doubts = [doubt for doubt in findings(study._analysis).doubts if "assumption" in doubt]
+    doubts = [doubt for doubt in findings.doubts(study._analysis) if "assumption" in doubt]
     assert doubts == [
         "The answers go against the assumption about commute: by them alone, more is better."
     ]
@@ -90,7 +90,7 @@ def test_both_are_saved_shown_and_undone():
     study = pw.PreferenceStudy(flats, path="s.jsonl")
     study.assume({"free": "less"})
     study.require({"rent": (None, 1500), "balcony": False, "free": ("2030-01-05", None)})
-    assert findings(pw.PreferenceStudy(flats, path="s.jsonl")._analysis).given == [
+    assert findings.given(pw.PreferenceStudy(flats, path="s.jsonl")._analysis) == [
         "Assumed of free: earlier is better.",
         "Required: rent must be at most 1500.",
         "Required: balcony must be no.",

@@ -10,7 +10,7 @@ import pandas as pd
 from prefwidgets.benchmarks.preference.interviews import PAPERS, PEER, interview
 from prefwidgets.benchmarks.preference.tastes import person
 from prefwidgets.benchmarks.runner import Row, benchmark, grid, timed
-from prefwidgets.preference.explanation.findings import findings
+from prefwidgets.preference.explanation.pictures import reasons_in_pictures
 from prefwidgets.preference.respondent import Respondent
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
@@ -47,7 +47,7 @@ def answer_and_findings(table: str) -> Row:
 
     def turn() -> None:
         respondent.answer(study)
-        verdict(study), findings(study._analysis)
+        verdict(study), reasons_in_pictures(study._analysis)
 
     respondent.answer(study, 25)
     return _cost(turn, repeats=8)

@@ -35,9 +35,8 @@ def confidence(analysis: Analysis) -> Confidence | None:
     if analysis.favourite is None:
         return None
     tree, typical = analysis.tree, analysis.typical
-    mean, variance, covariance = analysis.model.moments(typical, typical)
-    apart = (variance[:, None] + variance - 2 * covariance).clip(1e-12)
-    leads = mean[:, None] - mean
+    moments = analysis.model.moments(typical, typical)
+    leads, apart = moments.mean[:, None] - moments.mean, moments.apart.clip(1e-12)
     by_leaf = tree.mean[tree.route(typical.codes)].round(9)
     right = scipy.special.ndtr(np.sign(by_leaf[:, None] - by_leaf) * leads / np.sqrt(apart))
     spread = np.sqrt(np.mean(leads**2 + apart) / 2)
@@ -64,9 +63,8 @@ def _draws(analysis: Analysis) -> tuple[Floats, int]:
     known, untried = pool[pool < len(analysis.options)], pool[pool >= len(analysis.options)]
     if len(known) > CONTENDERS:
         rows = candidates.rows(known)
-        mean, variance, with_favourite = analysis.model.moments(rows, rows.take(slice(1)))
-        apart = np.sqrt(np.maximum(variance + variance[0] - 2 * with_favourite[:, 0], 1e-12))
-        threats = np.argsort((mean[0] - mean[1:]) / apart[1:])[: CONTENDERS - 1]
-        known = np.append(known[0], known[1:][threats])
+        moments = analysis.model.moments(rows, rows.take(slice(1)))
+        behind = (moments.mean[0] - moments.mean) / np.sqrt(moments.apart[:, 0].clip(1e-12))
+        known = np.append(known[0], known[1:][np.argsort(behind[1:])])[:CONTENDERS]
     rows = candidates.rows(np.append(known, untried))
     return analysis.model.moments(rows, rows).draws(DRAWS), len(known)

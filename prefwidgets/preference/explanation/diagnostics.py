@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from prefwidgets.domain.base import Option
 from prefwidgets.numerics import Bools
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.answers.pairs import Pairs
-from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.preference.tree.nodes import Fork, reaching
 from prefwidgets.preference.tree.rules import question, rule
 
@@ -21,15 +21,12 @@ def circles(analysis: Analysis, most: int = 10) -> list[list[int]]:
     The newest answers come first, each with the shortest circle through it.
     """
     pairs, by_rater = _decisive(analysis), defaultdict[int, dict[tuple[int, ...], int]](dict)
-    for rater, pair, number in zip(
-        pairs.rater.tolist(), pairs.shown.tolist(), pairs.answer.tolist(), strict=True
-    ):
+    for rater, number, *pair in np.column_stack([pairs.rater, pairs.answer, pairs.shown]).tolist():
         by_rater[rater][tuple(pair)] = number
     found: list[list[int]] = []
     for edges in by_rater.values():
-        beats = scipy.sparse.csr_array(
-            (np.ones(len(edges)), np.transpose([*edges])), (len(analysis.options),) * 2
-        )
+        wins = np.ones(len(edges)), np.transpose([*edges])
+        beats = scipy.sparse.csr_array(wins, (len(analysis.options),) * 2)
         _, component = scipy.sparse.csgraph.connected_components(beats, connection="strong")
         for (winner, loser), number in reversed(edges.items()):
             if component[winner] == component[loser] and not any(number in each for each in found):
@@ -80,8 +77,9 @@ class Explanation:
         return self.text
 
 
-def explain(analysis: Analysis, rows: Rows, names: list[str], answers: pd.DataFrame) -> Explanation:
+def explain(analysis: Analysis, options: list[Option], answers: pd.DataFrame) -> Explanation:
     """Why the tree places two options as it does."""
+    rows, names = analysis.rows_of(options), [*map(analysis.domain.label, options)]
     tree, (mean, _) = analysis.tree, analysis.utilities(rows)
     ahead = int(mean[1] > mean[0])
     ranked = f"The ranking puts {names[ahead]} ahead by {np.ptp(mean):.2f}."
@@ -93,7 +91,7 @@ def explain(analysis: Analysis, rows: Rows, names: list[str], answers: pd.DataFr
         return Explanation(text, None, answers.iloc[:0].assign(agrees=True))
 
     depth = next(k for k, (a, b) in enumerate(zip(*paths, strict=False)) if a != b)
-    fork = next(n for n in tree.nodes() if isinstance(n, Fork) and n.path == paths[0][:depth])
+    fork = next(fork for fork in tree.forks if fork.path == paths[0][:depth])
     pairs, agree = _straddlers(analysis, fork)
     agrees = pd.Series(agree).groupby(pairs.answer).mean() > 0.5  # a ranking holds many pairs
     yes, no = (0, 1) if paths[0][depth][1] else (1, 0)
@@ -113,18 +111,12 @@ def accuracy(analysis: Analysis, folds: int = 5) -> pd.Series:
     decisive = [number for number, answer in analysis.answers.items() if answer.decisive]
     if len(decisive) < 2:
         raise ValueError("Held-out accuracy needs at least two decisive answers.")
-    judged = _decisive(analysis)
-    leads = defaultdict(list)
-    for fold in np.array_split(
-        np.random.default_rng(0).permutation(decisive), min(folds, len(decisive))
-    ):
-        held_out = set(fold.tolist())
+    judged, leads = _decisive(analysis), defaultdict(list)
+    shuffled = np.random.default_rng(0).permutation(decisive)
+    for fold in np.array_split(shuffled, min(folds, len(decisive))):
         # Held-out answers become skips, so that every option keeps its number.
-        answers = {
-            number: answer._replace(choice="skip") if number in held_out else answer
-            for number, answer in analysis.answers.items()
-        }
-        trained = replace(analysis, answers=answers)
+        skips = {number: analysis.answers[number]._replace(choice="skip") for number in fold}
+        trained = replace(analysis, answers={**analysis.answers, **skips})
         pairs = judged.shown[np.isin(judged.answer, fold)].T
         by_leaf = trained.tree.mean[trained.tree.option_leaves]
         for model, utility in (("tree", by_leaf), ("ranking", trained.mean)):

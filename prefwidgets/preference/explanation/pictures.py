@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from textwrap import shorten
 from typing import Any
 
@@ -11,13 +10,11 @@ import numpy as np
 
 from prefwidgets.domain.base import Option
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.explanation import charts
-from prefwidgets.preference.explanation.findings import findings
+from prefwidgets.preference.explanation import findings, svg
 from prefwidgets.preference.explanation.reasons import effect, reasons
 from prefwidgets.preference.tree.diagram import Marks, draw, leaf_reach
 from prefwidgets.preference.tree.dot import Diagram
-from prefwidgets.preference.tree.model import PreferenceTree
-from prefwidgets.preference.tree.nodes import Tree
+from prefwidgets.preference.tree.fitted import Tree
 from prefwidgets.preference.tree.reference import LIKELY
 
 MOST_EFFECTS = 6
@@ -36,7 +33,7 @@ def tree_diagram(
     """
     tree = tree_of(analysis, unrestricted)
     if before is None:
-        earlier = dict(islice(analysis.answers.items(), max(len(analysis.answers) - 1, 0)))
+        earlier = dict([*analysis.answers.items()][:-1])
         before = tree_of(replace(analysis, answers=earlier), unrestricted)
     favourite = analysis.favourite
     marks = Marks(
@@ -50,7 +47,7 @@ def tree_diagram(
     return draw(tree, marks)
 
 
-def tree_of(analysis: Analysis, unrestricted: bool) -> PreferenceTree:
+def tree_of(analysis: Analysis, unrestricted: bool) -> Tree:
     return analysis.unrestricted_tree if unrestricted else analysis.tree
 
 
@@ -64,12 +61,10 @@ def reach(analysis: Analysis) -> int:
 
 def reasons_in_pictures(analysis: Analysis) -> dict[str, Any]:
     """The features that probably matter, their trade-offs and the doubts, as words and SVG."""
-    table, found = reasons(analysis), findings(analysis)
+    table = reasons(analysis)
     likely = table[(table["chance"] > LIKELY) & analysis.decided].head(MOST_EFFECTS)
     curves = {name: effect(analysis, name) for name in likely.index}
-    height = max(
-        (each[["low", "high"]].abs().max(axis=None) for each in curves.values()), default=1
-    )
+    height = max([0, *(each[["low", "high"]].abs().max(axis=None) for each in curves.values())])
     features = {feature.name: feature for feature in analysis.domain.features}
     effects = [
         {
@@ -77,7 +72,7 @@ def reasons_in_pictures(analysis: Analysis) -> dict[str, Any]:
             "says": row["says"],
             "evidence": f"{row['weight']:.0%} of the weight, "
             f"and {min(row['chance'], 0.99):.0%} likely to matter",
-            "picture": charts.effect_svg(features[name], curves[name], height or 1),
+            "picture": svg.effect_svg(features[name], curves[name], height or 1),
         }
         for name, row in likely.iterrows()
     ]
@@ -87,13 +82,13 @@ def reasons_in_pictures(analysis: Analysis) -> dict[str, Any]:
         for says, rows in table.drop(likely.index).groupby("says", sort=False)
     ]
     trade_offs = [
-        {"says": str(each), "picture": charts.trade_off_svg(each.value, each.low, each.high)}
-        for each in found.trade_offs
+        {"says": str(each), "picture": svg.trade_off_svg(each.value, each.low, each.high)}
+        for each in findings.trade_offs(analysis)
         if math.isfinite(each.low + each.high)
     ]
     return {
         "effects": effects,
         "others": " ".join([key] * bool(effects) + others),
         "tradeOffs": trade_offs,
-        "doubts": found.doubts + found.given,
+        "doubts": findings.doubts(analysis) + findings.given(analysis),
     }

@@ -10,6 +10,7 @@ from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.knowledge import column_of
+from prefwidgets.preference.models.effects import DRAWS
 from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.preference.tree.reference import FIRM, LIKELY
 from prefwidgets.preference.tree.splits import roundest
@@ -76,7 +77,12 @@ def trade_off(analysis: Analysis, of: Any, per: Any) -> TradeOff:
     a, b = column_of(analysis.domain, of), column_of(analysis.domain, per)
     if a == b:
         raise ValueError(f"A trade-off is between two features, and {of!r} is given twice.")
-    gain, price = slopes(analysis, a), slopes(analysis, b)
+    for name in (features[j].name for j in (a, b) if features[j].kind == "category"):
+        raise ValueError(
+            f"{name!r} has no units to trade. For what each of its values is worth, "
+            f"use effect({name!r})."
+        )
+    gain, price = analysis.feature_effects.slopes(a), analysis.feature_effects.slopes(b)
     price = price * np.sign(np.sign(price).sum())
     known = price > 0
     ratios = gain / np.where(known, price, 1)
@@ -90,21 +96,6 @@ def trade_off(analysis: Analysis, of: Any, per: Any) -> TradeOff:
     step = step if (sample % 1).any() else max(step, 1)
     sentence = _in_words(features[a], step, features[b], *numbers)
     return TradeOff(features[a].name, features[b].name, *numbers, sentence)
-
-
-def slopes(analysis: Analysis, column: int) -> Floats:
-    """For each draw, the slope of the straight line that best fits a feature's effect."""
-    shape = analysis.basis.shapes[column]
-    if shape.feature.kind == "category":
-        raise ValueError(
-            f"{shape.feature.name!r} has no units to trade. For what each of its values is worth, "
-            f"use effect({shape.feature.name!r})."
-        )
-    if analysis.is_survey:
-        return analysis.survey.effects.slopes(column)
-    centred = shape.sample - shape.sample.mean()
-    per_column = centred @ shape.at_sample / (centred @ centred or 1)
-    return analysis.effects.weights_of(column) @ per_column
 
 
 def _in_words(of: Feature, step: float, per: Feature, value: float, low: float, high: float) -> str:
@@ -163,8 +154,8 @@ def _curves(analysis: Analysis, column: int, codes: Floats) -> Floats:
         return analysis.feature_effects.of(column, codes)
     points = analysis.rows.codes[[analysis.mean.argmax()] * len(codes)]
     points[:, column] = codes
-    rows = Rows(points, -1 - np.arange(len(codes)))
-    return analysis.model.moments(rows, rows).draws(len(analysis.effects.draws))
+    rows = Rows.untried(points)
+    return analysis.model.moments(rows, rows).draws(DRAWS)
 
 
 def shape_in_words(analysis: Analysis, column: int) -> str:

@@ -6,7 +6,7 @@ and scaled so that with weights of variance 1 it varies by 1.
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import combinations, product
+from itertools import product
 from math import isqrt
 
 import numpy as np
@@ -71,20 +71,19 @@ class Shape:
     def at_sample(self) -> Floats:
         return self(self.sample)
 
-    def leading(self, count: int) -> tuple[Ints, Floats]:
+    def leading(self, count: int) -> list[tuple[int, float]]:
         """The columns that take part in products, and scales by which together they vary by 1.
 
         They are the commonest levels, or the first line and the parabola, at half its variance.
         """
         if self.direction or not len(self._centre):  # a product could turn the direction round
-            return np.zeros(0, dtype=np.intp), np.zeros(0)
+            return []
         if self.feature.kind == "category":
-            columns = np.arange(min(len(self._levels), count + 4))
-            return columns, np.ones(len(columns))
+            return [(column, 1) for column in range(min(len(self._levels), count + 4))]
         columns = np.append(0, np.flatnonzero(self.kinds == QUADRATIC))[:count]
         shares = np.array([2, 1])[: len(columns)]
         variances = self.at_sample[:, columns].var(0).clip(LEAST_VARIANCE)
-        return columns, np.sqrt(shares / shares.sum() / variances)
+        return [*zip(columns, np.sqrt(shares / shares.sum() / variances), strict=True)]
 
     def _parts(self, codes: Floats) -> list[Floats]:
         if self.feature.kind == "category":
@@ -121,11 +120,10 @@ class Basis:
         directions: Sequence[int] = (),
         identities: Ints | None = None,
     ) -> None:
-        self._identities = identities
+        self._identities, self.in_space = identities, table is None
         self.priors = priors.SPACE if table is None else priors.TABLE
         if table is not None and len(table) <= priors.SHORT_TABLE:
             self.priors = self.priors._replace(own=priors.SHORT_TABLE_OWN)
-        self.in_space = table is None
         self.numbers = [j for j, feature in enumerate(features) if feature.kind == "number"]
         count = len(features)
         plain = count > MOST_FEATURES
@@ -142,27 +140,25 @@ class Basis:
         widths = [len(shape.kinds) for shape in self.shapes]
         self.feature = np.repeat(np.arange(count), widths)
         """Of each main column."""
-        self.pairs = np.array([] if plain else [*combinations(range(count), 2)], np.intp)
-        self.pairs = self.pairs.reshape(-1, 2)
+        self.pairs = np.transpose(np.triu_indices(0 if plain else count, 1))
         pair, self._factors, self._product_scale = self._products(np.cumsum([0, *widths]))
         kinds = np.concatenate([np.zeros(0, np.intp), *(shape.kinds for shape in self.shapes)])
         self.kind = np.append(kinds, np.full(len(pair), PRODUCT))
         self.part = np.append(PRODUCT * self.feature + kinds, PRODUCT * count + pair)
         """Of each column: four numbers are set aside for each feature, and then one for a pair."""
-        self.prior_z = np.concatenate(
-            [*(shape.prior_z for shape in self.shapes), np.zeros(len(pair))]
-        )
+        self.parts = PRODUCT * count + len(self.pairs)
+        self.prior_z = np.hstack([*(shape.prior_z for shape in self.shapes), np.zeros(len(pair))])
         shares = np.append(spectrum(priors.ROUGHNESS[1]) / max(count, 1), 0)
-        shares[PRODUCT] = (
-            priors.INTERACTION_SHARE * self.priors.interacting / max(len(self.pairs), 1)
-        )
+        interaction = priors.INTERACTION_SHARE * self.priors.interacting
+        shares[PRODUCT] = interaction / max(len(self.pairs), 1)
         self.default_variances = priors.STRENGTHS[1] * shares[self.kind]
         """Each weight's variance in a clear taste where every feature matters."""
         self.default_own = priors.STRENGTHS[1] * float(np.dot(self.priors.own, priors.OWN_SHARES))
         self._table = self(table) if table is not None and len(table) <= MOST_ROWS else None
 
     def __call__(self, codes: Floats) -> Floats:
-        main = self.main(codes)
+        columns = (shape(column) for shape, column in zip(self.shapes, codes.T, strict=True))
+        main = np.hstack([np.zeros((len(codes), 0)), *columns])
         first, second = self._factors
         return np.hstack([main, main[:, first] * main[:, second] * self._product_scale])
 
@@ -171,10 +167,6 @@ class Basis:
         if self._table is not None and rows.ids.min(initial=0) >= 0:
             return self._table[rows.ids]
         return self(rows.codes)
-
-    def main(self, codes: Floats) -> Floats:
-        columns = (shape(column) for shape, column in zip(self.shapes, codes.T, strict=True))
-        return np.hstack([np.zeros((len(codes), 0)), *columns])
 
     def identify(self, rows: Rows) -> Ints:
         """A number for each row, the same for those that have one own appeal."""
@@ -199,18 +191,15 @@ class Basis:
 
     def _places(self, codes: Floats) -> Floats:
         """Along each number of a space, from 0 to 1. Other dimensions need no help."""
-        numbers = [(j, self.shapes[j].feature) for j in self.numbers]
-        return np.reshape(
-            [f.to_unit(codes[:, j]) for j, f in numbers], (len(numbers), len(codes))
-        ).T
+        places = [self.shapes[j].feature.to_unit(codes[:, j]) for j in self.numbers]
+        return np.reshape(places, (len(places), len(codes))).T
 
     def _products(self, starts: Ints) -> tuple[Ints, Ints, Floats]:
         """For each product: its pair of features, its two main columns, and its scale."""
         depth = max(isqrt(PRODUCTS // max(len(self.pairs), 1)), 1)
-        leading = [shape.leading(depth) for shape in self.shapes]
         factors = [
-            [*zip((start + columns).tolist(), scales.tolist(), strict=True)]
-            for start, (columns, scales) in zip(starts, leading, strict=False)
+            [(start + column, scale) for column, scale in shape.leading(depth)]
+            for start, shape in zip(starts.tolist(), self.shapes, strict=False)
         ]
         rows = [
             (pair, first, second, a * b)

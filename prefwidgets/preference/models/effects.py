@@ -64,11 +64,14 @@ class Effects:
 
     def of(self, feature: int, codes: Floats) -> Floats:
         """Draw by code: a feature's effect there, beside that of its average option."""
-        return self.weights_of(feature) @ self.basis.shapes[feature](codes).T
+        return self.draws[:, self._columns(feature)] @ self.basis.shapes[feature](codes).T
 
-    def weights_of(self, feature: int) -> Floats:
-        """The draws of one feature's own columns."""
-        return self.draws[:, self._columns(feature)]
+    def slopes(self, feature: int) -> Floats:
+        """For each draw, the slope of the straight line that best fits a feature's effect."""
+        shape = self.basis.shapes[feature]
+        centred = shape.sample - shape.sample.mean()
+        per_column = centred @ shape.at_sample / (centred @ centred or 1)
+        return self.draws[:, self._columns(feature)] @ per_column
 
     def leads(self, first: Floats, second: Floats) -> tuple[Floats, Floats]:
         """Under each hypothesis, the mean and variance of each first option's lead over each second
@@ -87,18 +90,13 @@ class Effects:
         that of each two's interaction beside it."""
         basis, mean = self.basis, self.draws.mean(0)
         count = len(basis.shapes)
-        products = basis.kind == PRODUCT
-        pair = basis.part[products] - PRODUCT * count
-        squares, widths = (
-            np.bincount(pair, each, len(basis.pairs)) for each in (mean[products] ** 2, None)
-        )
+        by_part = np.bincount(basis.part, mean**2, basis.parts)
+        by_part = by_part / np.bincount(basis.part, minlength=basis.parts).clip(1)
         sizes = np.zeros((count, count))
-        sizes[*basis.pairs.T] = squares / widths.clip(1) / 2
-        main = [
-            np.mean((shape.at_sample @ mean[self._columns(j)]) ** 2)
-            for j, shape in enumerate(basis.shapes)
-        ]
-        return sizes + sizes.T + np.diag(main)
+        sizes[*basis.pairs.T] = by_part[PRODUCT * count :] / 2
+        for j, shape in enumerate(basis.shapes):
+            sizes[j, j] = np.mean((shape.at_sample @ mean[self._columns(j)]) ** 2) / 2
+        return sizes + sizes.T
 
     @cached_property
     def confounded(self) -> list[tuple[int, int]]:

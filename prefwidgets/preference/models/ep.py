@@ -19,6 +19,8 @@ from prefwidgets.preference.tree.laplace import log_density
 
 SWEEPS = 8
 DAMPING = 0.8
+_Solution = tuple[Floats, Floats, Floats, Floats]
+"""Weights, (prior + site variances)⁻¹, and the shift and variance of each lead."""
 
 
 class Likelihood(NamedTuple):
@@ -152,16 +154,13 @@ def _sites(
     return np.where(comparisons.tied, 1.0, precision), np.where(comparisons.tied, 0.0, pull)
 
 
-def _solve_leads(
-    comparisons: Comparisons, prior: Floats, precision: Floats, pull: Floats
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """Weights, (prior + site variances)⁻¹, and the shift and variance of each lead."""
+def _solve_leads(_: Comparisons, prior: Floats, precision: Floats, pull: Floats) -> _Solution:
     root = np.sqrt(precision)
     scale = np.outer(root, root)
     system = prior * scale
     system.flat[:: len(root) + 1] += 1
-    factor, _ = scipy.linalg.lapack.dpotrf(system.T, lower=True, overwrite_a=True)
-    half, _ = scipy.linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)
+    factor = scipy.linalg.lapack.dpotrf(system.T, lower=True, overwrite_a=True)[0]
+    half = scipy.linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
     kept = half.diagonal().copy()
     inverse = (half + half.T) * scale
     np.fill_diagonal(inverse, kept * precision)
@@ -169,19 +168,10 @@ def _solve_leads(
     return weights, inverse, prior @ weights, np.maximum(1 - kept, 0) / precision
 
 
-def _solve_options(
-    comparisons: Comparisons, prior: Floats, precision: Floats, pull: Floats
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """The same, with the prior, weights and inverse over options in place of leads."""
-    options = len(prior)
-    information = comparisons.laplacian(precision, options)
-    gain = np.linalg.inv(np.eye(options) + information @ prior)
-    weights = gain @ comparisons.gather(pull, options)
-    shift = prior @ weights
-    spread = comparisons.lead_variances(prior @ gain).clip(0)
-    return (
-        weights,
-        gain @ information,
-        shift[comparisons.winners] - shift[comparisons.losers],
-        spread,
-    )
+def _solve_options(pairs: Comparisons, prior: Floats, precision: Floats, pull: Floats) -> _Solution:
+    """With the prior, weights and inverse over options in place of leads."""
+    information = pairs.laplacian(precision, len(prior))
+    gain = np.linalg.inv(np.eye(len(prior)) + information @ prior)
+    weights = gain @ pairs.gather(pull, len(prior))
+    shift, spread = prior @ weights, pairs.lead_variances(prior @ gain).clip(0)
+    return weights, gain @ information, shift[pairs.winners] - shift[pairs.losers], spread

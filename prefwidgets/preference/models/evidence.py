@@ -1,6 +1,5 @@
 """How likely the answers are under each of many hypotheses: two ways, for few answers and many."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,17 +40,14 @@ class SequentialEvidence:
         self._tied, columns = pairs.tied, basis.at(rows)
         leads = columns[pairs.winners] - columns[pairs.losers]
         self.squared_scores = (~pairs.tied @ leads) ** 2 / (leads**2).sum(0).clip(1e-12)
-        count, parts = len(pairs), 4 * len(basis.shapes) + len(basis.pairs) + 1
         # Single precision halves the time, and is ample for weighing.
-        self._parts = np.zeros((parts, count, count), dtype=np.float32)
-        for members, factors in _by_part(basis.part, leads.T.astype(np.float32)):
-            self._parts[members] = np.einsum("pwi,pwj->pij", factors, factors)
+        self._parts = np.zeros((basis.parts + 1, len(pairs), len(pairs)), dtype=np.float32)
+        self._prior_leads = np.zeros((len(pairs), basis.parts + 1))
+        for part in np.unique(basis.part):
+            own = leads[:, basis.part == part]
+            self._parts[part] = own @ own.T
+            self._prior_leads[:, part] = own @ basis.prior_z[basis.part == part]
         self._parts[-1] = pairs.lead_covariance(basis.correlation(rows, rows))
-        self._prior_leads = np.zeros((count, parts))
-        shifted = basis.prior_z != 0
-        np.add.at(
-            self._prior_leads.T, basis.part[shifted], (leads[:, shifted] * basis.prior_z[shifted]).T
-        )
 
     def __call__(self, variances: Floats) -> Floats:
         mean, slips = self._prior_leads @ np.sqrt(variances).T, self._slips
@@ -107,12 +103,3 @@ class GaussianEvidence:
         whitened, _ = scipy.linalg.lapack.dtrtrs(factor, pull - precision @ prior_z, lower=True)
         evidence = at_prior + whitened @ whitened / 2 - np.log(factor.diagonal()).sum()
         return used, sd, factor, whitened, evidence
-
-
-def _by_part(part: Ints, rows: Floats) -> Iterator[tuple[Ints, Floats]]:
-    """The parts of each width together, with their rows as a (part, width, length) array."""
-    order, widths = np.argsort(part, kind="stable"), np.bincount(part)
-    starts = widths.cumsum() - widths
-    for width in np.unique(widths[widths > 0]):
-        [members] = np.nonzero(widths == width)
-        yield members, rows[order[starts[members, None] + np.arange(width)]]

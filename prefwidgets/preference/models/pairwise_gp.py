@@ -1,7 +1,7 @@
 """BoTorch's PairwiseGP with EUBO: `strategy="gp"`, and the peer in the benchmarks."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 import numpy as np
@@ -12,7 +12,10 @@ from botorch.fit import fit_gpytorch_mll
 from botorch.models.pairwise_gp import PairwiseGP, PairwiseLaplaceMarginalLogLikelihood
 from botorch.optim import optimize_acqf
 
+from prefwidgets.domain.features import Feature, encode
 from prefwidgets.numerics import Floats
+from prefwidgets.preference.answers.comparisons import Comparisons
+from prefwidgets.preference.models.posterior import Moments, Rows
 
 
 @contextmanager
@@ -54,3 +57,25 @@ class GaussianProcess:
             eubo = AnalyticExpectedUtilityOfBestOption(pref_model=self._model)
             pair, _ = optimize_acqf(eubo, bounds, q=2, num_restarts=3, raw_samples=512)
         return pair.detach().numpy()
+
+
+class PairwisePosterior:
+    """The process as a study's model. It has no likelihood for ties, and sees only the features."""
+
+    def __init__(
+        self, features: Sequence[Feature], unit: Floats, pairs: Comparisons, seed: int
+    ) -> None:
+        each = pairs[np.repeat(np.arange(len(pairs)), np.ceil(pairs.counts).astype(int))]
+        self._features = features
+        self.process = GaussianProcess(unit[each.winners], unit[each.losers], seed)
+
+    def mean(self, rows: Rows) -> Floats:
+        nothing = rows.take(slice(0))
+        return np.concatenate([self.moments(chunk, nothing).mean for chunk in rows.chunks(500)])
+
+    def moments(self, rows: Rows, others: Rows) -> Moments:
+        count = len(rows.ids)
+        unit = encode(self._features, rows.followed_by(others).codes)
+        mean, covariance = self.process.moments(unit)
+        covariance = covariance[:count] / 2  # in BoTorch, a lead d wins with Φ(d / √2)
+        return Moments(mean[:count] / np.sqrt(2), covariance.diagonal(), covariance[:, count:])

@@ -1,16 +1,12 @@
 """What each strategy believes about utilities, in units of the noise: a lead d wins with Φ(d)."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from prefwidgets.domain.features import Feature, encode
-from prefwidgets.extras import needing
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.preference.answers.comparisons import Comparisons
-from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.preference.tree.fitted import Tree
 
 
 class Rows(NamedTuple):
@@ -18,6 +14,10 @@ class Rows(NamedTuple):
 
     codes: Floats
     ids: Ints
+
+    @classmethod
+    def untried(cls, codes: Floats) -> "Rows":
+        return cls(codes, -1 - np.arange(len(codes)))
 
     def take(self, rows: Ints | slice) -> "Rows":
         return Rows(self.codes[rows], self.ids[rows])
@@ -39,6 +39,12 @@ class Moments(NamedTuple):
     covariance: Floats
     """With each of some other options."""
 
+    @property
+    def apart(self) -> Floats:
+        """The variance of each option's lead over each of the others, which are the first few."""
+        others = self.variance[: self.covariance.shape[1]]
+        return self.variance[:, None] + others - 2 * self.covariance
+
     def draws(self, count: int) -> Floats:
         """Draw by option, where the others are the same options. They are the same every time."""
         root = np.linalg.cholesky(self.covariance + 1e-6 * np.eye(len(self.mean)))
@@ -55,42 +61,13 @@ class Posterior(Protocol):
 class LeafPosterior:
     """The paper's: an option is worth what its leaf is."""
 
-    tree: PreferenceTree
+    tree: Tree
 
     def mean(self, rows: Rows) -> Floats:
-        return self.tree.mean[self.tree.route(rows.codes)] / self.tree.noise
+        return self.tree.mean[self.tree.route(rows.codes)] / np.sqrt(2 * self.tree.noise_ratio)
 
     def moments(self, rows: Rows, others: Rows) -> Moments:
         tree, leaves = self.tree, self.tree.route(rows.codes)
         covariance = tree.covariance[np.ix_(leaves, tree.route(others.codes))]
-        variance = tree.variance[leaves]
-        return Moments(self.mean(rows), variance / tree.noise**2, covariance / tree.noise**2)
-
-
-class PairwisePosterior:
-    """BoTorch's PairwiseGP. It has no likelihood for ties, and sees only the features."""
-
-    def __init__(
-        self, features: Sequence[Feature], codes: Floats, comparisons: Comparisons, seed: int
-    ) -> None:
-        with needing("botorch", 'strategy="gp"'):
-            from prefwidgets.preference.models.pairwise_gp import GaussianProcess
-
-        self._features = features
-        repeats = np.ceil(comparisons.counts).astype(int)
-        winners, losers = (
-            encode(features, codes[np.repeat(side, repeats)])
-            for side in (comparisons.winners, comparisons.losers)
-        )
-        self.process = GaussianProcess(winners, losers, seed)
-
-    def mean(self, rows: Rows) -> Floats:
-        nothing = rows.take(slice(0))
-        return np.concatenate([self.moments(chunk, nothing).mean for chunk in rows.chunks(500)])
-
-    def moments(self, rows: Rows, others: Rows) -> Moments:
-        count = len(rows.ids)
-        unit = encode(self._features, rows.followed_by(others).codes)
-        mean, covariance = self.process.moments(unit)
-        covariance = covariance[:count] / 2  # in BoTorch, a lead d wins with Φ(d / √2)
-        return Moments(mean[:count] / np.sqrt(2), covariance.diagonal(), covariance[:, count:])
+        noise = 2 * tree.noise_ratio
+        return Moments(self.mean(rows), tree.variance[leaves] / noise, covariance / noise)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from prefwidgets.preference.explanation.findings import findings
+from prefwidgets.preference.explanation.findings import trade_offs
 from prefwidgets.preference.explanation.reasons import TradeOff
 from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.preference.panels.segments import Segment
@@ -25,7 +25,7 @@ def segments(panel: Panel, k: int | None = None) -> dict[str, Any]:
         return {"verdict": "These answers do not show more than one kind of taste.", "each": []}
     verdict = f"The answers show {len(found)} kinds of taste."
     verdict = f"The raters in {counted(k, 'segment')}, as you asked." if k else verdict
-    usual, likeliest = findings(panel.study._analysis).trade_offs, found.members.idxmax(axis=1)
+    usual, likeliest = trade_offs(panel.study._analysis), found.members.idxmax(axis=1)
     likeliest = likeliest.drop(panel.careless().index)
     each = [
         {
@@ -43,7 +43,7 @@ def segments(panel: Panel, k: int | None = None) -> dict[str, Any]:
 def _trade_offs(segment: Segment, usual: list[TradeOff]) -> list[str]:
     """Only those that can be told, so that the margin of error is less than the value."""
     found = [segment.trade_off(each.of, each.per) for each in usual]
-    found = found or findings(segment._analysis).trade_offs
+    found = found or trade_offs(segment._analysis)
     return [str(each) for each in found if each.high - each.low < 2 * abs(each.value)]
 
 

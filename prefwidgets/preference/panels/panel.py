@@ -111,12 +111,13 @@ class Panel:
     @property
     def tree(self) -> PreferenceTree:
         """The tree for everyone."""
-        return self._everyone.tree
+        return PreferenceTree._of(self._everyone.tree)
 
     @cached_property
     def trees(self) -> dict[Any, PreferenceTree]:
         """A tree for each rater, from their own answers. `score` predicts them far better."""
-        return {who: replace(self._everyone, answers=a).tree for who, a in self._answers.items()}
+        own = {who: replace(self._everyone, answers=a) for who, a in self._answers.items()}
+        return {who: PreferenceTree._of(analysis.tree) for who, analysis in own.items()}
 
     def of(self, *raters: Any) -> PreferenceStudy:
         """Set some raters' answers apart.

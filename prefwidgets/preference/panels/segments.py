@@ -62,7 +62,7 @@ class Segment:
     @property
     def tree(self) -> PreferenceTree:
         """The tree for these people."""
-        return self._analysis.tree
+        return PreferenceTree._of(self._analysis.tree)
 
     def reasons(self) -> pd.DataFrame:
         """By feature, as `PreferenceStudy.reasons` gives them."""

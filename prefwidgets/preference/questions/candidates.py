@@ -32,7 +32,7 @@ class Candidates:
     def __init__(self, analysis: Analysis, rng: np.random.Generator) -> None:
         self._analysis, self._rng = analysis, rng
         self._codes, self._known = analysis.rows.codes, len(analysis.options)
-        self._asked = np.unique(_packed(*analysis.shown.T))
+        self._asked = np.unique(_packed(*analysis.pairs.shown.T))
         # A skipped option rests until the others have caught up, for the person may not know it.
         # One that they have judged is forgiven once, as it was probably the other that was unknown.
         skips, pairs = np.zeros(self._known), analysis.pairs
@@ -77,9 +77,7 @@ class Candidates:
         rest += self.rest[first, None] + self.rest[second]
         if rest.min(initial=np.inf) == np.inf:
             return None
-        row, column = np.unravel_index(
-            np.where(rest == rest.min(), scores, -np.inf).argmax(), rest.shape
-        )
+        row, column = divmod(np.where(rest == rest.min(), scores, -np.inf).argmax(), len(second))
         return int(first[row]), int(second[column])
 
     def any_new_pair(self, first: Ints, second: Ints | None = None) -> tuple[int, int] | None:
@@ -122,12 +120,11 @@ class SpaceCandidates(Candidates):
         order, new = order[self.rest[order] == 0], self._sample(SPREAD // 4)
         if len(order):
             best = self._codes[order[0]]
-            new = np.vstack(
-                [self._space.snap(np.vstack([self._maxima(best), self._nearby(best)])), new]
-            )
+            near = self._space.snap(np.vstack([self._maxima(best), self._nearby(best)]))
+            new = np.vstack([near, new])
         else:  # nothing to go on but a warm start, if that
             new = self._sample(SPREAD)
-            new = new[np.argsort(-self._analysis.posterior.mean(_untried(new)))]
+            new = new[np.argsort(-self._analysis.posterior.mean(Rows.untried(new)))]
         return distinct(order[:10], self._add(new))
 
     def optimised(self, optimiser: Callable[[], Floats]) -> Ints:
@@ -166,7 +163,7 @@ class SpaceCandidates(Candidates):
         evenly = (np.arange(steps)[:, None] - 0.5 + rng.random((steps, count))) / (steps - 1)
         values = np.vstack([point, self._space.from_uniform(evenly.clip(0, 1 - 1e-9))])
         lines = np.where(np.eye(count, dtype=bool)[:, None], values, point)
-        rows = _untried(lines.reshape(-1, count))
+        rows = Rows.untried(lines.reshape(-1, count))
         moments = self._analysis.posterior.moments(rows, rows)
         strays = rng.random((SPREAD, count)) < rng.choice([1.5 / count, 0.5, 1], (SPREAD, 1))
         temperature = (strays * np.linspace(0, 1.5, SPREAD)[:, None]).repeat(len(values), 1)
@@ -178,10 +175,8 @@ class SpaceCandidates(Candidates):
         space, rng, shape = self._space, self._rng, (SPREAD, len(point))
         moves = rng.random(shape) < np.where(rng.random((SPREAD, 1)) < 0.5, 0.5 / len(point), 1)
         moves[np.arange(SPREAD), rng.integers(len(point), size=SPREAD)] = True
-        steps = np.exp(rng.uniform(np.log(SMALLEST), np.log(LARGEST), (SPREAD, 1))) * rng.normal(
-            size=shape
-        )
-        points = np.empty(shape)
+        sizes = np.exp(rng.uniform(np.log(SMALLEST), np.log(LARGEST), (SPREAD, 1)))
+        steps, points = sizes * rng.normal(size=shape), np.empty(shape)
         for j, feature in enumerate(space.features):
             if feature.kind in ("category", "boolean"):
                 anywhere = rng.integers(int(feature.low), int(feature.high) + 1, SPREAD)
@@ -197,10 +192,6 @@ def candidates_for(analysis: Analysis, rng: np.random.Generator) -> Candidates:
     if isinstance(space := analysis.domain, Space):
         return SpaceCandidates(analysis, space, rng)
     return Candidates(analysis, rng)
-
-
-def _untried(points: Floats) -> Rows:
-    return Rows(points, -1 - np.arange(len(points)))
 
 
 def _keys(points: Floats) -> Iterator[tuple[float, ...]]:

@@ -50,12 +50,10 @@ def about_the_contenders(analysis: Analysis, candidates: Candidates) -> Pick:
 
 def _variance_removed(moments: Moments, covariances: Floats) -> Floats:
     """By an answer on each two options, from quantities with these covariances with the options."""
-    mean, variance, covariance = moments
-    overlap = covariances.T @ covariances
+    overlap, felt = covariances.T @ covariances, moments.apart + 1
     reach = overlap.diagonal()[:, None] + overlap.diagonal() - 2 * overlap
-    felt = variance[:, None] + variance - 2 * covariance + 1
     # A probit answer's Fisher information, φ² / Φ(1 − Φ), is close to this Gaussian in its lead.
-    return reach * np.exp(-0.4 * (mean[:, None] - mean) ** 2 / felt) / felt
+    return reach * np.exp(-0.4 * (moments.mean[:, None] - moments.mean) ** 2 / felt) / felt
 
 
 def about_the_reasons(analysis: Analysis, candidates: Candidates) -> Pick:

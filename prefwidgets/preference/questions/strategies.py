@@ -14,13 +14,9 @@ from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.models import priors
 from prefwidgets.preference.models.evidence import FEW
 from prefwidgets.preference.models.hypotheses import Hypotheses
-from prefwidgets.preference.models.posterior import Moments, PairwisePosterior
+from prefwidgets.preference.models.posterior import Moments
+from prefwidgets.preference.questions import learning
 from prefwidgets.preference.questions.candidates import Candidates, Pick, candidates_for, distinct
-from prefwidgets.preference.questions.learning import (
-    about_the_contenders,
-    about_the_ranking,
-    about_the_reasons,
-)
 from prefwidgets.preference.state import Question
 from prefwidgets.preference.tree.laplace import log_density
 from prefwidgets.threads import one_thread
@@ -68,18 +64,18 @@ def expected_maximum(mean_a: Floats, mean_b: Floats, variance_of_difference: Flo
 
 def _eubo(moments: Moments, inflation: Floats | float = 1.0) -> Floats:
     """Of each option with each of the first few, whose covariances `moments` holds."""
-    mean, variance, covariance = moments
-    count = covariance.shape[1]
-    apart = variance[:, None] + variance[:count] - 2 * covariance
-    return expected_maximum(mean[:, None], mean[:count], inflation**2 * apart)
+    mean, count = moments.mean, moments.covariance.shape[1]
+    return expected_maximum(mean[:, None], mean[:count], inflation**2 * moments.apart)
 
 
 @one_thread()
 def _by_strategy(analysis: Analysis, candidates: Candidates) -> Pick:
     if analysis.settings["strategy"] == "blend":
-        return _in_turn(analysis, candidates)
+        turns = _round(analysis)
+        ask = turns[len(analysis.answers) % len(turns)]
+        return ask(analysis, candidates) or learning.about_the_ranking(analysis, candidates)
     if analysis.settings["goal"] == "rank":
-        return about_the_ranking(analysis, candidates)
+        return learning.about_the_ranking(analysis, candidates)
     if analysis.settings["strategy"] == "tree":
         return _inside_best_leaf(analysis, candidates) or _between_leaves(analysis, candidates)
     return _gaussian_pair(analysis, candidates)
@@ -102,16 +98,11 @@ def _weighed(
     return Analysis(domain, dict(answers), {"assume": dict(assumed)}, {}).hypotheses
 
 
-def _in_turn(analysis: Analysis, candidates: Candidates) -> Pick:
-    """The default. Questions about the favourite alone would say little of why it is liked."""
-    turns = _round(analysis)
-    ask = turns[len(analysis.answers) % len(turns)]
-    return ask(analysis, candidates) or about_the_ranking(analysis, candidates)
-
-
 def _round(analysis: Analysis) -> Sequence[Callable[[Analysis, Candidates], Pick]]:
-    """The kinds of question that now take turns."""
-    ranking, reasons, contenders = about_the_ranking, about_the_reasons, about_the_contenders
+    """The kinds of question that now take turns. Those about the favourite alone would say little
+    of why it is liked."""
+    ranking, reasons = learning.about_the_ranking, learning.about_the_reasons
+    contenders = learning.about_the_contenders
     short = analysis.domain.finite and analysis.allowed.sum() <= priors.SHORT_TABLE
     if analysis.settings["goal"] == "rank":
         return [ranking] if short else [ranking, reasons, ranking]
@@ -141,8 +132,8 @@ def _knockout(analysis: Analysis, candidates: Candidates) -> Pick:
     """Pairing the unbeaten finds the best in the fewest answers that can be sure of it."""
     pool, losses = candidates.promising(), analysis.comparisons.losses(len(analysis.options))
     unbeaten = pool[(losses[pool] == 0) & (candidates.rest[pool] == 0)]
-    picks = (_challenge(analysis, candidates, each, each) for each in (unbeaten, pool))
-    return next(filter(None, picks), None)
+    pick = _challenge(analysis, candidates, unbeaten, unbeaten)
+    return pick or _challenge(analysis, candidates, pool, pool)
 
 
 def _challenge(analysis: Analysis, candidates: Candidates, pool: Ints, leaders: Ints) -> Pick:
@@ -150,19 +141,18 @@ def _challenge(analysis: Analysis, candidates: Candidates, pool: Ints, leaders: 
     if len(pool) < 2:
         return None
     moments = analysis.posterior.moments(candidates.rows(pool), candidates.rows(leaders))
-    inflation = np.where(np.isin(pool, analysis.shown), 1.0, EXPLORATION)[:, None]
+    inflation = np.where(np.isin(pool, analysis.pairs.shown), 1.0, EXPLORATION)[:, None]
     pair = candidates.best_new_pair(pool, leaders, _eubo(moments, inflation))
     return pair and (*pair, f"Two of the likeliest to be the {analysis.wording.favourite}.")
 
 
 def _gaussian_pair(analysis: Analysis, candidates: Candidates) -> Pick:
-    posterior = analysis.posterior
-    if not isinstance(posterior, PairwisePosterior):
-        return None
+    if not (process := getattr(analysis.posterior, "process", None)):
+        return None  # no answer has told two sets of features apart yet
     pool = candidates.promising()
-    pool = distinct(candidates.optimised(posterior.process.best_pair), pool)
+    pool = distinct(candidates.optimised(process.best_pair), pool)
     rows = candidates.rows(pool)
-    pair = candidates.best_new_pair(pool, pool, _eubo(posterior.moments(rows, rows)))
+    pair = candidates.best_new_pair(pool, pool, _eubo(analysis.posterior.moments(rows, rows)))
     return pair and (*pair, "The pair whose winner the Gaussian process expects to be best (EUBO).")
 
 
@@ -173,7 +163,7 @@ def _inside_best_leaf(analysis: Analysis, candidates: Candidates) -> Pick:
     leaves = analysis.tree.option_leaves[analysis.order]
     inside = analysis.order[leaves == leaves[:1]]
     inside = inside[candidates.rest[inside] == candidates.rest.min()]
-    met = np.isin(inside, analysis.shown[np.isin(analysis.shown, inside).all(1)])
+    met = np.isin(inside, analysis.pairs.shown[np.isin(analysis.pairs.shown, inside).all(1)])
     pair = (
         candidates.any_new_pair(inside[:1], inside[~met])
         or candidates.any_new_pair(inside[:1], inside)

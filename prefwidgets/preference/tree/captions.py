@@ -1,11 +1,10 @@
 """What a diagram's nodes say, fitted into the room that they have."""
 
-import numpy as np
-
 from prefwidgets.numerics import Ints
-from prefwidgets.preference.tree.dot import INK, MUTED, Lines, Text
-from prefwidgets.preference.tree.nodes import Fork, Leaf, Tree
+from prefwidgets.preference.tree.fitted import Tree
+from prefwidgets.preference.tree.nodes import Fork, Leaf
 from prefwidgets.preference.tree.rules import blanks_reach, liked_question, variance_text
+from prefwidgets.preference.tree.text import INK, MUTED, Lines, Text
 from prefwidgets.words import counted
 
 SHORTEST_NAME = 10
@@ -49,11 +48,8 @@ def utility(tree: Tree, leaf: Leaf) -> list[Text]:
     return [Text(f"mean {tree.mean[leaf.id]:+z.2f}", 12, bold=True), variance]
 
 
-def members(
-    tree: Tree, leaf: Leaf, order: Ints | None, star: bool, width: float, most: int
-) -> Lines:
+def members(tree: Tree, leaf: Leaf, order: Ints, star: bool, width: float, most: int) -> Lines:
     """The leaf's number, its first option in the `order`, and how many others it has."""
-    order = np.arange(len(tree.codes)) if order is None else order
     inside = order[tree.option_leaves[order] == leaf.id]
     name, rest = counted(len(inside), "option"), Text("", colour=MUTED)
     if not len(inside) and (tree.option_leaves == leaf.id).any():

@@ -10,20 +10,12 @@ import numpy as np
 
 from prefwidgets.numerics import Ints
 from prefwidgets.preference.tree import captions, evidence, layout
-from prefwidgets.preference.tree.dot import (
-    DISLIKED,
-    INK,
-    LIKED,
-    LINE,
-    MUTED,
-    Diagram,
-    Lines,
-    Text,
-    extent,
-)
+from prefwidgets.preference.tree.dot import DISLIKED, LIKED, LINE, Diagram
+from prefwidgets.preference.tree.fitted import Tree
 from prefwidgets.preference.tree.layout import Box
-from prefwidgets.preference.tree.nodes import Fork, Leaf, Tree
+from prefwidgets.preference.tree.nodes import Fork, Leaf, Node
 from prefwidgets.preference.tree.rules import liked_question, rule
+from prefwidgets.preference.tree.text import INK, MUTED, Lines, Text, extent
 from prefwidgets.preference.wording import Wording
 
 # Orange to blue through near-white: told apart with any colour vision, and light enough for text.
@@ -74,76 +66,67 @@ class _Drawing:
 
     def __init__(self, tree: Tree, marks: Marks) -> None:
         self.tree, self.marks, self.reach = tree, marks, marks.reach or leaf_reach(tree)
-        nodes, before = [*tree.nodes()], marks.before or tree
-        self.names, known = _names(tree), {name: node for node, name in _names(before).items()}
-        self.new = {node for node in nodes if self.names[node] not in known}
-        self.guesses = {node for node in nodes if isinstance(node, Fork) and not tree.is_firm(node)}
+        self.leaves = [node for node in tree.nodes if isinstance(node, Leaf)]
+        self.guesses = {fork for fork in tree.forks if not tree.is_firm(fork)}
+        self.names, before = _names(tree), marks.before or tree
+        known = {name: node for node, name in _names(before).items()}
+        self.new = {node for node in tree.nodes if self.names[node] not in known}
         self.earlier = {
             leaf.id: before.mean[old.id]
-            for leaf, name in self.names.items()
-            if isinstance(leaf, Leaf) and isinstance(old := known.get(name), Leaf)
+            for leaf in self.leaves
+            if isinstance(old := known.get(self.names[leaf]), Leaf)
             if abs(before.mean[old.id] - tree.mean[leaf.id]) >= MOVED
         }
-        each = HEIGHT / max(len(tree.paths) - 1, 1) - layout.SPLIT_GAP
-        self.room = float(np.clip(each, *SPLIT_HEIGHTS))
-        """The height that a split may take."""
-        texts = self._texts(nodes)
-        self.boxes = layout.arrange(nodes[0], {n: self._size(n, texts[n]) for n in nodes})
-        last = self.boxes[layout.top_down(nodes[0])[-1]]
+        self.texts, self.boxes = self._laid_out()
+        last = self.boxes[self.leaves[-1]]
         self.zero, self.foot = last.right + 8 + SCALE / 2, max(last.bottom, last.middle + 20)
 
         self.diagram, whole = Diagram.empty(), True
         self._scale()
-        for number, node in enumerate(nodes):
-            self._node(node, number, texts[node])
+        for number, node in enumerate(tree.nodes):
+            self._node(node, number)
             if isinstance(node, Fork):
                 self._branches(node)
-                whole &= evidence.draw_evidence(
-                    self.diagram, self.names[node], node, self.boxes[node]
-                )
+                whole &= evidence.draw(self.diagram, self.names[node], node, self.boxes[node])
             else:
                 self._interval(node)
-        if len(nodes) > 1:
+        if tree.forks:
             self._key(whole)
 
-    def _texts(self, nodes: list[Fork | Leaf]) -> dict[Fork | Leaf, Lines]:
-        """The splits get the width that the leaves do not need."""
-        texts, lines = dict[Fork | Leaf, Lines](), int(self.room // TEXT_LINE)
-        for leaf in (node for node in nodes if isinstance(node, Leaf)):
-            numbers, star = captions.utility(self.tree, leaf), leaf.id == self.marks.favourite
+    def _laid_out(self) -> tuple[dict[Node, Lines], dict[Node, Box]]:
+        """Each node's text and box. The splits get the width that the leaves do not need."""
+        tree, texts, sizes = self.tree, dict[Node, Lines](), dict[Node, layout.Point]()
+        room = float(np.clip(HEIGHT / max(len(tree.forks), 1) - layout.SPLIT_GAP, *SPLIT_HEIGHTS))
+        lines = int(room // TEXT_LINE)
+        order = np.arange(len(tree.codes)) if self.marks.order is None else self.marks.order
+        for leaf in self.leaves:
+            numbers, star = captions.utility(tree, leaf), leaf.id == self.marks.favourite
             if leaf.id in self.earlier:
-                rose = self.tree.mean[leaf.id] > self.earlier[leaf.id]
+                rose = tree.mean[leaf.id] > self.earlier[leaf.id]
                 numbers.append(Text(" ▲" if rose else " ▼", colour=CHANGED))
-            members = captions.members(self.tree, leaf, self.marks.order, star, LEAF, lines - 1)
-            texts[leaf] = [numbers, *members]
-        free = NODES - max(extent(each)[0] for each in texts.values()) - evidence.WIDTH - 6 * PAD
-        for fork in (node for node in nodes if isinstance(node, Fork)):
-            width = max(free - layout.indent(fork), LEAF / 2)
-            texts[fork] = captions.of_split(fork, fork in self.guesses, width, lines)
-        return texts
+            texts[leaf] = [numbers, *captions.members(tree, leaf, order, star, LEAF, lines - 1)]
+            width, height = extent(texts[leaf])
+            sizes[leaf] = width + 2 * PAD, height + 4
+        free = NODES - max(width for width, _ in sizes.values()) - evidence.WIDTH - 4 * PAD
+        for fork in tree.forks:
+            widest = max(free - layout.indent(fork), LEAF / 2)
+            texts[fork] = captions.of_split(fork, fork in self.guesses, widest, lines)
+            width, height = extent(texts[fork])
+            # The root has the most answers to draw.
+            strip = min(evidence.height_wanted(fork), room + evidence.AXIS * (not fork.path))
+            sizes[fork] = width + evidence.WIDTH + 4 * PAD, max(height + 2, strip)
+        return texts, layout.arrange(tree.root, sizes)
 
-    def _size(self, node: Fork | Leaf, lines: Lines) -> layout.Point:
-        width, height = extent(lines)
+    def _node(self, node: Node, number: int) -> None:
+        kind, fill, edge = "split", "white", LINE
         if isinstance(node, Leaf):
-            return width + 2 * PAD, height + 4
-        room = self.room + evidence.AXIS * (not node.path)  # the root has the most answers
-        return width + evidence.WIDTH + 4 * PAD, max(
-            height + 2, min(evidence.height_wanted(node), room)
-        )
-
-    def _node(self, node: Fork | Leaf, number: int, lines: Lines) -> None:
-        box, new, guess = self.boxes[node], node in self.new, node in self.guesses
-        split = isinstance(node, Fork)
-        self.diagram.shape(
-            self.names[node],
-            box,
-            f"{'split' if split else 'leaf'}{' new' * new}{' guess' * guess} number-{number}",
-            lines,
-            style="filled,rounded" + ",dashed" * guess,
-            fillcolor="white" if isinstance(node, Fork) else leaf_colour(self.tree, node.id),
-            color=CHANGED if new else LINE if split else FAINT,
-            penwidth=1.6 if new else 1,
-        )
+            kind, fill, edge = "leaf", leaf_colour(self.tree, node.id), FAINT
+        new, guess = node in self.new, node in self.guesses
+        classes = f"{kind}{' new' * new}{' guess' * guess} number-{number}"
+        look = {"style": "filled,rounded" + ",dashed" * guess, "fillcolor": fill}
+        outline = {"color": CHANGED if new else edge, "penwidth": 1.6 if new else 1}
+        name, box = self.names[node], self.boxes[node]
+        self.diagram.shape(name, box, classes, self.texts[node], **look, **outline)
 
     def _branches(self, fork: Fork) -> None:
         parent, stem = self.boxes[fork], self.boxes[fork].left + layout.STEM
@@ -154,8 +137,7 @@ class _Drawing:
             self.diagram.shape("start", tab, "start", start, style="filled", color=INK, shape="cds")
         for child, word, colour in ((fork.above, "yes", LIKED), (fork.below, "no", DISLIKED)):
             box, ends = self.boxes[child], (self.names[fork], self.names[child])
-            spline = layout.branch(parent, stem, box)
-            self.diagram.arrows(*ends, "branch", [(spline, (box.left, box.middle))], colour, 1.3)
+            self.diagram.arrows(*ends, "branch", [layout.branch(parent, stem, box)], colour, 1.3)
             x = stem - 3 - Text(word).width / 2
             self.diagram.note(f"{ends[1]}-answer", word, x, box.middle)
 
@@ -180,9 +162,8 @@ class _Drawing:
         left = self.zero - SCALE / 2
         self.diagram.bar("axis", Box(left, self.foot + 1, SCALE, 1), "axis", FAINT)
         for way, words in ((-1, f"−{self.reach}"), (0, "0"), (1, f"+{self.reach}")):
-            self.diagram.note(
-                f"tick{way}", words, self.zero + way * (SCALE / 2 - 7), self.foot + 10
-            )
+            x = self.zero + way * (SCALE / 2 - 7)
+            self.diagram.note(f"tick{way}", words, x, self.foot + 10)
         self._paragraph("utility", f"{self.marks.wording.wins} →", left, self.foot + 16, SCALE + 8)
 
     def _key(self, every_answer: bool) -> None:
@@ -201,9 +182,8 @@ class _Drawing:
     def _paragraph(self, name: str, words: str, left: float, top: float, width: float) -> None:
         lines = [[line] for line in Text(words, colour=MUTED).wrapped(width, 9)]
         width, height = extent(lines)
-        self.diagram.shape(
-            name, Box(left - PAD, top + height / 2, width + 2 * PAD, height), "key", lines
-        )
+        box = Box(left - PAD, top + height / 2, width + 2 * PAD, height)
+        self.diagram.shape(name, box, "key", lines)
 
     def _x(self, utility: float) -> float:
         return self.zero + min(max(utility / self.reach, -1), 1) * SCALE / 2
@@ -213,10 +193,10 @@ class _Drawing:
         self.diagram.shape(name, Box(self._x(utility) - 2.5, y, 5, 5), kind, (), **look, penwidth=1)
 
 
-def _names(tree: Tree) -> dict[Fork | Leaf, str]:
+def _names(tree: Tree) -> dict[Node, str]:
     """Each node's name, which follows from its question or its rule, wherever in a tree it is."""
     names, seen = {}, Counter[str]()
-    for node in tree.nodes():
+    for node in tree.nodes:
         steps = tuple(sorted(node.path, key=lambda step: step[0].column))
         meaning = liked_question(node) if isinstance(node, Fork) else rule(steps)
         seen[meaning] += 1

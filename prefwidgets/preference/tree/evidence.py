@@ -6,9 +6,10 @@ Each answer that the split parts is an arrow from loser to winner, across the th
 import numpy as np
 
 from prefwidgets.numerics import Floats
-from prefwidgets.preference.tree.dot import DISLIKED, LIKED, LINE, Diagram, Text
+from prefwidgets.preference.tree.dot import DISLIKED, LIKED, LINE, Diagram
 from prefwidgets.preference.tree.layout import Box
 from prefwidgets.preference.tree.nodes import Fork
+from prefwidgets.preference.tree.text import Text
 
 WIDTH, AXIS, HEAD = 62, 12, 4
 """Of the strip that holds the arrows, the labels under it, and an arrowhead, in pixels."""
@@ -17,10 +18,10 @@ CLOSEST, WIDEST = 2.6, 6
 
 
 def height_wanted(fork: Fork) -> float:
-    return max(WIDEST * len(fork.sample), 2 * AXIS) + AXIS + 9
+    return max(WIDEST * (fork.agreeing + fork.contradicted), 2 * AXIS) + AXIS + 9
 
 
-def draw_evidence(diagram: Diagram, name: str, fork: Fork, node: Box) -> bool:
+def draw(diagram: Diagram, name: str, fork: Fork, node: Box) -> bool:
     """Draw it at the right of the node, and say whether every answer found room."""
     axis = AXIS * (node.height > 3.5 * AXIS)
     strip = Box(node.right - 10 - WIDTH, node.middle - axis / 2, WIDTH, node.height - 6 - axis)
@@ -30,17 +31,17 @@ def draw_evidence(diagram: Diagram, name: str, fork: Fork, node: Box) -> bool:
     diagram.shape(sides, strip, "evidence", style="striped", fillcolor=f"{left}2b:{right}2b")
     diagram.bar(f"{name}-threshold", strip._replace(left=centre - 0.5, width=1), "evidence", LINE)
 
-    count = len(fork.sample)
+    count = max(fork.agreeing + fork.contradicted, 1)
     if count * CLOSEST > strip.height:
         count = int(strip.height / HEAD)
-    values = fork.sample[((np.arange(count) + 0.5) * len(fork.sample) / count).astype(int)]
+    values = fork.sample(count)
     xs = centre + _places(fork, values) * (WIDTH / 2 - 2)
     agrees = fork.split.says_yes(values[:, 1]) == fork.liked
     rows = np.lexsort((xs[:, 1], ~agrees)).argsort()
     ys = strip.middle + min(strip.height / count, WIDEST) * (rows - (count - 1) / 2)
     for chosen, kind, colour in ((agrees, "agree", LIKED), (~agrees, "against", DISLIKED)):
         arrows = [
-            ([(tail, y)] * 2 + [(tip - HEAD * np.sign(tip - tail), y)] * 2, (tip, y))
+            [(tip, y)] + [(tail, y)] * 2 + [(tip - HEAD * np.sign(tip - tail), y)] * 2
             for (tail, tip), y in zip(xs[chosen].tolist(), ys[chosen].tolist(), strict=True)
         ]
         diagram.arrows(name, sides, f"evidence {kind}", arrows, colour, 0.9)

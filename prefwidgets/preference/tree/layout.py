@@ -9,9 +9,11 @@ Lengths are in pixels, from the top left.
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from prefwidgets.preference.tree.nodes import Fork, Leaf
+from prefwidgets.preference.tree.nodes import Fork, Leaf, Node
 
 Point = tuple[float, float]
+Arrow = list[Point]
+"""Its tip, and then the control points of its spline."""
 STEM, BEND, HEAD = 13, 5, 6
 """How far into a split its branches start, the radius of their corners, and an arrowhead."""
 INDENT, START = 29, 40
@@ -34,11 +36,11 @@ class Box(NamedTuple):
         return self.middle + self.height / 2
 
 
-def top_down(node: Fork | Leaf) -> list[Fork | Leaf]:
+def _top_down(node: Node) -> list[Node]:
     """Leaves and splits in turn, with the side that won above each split."""
-    return (
-        [node] if isinstance(node, Leaf) else [*top_down(node.above), node, *top_down(node.below)]
-    )
+    if isinstance(node, Leaf):
+        return [node]
+    return [*_top_down(node.above), node, *_top_down(node.below)]
 
 
 def indent(fork: Fork) -> float:
@@ -46,9 +48,9 @@ def indent(fork: Fork) -> float:
     return INDENT * len(fork.path) + (START / 2 - STEM if fork.path else START)
 
 
-def arrange(root: Fork | Leaf, sizes: Mapping[Fork | Leaf, Point]) -> dict[Fork | Leaf, Box]:
+def arrange(root: Node, sizes: Mapping[Node, Point]) -> dict[Node, Box]:
     """A box for each node, given its width and height. The leaves all get the same width."""
-    nodes = top_down(root)
+    nodes = _top_down(root)
     leaves, forks = nodes[::2], [node for node in nodes if isinstance(node, Fork)]
     column = max((indent(fork) + sizes[fork][0] + COLUMN_GAP for fork in forks), default=0)
     width, middle = max(sizes[leaf][0] for leaf in leaves), sizes[leaves[0]][1] / 2
@@ -62,9 +64,9 @@ def arrange(root: Fork | Leaf, sizes: Mapping[Fork | Leaf, Point]) -> dict[Fork 
     return boxes
 
 
-def branch(parent: Box, stem: float, child: Box) -> list[Point]:
-    """The control points of a spline that leaves the parent upright, and turns to the child."""
+def branch(parent: Box, stem: float, child: Box) -> Arrow:
+    """It leaves the parent upright, and turns to the child."""
     way, y = 1 if child.middle > parent.middle else -1, child.middle
     start, end = (stem, parent.middle + way * parent.height / 2), (child.left - HEAD, y)
     before, corner, after = (stem, y - way * BEND), (stem, y), (stem + BEND, y)
-    return [start, start, before, before, corner, corner, after, after, end, end]
+    return [(child.left, y), start, start, before, before, corner, corner, after, after, end, end]

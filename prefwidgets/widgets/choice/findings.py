@@ -7,9 +7,9 @@ import numpy as np
 from prefwidgets.numerics import Ints
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.answers.answer import Answer
-from prefwidgets.preference.explanation import charts, diagnostics, pictures
+from prefwidgets.preference.explanation import diagnostics, pictures, svg
 from prefwidgets.preference.tree.diagram import leaf_colour
-from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.preference.tree.fitted import Tree
 from prefwidgets.preference.tree.nodes import Leaf
 from prefwidgets.preference.tree.rules import liked_question, rule
 from prefwidgets.widgets.base import Json
@@ -23,7 +23,7 @@ def ranking(
     analysis: Analysis,
     renderer: Renderer,
     count: int = 4 * PAGE,
-    tree: PreferenceTree | None = None,
+    tree: Tree | None = None,
     leaf: int | None = None,
 ) -> Json:
     """The first options, or the first of one leaf, on the scale that they share with the leaves."""
@@ -38,12 +38,12 @@ def ranking(
             "place": place + 1,
             "leaf": int(leaves[place]),
             "colour": leaf_colour(tree, leaves[place]),
-            "interval": charts.interval_svg(mean[k], sd[k], tree.mean[leaves[place]], reach),
+            "interval": svg.interval_svg(mean[k], sd[k], tree.mean[leaves[place]], reach),
             "utility": f"{mean[k]:+z.2f} ± {sd[k]:.2f}",
         }
         for k, place in enumerate(listed.tolist())
     ]
-    return {"rows": rows, "rest": _rest(len(places) - count), "axis": charts.axis_svg(reach)}
+    return {"rows": rows, "rest": _rest(len(places) - count), "axis": svg.axis_svg(reach)}
 
 
 def answers(
@@ -66,9 +66,9 @@ def answers(
     return {"rows": rows, "rest": _rest(len(numbers) - count)}
 
 
-def node(analysis: Analysis, renderer: Renderer, tree: PreferenceTree, number: int) -> Json:
+def node(analysis: Analysis, renderer: Renderer, tree: Tree, number: int) -> Json:
     """A leaf's options, or the answers behind a split."""
-    picked = [*tree.nodes()][number]
+    picked = tree.nodes[number]
     if isinstance(picked, Leaf):
         wins, losses = tree.leaves.loc[picked.id, ["wins", "losses"]]
         record = f"It won {wins:,} and lost {losses:,} against other leaves."

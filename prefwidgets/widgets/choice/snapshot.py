@@ -5,7 +5,6 @@ from typing import Any
 
 from prefwidgets.preference.answers.answer import Choice
 from prefwidgets.preference.explanation import diagnostics
-from prefwidgets.preference.explanation.pictures import tree_of
 from prefwidgets.preference.questions.strategies import NothingToAsk
 from prefwidgets.preference.study import Pair, PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
@@ -58,7 +57,8 @@ class Snapshot:
 
     def _find(self, renderer: Renderer, unrestricted: bool) -> Json:
         analysis, said, pair = self.study._analysis, verdict(self.study), self.asked
-        tree = self._drawn[unrestricted] = tree_of(analysis, unrestricted)
+        tree = self.study.unrestricted_tree if unrestricted else self.study.tree
+        self._drawn[unrestricted] = tree
         on_cards = pair if isinstance(pair, Pair) else None
         before = self._before.get(unrestricted, tree)
         found = {

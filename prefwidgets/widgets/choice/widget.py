@@ -108,7 +108,7 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         """What this answer would lead to. A failure is reported only once it is given."""
         now = self._now
         with suppress(Exception):
-            if self._asks(pair) and len(now.study._analysis.shown) <= MOST_COMPARISONS_AHEAD:
+            if self._asks(pair) and len(now.study._analysis.pairs) <= MOST_COMPARISONS_AHEAD:
                 later = now.after(choice, self._rater)
                 found = None if self._cards_only else later.found(self._renderer, False)
                 return {"pair": self._shown(later), "found": found}

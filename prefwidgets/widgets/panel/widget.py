@@ -10,7 +10,7 @@ import numpy as np
 
 from prefwidgets.files import FilePath, replacing
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.explanation.findings import findings as found
+from prefwidgets.preference.explanation.findings import trade_offs
 from prefwidgets.preference.explanation.pictures import reach
 from prefwidgets.preference.imports.columns import NoLayout
 from prefwidgets.preference.panels import overview
@@ -191,12 +191,12 @@ def _drawn(analysis: Analysis) -> Json:
 
 def _segments(panel: Panel, k: int | None) -> tuple[Segments, Json]:
     """The segments, and the words of the overview."""
-    reasons, trade_offs = panel.study.reasons(), found(panel.study._analysis).trade_offs
+    reasons, priced = panel.study.reasons(), trade_offs(panel.study._analysis)
     weights = reasons["weight"][reasons["chance"] > FIRM]
     everyone = {
         "size": overview.size(panel),
         "weights": [f"{name} {weight:.0%}" for name, weight in weights.items()],
-        "tradeOffs": [str(t) for t in trade_offs if t.high - t.low < 2 * abs(t.value)],
+        "tradeOffs": [str(t) for t in priced if t.high - t.low < 2 * abs(t.value)],
     }
     return panel.segments(k), overview.segments(panel, k) | everyone
 

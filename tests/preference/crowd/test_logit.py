@@ -39,7 +39,7 @@ def test_it_is_close_to_the_exact_posterior_found_by_importance_sampling():
     mean, variance, covariance = crowd.moments(rows, rows)
     proposal = multivariate_normal(mean * LOGITS, 1.5 * covariance * LOGITS**2, seed=0)
     draws = proposal.rvs(40_000)
-    fit = log_expit(np.subtract(*draws.T[study._analysis.shown.T])).sum(0)
+    fit = log_expit(np.subtract(*draws.T[study._analysis.pairs.shown.T])).sum(0)
     weights = softmax(fit + multivariate_normal(cov=prior).logpdf(draws) - proposal.logpdf(draws))
     assert mean * LOGITS == pytest.approx(weights @ draws, abs=0.05, rel=0.1)
     assert variance * LOGITS**2 == pytest.approx(weights @ (draws - weights @ draws) ** 2, rel=0.15)

@@ -28,7 +28,7 @@ def test_the_answers_that_a_fork_parts_are_those_that_it_counted(flats, tenant):
     study = pw.PreferenceStudy(flats, seed=0)
     tenant.answer(study, 20)
     study.tell(study.ask(), "skip")
-    forks = [node for node in study.unrestricted_tree.nodes() if hasattr(node, "split")]
+    forks = [node for node in study.unrestricted_tree._fitted.nodes if hasattr(node, "split")]
     counts = [diagnostics.parted(study._analysis, fork).sum() for fork in forks]
     assert counts == [fork.agreeing + fork.contradicted for fork in forks]
     assert len(forks) > 2

@@ -6,7 +6,7 @@ from scipy.stats import norm
 
 import prefwidgets as pw
 from prefwidgets.benchmarks.preference.stopping import seeking_a_colour
-from prefwidgets.preference.explanation.findings import findings
+from prefwidgets.preference.explanation import findings
 from prefwidgets.preference.verdict import verdict
 
 FLATS = pw.datasets.made_up_flats(120, seed=3)
@@ -98,7 +98,7 @@ def test_intervals_hold_the_middle_nine_tenths_of_the_posterior(thorough):
 
 
 def test_the_likely_reasons_are_priced_in_the_weightiest_cost(thorough):
-    assert {(each.of, each.per) for each in findings(thorough._analysis).trade_offs} == {
+    assert {(each.of, each.per) for each in findings.trade_offs(thorough._analysis)} == {
         ("area", "rent"),
         ("commute", "rent"),
     }
@@ -163,14 +163,14 @@ def test_features_that_moved_together_are_not_told_apart_until_a_pair_parts_them
     study = pw.PreferenceStudy(options, seed=0)
     for k in range(13):
         study.add(39 - k, 2 * k % 20)
-    [doubt] = findings(study._analysis).doubts
+    [doubt] = findings.doubts(study._analysis)
     assert "cannot yet tell size from price" in doubt
     assert not study.tree.splits["firm"].any()
     pair = study.ask()
     assert "parts them" in pair.reason
     assert (pair.left - pair.right)[["size", "price"]].prod() < 0
     pw.Respondent(options["size"]).answer(study, 8)
-    assert not findings(study._analysis).doubts
+    assert not findings.doubts(study._analysis)
     assert study.reasons().index[0] == "size"
 
 
@@ -209,7 +209,8 @@ def test_a_slight_dip_is_no_worst_value_however_sure_it_is():
 def test_before_any_answer_nothing_is_claimed(flats):
     study = pw.PreferenceStudy(flats)
     assert set(study.reasons()["says"]) == {"not clear yet"}
-    assert findings(study._analysis) == ([], [], [], [])
+    for said in (findings.trade_offs, findings.doubts, findings.given):
+        assert said(study._analysis) == []
     assert study.effect("rent")["mean"].abs().max() < 1e-9
 
 

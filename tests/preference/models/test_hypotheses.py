@@ -28,7 +28,7 @@ def answers(count):
 
 def test_each_main_part_is_centred_and_varies_by_one():
     basis = Basis(FEATURES, CODES)
-    main = basis.main(CODES)
+    main = basis(CODES)[:, basis.kind != PRODUCT]
     assert main.mean(0) == pytest.approx(0, abs=1e-9)
     assert np.bincount(basis.part[basis.kind != PRODUCT], main.var(0)) == pytest.approx(1)
 

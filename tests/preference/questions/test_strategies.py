@@ -51,8 +51,13 @@ def test_qeubo_picks_the_two_leaves_with_the_best_expected_maximum(coffee, drink
     study = pw.PreferenceStudy(coffee, seed=3, strategy="tree")
     drinker.answer(study, 12)
     tree, pair = study.tree, study.ask()
-    draws = np.random.default_rng(0).multivariate_normal(tree.mean, tree.covariance, 200_000)
-    value = {each: draws[:, each].max(1).mean() for each in combinations(range(len(tree.mean)), 2)}
+    draws = np.random.default_rng(0).multivariate_normal(
+        tree._fitted.mean, tree._fitted.covariance, 200_000
+    )
+    value = {
+        each: draws[:, each].max(1).mean()
+        for each in combinations(range(len(tree._fitted.mean)), 2)
+    }
     asked = tuple(sorted(tree.apply(pd.DataFrame([pair.left, pair.right]))))
     assert value[asked] == pytest.approx(max(value.values()), abs=0.003)
 

@@ -16,6 +16,7 @@ from prefwidgets.domain.features import Feature
 from prefwidgets.preference.answers.comparisons import Comparisons
 from prefwidgets.preference.tree import captions
 from prefwidgets.preference.tree.diagram import Marks, draw
+from prefwidgets.preference.tree.fitted import Tree
 from prefwidgets.preference.tree.nodes import Fork
 
 PANE = 600, 390
@@ -106,14 +107,18 @@ def test_a_split_that_only_moved_is_not_new():
     for study, (second, third) in zip(studies, ((1, 2), (2, 1)), strict=True):
         for pair in [(0, third), (second, 3)] * 3 + [(0, second), (third, 3)]:
             study.add(*pair)
-    assert [study.tree.root.split.feature.name for study in studies] == ["a", "b"]
+    assert [study.tree._fitted.root.split.feature.name for study in studies] == ["a", "b"]
     svg = studies[1].diagram(before=studies[0].tree).svg()
     assert (len(parts(svg, "leaf")), [text[:2] for text, _ in parts(svg, "new")]) == (4, ["a?"])
 
 
 def test_guesses_are_dashed_and_the_key_says_so():
     study = interviewed(40, strategy="random")
-    firm = [study.tree.is_firm(node) for node in study.tree.nodes() if isinstance(node, Fork)]
+    firm = [
+        study.tree._fitted.is_firm(node)
+        for node in study.tree._fitted.nodes
+        if isinstance(node, Fork)
+    ]
     svg = study.diagram().svg()
     assert 0 < firm.count(False) == svg.count("stroke-dasharray") < len(firm)
     assert "only a guess" in svg
@@ -153,10 +158,11 @@ def test_each_answer_that_a_split_parts_is_an_arrow_from_loser_to_winner():
 
 
 def test_a_million_answers_are_a_few_arrows_in_their_proportion():
-    tree, x = pw.PreferenceTree(), [Feature("x", "number")]
+    x, codes = [Feature("x", "number")], np.array([[0.0], [1]])
     counts = np.array([750_000.0, 250_000])
-    tree.fit_codes(x, np.array([[0.0], [1]]), Comparisons.tally([1, 0], [0, 1], False, counts))
-    svg = tree._repr_svg_()
+    svg = draw(
+        Tree(x, codes, Comparisons.tally([1, 0], [0, 1], False, counts), None, 0.25, 5)
+    ).svg()
     agree, against = len(arrows(svg, "agree")), len(arrows(svg, "against"))
     assert (agree + against < 20, agree / (agree + against)) == (
         True,
@@ -187,8 +193,8 @@ def generated(seed, leaves):
     tree = pw.PreferenceTree(max_leaves=leaves).fit(rows.iloc[pairs[:, 0]], rows.iloc[pairs[:, 1]])
     before = pw.PreferenceTree(2.0, max_leaves=max(leaves - 1, 1))
     before.fit(rows.iloc[pairs[:, 0]], rows.iloc[pairs[:, 1]])
-    cards = rng.integers(0, len(tree.paths), 2).tolist()
-    return tree, draw(tree, Marks(favourite=0, cards=cards, before=before)).svg()
+    cards = rng.integers(0, len(tree._fitted.paths), 2).tolist()
+    return tree, draw(tree._fitted, Marks(favourite=0, cards=cards, before=before._fitted)).svg()
 
 
 def text_box(text):
@@ -215,7 +221,7 @@ def test_the_geometry_of_generated_trees(seed, leaves):
     if leaves <= 8:
         assert (np.array(root.get("viewBox").split()[2:], float) <= PANE).all()
     numbers = [int(re.search(r"Leaf (\d+):", text)[1]) for text, _ in parts(svg, "leaf")]
-    assert numbers == [*range(len(tree.paths))]
+    assert numbers == [*range(len(tree._fitted.paths))]
 
     boxes = [box for kind in ("split", "leaf") for _, box in parts(svg, kind)]
     written = [text_box(each) for each in labels]
@@ -245,7 +251,7 @@ def test_the_geometry_of_generated_trees(seed, leaves):
 def test_a_long_name_is_shortened_before_its_value_is():
     name = "The colour of the wrapper as it was described to us by the shop, " * 3
     winners, losers = (pd.DataFrame({name: [each] * 3}) for each in ("dark green", "red"))
-    lines = captions.of_split(pw.PreferenceTree().fit(winners, losers).root, False, 200, 2)
+    lines = captions.of_split(pw.PreferenceTree().fit(winners, losers)._fitted.root, False, 200, 2)
     asked = " ".join(line[0].words for line in lines)
     assert asked.startswith("The colour") and asked.endswith("is dark green?")
 
@@ -253,7 +259,7 @@ def test_a_long_name_is_shortened_before_its_value_is():
 def test_a_question_speaks_of_blanks_only_where_they_can_reach_it():
     winners = pd.DataFrame({"x": [7, 7, 7, 8, 8, 9]})
     losers = pd.DataFrame({"x": [np.nan, np.nan, 1, 1, 2, 7]})
-    root = pw.PreferenceTree().fit(winners, losers).root
+    root = pw.PreferenceTree().fit(winners, losers)._fitted.root
     asked = [captions.of_split(fork, False, 300, 2)[0][0].words for fork in (root, root.above)]
     assert ["blank" in each for each in asked] == [True, False]
 

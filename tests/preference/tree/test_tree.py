@@ -57,7 +57,7 @@ def test_every_node_takes_the_best_split_by_brute_force(seed):
         if not isinstance(node, Fork):
             assert best == 0 or len(node.path) == 3
             return
-        yes = node.split.says_yes(to_codes(tree.features, rows)[:, node.split.column])
+        yes = node.split.says_yes(to_codes(tree._fitted.features, rows)[:, node.split.column])
         z = z_values(yes)
         assert abs(z.sum()) == best > 0
         assert node.consistency == pytest.approx(abs(z.mean()))
@@ -65,7 +65,7 @@ def test_every_node_takes_the_best_split_by_brute_force(seed):
             kept = (z == 0) & (yes[: len(z)] == answer)
             check(child, winners[kept], losers[kept])
 
-    check(tree.root, winners, losers)
+    check(tree._fitted.root, winners, losers)
 
 
 @pytest.mark.parametrize("ratio", [0.05, 0.25, 2.0])
@@ -83,7 +83,9 @@ def test_leaves_match_a_general_optimiser_on_the_sum_to_zero_plane(ratio):
     hessian = approx_fprime(mode, lambda point: approx_fprime(point, cost, 1e-5), 1e-5)
     assert len(tree.leaves) > 4
     assert tree.leaves["mean"].to_numpy() == pytest.approx(plane @ mode, abs=1e-5)
-    assert tree.covariance == pytest.approx(plane @ np.linalg.inv(hessian) @ plane.T, abs=1e-3)
+    assert tree._fitted.covariance == pytest.approx(
+        plane @ np.linalg.inv(hessian) @ plane.T, abs=1e-3
+    )
 
 
 def test_equal_scores_go_to_fewest_contradictions_then_the_widest_gap():

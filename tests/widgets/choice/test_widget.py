@@ -99,7 +99,7 @@ def test_a_split_lists_its_answers_and_a_leaf_its_options(camper, tents, unrestr
     widget = pw.ChoiceWidget(camper)
     tree = camper.unrestricted_tree if unrestricted else camper.tree
     leaves = tree.apply(tents)
-    for number, node in enumerate(tree.nodes()):
+    for number, node in enumerate(tree._fitted.nodes):
         shown = call(widget, "node", number=number, unrestricted=unrestricted)
         if "answers" in shown:
             assert len(shown["answers"]["rows"]) == node.agreeing + node.contradicted

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats
-from prefwidgets.preference.tree.dot import DISLIKED, LIKED, Text, xml_text
+from prefwidgets.preference.tree.dot import DISLIKED, LIKED
+from prefwidgets.preference.tree.text import Text, xml_text
 
 WIDTH = 180
 MOST_LEVELS = 8
@@ -21,13 +22,8 @@ MOST_LEVELS = 8
 def interval_svg(mean: float, sd: float, leaf_mean: float, reach: int) -> str:
     """An option's mean ± sd, as a leaf's is drawn, with a tick at its leaf's mean."""
     low, middle, high, tick = _across([mean - sd, mean, mean + sd, leaf_mean], -reach, reach)
-    return _svg(
-        26,
-        _line(WIDTH / 2, 0, WIDTH / 2, 26),
-        _bar(low, high, 13, mean),
-        _line(tick, 4, tick, 22, opacity=0.9),
-        _dot(middle, 13),
-    )
+    zero, leaf = _line(WIDTH / 2, 0, WIDTH / 2, 26), _line(tick, 4, tick, 22, opacity=0.9)
+    return _svg(26, zero, leaf, _interval(low, middle, high, 13, mean > 0))
 
 
 def axis_svg(reach: int) -> str:
@@ -44,17 +40,13 @@ def effect_svg(feature: Feature, effect: pd.DataFrame, reach: float) -> str:
     skewed = abs(unit[half] - 0.5) > 0.3  # most options would crowd one end, so go by their ranks
     x = _across(np.linspace(0, 1, len(unit)) if skewed else unit, 0, 1)
     low, mean, high = (34 - 32 * (effect[k] / reach).clip(-1, 1) for k in ("low", "mean", "high"))
-
-    def points(xs: Iterable[float], ys: Iterable[float]) -> str:
-        return " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(xs, ys, strict=True))
-
-    band = points([*x, *x[::-1]], [*low, *high[::-1]])
+    band = _points(x, low) + " " + _points(x[::-1], high[::-1])
     first, middle, last = (feature.show(value, 3) for value in effect["value"].iloc[[0, half, -1]])
     return _svg(
         80,
         _line(0, 34, WIDTH, 34),
         f'<polygon points="{band}" fill="{LIKED}" opacity="0.22"/>',
-        f'<polyline points="{points(x, mean)}" fill="none" stroke="{LIKED}" stroke-width="2"/>',
+        f'<polyline points="{_points(x, mean)}" fill="none" stroke="{LIKED}" stroke-width="2"/>',
         _text(first, 0, 78),
         _text(last, WIDTH, 78, "end"),
         (_line(x[half], 10, x[half], 66) + _text(middle, x[half], 8, "middle")) * int(skewed),
@@ -72,7 +64,7 @@ def _levels_svg(feature: Feature, effect: pd.DataFrame, reach: float) -> str:
         low, mean, high = _across([row.low, row.mean, row.high], -reach, reach)
         [name] = Text(feature.show(row.value), 10).wrapped(WIDTH, 1)
         parts += [_text(name.words, 0, y - 8), _line(WIDTH / 2, y - 6, WIDTH / 2, y + 6, 0.5)]
-        parts += [_bar(low, high, y, row.mean), _dot(mean, y)]
+        parts.append(_interval(low, mean, high, y, row.mean > 0))
     return _svg(height, *parts)
 
 
@@ -81,14 +73,8 @@ def trade_off_svg(value: float, low: float, high: float) -> str:
     way = np.sign(value) or 1  # the sentence beside it gives a size, with "more" or "less"
     marks = way * np.array([low, value, high, 0])
     start, middle, end, zero = _across(marks, marks.min(), marks.max())
-    return _svg(
-        28,
-        _line(0, 9, WIDTH, 9),
-        _line(zero, 3, zero, 15, opacity=0.7),
-        _text("0", zero, 26, "middle"),
-        _bar(start, end, 9, 1),
-        _dot(middle, 9),
-    )
+    axis = _line(0, 9, WIDTH, 9), _line(zero, 3, zero, 15, 0.7), _text("0", zero, 26, "middle")
+    return _svg(28, *axis, _interval(start, middle, end, 9, liked=True))
 
 
 def _across(values: ArrayLike, low: float, high: float) -> Floats:
@@ -107,13 +93,14 @@ def _line(x1: float, y1: float, x2: float, y2: float, opacity: float = 0.2) -> s
     return f'<path d="{path}" stroke="currentColor" opacity="{opacity}"/>'
 
 
-def _bar(start: float, end: float, y: float, value: float) -> str:
-    path, colour = f"M{start:.1f} {y:.1f}H{end:.1f}", LIKED if value > 0 else DISLIKED
-    return f'<path d="{path}" stroke="{colour}" stroke-width="6" stroke-linecap="round"/>'
+def _points(xs: Iterable[float], ys: Iterable[float]) -> str:
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True))
 
 
-def _dot(x: float, y: float) -> str:
-    return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3.5"/>'
+def _interval(low: float, middle: float, high: float, y: float, liked: bool) -> str:
+    path, colour = f"M{low:.1f} {y:.1f}H{high:.1f}", LIKED if liked else DISLIKED
+    bar = f'<path d="{path}" stroke="{colour}" stroke-width="6" stroke-linecap="round"/>'
+    return bar + f'<circle cx="{middle:.1f}" cy="{y:.1f}" r="3.5"/>'
 
 
 def _text(words: str, x: float, y: float, anchor: str = "start", size: int = 10) -> str:
