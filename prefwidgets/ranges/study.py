@@ -28,9 +28,10 @@ from prefwidgets.ranges.model.surrogate import Progress, Surrogate
 from prefwidgets.ranges.portfolio import find_hits, pick_portfolio
 from prefwidgets.ranges.results.edits import ResultsSheet, failures, withdrawals
 from prefwidgets.ranges.results.ledger import ask_record, tell_record, told_in
+from prefwidgets.ranges.results.match import Replicates
 from prefwidgets.ranges.results.measurements import Measurements
-from prefwidgets.ranges.results.read import STUDY_ID, Rows
-from prefwidgets.ranges.results.telling import Replicates, Telling
+from prefwidgets.ranges.results.merge import Merge
+from prefwidgets.ranges.results.read import STUDY_ID, Rows, Sheet
 from prefwidgets.ranges.results.told import Told, removal
 from prefwidgets.ranges.run import Function, run_loop
 from prefwidgets.ranges.set_point import find_set_point
@@ -216,13 +217,11 @@ class RangeStudy(Study[RangeState]):
             ValueError: If a column is missing or a cell cannot be read.
         """
         with self._log.writing():
-            telling = Telling(
-                self._data, self._id, key, replicates, foreign, outside, restore, roles
-            )
-            outcome = telling.of(results, **reading)
-            if record := outcome.record:
+            sheet = Sheet(self._data, self._id, results, key, roles, foreign, outside, **reading)
+            merge = Merge(sheet, replicates, restore)
+            if record := merge.record:
                 self._log.append("tell", **record)
-        told, alerts = outcome.told(self._data)
+        told, alerts = merge.account(self._data)
         for alert in alerts:
             warnings.warn(alert, stacklevel=2)
         return told

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import timedelta
 from unicodedata import normalize
 
 from prefwidgets.tables.units import SHARE, convert, with_unit
@@ -47,10 +46,6 @@ class Sheet:
     """The columns that their author hid."""
     filtered: set[int] = field(default_factory=set)
     """The rows that are hidden, by hand or by a filter."""
-
-
-def in_hours(duration: timedelta) -> Quantity:
-    return Quantity(duration / timedelta(hours=1), "h")
 
 
 def letter(position: int) -> str:

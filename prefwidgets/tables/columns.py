@@ -1,12 +1,11 @@
 """Getting the columns that a study needs from a table that a person made."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from difflib import get_close_matches
 
 import pandas as pd
 
-from prefwidgets.tables.cells import fold
-from prefwidgets.tables.layout import refuse_duplicates
+from prefwidgets.tables.cells import fold, letter
 from prefwidgets.tables.units import split_header, unit_of
 
 
@@ -15,14 +14,25 @@ def require_columns(wanted: Iterable[Hashable], present: Iterable[Hashable]) -> 
     present = list(present)
     for name in wanted:
         if name not in present:
-            near = _nearest(name, present)
-            hint = f"Did you mean {near[0]!r}?" if near else f"Use one of {present[:30]}."
-            raise ValueError(f"There is no column {name!r}. {hint}")
+            raise _missing(name, present, f"Use one of {present[:30]}.")
 
 
-def _nearest(name: Hashable, headers: Iterable[Hashable]) -> list[Hashable]:
+def _missing(name: Hashable, headers: Iterable[Hashable], advice: str) -> ValueError:
     folded = {fold(header): header for header in headers}
-    return [folded[near] for near in get_close_matches(fold(name), folded, n=1)]
+    for near in get_close_matches(fold(name), folded, n=1):
+        advice = f"Did you mean {folded[near]!r}?"
+    return ValueError(f"There is no column {name!r}. {advice}")
+
+
+def refuse_duplicates(headers: Iterable[tuple[int, str]]) -> None:
+    """Headers, each with its position, may differ by case alone, as t and T do, but must differ."""
+    seen: dict[str, int] = {}
+    for position, name in headers:
+        if name and seen.setdefault(name, position) != position:
+            raise ValueError(
+                f"Columns {letter(seen[name])} and {letter(position)} are both named {name!r}. "
+                "Rename one."
+            )
 
 
 def match_columns(
@@ -33,7 +43,7 @@ def match_columns(
     A missing `wanted` column raises and names the nearest header. Other columns are kept, and
     `unit_of` still gives each column's own unit.
     """
-    refuse_duplicates([str(header) for header in frame])
+    refuse_duplicates(enumerate(map(str, frame)))
     required = list(wanted)
     names = list(dict.fromkeys([*required, *optional]))
     free = [header for header in frame if header not in names]
@@ -47,14 +57,17 @@ def match_columns(
             renames[matches[0]] = name
             free.remove(matches[0])
         elif name in required:
-            near, others = _nearest(name, free), (free or [*frame])[:30]
-            hint = f"Did you mean {near[0]!r}?" if near else f"Add it, or rename one of {others}."
-            raise ValueError(f"There is no column {name!r}. {hint}")
-    matched = frame.rename(columns=renames)
-    units = {name: unit_of(frame[header]) for header, name in renames.items()}
-    if units := {k: unit for k, unit in units.items() if unit not in (None, split_header(k)[1])}:
-        matched.attrs["units"] = {**frame.attrs.get("units", {}), **units}
-    return matched
+            raise _missing(name, free, f"Add it, or rename one of {(free or [*frame])[:30]}.")
+    return renamed(frame, renames)
+
+
+def renamed(frame: pd.DataFrame, names: Mapping[Hashable, Hashable]) -> pd.DataFrame:
+    """The frame with new headers, under which each column keeps its unit."""
+    result = frame.rename(columns=names)
+    for old, new in names.items():
+        if (unit := unit_of(frame[old])) not in (None, split_header(new)[1]):
+            result.attrs["units"] = {**result.attrs.get("units", {}), new: unit}
+    return result
 
 
 def _bare(header: Hashable) -> str:
@@ -70,5 +83,5 @@ def keys_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
     names = [
         " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in frame
     ]
-    refuse_duplicates(names)
+    refuse_duplicates(enumerate(names))
     return frame.set_axis(names, axis="columns")

@@ -4,13 +4,7 @@ from itertools import compress, islice, pairwise, takewhile, zip_longest
 from statistics import median_high
 
 from prefwidgets.tables.cells import Cell, Rows, fold
-from prefwidgets.tables.spellings import (
-    UNDETECTED,
-    date_readings,
-    is_blank,
-    number_readings,
-    split_limit,
-)
+from prefwidgets.tables.spellings import UNDETECTED, is_blank, is_value, number_readings
 from prefwidgets.tables.unclear import UnclearTable
 from prefwidgets.tables.units import is_unit
 
@@ -20,7 +14,7 @@ def find_header(rows: Rows, known: set[str]) -> int:
     top = dict(islice(rows.items(), 100))
     first = _first_wide_row(top)
     below = {number: cells for number, cells in top.items() if number > first}
-    worded = list(takewhile(lambda number: not any(map(is_value, below[number])), below))
+    worded, labels = _worded(below), label_rows(below, set())
     for number in [first, *worded]:
         # Further down, a single match may be a value that happens to be spelled like a name.
         if len(known & set(map(fold, top[number]))) > (number != first):
@@ -30,11 +24,7 @@ def find_header(rows: Rows, known: set[str]) -> int:
     if len(worded) > 1 and holds_units(dict(list(below.items())[len(worded) - 1 :])):
         return worded[-2]
     # Columns have different names, so a row that repeats a word is not the header.
-    if (
-        worded
-        and len({*top[worded[0]], ""}) <= sum(map(bool, top[worded[0]]))
-        and label_rows(below, set())
-    ):
+    if labels and len({*top[labels[0]], ""}) <= sum(map(bool, top[labels[0]])):
         return first
     if worded and (rival := _rival(top[first], below, worded, first + 1 not in top)):
         message = (
@@ -43,8 +33,7 @@ def find_header(rows: Rows, known: set[str]) -> int:
         )
         sparse = len(top[rival]) < len(top[first]) or "" in top[rival]
         units = {f"Row {rival} holds units": {"units": rival}} if sparse else {}
-        between = worded[:-1] if label_rows(below, set()) else []
-        raise UnclearTable(message, units | _headers(rival, first, *between))
+        raise UnclearTable(message, units | _headers(rival, first, *labels[:-1]))
     if _looks_like_data(top[first]):
         message = f"Row {first} looks like data, not like a header. Add a row of column names."
         distinct = len({*top[first]}) == len(top[first])
@@ -73,12 +62,17 @@ def holds_units(body: Rows) -> bool:
 def label_rows(body: Rows, words: set[str]) -> list[int]:
     """The rows at the top that hold no value, if the first has words above columns of numbers."""
     top = dict(islice(body.items(), 100))
-    worded = list(takewhile(lambda number: not any(map(is_value, top[number])), top))
+    worded = _worded(top)
     rest = zip_longest(*(top[number] for number in top if number not in worded), fillvalue="")
     numeric = [any(map(is_value, c)) and all(is_value(x) or is_blank(x) for x in c) for c in rest]
     above = compress(top[worded[0]], numeric) if worded else ()
     labels = [c for c in above if not is_blank(c) and fold(c) not in {*words, *UNDETECTED}]
     return worded if len(labels) > 1 else []
+
+
+def _worded(rows: Rows) -> list[int]:
+    """The rows above the first that holds a number or a date."""
+    return list(takewhile(lambda number: not any(map(is_value, rows[number])), rows))
 
 
 def _first_wide_row(rows: Rows) -> int:
@@ -110,10 +104,6 @@ def _rival(first: list[Cell], below: Rows, worded: list[int], gap: bool) -> int 
         is_blank(cell) or cell in beneath for cell in below[second]
     )
     return second if could_be_names and (set_apart or sum(map(is_value, first)) == 1) else None
-
-
-def is_value(cell: Cell) -> bool:
-    return bool(number_readings(split_limit(cell)[1]) or date_readings(cell))
 
 
 def _looks_like_data(cells: list[Cell]) -> bool:

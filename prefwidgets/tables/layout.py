@@ -1,14 +1,16 @@
 """Finding the table in a sheet: its header, its units, and the rows under them."""
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import islice, zip_longest
 
 import pandas as pd
 
 from prefwidgets.tables.cells import Cell, Rows, Sheet, fold, letter
-from prefwidgets.tables.headers import find_header, holds_units, is_value, label_rows
+from prefwidgets.tables.columns import refuse_duplicates
+from prefwidgets.tables.headers import find_header, holds_units, label_rows
 from prefwidgets.tables.limits import enforce_shape
+from prefwidgets.tables.spellings import is_value
 from prefwidgets.tables.summaries import without_summaries
 from prefwidgets.tables.unclear import UnclearTable
 from prefwidgets.tables.units import is_unit
@@ -19,15 +21,16 @@ def find_table(
     sheet: Sheet,
     known: set[str],
     words: set[str],
-    *,
     header: int | None,
     units: int | None,
     skip: Collection[int] | None,
     hidden: bool | None,
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The cells under the header, indexed by row number, and the units that have a row of their
-    own. `known` are the folded names of columns that the caller asks for, and `words` may stand
-    among numbers."""
+) -> list[pd.Series]:
+    """The cells under each header, indexed by row number, with the unit from any row of units.
+
+    `known` are the folded names of columns that the caller asks for, and `words` may stand among
+    numbers. The rest is as for `read_table`.
+    """
     rows = _without_rules(_unmerged(sheet))
     rows = {n: cells for n, cells in rows.items() if n not in (skip or ())}
     unit_cells = rows.pop(units, []) if units else []
@@ -48,51 +51,32 @@ def find_table(
             del body[number]
         body = without_summaries(body)
     if (unseen := sorted(sheet.filtered & body.keys())) and hidden is None:
+        answers = {"Leave hidden rows out": False, "Read all that is hidden": True}
         raise UnclearTable(
             f"{counted(len(unseen), 'row')}, from row {unseen[0]} on, cannot be seen in the sheet, "
             "as when a filter is on. Show them, or delete them.",
-            {
-                "Leave hidden rows out": {"hidden": False},
-                "Read all that is hidden": {"hidden": True},
-            },
+            {words: {"hidden": answer} for words, answer in answers.items()},
         )
     body = body if hidden else {n: cells for n, cells in body.items() if n not in sheet.filtered}
-    width = max(map(len, [rows[header], *body.values()]))
-    names = [" ".join(str(cell).split()) for cell in _padded(rows[header], width)]
-    table = pd.DataFrame(
-        [_padded(cells, width) for cells in body.values()], list(body), range(width), dtype=object
-    )
-    used = [i for i in range(width) if names[i] or (table[i] != "").any()]
-    for i in [i for i in used if i in sheet.hidden and not hidden and fold(names[i]) not in known]:
-        message = f"Column {letter(i)} is hidden, so it is left out. Unhide it to use it."
-        warnings.warn(message, stacklevel=3)
-        used.remove(i)
-    if used and not names[used[0]]:
-        names[used[0]] = "index"  # pandas and R save their row labels without a header
-    for i in used:
-        if not names[i]:
-            row = (table[i] != "").idxmax()
+    columns, index = dict[int, pd.Series](), pd.Index([*body])
+    across = zip_longest(rows[header], unit_cells, *body.values(), fillvalue="")
+    for i, (written, unit, *cells) in enumerate(across):
+        name, unit = " ".join(str(written).split()), str(unit).strip("()[] ")
+        row = next((n for n, cell in zip(body, cells, strict=True) if cell != ""), None)
+        if (name or row) and i in sheet.hidden and not hidden and fold(name) not in known:
+            message = f"Column {letter(i)} is hidden, so it is left out. Unhide it to use it."
+            warnings.warn(message, stacklevel=3)
+        elif name or (row and not columns):  # pandas and R save their row labels with no header
+            columns[i] = pd.Series(cells, index, object, name or "index")
+            columns[i].attrs = {"units": {columns[i].name: unit}} if unit.strip("-–—") else {}
+        elif row:
             raise ValueError(
-                f"Row {row} has {table.at[row, i]!r} in column {letter(i)}, which has no header in "
+                f"Row {row} has {body[row][i]!r} in column {letter(i)}, which has no header in "
                 f"row {header}. Name the column, look for a stray separator in row {row}, "
                 "or pass the header's row as header=."
             )
-    refuse_duplicates([name if i in used else "" for i, name in enumerate(names)])
-    named = zip(names, (str(cell).strip("()[] ") for cell in unit_cells), strict=False)
-    return table[used].set_axis([names[i] for i in used], axis="columns"), {
-        name: unit for name, unit in named if unit.strip("-–—")
-    }
-
-
-def refuse_duplicates(names: Sequence[str]) -> None:
-    """Headers may differ by case alone, as t and T do, but may not be the same."""
-    seen: dict[str, int] = {}
-    for position, name in enumerate(names):
-        if name and seen.setdefault(name, position) != position:
-            raise ValueError(
-                f"Columns {letter(seen[name])} and {letter(position)} are both named {name!r}. "
-                "Rename one."
-            )
+    refuse_duplicates((i, str(column.name)) for i, column in columns.items())
+    return [*columns.values()]
 
 
 def _unmerged(sheet: Sheet) -> Rows:
@@ -107,7 +91,7 @@ def _unmerged(sheet: Sheet) -> Rows:
         enforce_shape(len(down), across.stop)
         tops.add(down[0])
         for number in filter(rows.__contains__, down):
-            rows[number] = _padded(rows[number], across.stop)
+            rows[number] += [""] * (across.stop - len(rows[number]))
             rows[number][across.start : across.stop] = [value] * len(across)
     first = next((n for n, cells in islice(rows.items(), 100) if len({*cells} - {""}) > 1), 0)
     lower = rows.get(first + 1, [])
@@ -127,10 +111,6 @@ def _stacked(upper: list[Cell], lower: list[Cell]) -> list[Cell]:
         else:
             names.append(f"{group} {own}" if lower.count(own) > 1 else own)
     return names
-
-
-def _padded(cells: list[Cell], width: int) -> list[Cell]:
-    return cells + [""] * (width - len(cells))
 
 
 def _without_rules(rows: Rows) -> Rows:

@@ -7,13 +7,15 @@ again, or plainly another, or else there is a `Doubt` for the user to settle.
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache
 from math import ceil, lgamma, log
 from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
-Subjects = Callable[["Row"], Sequence[Hashable]]
-"""What a row would have in common with itself after a correction, the likeliest first."""
+Records = Iterable[tuple[int, T]]
+Key = Callable[[T], Hashable]
+Fits = Callable[[T, T], bool] | None
+"""Whether a record could be a row."""
 Pairs = dict[int, int]
 """By a row's position in the table, the number of the record that it is."""
 
@@ -55,64 +57,22 @@ class Matcher:
     def __init__(self, rows: Sequence[Row], held: Sequence[Row]) -> None:
         self.rows, self.held = rows, held
         self.found: Pairs = {}
-        self.new: set[int] = set()
-        """The rows that are known to be no record."""
         self._taken: set[int] = set()
-        self._indexes: dict[Hashable, dict[Any, deque[int]]] = {}
+        self._indexes: dict[Key[Row], dict[Any, deque[int]]] = {}
+        self._contents = Counter(row.content for row in rows)
+        self._order = Sequences([row.content for row in rows])
 
     @property
     def free(self) -> list[int]:
-        return [i for i in range(len(self.rows)) if i not in self.found and i not in self.new]
-
-    @property
-    def absent(self) -> list[Row]:
-        """The records that no row is."""
-        return [row for row in self.held if row.current and row.number not in self._taken]
+        return [i for i in range(len(self.rows)) if i not in self.found]
 
     def take(self, pairs: Pairs) -> None:
         self.found |= pairs
         self._taken.update(pairs.values())
 
-    def pair(
-        self, key: Callable[[Row], Hashable], fits: Callable[[Row, Row], bool] | None = None
-    ) -> Pairs:
-        """Free rows and records with the same key, unless it is None, where the record `fits`."""
-        waiting = grouped(self.free, lambda i: key(self.rows[i]))
-        waiting.pop(None, None)
-        pairs: dict[int, int] = {}
-        for old in self.held if waiting else ():
-            if old.number not in self._taken and old.number not in pairs:
-                among = waiting.get(key(old), ())
-                i = next((i for i in among if not fits or fits(old, self.rows[i])), None)
-                if i is not None:
-                    waiting[key(old)].remove(i)
-                    pairs[old.number] = i
-        return {i: number for number, i in pairs.items()}
-
-    def edits(self, lost: Iterable[Row], subjects: Subjects) -> dict[int, list[int]]:
-        """For each free row, the records that it could be a correction of."""
-        having = defaultdict(list)
-        for old in lost:
-            for subject in subjects(old):
-                having[subject].append(old.number)
-        shared = ((i, filter(None, map(having.get, subjects(self.rows[i])))) for i in self.free)
-        return {i: numbers for i, each in shared if having and (numbers := next(each, None))}
-
-    def among_measurements(
-        self, subjects: Subjects, evidence: Callable[[Row], Hashable]
-    ) -> list[Doubt]:
-        """Where equal rows are known already: the earlier tables that this one may be an edit of.
-
-        It must repeat half of the shorter of the two, in rows of different `evidence`.
-        """
-        doubts, gained = [], len(self.rows) - len(self.found)
-        contents = {self.rows[i].content for i in self.free}
-        for sheet, old in grouped(self.held, lambda row: row.sheet).items() if contents else ():
-            shared = {evidence(r) for r in old if r.number in self._taken or r.content in contents}
-            lost = [row for row in old if row.current and row.number not in self._taken]
-            if len(shared) >= min(len(lost), gained) > 0 and (edits := self.edits(lost, subjects)):
-                doubts.append(Doubt(sheet, {}, lost, edits))
-        return doubts
+    def pair(self, key: Key[Row], fits: Fits[Row] = None) -> Pairs:
+        records = ((old.number, old) for old in self.held if old.number not in self._taken)
+        return paired({i: self.rows[i] for i in self.free}, records, key, fits)
 
     def among_votes(self) -> tuple[list[Doubt], list[Doubt], list[Doubt]]:
         """Where rows are often equal by chance: the earlier tables that this one plainly repeats,
@@ -121,10 +81,10 @@ class Matcher:
         sheets = [*grouped(self.held, lambda row: row.sheet).values()][::-1]
         for old in sorted(sheets, key=lambda old: -sum(r.content in self._contents for r in old)):
             names = tuple(name for name in self.rows[0].labels if name in old[0].labels)
-            same = self._same((row for row in old if row.number not in self._taken), names)
+            same = self._same((row for row in old if row.number not in self._taken), _by(names))
             numbers = self._taken.intersection(row.number for row in old) | {*same.values()}
             lost = [row for row in old if row.current and row.number not in numbers]
-            edits = self._same(lost, names, content=False, besides=same) if names else {}
+            edits = self._same(lost, _by(names, content=False), besides=same) if names else {}
             doubt = Doubt(old[0].sheet, same, lost, {i: [number] for i, number in edits.items()})
             kept = [row.content for row in old if row.current or row.number in numbers]
             verdicts[verdict := self._verdict(doubt, kept, names)].append(doubt)
@@ -166,34 +126,20 @@ class Matcher:
         orders = lgamma(len(ours) + 1) - sum(lgamma(n + 1) for n in Counter(ours).values())
         return orders + sum(log(seen[each] / len(self.held)) for each in ours) > log(CHANCE)
 
-    def _same(
-        self,
-        old: Iterable[Row],
-        names: tuple[str, ...],
-        content: bool = True,
-        besides: Container[int] = (),
-    ) -> Pairs:
-        """As `pair`, by these labels and the content, at a cost in step with the earlier table."""
-
-        def key(row: Row) -> Hashable:
-            return content and row.content, *map(row.labels.get, names)
-
-        if (names, content) not in self._indexes:
-            self._indexes[names, content] = grouped(self.free, lambda i: key(self.rows[i]))
+    def _same(self, old: Iterable[Row], key: Key[Row], besides: Container[int] = ()) -> Pairs:
+        """As `pair`, at a cost in step with the earlier table."""
+        if key not in self._indexes:
+            self._indexes[key] = grouped(self.free, lambda i: key(self.rows[i]))
         same: Pairs = {}
         for each, rows in grouped(old, key).items():
-            among = self._indexes[names, content].get(each, ())
-            free = (i for i in among if i not in self.found and i not in besides)
+            free = (i for i in self._indexes[key][each] if i not in self.found and i not in besides)
             same.update(zip(free, (row.number for row in rows), strict=False))
         return same
 
-    @cached_property
-    def _contents(self) -> Counter[Hashable]:
-        return Counter(row.content for row in self.rows)
 
-    @cached_property
-    def _order(self) -> "Sequences":
-        return Sequences([row.content for row in self.rows])
+@cache
+def _by(labels: tuple[str, ...], content: bool = True) -> Key[Row]:
+    return lambda row: (content and row.content, *map(row.labels.get, labels))
 
 
 class Sequences:
@@ -228,7 +174,20 @@ def _equal(text: str) -> float:
     return (pairs + 1) / (len(text) * (len(text) - 1) / 2 + 2)
 
 
-def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Any, deque[T]]:
+def paired(rows: Mapping[int, T], records: Records[T], key: Key[T], fits: Fits[T] = None) -> Pairs:
+    """One to one: rows and numbered records that fit, and have the same key other than None."""
+    waiting = grouped(rows, lambda i: key(rows[i]))
+    waiting.pop(None, None)
+    pairs: dict[int, int] = {}
+    for number, old in records if waiting else ():
+        among = waiting.get(key(old), deque()) if number not in pairs else deque()
+        if (i := next((i for i in among if not fits or fits(old, rows[i])), None)) is not None:
+            among.remove(i)
+            pairs[number] = i
+    return {i: number for number, i in pairs.items()}
+
+
+def grouped(items: Iterable[T], key: Key[T]) -> dict[Any, deque[T]]:
     groups: dict[Any, deque[T]] = defaultdict(deque)
     for item in items:
         groups[key(item)].append(item)

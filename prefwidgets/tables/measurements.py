@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.tables.matching import grouped
-from prefwidgets.tables.spellings import UNDETECTED, meanings, split_limit
-from prefwidgets.tables.unclear import UnclearRows, UnclearTable
+from prefwidgets.tables.spellings import meanings, split_limit
+from prefwidgets.tables.unclear import UnclearRows
 from prefwidgets.tables.units import SHARE, convert, convertible, split_header, unit_of, with_unit
-from prefwidgets.tables.values import PERCENTS, Column, case_is_idle, where
+from prefwidgets.tables.values import PERCENTS, as_read, case_is_idle, where
 
 
 def measured(
@@ -20,43 +20,51 @@ def measured(
 ) -> pd.DataFrame:
     """Each cell's `value`, and the `low` and `high` between which it lies. Blanks are NaN.
 
-    A limit is also kept as `written`. "<0.1" counts as half the limit, as is usual in analytical
-    chemistry, ">100" as 100, and "n.d." as 0. The numbers are converted to `unit`, and
+    A limit is also kept as `written`. The numbers are converted to `unit`, and
     `.attrs["unit"]` is what they are in. With no `unit`, 85% is 85, unless all that the study has
     for this column, `like`, could be shares of 1.
     """
-    cells, given = _parsed(column)
+    cells = as_read(column, "number")
+    given = unit_of(cells)
     unit = unit or split_header(column.name)[1] or _own_unit(column, given, like)
     if given and unit and not convertible(given, unit):
         raise ValueError(
             f"Column {column.name!r} is in {'%' if given == SHARE else given}, but the study's is "
             f"in {unit}. Write it in {unit}."
         )
-    signs, written = np.full(len(cells), ""), np.full(len(cells), None)
-    values = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan, copy=True)
-    for i in np.flatnonzero(np.isnan(values) & cells.notna().to_numpy()):
-        written[i] = cells.iloc[i]
-        if written[i].casefold() not in UNDETECTED:
-            signs[i], values[i] = split_limit(written[i])
-    if np.isinf(values).any():
-        cell = column.iloc[np.isinf(values).argmax()]
+    if given and unit and given != unit:
+        cells = cells.astype(object).map(lambda cell: _converted(cell, given, unit), "ignore")
+    written = [cell if isinstance(cell, str) else None for cell in cells]
+    exact = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
+    parts = np.column_stack([exact] * 3)
+    for i in np.flatnonzero(pd.notna(written)):
+        parts[i] = limit_as_numbers(cells.iloc[i])
+    for cell in column[np.isinf(parts[:, 0])]:
         place = where(column.astype(str), str(cell))
         raise ValueError(f"{place} is not a finite number. Correct it or leave it blank.")
-    if given and unit and given != unit:
-        values = np.array([convert(value, given, unit) for value in values])
-    for i in np.flatnonzero(pd.notna(written)):
-        values[i] = values[i] if signs[i] else 0
-        written[i] = f"{signs[i]}{values[i]:.15g}" if signs[i] else written[i]
-    below = signs == "<"
-    parts = {
-        "value": np.where(below & (values > 0), values / 2, values),
-        "low": np.where(below, np.where(values > 0, 0, -np.inf), values),
-        "high": np.where(signs == ">", np.inf, values),
-        "written": pd.Series(written, column.index, object),
-    }
-    frame = pd.DataFrame(parts, column.index)
-    frame.attrs["unit"] = unit
+    frame = pd.DataFrame(parts, column.index, ["value", "low", "high"])
+    frame["written"], frame.attrs["unit"] = pd.Series(written, column.index, object), unit
     return frame
+
+
+def limit_as_numbers(written: str) -> tuple[float, float, float]:
+    """What a limit of detection counts as, and the least and the most that the truth can be.
+
+    "<0.1" counts as half the limit, as is usual in analytical chemistry, ">100" as 100, and
+    "n.d." as 0.
+    """
+    sign, number = split_limit(written)
+    limit = float(number) if sign else 0.0
+    if sign == ">":
+        return limit, limit, np.inf
+    return (limit, -np.inf, limit) if sign and limit <= 0 else (limit / 2, 0, limit)
+
+
+def _converted(cell: Any, unit: str, to: str) -> Any:
+    if not isinstance(cell, str):
+        return convert(cell, unit, to)
+    sign, number = split_limit(cell)
+    return f"{sign}{convert(float(number), unit, to):.15g}" if sign else cell
 
 
 def numbers(column: pd.Series, unit: str | None = None, like: Iterable[float] = ()) -> pd.Series:
@@ -87,25 +95,6 @@ def spelt_like(column: pd.Series, known: Iterable[Any]) -> pd.Series:
         if len(alike := {ours for ours in alike if case_is_idle(value, ours)}) == 1:
             spelt[value] = alike.pop()
     return column.astype(object).map(lambda value: spelt.get(value, value)) if spelt else column
-
-
-def _parsed(column: pd.Series) -> tuple[pd.Series, str | None]:
-    """Numbers and limits, and their unit."""
-    if pd.api.types.is_any_real_numeric_dtype(column):
-        return column, unit_of(column)
-    cells = pd.Series(list(map(_as_cell, column)), column.index, object, column.name)
-    reader = Column(cells, unit_of(column), numeric=True)
-    commas = any("," in str(cell) for cell in reader.readings)
-    try:
-        return reader.values(set() if commas else {"."}, set()), reader.unit
-    except UnclearTable as error:
-        raise ValueError(error.question) from None  # no argument of the reader reaches a DataFrame
-
-
-def _as_cell(value: object) -> str | float:
-    if pd.isna(value) is True:
-        return ""
-    return float(value) if isinstance(value, float | np.floating) else str(value).strip()
 
 
 def _own_unit(column: pd.Series, given: str | None, like: Iterable[float]) -> str | None:

@@ -9,13 +9,11 @@ from typing import IO, Any, TypedDict
 import pandas as pd
 
 from prefwidgets.tables.cells import Sheet, fold
-from prefwidgets.tables.columns import keys_as_columns
 from prefwidgets.tables.formats import preflib
-from prefwidgets.tables.formats.workbooks import reporting_damage
 from prefwidgets.tables.layout import find_table
 from prefwidgets.tables.limits import LIMITS, enforce
 from prefwidgets.tables.unclear import UnclearTable, errors_naming
-from prefwidgets.tables.units import durations_in_hours, split_header
+from prefwidgets.tables.units import split_header
 from prefwidgets.tables.values import Column, as_text, conventions
 from prefwidgets.words import as_list
 
@@ -102,28 +100,26 @@ def read_table(
         raise ValueError(f"decimal is '.' or ',', not {decimal!r}.")
     if percent not in (None, 1, 100):
         raise ValueError(f"percent is 100 or 1, not {percent!r}.")
-    with errors_naming(name or name_of(source)):
+    name = name or name_of(source)
+    kept, needed, allowed = ({*map(fold, as_list(names))} for names in (text, numeric, words))
+    needed |= {fold(split_header(each)[0]) for each in needed}
+
+    def column(cells: pd.Series) -> Column:
+        number = needed & {fold(cells.name), fold(split_header(cells.name)[0])}
+        kind = "verbatim" if fold(cells.name) in kept else "number" if number else None
+        return Column(cells, kind, allowed, percent)
+
+    with errors_naming(name):
         content = _content(source)
         if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
-            table = keys_as_columns(durations_in_hours(_format("parquet").read(content)))
-            return table.set_axis(table.index + numbered)
-        if preflib.holds(content, name or name_of(source)):
+            table = _format("parquet").read(content)
+            table.attrs["text"] = [header for header in table if fold(header) in kept]
+        elif preflib.holds(content, name):
             table = preflib.read(content)
-            return table if numbered else table.reset_index(drop=True)
-        page, separator = _sheet(content, sheet, encoding, separator)
-        kept, needed, allowed = map(_folded, (text, numeric, words))
-        needed |= {fold(split_header(each)[0]) for each in needed}
-        cells, declared = find_table(
-            page, kept | needed, allowed, header=header, units=units, skip=skip, hidden=hidden
-        )
-        columns = {}
-        for each in (each for each in cells if fold(each) not in kept):
-            bare, unit = split_header(each)
-            wanted = bool({fold(each), fold(bare)} & needed)
-            columns[each] = Column(
-                cells[each], declared.get(each, unit), allowed, percent, numeric=wanted
-            )
-        table = _interpret(cells, columns, decimal, dayfirst, separator, _slips)
+        else:
+            page, separator = _sheet(content, sheet, encoding, separator)
+            found = find_table(page, kept | needed, allowed, header, units, skip, hidden)
+            table = _typed([*map(column, found)], decimal, dayfirst, separator, _slips)
     return table if numbered else table.reset_index(drop=True)
 
 
@@ -156,8 +152,12 @@ def _sheet(
         kind = "ods" if b"opendocument" in content[:200] else "xlsx"
     else:
         return _format("delimited").read(content, encoding, separator)
-    with reporting_damage(kind):
+    try:
         return _format(kind).read(content, sheet), None
+    except (ValueError, MemoryError):
+        raise
+    except Exception as error:  # from zipfile, zlib, the XML parser or the format's library
+        raise ValueError(f"This is not a whole {kind} file ({error}). Save it again.") from error
 
 
 def _format(kind: str) -> Any:
@@ -165,44 +165,32 @@ def _format(kind: str) -> Any:
     return import_module(f"prefwidgets.tables.formats.{kind}")
 
 
-def _folded(names: Collection[str]) -> set[str]:
-    return set(map(fold, as_list(names)))
-
-
-def _interpret(
-    cells: pd.DataFrame,
-    columns: dict[str, Column],
+def _typed(
+    columns: list[Column],
     decimal: str | None,
     dayfirst: bool | None,
     separator: str | None,
     slips: dict[str, UnclearTable] | None,
 ) -> pd.DataFrame:
     """Given `slips`, a column that is unclear stays as it was written, and its error goes there."""
-
-    def convention(kind: str, given: object) -> set[object]:
-        if given is not None:
-            return {given}
-        return conventions(column.readings for column in columns.values() if column.kind == kind)
-
-    # Where commas separate the cells, they are not the decimal mark.
-    decimals = convention("number", decimal) or ({"."} if separator == "," else set())
-    orders = convention("date", dayfirst)
-
-    def values(name: str) -> pd.Series:
+    decimals = {decimal} if decimal else conventions(c for c in columns if c.kind == "number")
+    if not decimals and separator == ",":  # where commas separate the cells, they mark no decimals
+        decimals = {"."}
+    dates = (column for column in columns if column.kind == "date")
+    orders = conventions(dates) if dayfirst is None else {dayfirst}
+    typed, attrs = {}, dict[str, Any]()
+    for column in columns:
+        name = str(column.cells.name)
         try:
-            return (
-                columns[name].values(decimals, orders) if name in columns else as_text(cells[name])
-            )
+            typed[name] = column.values(decimals, orders)
         except UnclearTable as doubt:
             if slips is None:
                 raise
-            slips[name] = doubt
-            return as_text(cells[name])
-
-    table = pd.DataFrame({name: values(name) for name in cells})
-    if text := [name for name in cells if name not in columns or columns[name].kind == "verbatim"]:
-        table.attrs["text"] = text
-    for name, column in columns.items():
+            typed[name], slips[name] = as_text(column.cells), doubt
+        if column.kind == "verbatim":
+            attrs.setdefault("text", []).append(name)
         if column.kind == "number" and column.unit not in (None, split_header(name)[1]):
-            table.attrs.setdefault("units", {})[name] = column.unit
+            attrs.setdefault("units", {})[name] = column.unit
+    table = pd.DataFrame(typed)
+    table.attrs = attrs
     return table

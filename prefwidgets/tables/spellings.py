@@ -51,7 +51,7 @@ def is_blank(cell: Cell) -> bool:
     return isinstance(cell, str) and cell.lower() in BLANKS
 
 
-def split_limit(cell: Cell) -> tuple[str, Cell]:
+def split_limit(cell: Cell) -> tuple[str, Any]:
     """The "<" or ">" of a result that is only a limit, or "", and the rest."""
     if isinstance(cell, str) and (match := _LIMIT.fullmatch(cell)):
         return "<" if match[1] in "<≤＜" else ">", match[2]
@@ -157,6 +157,10 @@ def date_readings(cell: Cell) -> dict[object, datetime]:
                 if month <= 12
             }
     return {}
+
+
+def is_value(cell: Cell) -> bool:
+    return bool(number_readings(split_limit(cell)[1]) or date_readings(cell))
 
 
 def meanings(value: object) -> set[object]:

@@ -20,13 +20,13 @@ class UnclearRows(UnclearTable):
 
 
 @contextmanager
-def errors_naming(place: str) -> Iterator[None]:
-    """Begin each `ValueError` with the file or row that it is about."""
+def errors_naming(place: str | None) -> Iterator[None]:
+    """Begin each `ValueError` with the file or row that it is about, if there is one."""
     try:
         yield
     except ValueError as error:
-        if isinstance(error, Unclear):
+        if place and isinstance(error, Unclear):
             error.question = f"{place}: {error.question}"
-        else:
+        elif place:
             error.args = (f"{place}: {error}",)
         raise

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from prefwidgets.tables.cells import Cell, Verbatim, fold
@@ -19,7 +20,7 @@ from prefwidgets.tables.spellings import (
     unit_in,
 )
 from prefwidgets.tables.unclear import UnclearTable
-from prefwidgets.tables.units import SHARE, convert, convertible
+from prefwidgets.tables.units import SHARE, convert, convertible, unit_of
 
 Readings = Mapping[Cell, Mapping[object, Any]]
 """Each different cell of a column, and its value under each convention that allows it."""
@@ -35,31 +36,27 @@ class Column:
     """One column's cells, indexed by row. It is read in two steps, because whether 1,234 has a
     decimal comma may show only in another column.
 
-    `unit` is what its header says, or else becomes what its cells say. `words` may stand among
-    its numbers. `percent` is what 100% is worth, if given. A `numeric` column has to be numbers.
+    Its `kind` is recognised, unless it has to be "number" or "verbatim". `words` may stand among
+    its numbers. `percent` is what 100% is worth, if given.
     """
 
     def __init__(
-        self,
-        cells: pd.Series,
-        unit: str | None = None,
-        words: Collection[str] = (),
-        percent: int | None = None,
-        *,
-        numeric: bool = False,
+        self, cells: pd.Series, kind: str | None, words: Collection[str], percent: int | None
     ) -> None:
-        self.cells, self.unit, self.percent, self.numeric = cells, unit, percent, numeric
+        self.cells, self._percent, self._required = cells, percent, kind
+        self.unit = unit_of(cells)
+        """What its header says, or else what its cells turn out to say."""
         self.filled = {cell: n for cell, n in Counter(cells.tolist()).items() if not is_blank(cell)}
         allowed = {*UNDETECTED, *words}
         self.words: dict[Cell, object] = {
             c: c for c in self.filled if isinstance(c, str) and c.casefold() in allowed
         }
-        self.kind, self.readings = self._recognise()
+        self.kind, self.readings = (kind, {}) if kind == "verbatim" else self._recognise()
 
     def _recognise(self) -> tuple[str, Readings]:
         counts = {cell: n for cell, n in self.filled.items() if cell not in self.words}
         numbers = {cell: number_readings(split_limit(cell)[1]) for cell in counts}
-        if self.numeric:
+        if self._required:
             return "number", numbers
         written = [cell for cell in self.cells.tolist() if cell != ""]
         if written and all(isinstance(cell, Verbatim) for cell in written):
@@ -78,7 +75,7 @@ class Column:
             return "boolean", {}
         return "text", {}
 
-    def values(self, decimals: set[object], dayfirst: set[object]) -> pd.Series:
+    def values(self, decimals: set[Any], dayfirst: set[Any]) -> pd.Series:
         """The typed column, given the conventions that are possible in the file as a whole."""
         if self.kind == "number":
             return self._numbers(decimals)
@@ -103,7 +100,7 @@ class Column:
 
     def _settle(self, in_file: set[object], argument: str) -> dict[Cell, Any]:
         """One value for each cell. The column's own convention counts first, then the file's."""
-        possible = conventions([self.readings]) or in_file
+        possible = conventions([self]) or in_file
         values = {}
         for cell, found in self.readings.items():
             if not found:
@@ -124,19 +121,18 @@ class Column:
         if example is None:
             return values
         to = declared or units[example]
-        to = "%" if to == SHARE and self.percent == 100 else to
-        self.unit = None if to == SHARE and self.percent == 1 else to
+        to = "%" if to == SHARE and self._percent == 100 else to
+        self.unit = None if to == SHARE and self._percent == 1 else to
         shares = units[example] == SHARE
         for cell, unit in units.items():
-            if not (
-                unit or declared or isinstance(cell, str) or (shares and abs(values[cell]) > 1)
-            ):
+            too_large = shares and abs(values[cell]) > 1
+            if not (unit or declared or isinstance(cell, str) or too_large):
                 unit = units[example]  # a workbook's number that only lacks the format
             if unit and convertible(unit, to):
                 values[cell] = convert(values[cell], unit, to)
             elif unit and declared:
                 raise self._slip(cell, f"is not in {declared}, as its column is. Convert it.")
-            elif unit or (values[cell] and not declared and not (shares and self.percent)):
+            elif unit or (values[cell] and not declared and not (shares and self._percent)):
                 bare = not unit and next(iter(values)) is not example  # then the unit is the slip
                 odd, usual = (example, cell) if bare else (cell, example)
                 fault = f"is not in the same unit as {usual!r}. Write them alike."
@@ -144,8 +140,35 @@ class Column:
         return values
 
     def _slip(self, cell: Cell, fault: str, options: Mapping[str, Any] = {}) -> ValueError:
-        as_text = {} if self.numeric else {"Read that column as text": {"text": self.cells.name}}
+        as_text = {} if self._required else {"Read that column as text": {"text": self.cells.name}}
         return UnclearTable(f"{where(self.cells, cell)} {fault}", {**as_text, **options})
+
+
+def as_read(column: pd.Series, kind: str | None = None) -> pd.Series:
+    """A DataFrame's column, with its text read as a file's is. `unit_of` gives its unit.
+
+    One that is unclear stays as it is, unless it has to be of the `kind` "number".
+    """
+    if pd.api.types.is_any_real_numeric_dtype(column) or not (kind or column.dtype.kind == "O"):
+        return column
+    cells = pd.Series([*map(_as_cell, column)], column.index, object, column.name)
+    cells.attrs = column.attrs
+    reader = Column(cells, kind, (), None)
+    commas = any("," in str(cell) for cell in reader.readings)
+    try:
+        typed = reader.values(set() if commas else {"."}, set())
+    except UnclearTable as doubt:
+        if kind:  # no argument of the reader reaches a DataFrame, so none is offered
+            raise ValueError(doubt.question) from None
+        return column
+    typed.attrs = {"units": {column.name: reader.unit}}
+    return typed
+
+
+def _as_cell(value: object) -> Cell:
+    if pd.isna(value) is True:
+        return ""
+    return float(value) if isinstance(value, float | np.floating) else str(value).strip()
 
 
 def type_of(values: pd.Series) -> Literal["number", "date", "boolean", "text"]:
@@ -168,7 +191,7 @@ def refuse_slips(frame: pd.DataFrame) -> None:
         if slips and _mostly(Counter(values), numeric):
             raise ValueError(
                 f"{where(values, slips[0])} is not a number, as most of the column is. Correct it, "
-                "or use .astype('category') for labels."
+                "or mark it as labels: with text= for a file, or as categorical in a DataFrame."
             )
 
 
@@ -190,9 +213,9 @@ def _mostly(counts: Mapping[Any, int], readable: Mapping[Any, object]) -> bool:
     return lead > 0 or (lead == 0 and all(re.search(r"\d", str(cell)) for cell in strays))
 
 
-def conventions(readings: Iterable[Readings]) -> set[object]:
+def conventions(columns: Iterable[Column]) -> set[Any]:
     """The conventions that some cell needs: 1,5 needs a decimal comma, and 31/1/24 day first."""
-    return {next(iter(found)) for each in readings for found in each.values() if len(found) == 1}
+    return {next(iter(found)) for c in columns for found in c.readings.values() if len(found) == 1}
 
 
 def as_text(cells: pd.Series) -> pd.Series:
@@ -236,8 +259,8 @@ def _unify_case(text: pd.Series) -> pd.Series:
         return text
     usual = {
         spelling: spellings[0]
-        for word, spellings in groups.items()
-        if _WORD.fullmatch(word) and all(map(_plainly_cased, spellings))
+        for spellings in groups.values()
+        if case_is_idle(*spellings)
         for spelling in spellings[1:]
     }
     return as_text(text.fillna("").map(lambda cell: usual.get(cell, cell)))
@@ -246,8 +269,9 @@ def _unify_case(text: pd.Series) -> pd.Series:
 def case_is_idle(*values: object) -> bool:
     """Whether values that differ only in case are one. Co and CO are not."""
     texts = [value for value in values if isinstance(value, str)]
-    return not texts[1:] or all(_WORD.fullmatch(fold(s)) and _plainly_cased(s) for s in texts)
+    return not texts[1:] or all(map(_is_plain_word, texts))
 
 
-def _plainly_cased(text: str) -> bool:
-    return all(word.isupper() or word[1:] == word[1:].lower() for word in re.split(r"\W", text))
+def _is_plain_word(text: str) -> bool:
+    cased = all(word.isupper() or word[1:] == word[1:].lower() for word in re.split(r"\W", text))
+    return cased and bool(_WORD.fullmatch(fold(text).removesuffix(".")))

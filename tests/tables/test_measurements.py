@@ -2,7 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from prefwidgets.tables import UnclearTable, match_columns, measured, numbers, read_table
+from prefwidgets.tables import (
+    UnclearTable,
+    match_columns,
+    measured,
+    numbers,
+    read_table,
+    refuse_slips,
+    unit_of,
+)
+from prefwidgets.tables.values import as_read
 
 
 def read(content, **options):
@@ -108,3 +117,24 @@ def test_a_column_that_must_be_numbers_may_hold_the_given_words():
     ]
     with pytest.raises(ValueError, match=r"'PENDING' is not a number\. .* blank\.$"):
         read(content, numeric=["y"])
+
+
+@pytest.mark.parametrize(
+    "cells", [["31/01/2024", "01/02/2024"], ["Yes", "no"], ["1,5 g", "250 mg"], ["007", "012"]]
+)
+def test_a_dataframes_text_is_read_as_its_files_is(cells):
+    ours = as_read(pd.Series(cells, name="x"))
+    files = read("\n".join(["run;x", *(f"a;{cell}" for cell in cells)]))["x"]
+    assert (ours.tolist(), unit_of(ours)) == (files.tolist(), unit_of(files))
+
+
+def test_unclear_text_in_a_dataframe_stays_as_it_is():
+    assert as_read(pd.Series(["01/02/2024"])).tolist() == ["01/02/2024"]
+
+
+def test_the_advice_on_a_slip_works_for_a_file_with_types_of_its_own():
+    content = pd.DataFrame({"size": ["36", "38", "XL"]}).to_parquet()
+    with pytest.raises(ValueError, match=r"'XL' is not a number.*text= for a file"):
+        refuse_slips(read_table(content))
+    refuse_slips(table := read_table(content, text=["Size"]))
+    assert table["size"].tolist() == ["36", "38", "XL"]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from hashlib import blake2s
 from typing import Any, Literal, TypedDict
 
@@ -13,7 +12,7 @@ from prefwidgets.domain.table import spelling
 from prefwidgets.domain.values import plain
 from prefwidgets.tables import UnclearTable, match_columns, numbers, unit_of
 from prefwidgets.tables.roles import MEANINGS, headed, names_runs, numbers_rows, words
-from prefwidgets.tables.values import Column
+from prefwidgets.tables.values import as_read
 
 RATER = r"(rater|worker|judge|annotator|voter|respondent|participant)( id)?"
 _PERSON = (
@@ -230,10 +229,8 @@ def _ids_in(column: pd.Series) -> pd.Series:
         own = text if counter else f"#{blake2s(text.encode(), digest_size=6).hexdigest()}"
         return f"{words(column.name)}={own}"
 
-    if column.dtype.kind == "O":  # a DataFrame's dates are text, where its file's were read
-        with suppress(UnclearTable):
-            if (cells := Column(column.fillna("").map(str))).kind == "date":
-                column = cells.values(set(), set()).rename(column.name)
+    if (typed := as_read(column)).dtype.kind == "M":  # a DataFrame's dates may be text
+        column = typed
     return each_value(column, kept, kept(""))
 
 

@@ -11,14 +11,56 @@ from prefwidgets.domain.values import plain
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model.outliers import FAR, ranges_beyond
 from prefwidgets.ranges.results.frames import name_of
-from prefwidgets.ranges.results.ledger import Result, key_of
+from prefwidgets.ranges.results.ledger import Design, Result, key_of, rounded
 from prefwidgets.ranges.results.measurements import Measurements
+from prefwidgets.ranges.results.read import Sheet
 from prefwidgets.ranges.results.told import shown
+from prefwidgets.tables import UnclearRows
 from prefwidgets.words import listed
 
 ENOUGH_TO_COMPARE, LATEST = 8, 50
 MOST_OUTPUTS = 10
 """More outputs than this are a curve, whose tails are flat and so have nothing to compare with."""
+AS_RUN = 0.1
+"""The share of an input's range by which a run may miss its proposal, and still be like it."""
+_THEIRS = {"The rows are another study's, and this one should learn from them": {"foreign": True}}
+
+
+def refuse_foreign(sheet: Sheet, known: Collection[int]) -> None:
+    """Ask about rows, other than the `known`, that name another study or misfit their proposals.
+
+    Every study numbers its proposals from 1, so the wrong file can pass for ours. A program's own
+    numbers are asked about only where they would replace results.
+    """
+    domain, ledger = sheet.data.domain, sheet.data.ledger
+    rows = [row for i, row in enumerate(sheet.rows) if i not in known]
+    if not sheet.foreign and (places := [row.place for row in rows if row.foreign]):
+        question = f"The rows {listed(places, between=', ')} are from another study's sheet."
+        raise UnclearRows(question, _THEIRS)
+    numbered = [row for row in rows if row.claim is not None and row.number is None]
+    asked = numbered if sheet.file else [row for row in numbered if row.claim in ledger.answered]
+    designs = [(row, ledger.design_of(row.claim)) for row in asked]
+    unknown = [row.place for row, design in designs if design is None]
+    moved = [row.place for row, design in designs if design and _unlike(domain, design, row.design)]
+    if sheet.foreign is None and (unknown or len(moved) > max(1, len(numbered) / 2)):
+        fault = "this study never made" if unknown else "had quite other designs"
+        raise UnclearRows(
+            f"The rows {listed(unknown or moved, between=', ')} have the numbers of proposals "
+            f"that {fault}, so they may be from another study.",
+            _THEIRS | {"They are this study's, as they were run": {"foreign": False}},
+        )
+
+
+def _unlike(space: Domain, one: Design, other: Design) -> bool:
+    """Whether most inputs differ, and one by far. A pool's keys were checked as they were read."""
+    if space.finite:
+        return False
+    features = [f for f in space.features if one[f.name] is not None]  # it may be newer
+    moved = [f for f in features if rounded(one[f.name]) != rounded(other[f.name])]
+    return len(moved) > len(features) / 2 and any(
+        f.kind != "number" or abs(one[f.name] - other[f.name]) > AS_RUN * (f.high - f.low)
+        for f in moved
+    )
 
 
 def remarks(data: Measurements, told: Mapping[int, Result]) -> Iterator[str]:

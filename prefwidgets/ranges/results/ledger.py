@@ -49,6 +49,10 @@ class Result:
         return _cells(self.outputs)
 
     @property
+    def content(self) -> Hashable:
+        return self.where, self.readings, self.failed
+
+    @property
     def empty(self) -> bool:
         return not (self.outputs or self.failed)
 
@@ -134,10 +138,10 @@ class Ledger:
 
     def holds(self, record: Record) -> bool:
         """Whether a result of an undone "tell" has been told again since."""
-        told = [result for n, result in told_in(record).items() if n not in self.results]
-        first = min(told_in(record).keys() - self.results.keys(), default=0)
-        since = {(r.where, r.readings, r.failed) for n, r in self.results.items() if n > first}
-        return any((result.where, result.readings, result.failed) in since for result in told)
+        undone = {n: result for n, result in told_in(record).items() if n not in self.results}
+        first = min(undone, default=0)
+        since = {result.content for number, result in self.results.items() if number > first}
+        return any(result.content in since for result in undone.values())
 
     def rekeyed(
         self,

@@ -1,235 +1,275 @@
-"""Which result each row of a sheet is: what the `Matcher` is told about experiments."""
+"""Which result each row of a sheet is: by its id, its content, or its likeness to one."""
 
-from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
 import pandas as pd
 
-from prefwidgets.domain.base import Domain
 from prefwidgets.domain.table import spelling
-from prefwidgets.ranges.results import read
+from prefwidgets.ranges.results.checks import refuse_foreign
 from prefwidgets.ranges.results.frames import cells_of, name_of
-from prefwidgets.ranges.results.ledger import Ledger, Result, identity, rounded
+from prefwidgets.ranges.results.ledger import Result, identity, rounded
+from prefwidgets.ranges.results.read import MOST_RESULTS, Sheet
 from prefwidgets.ranges.results.told import Change, differences, shown
 from prefwidgets.tables import UnclearRows
-from prefwidgets.tables.matching import Matcher, Pairs, Row, grouped
+from prefwidgets.tables.matching import Fits, Key, Pairs, grouped, paired
 from prefwidgets.tables.roles import names_runs
 from prefwidgets.tables.rounding import rounded_alike
 from prefwidgets.tables.spellings import meanings
 from prefwidgets.words import listed
 
+Replicates = bool | Collection[Any] | None
+"""True if every row is a further run, False if changed rows are corrections, or else the rows
+that are further runs."""
 
-class Results(Matcher):
-    """Each `Row.item` is a `Result`. With `restore`, what was removed is no longer known."""
 
-    def __init__(
-        self, domain: Domain, ledger: Ledger, written: Sequence[read.Row], restore: bool
-    ) -> None:
-        self._domain, self._ledger, self._written = domain, ledger, written
-        held = [_row(result, number) for number, result in ledger.results.items()]
-        for number, forms in ledger.earlier.items():
-            if number in ledger.results or not restore:
-                held += [_row(form, number, current=False) for form in forms]
-        super().__init__([_row(row.result, row.number) for row in written], held)
+class Matches:
+    """Rows go by their positions, and results by their numbers.
 
-    def by_id(self, keys: Sequence[str]) -> None:
+    With `restore`, what was removed is no longer known.
+    """
+
+    def __init__(self, sheet: Sheet, restore: bool) -> None:
+        self._sheet, self._domain, self._ledger = sheet, sheet.data.domain, sheet.data.ledger
+        self._results, earlier = self._ledger.results, self._ledger.earlier
+        self._found: Pairs = {}
+        self._free = dict(enumerate(sheet.rows))
+        """The rows that are not yet known to be old or new."""
+        self._absent = {**self._results}
+        """The results that no row is."""
+        self._former = {n: earlier[n] for n in earlier if n in self._results or not restore}
+        """What those were before a correction, and the removed ones that no row is."""
+        self._held = self._records()
+
+    def find(self, replicates: Replicates) -> Pairs:
+        """By the surest sign first: an id, the content, a proposal's number, then a likeness."""
+        further = self._further_runs(replicates)
+        self._by_id()
+        self._by_key()
+        self._free = {i: row for i, row in self._free.items() if row.place not in further}
+        # As a result is or as it was: first exactly, and then but for cells that are blank.
+        equal = self._take(
+            self._pair(lambda r: (r.content, frozenset(r.notes.items())), _completes)
+        )
+        equal |= self._take(self._pair(lambda result: result.where, _completes))
+        refuse_foreign(self._sheet, self._found)
+        self._by_proposal()
+        if replicates is not None:
+            self._as_corrections()
+        elif self._free and not self._set_apart():
+            self._refuse_edits()
+            self._refuse_coincidences(equal if self._sheet.file else {})  # a program cannot answer
+        return self._found
+
+    def _records(self) -> list[tuple[int, Result]]:
+        former = ((number, form) for number, forms in self._former.items() for form in forms)
+        return [*self._absent.items(), *former]
+
+    def _pair(self, key: Key[Result], fits: Fits[Result] = None) -> Pairs:
+        return paired(self._free, self._records(), key, fits)
+
+    def _take(self, pairs: Pairs) -> Pairs:
+        self._found |= pairs
+        for i, number in pairs.items():
+            del self._free[i]
+            self._absent.pop(number, None)
+            self._former.pop(number, None)
+        return pairs
+
+    def _further_runs(self, given: Replicates) -> set[Any]:
+        places = [row.place for row in self._sheet.rows]
+        if isinstance(given, bool | None):
+            return {*places} if given else set()
+        if not pd.api.types.is_list_like(given) or not {*given} <= {*places}:
+            raise ValueError(
+                f"replicates is True, False, or some of the rows {places[:10]}, not {given!r}."
+            )
+        return {*given}
+
+    def _by_id(self) -> None:
         """Of a row and its copies, the one that is unchanged keeps a result's id, or the first."""
-        self.take(self.pair(lambda row: row.number, lambda old, row: same(old.item, row.item)))
-        self.take(self.pair(lambda row: row.number))
-        key = partial(self._key, keys)
-        for cells, rows in grouped(range(len(self.rows)), lambda i: key(self.rows[i])).items():
+        for number, copies in grouped(self._free, lambda i: self._free[i].number).items():
+            if forms := [*filter(None, [self._absent.get(number)]), *self._former.get(number, ())]:
+                unchanged = (i for form in forms for i in copies if same(form, self._free[i]))
+                self._take({next(unchanged, copies[0]): number})
+
+    def _by_key(self) -> None:
+        key = partial(self._key, self._sheet.keys)
+        for cells, rows in grouped(self._sheet.rows, key).items():
             if cells and len(rows) > 1:
                 raise ValueError(
-                    f"The rows {self._places(rows)} have the same key, {', '.join(cells)}. "
-                    "Give each run its own, or name more columns in key=."
+                    f"The rows {[row.place for row in rows][:10]} have the same key, "
+                    f"{', '.join(cells)}. Give each run its own, or name more columns in key=."
                 )
-        self.take(self.pair(key, _completes))
-        results, pairs = grouped(self.absent if keys else (), key), self.pair(key)
+        self._take(self._pair(key, _completes))
+        pairs = self._pair(key)
+        results = grouped(self._absent if pairs else (), lambda number: key(self._absent[number]))
         for i in pairs:
-            if len(rivals := results.get(key(self.rows[i]), ())) > 1:
-                raise self._could_correct([i], (row.number for row in rivals))
-        self.take(pairs)
+            if len(rivals := results[key(self._free[i])]) > 1:
+                raise self._could_correct([i], rivals)
+        self._take(pairs)
 
-    def by_content(self) -> Pairs:
-        """As a result is or as it was: first exactly, and then but for cells that are blank."""
-        before = {*self.found}
-        self.take(self.pair(lambda row: (row.content, frozenset(row.labels.items())), _completes))
-        self.take(self.pair(lambda row: row.item.where, _completes))
-        return {i: number for i, number in self.found.items() if i not in before}
-
-    def by_proposal(self, keys: Sequence[str]) -> None:
+    def _by_proposal(self) -> None:
         """A proposal's number names a result only where one row and one result are left with it.
 
         A row that is then left is new if it has a key, or if the study is waiting for it.
         """
-        claims = Counter(row.item.proposal for row in [*self.absent, *self._free_rows])
-        pairs = self.pair(lambda row: row.item.proposal, lambda old, _: old.current)
-        self.take({i: n for i, n in pairs.items() if claims[self.rows[i].item.proposal] == 2})
-        waiting = {*self._ledger.proposals} - self._ledger.answered.keys()
-        designs = {identity(self._ledger.proposals[n].design) for n in self._ledger.pending}
-        for i in self.free:
-            row = self.rows[i].item
-            asked_for = row.proposal in waiting or (row.proposal is None and row.where in designs)
-            if row.empty or asked_for or self._key(keys, self.rows[i]):
-                self.new.add(i)
+        claims = Counter(each.proposal for each in [*self._absent.values(), *self._free.values()])
+        pairs = paired(self._free, self._absent.items(), lambda result: result.proposal)
+        self._take({i: n for i, n in pairs.items() if claims[self._free[i].proposal] == 2})
+        ledger = self._ledger
+        designs = {identity(ledger.proposals[number].design) for number in ledger.pending}
+        for i, row in [*self._free.items()]:
+            awaited = row.proposal not in ledger.answered if row.proposal else row.where in designs
+            if row.empty or awaited or self._key(self._sheet.keys, row):
+                del self._free[i]
 
-    def refuse_doubts(self, from_file: bool) -> None:
-        """Ask if some rows seem to have taken the place of others."""
-        notes = self.rows[0].labels if self.rows else {}
-        # A note that a program gives all its rows alike, such as the round, sets them apart.
-        if not from_file or len(self.rows) == 1:
-            common = [k for k in notes if all(row.labels.get(k) == notes[k] for row in self.rows)]
-            if common and not self.found and any(self._differs(k, notes[k]) for k in common):
-                return
-        ids = [name for name in notes if names_runs(name)]
-        pairs = self.pair(partial(self._run, ids), lambda old, row: notes_agree(old.item, row.item))
-        pairs |= self._rounded()
-        for doubt in self.among_measurements(self._subjects, lambda row: row.item.readings):
-            pairs |= {i: numbers[0] for i, numbers in doubt.edits.items()}
-        if pairs := {i: n for i, n in sorted(pairs.items()) if n in self._ledger.results}:
-            rows = listed(self._in_words(i, number) for i, number in pairs.items())
-            further = self._places(self.free, None) if self.found else True
-            raise UnclearRows(
-                f"This looks like an earlier sheet with changes: {rows}.",
-                {
-                    "These are corrections": {"replicates": False},
-                    "These are further runs": {"replicates": further},
-                },
-            )
-
-    def refuse_coincidences(self, found: Pairs) -> None:
-        """Coarse readings recur. Ask if a few are all that a sheet shares with the earlier ones.
-
-        `found` are the rows that are known by their content alone.
-        """
-        held = {row.number: row for row in self.held if row.current}
-        sizes, taken = (
-            Counter(held[n].sheet for n in each if n in held) for each in (held, self._taken)
+    def _set_apart(self) -> bool:
+        """Whether a program gave all its rows one note, such as the round, with a new value."""
+        first, *others = self._sheet.rows
+        if self._found or (self._sheet.file and others):
+            return False
+        common = (
+            k for k, note in first.notes.items() if all(r.notes.get(k) == note for r in others)
         )
-        few = [
-            i
-            for i, n in found.items()
-            if n in held and 2 * taken[held[n].sheet] < min(sizes[held[n].sheet], len(self.rows))
-        ]
+        earlier = {k: {result.notes.get(k) for _, result in self._held} - {None} for k in common}
+        return any(notes and first.notes[name] not in notes for name, notes in earlier.items())
+
+    def _refuse_edits(self) -> None:
+        """Ask if some rows seem to have taken the place of others.
+
+        They have the same name and design, or are the same but for rounding, or are like the rows
+        that an earlier sheet has lost. This one must repeat half of the shorter of the two.
+        """
+        ids = [name for name in self._sheet.rows[0].notes if names_runs(name)]
+
+        def run(result: Result) -> Hashable:
+            named = ids and all(name in result.notes for name in ids)
+            return (self._key(ids, result), result.where) if named else None
+
+        pairs = self._pair(run, notes_agree) | self._rounded()
+        taken, contents = {*self._found.values()}, {row.content for row in self._free.values()}
+        for old in grouped(self._held, lambda entry: entry[1].sheet).values():
+            kept = {
+                result.readings for n, result in old if n in taken or result.content in contents
+            }
+            lost = {number: None for number, _ in old if number in self._absent}
+            if len(kept) >= min(len(lost), len(self._sheet.rows) - len(taken)) > 0:
+                pairs |= {i: numbers[0] for i, numbers in self._edits(lost, self._subjects).items()}
+        if pairs := {i: number for i, number in sorted(pairs.items()) if number in self._results}:
+            rows = listed(self._in_words(i, number) for i, number in pairs.items())
+            further = self._places(self._free) if self._found else True
+            answers = {"These are corrections": False, "These are further runs": further}
+            raise _which_runs(f"This looks like an earlier sheet with changes: {rows}.", answers)
+
+    def _refuse_coincidences(self, equal: Pairs) -> None:
+        """Coarse readings recur. Ask if a few rows are all that it shares with an earlier sheet.
+
+        `equal` are the rows that are known by their content alone.
+        """
+        results, free = self._results, self._places(self._free)
+        sheets = {i: results[number].sheet for i, number in equal.items() if number in results}
+        sizes = Counter(result.sheet for result in results.values())
+        shared = sizes - Counter(result.sheet for result in self._absent.values())
+        few = [i for i, s in sheets.items() if 2 * shared[s] < min(sizes[s], len(self._sheet.rows))]
         # Only a design that this sheet runs again shows that it may hold replicates.
-        designs = {row.item.where for row in held.values()}
-        again = any(row.item.where in designs for row in self._free_rows)
-        readings = Counter(row.item.readings for row in held.values())
-        if few and again and len(readings) < len(held):
-            raise UnclearRows(
-                f"The rows {self._places(few)} equal earlier results, perhaps by chance.",
-                {
-                    "They are further runs": {"replicates": self._places([*few, *self.free], None)},
-                    "They were told before": {"replicates": self._places(self.free, None)},
-                },
+        again = {r.where for r in results.values()} & {row.where for row in self._free.values()}
+        if few and again and len({result.readings for result in results.values()}) < len(results):
+            raise _which_runs(
+                f"The rows {self._places(few)[:10]} equal earlier results, perhaps by chance.",
+                {"They are further runs": self._places(few) + free, "They were told before": free},
             )
 
-    def as_corrections(self) -> None:
+    def _as_corrections(self) -> None:
         """A row that resembles nothing in its own sheet may correct any result with its design."""
-        self.take(self._rounded())
-        sheets = {
-            self._ledger.results[n].sheet for n in self.found.values() if n in self._ledger.results
-        }
-        edits = self.edits(self.absent, lambda row: [row.item.where])
-        edits |= self.edits((row for row in self.absent if row.sheet in sheets), self._subjects)
+        self._take(self._rounded())
+        sheets = {self._results[n].sheet for n in self._found.values() if n in self._results}
+        lost = [number for number, result in self._absent.items() if result.sheet in sheets]
+        edits = self._edits(self._absent, lambda result: [result.where])
+        edits |= self._edits(lost, self._subjects)
         claims = grouped(((i, n) for i in edits for n in edits[i]), lambda claim: claim[1])
         for i, numbers in edits.items():
             rivals = sorted({rival for number in numbers for rival, _ in claims[number]})
-            free = [number for number in numbers if number not in self._taken]
-            if len(rivals) != len(numbers) or not free:
+            left = [number for number in numbers if number in self._absent]
+            if len(rivals) != len(numbers) or not left:
                 raise self._could_correct(rivals, numbers)
-            self.take({i: min(free, key=lambda number: len(self._differences(i, number)))})
+            self._take({i: min(left, key=lambda number: len(self._differences(i, number)))})
+
+    def _edits(
+        self, lost: Iterable[int], subjects: Callable[[Result], list[Hashable]]
+    ) -> dict[int, list[int]]:
+        """For each free row, the lost results with the first of its `subjects` that any has."""
+        having = defaultdict(list)
+        for number in lost:
+            for subject in subjects(self._results[number]):
+                having[subject].append(number)
+        shared = ((i, filter(None, map(having.get, subjects(r)))) for i, r in self._free.items())
+        return {i: numbers for i, each in shared if having and (numbers := next(each, None))}
+
+    def _subjects(self, result: Result) -> list[Hashable]:
+        """What a correction would keep: the design, or all but one input, or the run's name."""
+        cells = cells_of(self._domain, result.design)
+        inputs = [rounded(cells.get(str(feature.name))) for feature in self._domain.features]
+        but_one = [(result.readings, j, *inputs[:j], *inputs[j + 1 :]) for j in range(len(inputs))]
+        return [result.where, *but_one, *((k, v) for k, v in result.notes.items() if names_runs(k))]
 
     def _rounded(self) -> Pairs:
-        def table(rows: list[Row]) -> pd.DataFrame:
-            designs = (row.item.design for row in rows)
-            cells = (each if isinstance(each, Mapping) else {None: str(each)} for each in designs)
-            return pd.DataFrame({**c, **r.item.outputs} for c, r in zip(cells, rows, strict=True))
-
-        if len(free := self.free) < 2 or len(absent := self.absent) < 2:
+        rows, numbers = [*self._free], [*self._absent]
+        if len(rows) < 2 or len(numbers) < 2:
             return {}
-        pairs = rounded_alike(table(self._free_rows), table(absent), measured=True)
-        return {free[i]: absent[j].number for i, j in pairs.items()}
+        new, old = (pd.DataFrame(map(_cells, each.values())) for each in (self._free, self._absent))
+        return {rows[i]: numbers[j] for i, j in rounded_alike(new, old, measured=True).items()}
 
-    @property
-    def _free_rows(self) -> list[Row]:
-        return [self.rows[i] for i in self.free]
-
-    def _differs(self, note: str, value: Any) -> bool:
-        return all(row.labels.get(note) != value for row in self.held) and any(
-            note in row.labels for row in self.held
-        )
-
-    def _key(self, keys: Sequence[str], row: Row) -> tuple[str, ...] | None:
+    def _key(self, keys: Sequence[str], result: Result) -> tuple[str, ...] | None:
         """None if there is no key, or part of it is blank."""
-        cells = row.labels
+        cells = {"proposal": result.proposal, **result.notes}
         if not all(key in cells for key in keys):
-            cells = {
-                **cells_of(self._domain, row.item.design),
-                "proposal": row.item.proposal,
-                **cells,
-            }
+            cells = cells_of(self._domain, result.design) | cells
         values = [rounded(cells.get(key)) for key in keys]
         return None if not keys or None in values else tuple(map(spelling, values))
 
-    def _run(self, ids: Sequence[str], row: Row) -> Hashable:
-        named = ids and all(name in row.labels for name in ids)
-        return (self._key(ids, row), row.item.where) if named else None
-
-    def _subjects(self, row: Row) -> list[Hashable]:
-        """Its design, or else all of it but one input, or the user's own name for the run."""
-        cells = cells_of(self._domain, row.item.design)
-        inputs = [rounded(cells.get(str(feature.name))) for feature in self._domain.features]
-        but_one = (
-            (row.item.readings, j, *inputs[:j], *inputs[j + 1 :]) for j in range(len(inputs))
-        )
-        return [row.item.where, *but_one, *((k, v) for k, v in row.labels.items() if names_runs(k))]
-
     def _differences(self, i: int, number: int) -> list[Change]:
-        changes = differences(self._domain, number, self._ledger.results[number], self.rows[i].item)
+        changes = differences(self._domain, number, self._results[number], self._free[i])
         return [change for change in changes if change.new is not None]
 
     def _in_words(self, i: int, number: int) -> str:
         cells = self._differences(i, number)[:3]
         new = ", ".join(f"{cell.column} {shown(cell.new)}" for cell in cells)
         old = ", ".join(shown(cell.old) for cell in cells)
-        return f"row {self._written[i].place} has {new} where {self._name(number)} has {old}"
-
-    def _name(self, number: int) -> str:
-        return name_of(self._domain, number, self._ledger.results[number])
+        name = name_of(self._domain, number, self._results[number])
+        return f"row {self._free[i].place} has {new} where {name} has {old}"
 
     def _could_correct(self, rows: Sequence[int], numbers: Iterable[int]) -> UnclearRows:
-        names, last = [*map(self._name, numbers)], self._places(rows[-1:])
-        return UnclearRows(
-            f"The rows {self._places(rows)} could correct {listed(names, 5, ' or ')}. Make the "
+        names = [name_of(self._domain, number, self._results[number]) for number in numbers]
+        places = self._places(rows)
+        return _which_runs(
+            f"The rows {places[:10]} could correct {listed(names, 5, ' or ')}. Make the "
             "correction in the results sheet, which has ids.",
-            {f"Row {last[0]} is a further run": {"replicates": last}}
-            if len(rows) > len(names)
-            else {},
+            {f"Row {places[-1]} is a further run": places[-1:]} if len(rows) > len(names) else {},
         )
 
-    def _places(self, rows: Collection[int], most: int | None = 10) -> list[Any]:
-        return [self._written[i].place for i in rows][:most]
+    def _places(self, rows: Iterable[int]) -> list[Any]:
+        return [self._sheet.rows[i].place for i in rows]
 
 
-def _row(result: Result, number: Any, current: bool = True) -> Row:
-    content = result.where, result.readings, result.failed
-    return Row(result, content, result.notes, result.sheet, number, current)
+def _which_runs(question: str, answers: Mapping[str, Replicates]) -> UnclearRows:
+    return UnclearRows(question, {words: {"replicates": rows} for words, rows in answers.items()})
+
+
+def _cells(result: Result) -> dict[Any, Any]:
+    design = result.design if isinstance(result.design, Mapping) else {None: str(result.design)}
+    return {**design, **result.outputs}
 
 
 def same(one: Result, other: Result) -> bool:
-    return (
-        (one.where, one.readings, one.failed) == (other.where, other.readings, other.failed)
-        and one.notes.keys() == other.notes.keys()
-        and notes_agree(one, other)
-    )
+    equal = one.content == other.content and one.notes.keys() == other.notes.keys()
+    return equal and notes_agree(one, other)
 
 
-def _completes(record: Row, row: Row) -> bool:
+def _completes(old: Result, new: Result) -> bool:
     """Whether they are one row, of which one copy may have more cells filled in."""
-    old, new = record.item, row.item
     within = old.readings <= new.readings or new.readings <= old.readings
     agree = old.failed == new.failed and new.proposal in (None, old.proposal)
     return within and agree and not new.empty and old.where == new.where and notes_agree(old, new)
@@ -246,4 +286,4 @@ def alike(one: Any, other: Any) -> bool:
     return one == other or not _meanings(one).isdisjoint(_meanings(other))
 
 
-_meanings = lru_cache(maxsize=read.MOST_RESULTS, typed=True)(meanings)
+_meanings = lru_cache(maxsize=MOST_RESULTS, typed=True)(meanings)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -17,9 +18,8 @@ from prefwidgets.ranges.model.curves import spread
 from prefwidgets.ranges.model.molecules import kriging_weights
 from prefwidgets.ranges.results import frames
 from prefwidgets.ranges.results.ledger import Design, Ledger, Result, key_of
-from prefwidgets.ranges.settings import descriptors_from_json
 from prefwidgets.ranges.targets import Ball, Target, Window
-from prefwidgets.tables import measured
+from prefwidgets.tables.measurements import limit_as_numbers
 from prefwidgets.tables.units import split_header
 
 ENOUGH = 2
@@ -66,10 +66,6 @@ class Measurements:
         return [replace(self, ledger=each, warm_starts=()) for each in self.warm_starts]
 
     @cached_property
-    def descriptors(self) -> dict[str, pd.DataFrame]:
-        return descriptors_from_json(self.described)
-
-    @cached_property
     def results(self) -> list[Result]:
         return [*self.ledger.results.values()]
 
@@ -97,11 +93,6 @@ class Measurements:
         return [result.design for result in self.results]
 
     @cached_property
-    def listed(self) -> Bools:
-        """Which results are rows of the pool, run just as it lists them."""
-        return np.array([not isinstance(design, Mapping) for design in self.designs], dtype=bool)
-
-    @cached_property
     def taken(self) -> list[Option]:
         """The pool's keys that have a result."""
         keys = (key_of(self.domain, design) for design in self.designs)
@@ -110,11 +101,12 @@ class Measurements:
     @cached_property
     def codes(self) -> Floats:
         codes = np.empty((len(self.results), len(self.domain.features)))
-        if keys := [design for design in self.designs if not isinstance(design, Mapping)]:
-            codes[self.listed] = self.domain.codes_of(keys)
-        if others := [design for design in self.designs if isinstance(design, Mapping)]:
+        listed = np.array([not isinstance(design, Mapping) for design in self.designs], dtype=bool)
+        if keys := [*compress(self.designs, listed)]:
+            codes[listed] = self.domain.codes_of(keys)
+        if others := [*compress(self.designs, ~listed)]:
             rows = frames.conditions(self.domain, others, range(len(others)))
-            codes[~self.listed] = to_codes(self.domain.features, rows)
+            codes[~listed] = to_codes(self.domain.features, rows)
         return codes
 
     @cached_property
@@ -170,8 +162,10 @@ class Measurements:
         numbers = self.written.assign(**dict.fromkeys(limited, np.nan)).to_numpy(float)
         told = np.stack([numbers] * 3)
         for name in limited:
-            parts = measured(self.written[name].rename(None))[["value", "low", "high"]]
-            told[:, :, self.outputs.index(name)] = parts.to_numpy(float).T
+            parts = [
+                limit_as_numbers(c) if isinstance(c, str) else [c] * 3 for c in self.written[name]
+            ]
+            told[:, :, self.outputs.index(name)] = np.transpose(parts)
         return told
 
     @cached_property

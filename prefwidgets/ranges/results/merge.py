@@ -1,73 +1,129 @@
-"""What a sheet does to the ledger, once each of its rows is known to be old or new."""
+"""What a sheet does to the ledger, as a record and as an account."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from prefwidgets.domain.base import Domain
-from prefwidgets.ranges.results.ledger import Ledger, Result, identity, rounded
-from prefwidgets.ranges.results.match import alike, same
+from prefwidgets.ranges.results import checks
+from prefwidgets.ranges.results.ledger import Result, identity, rounded, tell_record
+from prefwidgets.ranges.results.match import Matches, Replicates, alike, same
 from prefwidgets.ranges.results.measurements import Measurements
-from prefwidgets.ranges.results.read import Row, Sheet
-from prefwidgets.ranges.results.told import Change, differences
+from prefwidgets.ranges.results.read import Row, Sheet, refuse_too_many
+from prefwidgets.ranges.results.told import (
+    Change,
+    Told,
+    as_kept,
+    differences,
+    removal,
+    with_outputs,
+)
+from prefwidgets.storage.journal import Record
+from prefwidgets.tables import errors_naming
+from prefwidgets.tables.roles import Roles
+from prefwidgets.words import listed
+
+_STANDS = "The later change stands, unless you pass restore=True."
 
 
-@dataclass
 class Merge:
-    """Results go by their numbers."""
+    """A sheet's rows as new results and as corrections, which go by their numbers."""
 
-    new: dict[int, Result] = field(default_factory=dict)
-    corrected: dict[int, Result] = field(default_factory=dict)
-    removed: list[int] = field(default_factory=list)
-    known: int = 0
-    replicates: int = 0
-    """How many of the new results have the design of an earlier one."""
-    changes: list[Change] = field(default_factory=list)
-    overwritten: list[Change] = field(default_factory=list)
-    """The values replaced by a row that only its proposal's number identifies."""
-    kept: list[Change] = field(default_factory=list)
-    still_removed: list[int] = field(default_factory=list)
+    def __init__(self, sheet: Sheet, replicates: Replicates, restore: bool) -> None:
+        self._sheet, self._ledger, self._restore = sheet, sheet.data.ledger, restore
+        self._settled = replicates is not None or restore
+        self._revised: dict[int, Result] = {}
+        """One that is now empty is removed."""
+        self._changes: list[Change] = []
+        self._overwritten: list[Change] = []
+        """The values replaced by a row that only its proposal's number identifies."""
+        self._kept: list[Change] = []
+        self._unknown = {row.claim for row in sheet.rows if row.claim and not row.proposal}
+        """Proposals that this study never made. It never will, lest they be confused."""
+        with errors_naming(sheet.file):
+            self._found = Matches(sheet, restore).find(replicates)
+            self._new = dict(enumerate(self._added(), self._ledger.next_result))
+            if self._new:
+                refuse_too_many(len(self._ledger.results) + len(self._new))
+        for i, number in self._found.items():
+            if number in self._ledger.results:
+                self._revise(number, self._ledger.results[number], sheet.rows[i])
+        self._removed = {n: self._ledger.results[n] for n, r in self._revised.items() if r.empty}
+        self._told = {n: r for n, r in (self._revised | self._new).items() if not r.empty}
 
+    def _added(self) -> Iterator[Result]:
+        """A row with no number closes a pending proposal that has its design."""
+        ledger, found = self._ledger, self._found
+        rows = [row for i, row in enumerate(self._sheet.rows) if i not in found and not row.empty]
+        numbers = {row.proposal for row in rows}
+        unclaimed = [n for n in ledger.pending if n not in numbers] if None in numbers else []
+        waiting = {identity(ledger.proposals[number].design): number for number in unclaimed}
+        beside = (ledger.results[n].sheet for n in found.values() if n in ledger.results)
+        sheet = min(beside, default=ledger.next_result)
+        for row in rows:
+            proposal = row.proposal or waiting.pop(row.where, None)
+            yield Result(row.design, row.outputs, row.failed, proposal, row.notes, sheet)
 
-def merge(data: Measurements, sheet: Sheet, found: Mapping[int, int], restore: bool) -> Merge:
-    domain, outputs, ledger, merged = data.domain, data.outputs, data.ledger, Merge()
-    for i, number in found.items():
-        row = sheet.rows[i]
-        if (old := ledger.results.get(number)) is None:
-            merged.known += 1
-            merged.still_removed += [number] * (not row.result.empty)
-        elif same(old, row.result) and row.result.proposal in (None, old.proposal):
-            merged.known += 1
-        else:
-            # Whoever edits a results sheet saw the corrections up to then, and may reverse them.
-            past = () if restore else ledger.earlier.get(number, ())[row.revision :]
-            proposed = ledger.proposals.get(old.proposal or 0)
-            if proposed and row.number is None and not restore:
-                # A batch's sheet has the design as proposed, which is older than any that was told.
-                past = (replace(old, design=proposed.design), *past)
-            erasable = [*outputs, *sheet.notes] if row.number == number else ()
-            _revise(merged, domain, number, old, row, _revised(old, row.result, past, erasable))
-    fresh = [row for i, row in enumerate(sheet.rows) if i not in found and not row.result.empty]
-    _add(merged, ledger, fresh, [ledger.results[n] for n in found.values() if n in ledger.results])
-    return merged
+    def _revise(self, number: int, old: Result, row: Row) -> None:
+        if same(old, row) and row.proposal in (None, old.proposal):
+            return
+        data = self._sheet.data
+        # Whoever edits a results sheet saw the corrections up to then, and may reverse them.
+        past = self._ledger.earlier.get(number, ())[row.revision :]
+        if row.number is None and (proposed := self._ledger.proposals.get(old.proposal or 0)):
+            # A batch's sheet has the design as proposed, which is older than any that was told.
+            past = (replace(old, design=proposed.design), *past)
+        erasable = [*data.outputs, *self._sheet.notes] if row.number == number else ()
+        new = _revised(old, row, () if self._restore else past, erasable)
+        if changes := differences(data.domain, number, old, new):
+            self._revised[number] = new
+        self._changes += changes
+        if row.number is None and row.proposal is not None:
+            values = (change for change in changes if change.column not in old.notes)
+            self._overwritten += [change for change in values if change.old is not None]
+        wanted = replace(new, outputs={}) if row.empty else row
+        for cell in differences(data.domain, number, new, wanted):
+            blank_output = cell.new is None and cell.column in new.outputs
+            if blank_output or (cell.new is not None and not alike(cell.old, cell.new)):
+                self._kept.append(cell)
 
+    @property
+    def record(self) -> Record | None:
+        if not (self._revised or self._new):
+            return None
+        removed, reserved = [*self._removed], max(self._unknown, default=0)
+        return tell_record(self._told, removed=removed, units=self._sheet.units, reserved=reserved)
 
-def _revise(merged: Merge, domain: Domain, number: int, old: Result, row: Row, new: Result) -> None:
-    changes = differences(domain, number, old, new)
-    if new.empty:
-        merged.removed.append(number)
-    elif changes:
-        merged.corrected[number] = new
-    merged.known += not changes
-    merged.changes += changes
-    if row.number is None and row.result.proposal is not None:
-        values = (change for change in changes if change.column not in old.notes)
-        merged.overwritten += [change for change in values if change.old is not None]
-    wanted = replace(new, outputs={}) if row.result.empty else row.result
-    for cell in differences(domain, number, new, wanted):
-        blank_output = cell.new is None and cell.column in new.outputs
-        if blank_output or (cell.new is not None and not alike(cell.old, cell.new)):
-            merged.kept.append(cell)
+    def account(self, data: Measurements) -> tuple[Told, list[str]]:
+        """What was done, and what in it deserves a warning. `data` has taken the record in."""
+        remarks = [*self._remarks(data), *checks.remarks(data, self._told)]
+        designs = {result.where for result in self._ledger.results.values()}
+        replicates = sum(result.where in designs for result in self._new.values())
+        counts = len(self._new), len(self._revised), len(self._found) - len(self._revised)
+        reading = Roles("a row for each run", self._sheet.roles)
+        told = Told(*counts, reading, remarks, self._changes, self._kept, replicates)
+        return told, [*self._alerts(), *remarks]
+
+    def _alerts(self) -> Iterator[str]:
+        """What a loop would not notice, since it does not print what `tell` returns."""
+        if self._overwritten and not self._settled:
+            yield (
+                f"Changed {listed(self._overwritten)}. If these were further runs, undo "
+                "this and tell them with replicates=True."
+            )
+        if outdated := [cell for cell in self._kept if cell.new is not None]:
+            yield f"Kept {listed(map(as_kept, outdated))}. {_STANDS}"
+
+    def _remarks(self, data: Measurements) -> Iterator[str]:
+        if self._removed:
+            yield removal(data.domain, self._removed)
+        again = (number for i, number in self._found.items() if not self._sheet.rows[i].empty)
+        if gone := {n: self._ledger.earlier[n][-1] for n in again if n not in self._ledger.results}:
+            yield f"Left out what was removed earlier: {with_outputs(data.domain, gone)}. {_STANDS}"
+        if self._unknown and self._new:
+            yield (
+                f"This study never made the proposals {sorted(self._unknown)[:10]}. Their rows "
+                "were taken as results that it had not asked for."
+            )
 
 
 def _revised(old: Result, row: Result, past: Sequence[Result], erasable: Collection[str]) -> Result:
@@ -103,16 +159,3 @@ def _revised(old: Result, row: Result, past: Sequence[Result], erasable: Collect
 
 def _equal(one: Any, other: Any) -> bool:
     return bool(rounded(one) == rounded(other))
-
-
-def _add(merged: Merge, ledger: Ledger, rows: Sequence[Row], beside: Sequence[Result]) -> None:
-    """A row with no number closes a pending proposal that has its design."""
-    known = {result.where for result in ledger.results.values()}
-    merged.replicates = sum(row.result.where in known for row in rows)
-    numbers = {row.result.proposal for row in rows}
-    unclaimed = [n for n in ledger.pending if n not in numbers] if None in numbers else []
-    waiting = {identity(ledger.proposals[number].design): number for number in unclaimed}
-    sheet = min((result.sheet for result in beside), default=ledger.next_result)
-    for number, row in enumerate(rows, ledger.next_result):
-        proposal = row.result.proposal or waiting.pop(row.result.where, None)
-        merged.new[number] = replace(row.result, proposal=proposal, sheet=sheet)

@@ -1,7 +1,7 @@
 """Reading a sheet of results: what each row measured, and the ids that it carries."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, TypeAlias, TypeGuard, Unpack
@@ -9,28 +9,20 @@ from typing import Any, TypeAlias, TypeGuard, Unpack
 import numpy as np
 import pandas as pd
 
-from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import as_frame
 from prefwidgets.domain.values import plain
 from prefwidgets.ranges.results.designs import designs_of
 from prefwidgets.ranges.results.ledger import Ledger, Result
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.quantities import FAILED, WORDS, Quantities, is_blank, says
-from prefwidgets.tables import (
-    Reading,
-    Source,
-    UnclearRows,
-    match_columns,
-    numbers,
-    read_table,
-    require_columns,
-    unit_of,
-)
+from prefwidgets.tables import Reading, Source, UnclearRows, errors_naming, numbers, read_table
 from prefwidgets.tables.cells import fold
-from prefwidgets.tables.reading import with_text
+from prefwidgets.tables.columns import match_columns, renamed, require_columns
+from prefwidgets.tables.reading import name_of, with_text
 from prefwidgets.tables.roles import headed
 from prefwidgets.tables.spellings import NO, YES
 from prefwidgets.tables.summaries import refuse_summaries
+from prefwidgets.words import as_list
 
 Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | list[Mapping[str, Any]]
 MOST_RESULTS = 5000
@@ -38,35 +30,103 @@ MOST_RESULTS = 5000
 RESULT_ID, STUDY_ID = "result id", "study id"
 """The headers under which a sheet that goes out says whose rows it has."""
 _ID = re.compile(r"r(?P<number>\d+)-(?P<study>[0-9a-f]+)-(?P<revision>\d+)")
-_NOT_FAILED = {"", "0", *NO, *WORDS - FAILED, "ok", "pass", "passed", "success", "done"}
 _FILES = str, PathLike, bytes, bytearray, memoryview
-_ROW_LABELS = ("index", "Unnamed: 0")
-"""What `to_csv` makes of an index with no name."""
+_NOT_FAILED = {"", "0", *NO, *WORDS - FAILED, "ok", "pass", "passed", "success", "done"}
 
 
-@dataclass(frozen=True)
-class Row:
+@dataclass(frozen=True, kw_only=True)
+class Row(Result):
+    """A result as a sheet has it. Its `proposal` is one that this study made, or None."""
+
     place: Any
     """What a message calls it: its number in the spreadsheet."""
-    result: Result
-    """Its `proposal` is as written, and may be one that this study never made."""
-    foreign: bool
+    foreign: bool = False
     """Whether it is from another study, whose numbers mean nothing here."""
+    claim: int | None = None
+    """The proposal's number as it was written."""
     number: int | None = None
     """The result that its id names."""
     revision: int = 0
     """How often that result had been corrected when the id was written."""
 
 
-@dataclass(frozen=True)
 class Sheet:
-    rows: list[Row]
-    notes: list[str]
-    """The headers that are the user's own."""
-    units: Mapping[str, str]
-    """Those of the columns that had none so far."""
-    roles: dict[Any, str]
-    """By header, as it was written."""
+    """What one call of `RangeStudy.tell` was given, which explains the arguments.
+
+    Attributes:
+        rows: Those that have a result, and those that are blank where they had one.
+        file: What to call it, if it is one.
+        keys: The headers that name a run.
+        roles: Each column's, by its header as written.
+        notes: The headers that are the user's own.
+        units: Those of the columns that had none so far.
+    """
+
+    def __init__(
+        self,
+        data: Measurements,
+        study: str,
+        source: Rows | Source,
+        key: str | Sequence[str] | None,
+        roles: Mapping[Any, str] | None,
+        foreign: bool | None,
+        outside: bool,
+        **reading: Unpack[Reading],
+    ) -> None:
+        self.data, self._study, self.foreign, roles = data, study, foreign, roles or {}
+        keys = [*as_list(key or ()), *(header for header in roles if roles[header] == "id")]
+        frame, labels = load(data, source, keys, **reading)
+        self.file = (reading.get("name") or name_of(source)) if is_file(source) else None
+        with errors_naming(self.file):
+            headers = {fold(header): str(header) for header in frame}
+            self.keys = [headers.get(fold(key), key) for key in keys]
+            require_columns(self.keys, headers.values())
+            frame, self.roles, self.notes = _with_roles(data, frame, roles)
+            self.roles |= {header: "id" for header in self.roles if str(header) in self.keys}
+            for name in (name for name in self.notes if name not in map(str, roles)):
+                _question_note(data, frame[name])
+            quantities = Quantities(data, reading.get("percent"))
+            self.rows = [*self._read(self._with_key(frame), quantities, labels, outside)]
+            self.units = quantities.new
+
+    def _with_key(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A pool's key of several parts is written as a column for each."""
+        pool = self.data.domain
+        lacking = pool.keyed and pool.key_column not in frame
+        parts = [*pool.frame_of([], pd.Index([])).index.names] if lacking else []
+        if len(parts) < 2 or not {*parts} <= {*frame}:
+            return frame
+        self.notes = [name for name in self.notes if name not in parts]
+        return frame.assign(**{str(pool.key_column): [*pd.MultiIndex.from_frame(frame[parts])]})
+
+    def _read(
+        self, frame: pd.DataFrame, quantities: Quantities, labels: list[Any], outside: bool
+    ) -> Iterator[Row]:
+        ledger = self.data.ledger
+        outputs, failed = quantities.outputs(frame), failed_rows(frame, self.data.outputs)
+        told = failed | np.array([*map(bool, outputs)], dtype=bool)
+        refuse_too_many(int(told.sum()))
+        stamps = (frame.get(name, [None] * len(frame)) for name in (STUDY_ID, RESULT_ID))
+        ids = [*map(self._ids, _proposal_numbers(frame), *stamps)]
+        known = ("number" in each or each.get("claim") in ledger.answered for each in ids)
+        kept = [i for i, had_one in enumerate(known) if told[i] or had_one]
+        frame = frame.iloc[kept] if len(kept) < len(frame) else frame
+        asked = [(ledger.design_of(ids[i].get("claim")), labels[i]) for i in kept]
+        designs = designs_of(self.data, quantities.conditions(frame), asked, outside)
+        cells = (frame[name] for name in self.notes)
+        for i, place, design, *noted in zip(kept, frame.index, designs, *cells, strict=True):
+            notes = {k: plain(c) for k, c in zip(self.notes, noted, strict=True) if not is_blank(c)}
+            proposal = ids[i]["claim"] if ids[i].get("claim") in ledger.proposals else None
+            yield Row(design, outputs[i], bool(failed[i]), proposal, notes, place=place, **ids[i])
+
+    def _ids(self, proposal: int | None, study: Any, result: Any) -> dict[str, Any]:
+        """The fields of a `Row` that these three cells give."""
+        match = _ID.fullmatch(fold(result))
+        owner = (match and f"s{match['study']}") if is_blank(study) else fold(study)
+        if owner != self._study if owner else self.foreign:
+            return {"foreign": True}
+        numbered = {part: int(match[part]) for part in ("number", "revision") if match}
+        return {"claim": proposal, **numbered}
 
 
 def result_id(ledger: Ledger, study: str, number: int) -> str:
@@ -93,168 +153,78 @@ def refuse_too_many(count: int) -> None:
 def is_file(source: Rows | Source) -> TypeGuard[Source]:
     if isinstance(source, pd.DataFrame | pd.Series | Mapping | list):
         return False
-    if not (isinstance(source, _FILES) or hasattr(source, "read")):
-        kind = type(source).__name__
-        raise ValueError(f"Give a DataFrame, a dict for one row, or a file, not {kind}.")
-    return True
+    if isinstance(source, _FILES) or hasattr(source, "read"):
+        return True
+    kind = type(source).__name__
+    raise ValueError(f"Give a DataFrame, a dict for one row, or a file, not {kind}.")
 
 
 def load(
     data: Measurements, source: Rows | Source, keys: Sequence[str], **reading: Unpack[Reading]
-) -> tuple[pd.DataFrame, list[Any] | None]:
-    """The cells under the row numbers that messages give, and a frame's own index."""
-    columns, key = data.domain.columns, [*filter(None, [data.domain.key_column])]
+) -> tuple[pd.DataFrame, list[Any]]:
+    """The cells under the row numbers that messages give, and each row's label in a DataFrame."""
+    columns, keys = data.domain.columns, [*filter(None, [data.domain.key_column]), *keys]
     if is_file(source):
-        labels = [c.name for c in columns if c.kind in ("name", "text") or _has_words(c.levels)]
-        text = [*key, *keys, *labels, "failed", "target", STUDY_ID, RESULT_ID]
+        names = [c.name for c in columns if c.kind in ("name", "text")]
+        worded = [c.name for c in columns if any(isinstance(level, str) for level in c.levels)]
+        text = [*keys, *names, *worded, "failed", "target", STUDY_ID, RESULT_ID]
         reading = with_text(reading, text)
         numeric = [*data.outputs, *(c.name for c in columns if c.kind == "number" and c.used)]
-        return read_table(source, numeric=numeric, words=WORDS, numbered=True, **reading), None
+        frame = read_table(source, numeric=numeric, words=WORDS, numbered=True, **reading)
+        return frame, [None] * len(frame)
     for name in reading.keys() - {"percent", "name"}:
         raise TypeError(f"Unexpected argument {name}=. Arguments for reading need a file.")
-    frame = as_frame(source)
-    refuse_summaries(frame)
-    index = frame.index
-    wanted = [*key, *keys, "proposal", *(column.name for column in columns)]
+    refuse_summaries(frame := as_frame(source))
+    index, wanted = frame.index, [*keys, "proposal", *(column.name for column in columns)]
     if any(name in wanted and name not in frame for name in index.names):
         frame = frame.reset_index()
     known = index.is_unique and (index.name or not pd.api.types.is_integer_dtype(index))
     places = index.to_flat_index().rename(None) if known else pd.RangeIndex(1, len(frame) + 1)
     own = isinstance(source, pd.DataFrame | pd.Series)
-    return frame.set_axis(places), [*index] if own else None
+    return frame.set_axis(places), [*index] if own else [None] * len(frame)
 
 
-def _has_words(levels: Iterable[Any]) -> bool:
-    return any(isinstance(level, str) for level in levels)
+def _with_roles(
+    data: Measurements, frame: pd.DataFrame, given: Mapping[Any, str]
+) -> tuple[pd.DataFrame, dict[Any, str], list[str]]:
+    """The frame with our headers as we spell them, the role of each as written, and the notes.
+
+    A role that is `given` may also be the name of an input or an output.
+    """
+    ours = {column.name: "input" for column in data.domain.columns}
+    ids = filter(None, [data.domain.key_column, "proposal", STUDY_ID, RESULT_ID])
+    ours |= dict.fromkeys([*data.outputs, "failed"], "output") | dict.fromkeys(ids, "id")
+    require_columns(given, frame)
+    names = {header: str(header) for header in frame if header not in (*ours, str(header))}
+    for header, role in given.items():
+        if role in ours or (role in ("note", "unused") and header in ours):
+            names[header] = role if role in ours else f"{header} ({role})"
+        elif role not in ("note", "unused", "id", ours.get(header)):
+            raise ValueError(f"A role is 'note', 'unused', 'id' or one of {[*ours]}, not {role!r}.")
+    matched = match_columns(renamed(frame, names), data.outputs, optional=ours)
+    # The first two are what `to_csv` makes of an index with no name.
+    unused = ["index", "Unnamed: 0", *(f"limit_{name}" for name in data.outputs)]
+    unused += [names.get(header, header) for header in given if given[header] == "unused"]
+    if "proposal" in matched or "proposed_for" in matched:
+        unused += ["target", "proposed_for", "probability"]
+        unused += [f"predicted_{name}" for name in data.outputs]
+    roles = {name: ours.get(name, "unused" if name in unused else "note") for name in matched}
+    notes = [name for name in roles if roles[name] == "note"]
+    return matched, dict(zip(frame, roles.values(), strict=True)), notes
 
 
-@dataclass(frozen=True)
-class SheetReader:
-    data: Measurements
-    study: str
-    """What this study writes under `STUDY_ID`."""
-    foreign: bool
-    """Whether to take a row that names no study for another study's."""
-    outside: bool
-    percent: int | None
-
-    def read(self, frame: pd.DataFrame, index: list[Any] | None, given: Mapping[Any, str]) -> Sheet:
-        """A row for each that has a result, and for each that is blank where it had one."""
-        data, quantities = self.data, Quantities(self.data, self.percent)
-        frame, roles = self._with_roles(frame, given)
-        notes = [name for name, role in zip(frame, roles.values(), strict=True) if role == "note"]
-        for name in {*notes} - {*map(str, given)}:
-            if frame[name].dtype.kind == "O" and (says(frame[name], FAILED)).any():
-                _ask_if_failed(name, data)
-            if headed([name], "(.* )?units?") and frame[name].nunique() > 1:
-                raise UnclearRows(
-                    f"Column {name!r} has several units. Write each with its number, as in 1.2 g.",
-                    {"It is only a note": {"roles": {name: "note"}}},
-                )
-        if data.domain.keyed and data.domain.key_column not in frame:
-            frame, notes = _with_compound_key(frame, notes, data.domain)
-        outputs, failed = quantities.outputs(frame), failed_rows(frame, data.outputs)
-        told = failed | np.array([*map(bool, outputs)], dtype=bool)
-        refuse_too_many(int(told.sum()))
-        proposals, foreign, ids = self._ids(frame)
-        answered = data.ledger.answered
-        kept = [i for i in range(len(frame)) if told[i] or ids[i] or proposals[i] in answered]
-        frame = frame.iloc[kept] if len(kept) < len(frame) else frame
-        asked = [data.ledger.design_of(proposals[i]) for i in kept]
-        labels = index and [index[i] for i in kept]
-        designs = designs_of(data, quantities.conditions(frame), asked, labels, self.outside)
-        noted = _notes(frame, notes)
-        results = (
-            Result(design, outputs[i], bool(failed[i]), proposals[i], note)
-            for i, design, note in zip(kept, designs, noted, strict=True)
-        )
-        rows = zip(kept, frame.index, results, strict=True)
-        written = [Row(at, result, foreign[i], *ids[i]) for i, at, result in rows]
-        return Sheet(written, notes, quantities.new, roles)
-
-    def _with_roles(
-        self, frame: pd.DataFrame, given: Mapping[Any, str]
-    ) -> tuple[pd.DataFrame, dict[Any, str]]:
-        """The frame with our headers as we spell them, and the role of each header as written.
-
-        A role that is `given` may also be the name of an input or an output.
-        """
-        domain, outputs, headers = self.data.domain, self.data.outputs, [*frame]
-        ours = {column.name: "input" for column in domain.columns}
-        ours |= dict.fromkeys([*outputs, "failed"], "output")
-        ours |= dict.fromkeys(
-            filter(None, [domain.key_column, "proposal", STUDY_ID, RESULT_ID]), "id"
-        )
-        require_columns(given, headers)
-        names = {header: header if header in ours else str(header) for header in headers}
-        for header, role in given.items():
-            if role in ours or (role in ("note", "unused") and header in ours):
-                names[header] = role if role in ours else f"{header} ({role})"
-            elif role not in ("note", "unused", "id", ours.get(header)):
-                raise ValueError(
-                    f"A role is 'note', 'unused', 'id' or one of {[*ours]}, not {role!r}."
-                )
-        units = {names[k]: unit for k in headers if (unit := unit_of(frame[k])) and names[k] != k}
-        frame = frame.rename(columns=names)
-        frame.attrs["units"] = {**frame.attrs.get("units", {}), **units}
-        frame = match_columns(frame, outputs, optional=ours)
-        unused = [*_ROW_LABELS, *(f"limit_{name}" for name in outputs)]
-        if "proposal" in frame or "proposed_for" in frame:
-            unused += [
-                "target",
-                "proposed_for",
-                "probability",
-                *(f"predicted_{o}" for o in outputs),
-            ]
-        roles = {
-            header: ours.get(
-                name, "unused" if name in unused or given.get(header) == "unused" else "note"
-            )
-            for header, name in zip(headers, frame, strict=True)
-        }
-        return frame, roles
-
-    def _ids(self, frame: pd.DataFrame) -> tuple[list[Any], list[bool], list[tuple[int, ...]]]:
-        """Each row's proposal, whether it is foreign, and its result's number and revision."""
-        proposals, foreign, ids = _proposal_numbers(frame), [], list[tuple[int, ...]]()
-        written = (frame.get(name, [None] * len(frame)) for name in (STUDY_ID, RESULT_ID))
-        for i, (study, result) in enumerate(zip(*written, strict=True)):
-            match = _ID.fullmatch(fold(result))
-            owner = (match and f"s{match['study']}") if is_blank(study) else fold(study)
-            foreign.append(owner != self.study if owner else self.foreign)
-            named = match and not foreign[-1]
-            ids.append((int(match["number"]), int(match["revision"])) if match and named else ())
-            proposals[i] = None if foreign[-1] else proposals[i]
-        return proposals, foreign, ids
-
-
-def _with_compound_key(
-    frame: pd.DataFrame, notes: list[str], pool: Domain
-) -> tuple[pd.DataFrame, list[str]]:
-    """A key of several parts is written as a column for each."""
-    parts = [*pool.frame_of([], pd.Index([])).index.names]
-    if len(parts) == 1 or not {*parts} <= {*frame}:
-        return frame, notes
-    keys = [*frame[parts].itertuples(index=False, name=None)]
-    return frame.assign(**{str(pool.key_column): keys}), [n for n in notes if n not in parts]
-
-
-def _notes(frame: pd.DataFrame, headers: list[str]) -> list[dict[str, Any]]:
-    notes: list[dict[str, Any]] = [{} for _ in frame.index]
-    for header in headers:
-        for note, cell in zip(notes, frame[header], strict=True):
-            if not is_blank(cell):
-                note[header] = plain(cell)
-    return notes
-
-
-def _ask_if_failed(header: str, data: Measurements) -> None:
-    if not any(fold(each.notes.get(header)) in FAILED for each in data.ledger.results.values()):
-        roles = {"It says which runs failed": "failed", "It is only a note": "note"}
-        raise UnclearRows(
-            f"Column {header!r} says “failed” in some rows.",
-            {words: {"roles": {header: role}} for words, role in roles.items()},
-        )
+def _question_note(data: Measurements, column: pd.Series) -> None:
+    """Ask about a note that may change what the numbers mean."""
+    name = str(column.name)
+    as_note = {"It is only a note": {"roles": {name: "note"}}}
+    if column.dtype.kind == "O" and says(column, FAILED).any():
+        earlier = (fold(result.notes.get(name)) for result in data.results)
+        if FAILED.isdisjoint(earlier):
+            as_failed = {"It says which runs failed": {"roles": {name: "failed"}}}
+            raise UnclearRows(f"Column {name!r} says “failed” in some rows.", as_failed | as_note)
+    if headed([name], "(.* )?units?") and column.nunique() > 1:
+        fault = f"Column {name!r} has several units. Write each with its number, as in 1.2 g."
+        raise UnclearRows(fault, as_note)
 
 
 def failed_rows(frame: pd.DataFrame, outputs: list[str]) -> Any:

@@ -1,6 +1,7 @@
 """What a telling changed, old and new, as data and in words."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
@@ -9,7 +10,7 @@ from prefwidgets.domain.base import Domain
 from prefwidgets.ranges.results.frames import cells_of, name_of
 from prefwidgets.ranges.results.ledger import Ledger, Result, rounded
 from prefwidgets.tables.roles import Roles
-from prefwidgets.words import counted, listed as listed
+from prefwidgets.words import counted, listed
 
 
 class Change(NamedTuple):
@@ -24,6 +25,7 @@ class Change(NamedTuple):
         return f"{self.column} of {self.result} from {shown(self.old)} to {shown(self.new)}"
 
 
+@dataclass(eq=False, repr=False)
 class Told(int):
     """How many rows were new. It prints as an account of all that was done.
 
@@ -33,23 +35,17 @@ class Told(int):
         reading: The role that each column got.
     """
 
-    def __new__(cls, new: int, *_: Any, **__: Any) -> Self:
-        return super().__new__(cls, new)
+    new: int
+    corrected: int
+    known: int
+    reading: Roles
+    remarks: list[str]
+    _changes: Sequence[Change]
+    _kept: Sequence[Change]
+    _replicates: int
 
-    def __init__(
-        self,
-        new: int,
-        corrected: int = 0,
-        known: int = 0,
-        changes: Sequence[Change] = (),
-        kept: Sequence[Change] = (),
-        remarks: Sequence[str] = (),
-        replicates: int = 0,
-        reading: Roles | None = None,
-    ) -> None:
-        self.reading = reading
-        self.new, self.corrected, self.known, self.remarks = new, corrected, known, [*remarks]
-        self._changes, self._kept, self._replicates = changes, kept, replicates
+    def __new__(cls, new: int, *_: Any) -> Self:
+        return super().__new__(cls, new)
 
     @property
     def changes(self) -> pd.DataFrame:
@@ -71,9 +67,7 @@ class Told(int):
 
     def _repr_pretty_(self, printer: Any, _: bool) -> None:
         """A notebook also shows how the table was read."""
-        printer.text(
-            "\n".join(map(repr, filter(lambda part: part is not None, [self, self.reading])))
-        )
+        printer.text(f"{self!r}\n{self.reading!r}")
 
 
 def differences(domain: Domain, number: int, old: Result, new: Result) -> list[Change]:
@@ -95,29 +89,32 @@ def in_words(
 ) -> str:
     """What these results and removals do to the ledger, as words that can follow "Took back"."""
     old = ledger.results
-    new = [with_outputs(domain, n, result) for n, result in told.items() if n not in old]
+    new = {number: result for number, result in told.items() if number not in old}
     changes = [c for n in told if n in old for c in differences(domain, n, old[n], told[n])]
-    gone = [with_outputs(domain, number, old[number]) for number in removed if number in old]
+    gone = {number: old[number] for number in removed if number in old}
     parts = [
-        new and f"{counted(len(new), 'new result')}: {listed(new, 4)}",
+        new and f"{counted(len(new), 'new result')}: {with_outputs(domain, new, 4)}",
         changes and f"the change of {listed(changes)}",
-        gone and f"the removal of {listed(gone)}",
+        gone and f"the removal of {with_outputs(domain, gone)}",
     ]
     return ", and ".join(part for part in parts if part) or "a telling that changed nothing"
 
 
 def removal(domain: Domain, results: Mapping[int, Result]) -> str:
-    return f"Removed {listed(with_outputs(domain, *each) for each in results.items())}."
+    return f"Removed {with_outputs(domain, results)}."
 
 
 def as_kept(cell: Change) -> str:
     return f"{cell.column} of {cell.result} at {shown(cell.old)}, not {shown(cell.new)}"
 
 
-def with_outputs(domain: Domain, number: int, result: Result) -> str:
-    """Such as "proposal 3 (yield 55, purity 0.9)"."""
-    cells = [*["failed"] * result.failed, *(f"{k} {shown(v)}" for k, v in result.outputs.items())]
-    return f"{name_of(domain, number, result)} ({listed(cells, 4, ', ')})"
+def with_outputs(domain: Domain, results: Mapping[int, Result], most: int = 12) -> str:
+    """Such as "proposal 3 (yield 55, purity 0.9); result 4 (failed)"."""
+    parts = []
+    for number, result in results.items():
+        cells = ["failed"] * result.failed + [f"{k} {shown(v)}" for k, v in result.outputs.items()]
+        parts.append(f"{name_of(domain, number, result)} ({listed(cells, 4, ', ')})")
+    return listed(parts, most)
 
 
 def shown(cell: Any) -> str:

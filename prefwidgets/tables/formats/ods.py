@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
-from functools import partial
 from io import BytesIO
 from itertools import chain, repeat
 from typing import Any
 
 from odfdo import Document
 
-from prefwidgets.tables.cells import Cell, Quantity, Sheet, fold, in_hours, tidy
-from prefwidgets.tables.formats.workbooks import Page, choose, refuse_oversized
+from prefwidgets.tables.cells import Cell, Quantity, Sheet, fold, tidy
+from prefwidgets.tables.formats.workbooks import as_cell, choose, refuse_oversized
 from prefwidgets.tables.limits import SHEET_COLUMNS, SHEET_ROWS, collect, enforce
 from prefwidgets.tables.spellings import NO, YES, number_readings, unit_in
 from prefwidgets.tables.units import SHARE
@@ -20,11 +18,9 @@ from prefwidgets.tables.units import SHARE
 def read(content: bytes, sheet: str | int | None) -> Sheet:
     refuse_oversized(content, b"</table:table-row>", b"</table:table-cell>")
     book = Document(BytesIO(content))
-    pages = [
-        Page(str(t.name), book.get_table_displayed(t), _records(t, Sheet({})), partial(_sheet, t))
-        for t in book.body.tables
-    ]
-    return choose(pages, sheet).read()
+    tables = book.body.tables
+    visible = {str(t.name): _records(t, Sheet({})) for t in tables if book.get_table_displayed(t)}
+    return _sheet(tables[choose([str(table.name) for table in tables], visible, sheet)])
 
 
 def _sheet(table: Any) -> Sheet:
@@ -50,12 +46,10 @@ def _records(table: Any, sheet: Sheet) -> Iterator[list[Cell]]:
             if (value := _cell(cell)) != "":
                 enforce("columns", start + count)
                 cells += [""] * (start - len(cells)) + [value] * count
-                down = cell.get_attribute_integer("table:number-rows-spanned") or 1
-                across = cell.get_attribute_integer("table:number-columns-spanned") or 1
+                across, down = (max(span, 1) for span in cell.span_area())
                 if down * across > 1:
-                    sheet.merged.append(
-                        (range(number, number + down), range(start, start + across))
-                    )
+                    area = range(number, number + down), range(start, start + across)
+                    sheet.merged.append(area)
             start += count
         count = row.repeated or 1
         if cells:
@@ -78,10 +72,6 @@ def _cell(cell: Any) -> Cell:
         if (seen := number_readings(shown).values()) and 0 < 100 * max(map(abs, seen)) < abs(value):
             unit = ""  # it shows thousands, so the unit is not the value's
         return Quantity(value, unit) if unit else shown if re.fullmatch(r"0\d+", shown) else value
-    if kind == "time":
-        return in_hours(cell.value)
-    if kind == "boolean":
-        return str(cell.value).upper()
-    if kind == "date" and isinstance(cell.value, date):
-        return cell.value.isoformat()
+    if kind in ("time", "boolean", "date"):
+        return as_cell(cell.value)
     return shown or tidy(cell.get_attribute_string("office:string-value") or "")

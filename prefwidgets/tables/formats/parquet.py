@@ -6,7 +6,9 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
+from prefwidgets.tables.columns import keys_as_columns
 from prefwidgets.tables.limits import enforce, enforce_shape
+from prefwidgets.tables.units import durations_in_hours
 
 
 def read(content: bytes) -> pd.DataFrame:
@@ -27,4 +29,4 @@ def read(content: bytes) -> pd.DataFrame:
     for _, column in frame.items():
         if pd.api.types.infer_dtype(column) == "string":
             enforce("characters in a cell", column.str.len().max())
-    return frame
+    return keys_as_columns(durations_in_hours(frame)).set_axis(range(1, len(frame) + 1))

@@ -1,64 +1,41 @@
-"""What xlsx, xls and ods files share: choosing a sheet, and what a number's format says."""
+"""What xlsx, xls and ods files share: choosing a sheet, and making cells of its values."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, timedelta
 from functools import lru_cache
 from io import BytesIO
 from itertools import islice
 from zipfile import ZipFile
 
-from prefwidgets.tables.cells import Cell, Quantity, Sheet
+from prefwidgets.tables.cells import Cell, Quantity, tidy
 from prefwidgets.tables.limits import LIMITS, enforce
 from prefwidgets.tables.unclear import UnclearTable
 from prefwidgets.tables.units import SHARE, is_unit
 
-
-@dataclass(frozen=True)
-class Page:
-    """A sheet that is not read yet. `glance` gives its rows, with None or "" for a blank."""
-
-    name: str
-    visible: bool
-    glance: Iterable[Sequence[object]]
-    read: Callable[[], Sheet]
+Glance = Iterable[Sequence[object]]
+"""A sheet's rows, read only as far as they are looked at. A blank is None or the empty string."""
 
 
-def choose(pages: list[Page], sheet: str | int | None) -> Page:
-    """The sheet that was asked for, or else the one visible sheet that holds a table."""
-    names = [page.name for page in pages]
-    for position, page in enumerate(pages):
-        if sheet in (page.name, position):
-            return page
-    if sheet is not None:
-        raise _which(f"There is no sheet {sheet!r}, only {names}. Rename one.", names)
-    sizes = {page.name: _size(page) for page in pages if page.visible}
-    tables = [name for name, size in sizes.items() if size == max(sizes.values())]
-    if len(tables) > 1 and sizes[tables[0]]:
-        raise _which(f"The sheets {tables} each hold a table. Keep only one.", tables)
-    return pages[names.index(tables[0])]
+def choose(names: list[str], visible: Mapping[str, Glance], sheet: str | int | None) -> int:
+    """The position of the sheet that was asked for, or of the one visible sheet with a table."""
+    for position, name in enumerate(names):
+        if sheet in (name, position):
+            return position
+    question = f"There is no sheet {sheet!r}, only {names}. Rename one."
+    if sheet is None:
+        sizes = {name: _size(rows) for name, rows in visible.items()}
+        tables = [name for name in sizes if sizes[name] == max(sizes.values())]
+        if len(tables) == 1 or not sizes[tables[0]]:
+            return names.index(tables[0])
+        question, names = f"The sheets {tables} each hold a table. Keep only one.", tables
+    raise UnclearTable(question, {f"Use the sheet {name}": {"sheet": name} for name in names})
 
 
-def _which(question: str, names: list[str]) -> UnclearTable:
-    return UnclearTable(question, {f"Use the sheet {name}": {"sheet": name} for name in names})
-
-
-def _size(page: Page) -> int:
+def _size(rows: Glance) -> int:
     """0 for an empty sheet, 1 for notes, and 2 for a table: two rows of at least two cells."""
-    counts = [sum(cell not in (None, "") for cell in row) for row in islice(page.glance, 100)]
+    counts = [sum(cell not in (None, "") for cell in row) for row in islice(rows, 100)]
     return any(counts) + (sum(count > 1 for count in counts) > 1)
-
-
-@contextmanager
-def reporting_damage(kind: str) -> Iterator[None]:
-    """Damage surfaces from zipfile, zlib, the XML parser or the format's library, as any error."""
-    try:
-        yield
-    except (ValueError, MemoryError):
-        raise
-    except Exception as error:
-        raise ValueError(f"This is not a whole {kind} file ({error}). Save it again.") from error
 
 
 def refuse_oversized(content: bytes, row_end: bytes, cell_end: bytes) -> None:
@@ -74,8 +51,16 @@ def refuse_oversized(content: bytes, row_end: bytes, cell_end: bytes) -> None:
                     enforce("cells", cells)
 
 
-def formatted(value: float, style: str) -> Cell:
-    """A number with what Excel's format for it shows: zeros in front, a percentage or a unit."""
+def as_cell(value: object, style: str = "") -> Cell:
+    """A number comes with what Excel's format for it shows: zeros in front, or a unit."""
+    if isinstance(value, timedelta):
+        return Quantity(value / timedelta(hours=1), "h")
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, bool):
+        return str(value).upper()
+    if not isinstance(value, int | float):
+        return "" if value is None else tidy(str(value))
     if isinstance(value, int) and len(style) > 1 and set(style) == {"0"}:
         return str(value).zfill(len(style))  # 7, shown as 007
     return Quantity(value, unit) if (unit := _unit(style)) else value

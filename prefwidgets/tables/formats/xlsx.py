@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing
-from datetime import date, timedelta
-from functools import partial
 from io import BytesIO
 from typing import Any
 from warnings import catch_warnings
+from xml.etree.ElementTree import iterparse
 
 from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
 
-from prefwidgets.tables.cells import Cell, Sheet, Verbatim, in_hours, tidy
-from prefwidgets.tables.formats.workbooks import Page, choose, formatted, refuse_oversized
+from prefwidgets.tables.cells import Cell, Sheet, Verbatim
+from prefwidgets.tables.formats.workbooks import as_cell, choose, refuse_oversized
 from prefwidgets.tables.limits import SHEET_COLUMNS, collect, enforce
 
+_MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 # Only these need escaping. openpyxl has already unguarded a text such as _x0041_.
 _ESCAPED = re.compile(r"_x((?i:00[01][0-9A-F]|005F|FFF[EF]))_")
 
@@ -24,71 +23,49 @@ def read(content: bytes, sheet: str | int | None) -> Sheet:
     """A formula gives the result that was saved with it."""
     refuse_oversized(content, b"</c></row>", b"</c>")
     # openpyxl warns of each feature that it would drop on saving, and nothing is saved here.
-    with catch_warnings(action="ignore"), closing(_open(content, results=False)) as book:
-        pages = [
-            Page(
-                page.title,
-                page.sheet_state == "visible",
-                page.values,
-                partial(_sheet, page, content),
-            )
-            for page in book.worksheets
-        ]
-        return choose(pages, sheet).read()
+    with catch_warnings(action="ignore"):
+        book = load_workbook(BytesIO(content), read_only=True, data_only=True, keep_links=False)
+        pages = book.worksheets
+        for page in pages:
+            page.reset_dimensions()  # some programs declare a wrong size, which would cut the table
+        visible = {page.title: page.values for page in pages if page.sheet_state == "visible"}
+        return _sheet(pages[choose([page.title for page in pages], visible, sheet)])
 
 
-def _open(content: bytes, *, results: bool) -> Any:
-    book = load_workbook(BytesIO(content), read_only=True, data_only=results, keep_links=False)
-    for page in book.worksheets:
-        page.reset_dimensions()  # some programs declare a wrong size, which would cut the table
-    return book
-
-
-def _sheet(page: Any, content: bytes) -> Sheet:
-    sheet = Sheet(collect(_records(page, content)))
-    # openpyxl gives merges and hidden columns only with every cell in memory.
-    with page._get_source() as source:
-        xml = source.read()
-    for area in re.findall(rb'[<:]mergeCell ref="(\w+:\w+)"', xml):
-        left, top, right, bottom = range_boundaries(area.decode())
-        sheet.merged.append((range(top, bottom + 1), range(left - 1, right)))
-    for tag in re.findall(rb'[<:]col [^>]*hidden="(?:1|true)"[^>]*', xml):
-        span = {name: int(n) for name, n in re.findall(rb' (min|max)="(\d+)"', tag)}
-        sheet.hidden.update(range(span[b"min"] - 1, min(span[b"max"], SHEET_COLUMNS)))
-    for tag in re.findall(rb'[<:]row( [^>]*hidden="(?:1|true)"[^>]*)', xml):
-        sheet.filtered.update(map(int, re.findall(rb' r="(\d+)"', tag)))
+def _sheet(page: Any) -> Sheet:
+    """openpyxl shows merges and what is hidden only with every cell in memory, and never a formula
+    beside its result. So these are looked up in the XML, which it has by then found harmless."""
+    sheet = Sheet(collect(_records(page)))
+    for _, element in iterparse(page._get_source()):
+        tag, about = element.tag.removeprefix(_MAIN), element.attrib
+        if tag == "c" and about.get("t", "n") == "n" and not element.findtext(f"{_MAIN}v"):
+            if element.find(f"{_MAIN}f") is not None:
+                raise ValueError(
+                    f"The formula in cell {about.get('r')} was saved without its result. "
+                    "Open the file in a spreadsheet program and save it again."
+                )
+        elif tag == "mergeCell":
+            left, top, right, bottom = range_boundaries(about["ref"])
+            sheet.merged.append((range(top, bottom + 1), range(left - 1, right)))
+        elif tag == "col" and about.get("hidden") in ("1", "true"):
+            sheet.hidden.update(range(int(about["min"]) - 1, min(int(about["max"]), SHEET_COLUMNS)))
+        elif tag == "row":
+            if about.get("hidden") in ("1", "true"):
+                sheet.filtered.add(int(about.get("r", 0)))
+            element.clear()
     return sheet
 
 
-def _records(page: Any, content: bytes) -> Iterator[list[Cell]]:
-    results = None  # openpyxl gives formulas or their results, so formulas need a second reading
+def _records(page: Any) -> Iterator[list[Cell]]:
     scanned = 0
-    for number, row in enumerate(page.iter_rows(), 1):
+    for row in page.iter_rows():
         scanned += len(row)
         enforce("cells", scanned // 2)  # formatted blanks take time too, so only half may be such
-        if results is None and any(cell.data_type == "f" for cell in row):
-            results = _open(content, results=True)[page.title].iter_rows(min_row=number)
-        saved = next(results) if results else row
-        for cell, result in zip(row, saved, strict=True):
-            if cell.data_type == "f" and result.data_type == "n" and result.value is None:
-                raise ValueError(
-                    f"The formula in cell {cell.coordinate} was saved without its result. "
-                    "Open the file in a spreadsheet program and save it again."
-                )
-        yield [_cell(cell) for cell in saved]
+        yield [_cell(cell) for cell in row]
 
 
 def _cell(cell: Any) -> Cell:
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, str):
-        text = _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value)
-        return Verbatim(text) if cell.style_array.quotePrefix else tidy(text)
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        return formatted(value, cell.number_format)
-    if isinstance(value, timedelta):
-        return in_hours(value)
-    return value.isoformat() if isinstance(value, date) else str(value)
+    if not isinstance(cell.value, str):
+        return "" if cell.value is None else as_cell(cell.value, cell.number_format)
+    text = _ESCAPED.sub(lambda match: chr(int(match[1], 16)), cell.value)
+    return Verbatim(text) if cell.style_array.quotePrefix else as_cell(text)
