@@ -36,15 +36,14 @@ class StudyView(Reviewing, Generic[StudyT]):
         raise NotImplementedError
 
     def on_state(self) -> Json:
-        self.study._log.unsubscribe(self._changed)  # another view may have asked already
-        self.study._log.subscribe(
-            self._changed
-        )  # before `state`, so that a failed fit is not the end
-        self.study.refresh()
+        log = self.study._log
+        log.unsubscribe(self._changed)  # another view may have asked already
+        log.subscribe(self._changed)  # before `state`, so that a failed fit is not the end
+        log.refresh()
         journal = {
-            "id": self.study._log.header["id"],
+            "id": log.header["id"],
             "path": self.study.path and str(self.study.path),
-            "empty": not self.study._log.records,
+            "empty": not log.records,
             "undo": self._next_step("undo"),
             "redo": self._next_step("redo"),
         }

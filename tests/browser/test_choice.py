@@ -295,3 +295,18 @@ def test_a_large_tree_fits_zooms_pans_and_saves(notebook):
         widget.get_by_label("Save as PNG").click()
     assert ElementTree.parse(svg.value.path()).getroot().tag.endswith("svg")
     assert Image.open(png.value.path()).height > 2000
+
+
+def test_show_more_doubles_a_list_which_stays_so_after_an_answer(notebook):
+    widget = notebook.run(
+        f"{TABLE}study = pw.PreferenceStudy(pd.DataFrame({{'x': range(1070)}}), seed=0)\n"
+        "study.add(9, 2)\n"
+        "pw.ChoiceWidget(study)"
+    )
+    widget.get_by_role("tab", name="Ranking").click()
+    expect(widget).to_contain_text("And 1,045 more.")
+    press(widget, "Show more")
+    expect(widget.locator("li.pw-ranked")).to_have_count(50)
+    notebook.page.keyboard.press("s")
+    has_answers(widget, 2)
+    expect(widget).to_contain_text("And 1,020 more.")

@@ -29,7 +29,7 @@ export function askingView(kernel, answer, steps, below) {
   }
   const keyed = (label, key, choice) => button([label, " ", h("kbd", { "aria-hidden": true }, key)], () => act(choice), { "aria-keyshortcuts": key });
   // As with any button, the second click of a double click is ignored: it would land on a pair that is unread.
-  const card = (side, key) => button("", () => act(side), { class: "pw-card", "data-side": side, "aria-keyshortcuts": key });
+  const card = (side, key) => button("", () => act(side), { class: "pw-bordered pw-card", "data-side": side, "aria-keyshortcuts": key });
   const cards = [card("left", "ArrowLeft"), card("right", "ArrowRight")];
   const deck = h("div.pw-cards", { hidden: true }, cards);
   const others = [keyed("About the same", "=", "tie"), keyed("Skip", "S", "skip")];

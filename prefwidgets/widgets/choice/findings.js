@@ -1,4 +1,4 @@
-// The lists of a study's findings: the ranking and the answers.
+// What findings.py gives, drawn: the reasons, the ranking and the answers.
 
 import { button, fold, menu, quiet, REPEATS } from "../shared/controls.js";
 import { drawing, fill, h } from "../shared/dom.js";
@@ -7,7 +7,28 @@ import "./findings.css";
 
 const SCALE = "On the tree's scale. A tick marks the leaf's mean.";
 
-/** From `findings.ranking`. `more` fetches further rows. */
+/** From `findings.reasons`. */
+export function reasonsView({ effects, others, tradeOffs, doubts, rules }) {
+  const effect = ({ name, says, evidence, picture }) =>
+    h("figure.pw-effect", h("figcaption", h("b", name), h("div", says)), drawing(picture), h("div.pw-muted", evidence));
+  const listed = rules.map((rule) => h("li", rule));
+  return [
+    h("div.pw-reasons", effects.map(effect)),
+    h("p.pw-muted", others),
+    tradeOffs.map(({ says, picture }) => h("div.pw-trade", h("span.pw-grow", says), drawing(picture))),
+    doubts.map((doubt) => h("p.pw-against", doubt)),
+    fold("The tree as rules", h("ul.pw-rules", listed)),
+  ];
+}
+
+/** How well the tree and the ranking predict answers that they were not given. */
+export function testView(kernel) {
+  const result = h("span.pw-grow", { role: "status" });
+  const test = async () => fill(result, await kernel.call("accuracy", {}, "Holding out answers…"));
+  return h("div.pw-row", button("Test on held-out answers", test), result);
+}
+
+/** From `findings.ranking`. `more(count)` fetches so many rows. */
 export function rankingView(kernel, { rows, rest, axis }, more) {
   if (!rows.length) return h("p.pw-muted", "There is nothing to rank here yet.");
   const row = (each) =>
@@ -19,14 +40,14 @@ export function rankingView(kernel, { rows, rest, axis }, more) {
       h("span.pw-muted.pw-utility", each.utility),
     ]);
   const head = h("div.pw-ranked.pw-muted", h("span.pw-scale", SCALE), drawing(axis), h("span.pw-utility", "mean ± sd"));
-  return [head, h("ol.pw-list", { "aria-label": "Ranking" }, rows.map(row)), remainder(rest, more)];
+  return [head, h("ol.pw-list", { "aria-label": "Ranking" }, rows.map(row)), remainder(rows, rest, more)];
 }
 
 /** From `findings.answers`. */
 export function answersView(kernel, { rows, rest }, label, more) {
   if (!rows.length) return h("p.pw-muted", "No answers yet.");
   const items = rows.map((row) => answerRow(kernel, row));
-  return [h("ol.pw-list", { "aria-label": label }, items), remainder(rest, more)];
+  return [h("ol.pw-list", { "aria-label": label }, items), remainder(rows, rest, more)];
 }
 
 export function circleView(kernel, circle) {
@@ -50,8 +71,9 @@ export function compareView(kernel, { rows }) {
   return rows.length > 1 && fold("Compare two options", pickers, reply);
 }
 
-function remainder(rest, more) {
-  return rest && h("p.pw-muted", rest, " ", more && button("Show more", more, REPEATS));
+function remainder(rows, rest, more) {
+  const double = more && button("Show more", () => more(2 * rows.length), REPEATS);
+  return rest > 0 && h("p.pw-muted", `And ${rest.toLocaleString("en")} more. `, double);
 }
 
 /** An answer in words. Buttons change it, since an arrow key on a menu would do so unasked. */

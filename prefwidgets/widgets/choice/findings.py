@@ -4,19 +4,31 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from prefwidgets.numerics import Ints
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.explanation import diagnostics, pictures, svg
+from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.diagram import leaf_colour
 from prefwidgets.preference.tree.fitted import Tree
 from prefwidgets.preference.tree.nodes import Leaf
 from prefwidgets.preference.tree.rules import liked_question, rule
+from prefwidgets.preference.verdict import verdict
 from prefwidgets.widgets.base import Json
 from prefwidgets.widgets.choice.renderer import Renderer
 
 PAGE = 25
 """How many rows a list has until the person asks for more."""
+
+
+def conclusion(study: PreferenceStudy, renderer: Renderer) -> Json:
+    """The favourite, and what is said of it."""
+    analysis, said = study._analysis, verdict(study)
+    found = {"circle": bool(diagnostics.circles(analysis, 1))}
+    if said is None or analysis.favourite is None:
+        return found | {"why": "Choose a card, and a tree of your reasons begins to grow."}
+    favourite = renderer.named(analysis.options[analysis.favourite])
+    title = analysis.wording.favourite.capitalize()
+    return found | said._asdict() | {"favourite": favourite, "title": title}
 
 
 def ranking(
@@ -29,7 +41,7 @@ def ranking(
     """The first options, or the first of one leaf, on the scale that they share with the leaves."""
     tree = tree or analysis.tree
     leaves, reach = tree.option_leaves[analysis.order], pictures.reach(analysis)
-    places: Ints = np.arange(len(leaves)) if leaf is None else np.flatnonzero(leaves == leaf)
+    places = np.arange(len(leaves)) if leaf is None else np.flatnonzero(leaves == leaf)
     listed = places[:count]
     mean, sd = analysis.utilities(analysis.rows.take(analysis.order[listed]))
     rows = [
@@ -43,7 +55,7 @@ def ranking(
         }
         for k, place in enumerate(listed.tolist())
     ]
-    return {"rows": rows, "rest": _rest(len(places) - count), "axis": svg.axis_svg(reach)}
+    return {"rows": rows, "rest": len(places) - count, "axis": svg.axis_svg(reach)}
 
 
 def answers(
@@ -63,7 +75,7 @@ def answers(
         }
         for number in sorted(numbers, reverse=True)[:count]
     ]
-    return {"rows": rows, "rest": _rest(len(numbers) - count)}
+    return {"rows": rows, "rest": len(numbers) - count}
 
 
 def node(analysis: Analysis, renderer: Renderer, tree: Tree, number: int) -> Json:
@@ -99,7 +111,3 @@ def _aside(answer: Answer) -> str:
     """Who gave it, and how often."""
     parts = [] if answer.rater is None else [str(answer.rater)]
     return ", ".join(parts + [f"{answer.times:,g} times"] * (answer.times != 1))
-
-
-def _rest(count: int) -> str | None:
-    return f"And {count:,} more." if count > 0 else None

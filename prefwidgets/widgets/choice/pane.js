@@ -3,9 +3,8 @@
 import { quiet, row, tabs } from "../shared/controls.js";
 import { fill, focusIn, h, isNew, refill } from "../shared/dom.js";
 import { treeView } from "../shared/treeview.js";
-import { answersView, circleView, compareView, rankingView } from "./findings.js";
+import { answersView, circleView, compareView, rankingView, reasonsView, testView } from "./findings.js";
 import { option } from "./options.js";
-import { reasonsView, testView } from "./reasons.js";
 import { settingsView } from "./settings.js";
 
 const TABS = { tree: "Tree", reasons: "Reasons", ranking: "Ranking", answers: "Answers", settings: "Settings" };
@@ -15,7 +14,7 @@ export function findingsView(kernel) {
   const tree = treeView(showNode);
   const verdict = h("div.pw-verdict");
   const trust = h("span.pw-muted.pw-grow.pw-trust");
-  const detail = h("div.pw-stack.pw-detail", { hidden: true, role: "region", "aria-label": "Details", tabindex: -1 });
+  const detail = h("div.pw-bordered.pw-stack.pw-detail", { hidden: true, role: "region", "aria-label": "Details", tabindex: -1 });
   const paper = h("input", { type: "checkbox", onchange: refresh });
   const under = h("div.pw-row.pw-under", trust, h("label.pw-field.pw-muted", { title: UNRESTRICTED }, paper, "Unrestricted"));
   const onkeydown = ({ key }) => key === "Escape" && closeDetail();
@@ -24,15 +23,18 @@ export function findingsView(kernel) {
   const bar = tabs("Findings", TABS, () => {
     otherPane.hidden = bar.chosen === "tree";
     tree.tools.hidden = treePane.hidden = !otherPane.hidden;
-    pages = 1;
+    asked = {};
     fill(otherPane);
     showTab();
   });
   const tabLine = h("div.pw-row.pw-tabline", bar.element, tree.tools);
   const element = h("div.pw-stack.pw-found", { hidden: true }, tabLine, kernel.place(), treePane, otherPane);
 
-  let pages = 1;
-  const more = () => showTab(++pages);
+  let asked = {}; // of the open tab: the `count` of its rows, once "Show more" has doubled them
+  function more(count) {
+    asked = { count };
+    showTab();
+  }
   const views = {
     reasons: (reasons) => [reasonsView(reasons), testView(kernel)],
     ranking: (ranking) => [rankingView(kernel, ranking, more), compareView(kernel, ranking)],
@@ -41,9 +43,9 @@ export function findingsView(kernel) {
   };
 
   /** Only the open tab is worked out. */
-  async function showTab(wanted = pages) {
+  async function showTab() {
     const key = bar.chosen;
-    const content = views[key] && (await kernel.call(key, key === "ranking" || key === "answers" ? { pages: wanted } : {}));
+    const content = views[key] && (await kernel.call(key, asked));
     if (content && key === bar.chosen) refill(otherPane, views[key](content));
   }
 

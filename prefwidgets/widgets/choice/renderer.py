@@ -2,7 +2,6 @@
 
 import re
 from base64 import b64decode
-from collections.abc import Callable
 from functools import lru_cache
 from html import escape
 from io import BytesIO
@@ -10,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets
-import pandas as pd
 from IPython import get_ipython
 from IPython.core.formatters import DisplayFormatter
 from IPython.utils.capture import capture_output
@@ -36,6 +34,7 @@ class Renderer:
         """Whether an option with no name is called by its features, as where no card shows them."""
         self._study, self._source = study, (study._domain, study.render)
         self._rendered: dict[Option, Json] = {}
+        """With the latest used last."""
         self._outputs: dict[Option, ipywidgets.Output] = {}
 
     @property
@@ -50,9 +49,8 @@ class Renderer:
             self._source = domain, render
             self.close()
         if render:
-            known = self._rendered.pop(option, None)  # to put it back as the latest used
-            self._rendered[option] = known or self._render(render, option)
-            self._forget(len(self._rendered) - KEPT)
+            self._rendered[option] = self._rendered.pop(option, {}) or self._render(option)
+            self._forget([*self._rendered][:-KEPT])
             return self._rendered[option]
         for column in domain.columns:
             if column.kind == "picture" and plain(cell := domain.series(option)[column.name]):
@@ -60,30 +58,28 @@ class Renderer:
         return {"note": "Drawn only in the study's own notebook."} if self.is_missing else {}
 
     def named(self, option: Option) -> Json:
-        domain = self._study._domain
-        return {
-            "label": (domain.described if self._describe else domain.label)(option),
-            **self.of(option),
-        }
+        label = self._study._domain.described if self._describe else self._study._domain.label
+        return {"label": label(option), **self.of(option)}
 
     def close(self) -> None:
-        self._forget(len(self._rendered))
+        self._forget([*self._rendered])
 
-    def _forget(self, count: int) -> None:
-        for option in [*self._rendered][: max(count, 0)]:
+    def _forget(self, options: list[Option]) -> None:
+        for option in options:
             del self._rendered[option]
             if output := self._outputs.pop(option, None):
                 output.layout.close()
                 output.close()
 
-    def _render(self, render: Callable[[pd.Series], Any], option: Option) -> Json:
+    def _render(self, option: Option) -> Json:
+        assert self._study.render
         try:
             with capture_output(stderr=False) as captured:
-                shown = render(self._study._domain.series(option))
-            bundles = [{"text/plain": captured.stdout}] * bool(captured.stdout)
-            bundles += [each.data for each in captured.outputs] + _bundles(shown)
+                returned = _bundle(self._study.render(self._study._domain.series(option)))
         except Exception as error:
             return {"note": f"Not shown, as render failed. {in_words(error)}"}
+        printed = {"text/plain": captured.stdout} if captured.stdout else {}
+        bundles = [*filter(None, [printed, *(each.data for each in captured.outputs), returned])]
         picture = {"html": "".join(map(_html, bundles))}
         if any(each.keys() - STILLS or "<script" in each.get("text/html", "") for each in bundles):
             outputs = [{"output_type": "display_data", "data": b, "metadata": {}} for b in bundles]
@@ -92,21 +88,18 @@ class Renderer:
         return {"picture": picture}
 
 
-def _bundles(shown: Any) -> list[Json]:
-    """What `display` would send. marimo has no IPython shell to send it through."""
-    if shown is None:
-        return []
+def _bundle(shown: Any) -> Json:
+    """What `display` would send. Some objects, as plotly's, display themselves and give nothing."""
     figure: Any = getattr(shown, "figure", None)
     if hasattr(figure, "savefig"):  # Jupyter draws a Matplotlib figure only at the end of a cell
         from matplotlib import pyplot
 
         figure.savefig(png := BytesIO(), format="png", bbox_inches="tight")
         pyplot.close(figure)
-        return [{"image/png": png.getvalue()}]
-    formatter = shell.display_formatter if (shell := get_ipython()) else DisplayFormatter()
-    with capture_output(stderr=False) as captured:  # some objects, as plotly's, display themselves
-        data, _ = formatter.format(shown)
-    return [data] if data else [each.data for each in captured.outputs]
+        return {"image/png": png.getvalue()}
+    shell = get_ipython()  # marimo has none
+    formatter = shell.display_formatter if shell else DisplayFormatter()
+    return {} if shown is None else formatter.format(shown)[0]
 
 
 def _html(bundle: Json) -> str:

@@ -4,13 +4,11 @@ from functools import cached_property
 from typing import Any
 
 from prefwidgets.preference.answers.answer import Choice
-from prefwidgets.preference.explanation import diagnostics
 from prefwidgets.preference.questions.strategies import NothingToAsk
 from prefwidgets.preference.study import Pair, PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
-from prefwidgets.preference.verdict import verdict
-from prefwidgets.preference.wording import wording_of
 from prefwidgets.widgets.base import Json
+from prefwidgets.widgets.choice import findings
 from prefwidgets.widgets.choice.renderer import Renderer
 
 NEEDS_CODE = (
@@ -31,43 +29,32 @@ class Snapshot:
         """The snapshots after each answer that has been tried."""
 
     @cached_property
-    def asked(self) -> Pair | NothingToAsk:
+    def asked(self) -> Pair | str:
+        """The pair, or why there is none."""
         try:
             self.study._domain.check_can_ask()
         except ValueError:
-            return NothingToAsk(NEEDS_CODE)
+            return NEEDS_CODE
         try:
             return self.study.ask()
         except NothingToAsk as nothing:
-            return NothingToAsk(str(nothing))
+            return str(nothing)
 
     def after(self, choice: Choice, rater: Any) -> "Snapshot":
         if choice not in self.next:
-            assert isinstance(self.asked, Pair)
             later = Snapshot(self.study, self)
-            later.study.tell(self.asked, choice, rater)
+            later.study.tell(self.study.ask(), choice, rater)
             self.next[choice] = later
         return self.next[choice]
 
     def found(self, renderer: Renderer, unrestricted: bool) -> Json:
-        """The favourite and the tree."""
+        """The verdict, and the tree with the cards and what has changed marked."""
         if unrestricted not in self._found:
-            self._found[unrestricted] = self._find(renderer, unrestricted)
+            tree = self.study.unrestricted_tree if unrestricted else self.study.tree
+            self._drawn[unrestricted] = tree
+            pair = self.asked if isinstance(self.asked, Pair) else None
+            before = self._before.get(unrestricted, tree)
+            svg = self.study.diagram(pair, before, unrestricted=unrestricted).svg()
+            drawn = {"svg": svg, "rules": " ".join(tree.rules())}
+            self._found[unrestricted] = drawn | findings.conclusion(self.study, renderer)
         return self._found[unrestricted]
-
-    def _find(self, renderer: Renderer, unrestricted: bool) -> Json:
-        analysis, said, pair = self.study._analysis, verdict(self.study), self.asked
-        tree = self.study.unrestricted_tree if unrestricted else self.study.tree
-        self._drawn[unrestricted] = tree
-        on_cards = pair if isinstance(pair, Pair) else None
-        before = self._before.get(unrestricted, tree)
-        found = {
-            "svg": self.study.diagram(on_cards, before, unrestricted=unrestricted).svg(),
-            "rules": " ".join(tree.rules()),
-            "circle": bool(diagnostics.circles(analysis, 1)),
-        }
-        if said is None or analysis.favourite is None:
-            return found | {"why": "Choose a card, and a tree of your reasons begins to grow."}
-        favourite = renderer.named(analysis.options[analysis.favourite])
-        title = wording_of(analysis.settings).favourite.capitalize()
-        return found | said._asdict() | {"favourite": favourite, "title": title}

@@ -31,7 +31,7 @@ export function render({ model, el }) {
 
   /** The next cards and tree show at once. The count follows when the answer is on disk. */
   async function answer(pair, choice) {
-    const next = kernel.healthy && ahead[choice];
+    const next = kernel.health === "ok" && ahead[choice];
     ahead = {};
     asking.element.dataset.ready = "false";
     unconfirmed++;

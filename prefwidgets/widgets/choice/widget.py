@@ -2,23 +2,22 @@
 
 import re
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from prefwidgets.preference.answers.answer import Choice
 from prefwidgets.preference.explanation import diagnostics
 from prefwidgets.preference.explanation.pictures import tree_of
-from prefwidgets.preference.questions.strategies import NothingToAsk
 from prefwidgets.preference.study import Pair, PreferenceStudy
 from prefwidgets.preference.wording import wording_of
-from prefwidgets.tables.roles import Roles
 from prefwidgets.widgets.base import File, Json, in_words
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice import findings, settings
 from prefwidgets.widgets.choice.cards import cards
 from prefwidgets.widgets.choice.renderer import Renderer
 from prefwidgets.widgets.choice.snapshot import NEEDS_CODE, Snapshot
-from prefwidgets.widgets.review import ANSWER_ROLES, Review, added_in_words
+from prefwidgets.widgets.review import ANSWER_ROLES, Outcome, Review, added_in_words
 from prefwidgets.widgets.study_view import StudyView
 
 MOST_COMPARISONS_AHEAD = 2000
@@ -70,10 +69,8 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
     def _now(self) -> Snapshot:
         self.study.refresh()
         if self._revision != self.study._log.revision:
-            self._snapshot, self._revision = (
-                Snapshot(self.study, self._snapshot),
-                self.study._log.revision,
-            )
+            self._snapshot = Snapshot(self.study, self._snapshot)
+            self._revision = self.study._log.revision
         return self._snapshot
 
     # Asking.
@@ -85,8 +82,8 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
             problem = f"Your answers are saved, but this pair is a random one. {in_words(error)}"
             warnings.warn(problem, stacklevel=1)
             self.study.ask(at_random=True)
-            pair = self._shown(snapshot := Snapshot(self.study, self._snapshot))
-            self._snapshot = snapshot
+            self._snapshot = Snapshot(self.study, self._snapshot)
+            pair = self._shown(self._snapshot)
         self.study._log.amend(question=self._snapshot.study._log.state.question)
         skips = sum(each.choice == "skip" for each in self.study._log.state.answers.values())
         return {
@@ -99,8 +96,8 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
     def _shown(self, snapshot: Snapshot) -> Json:
         if self._renderer.is_missing and not self.study._domain.finite:  # no name, only numbers
             return {"done": NEEDS_CODE}
-        if isinstance(pair := snapshot.asked, NothingToAsk):
-            return {"done": "That was the last pair. Thank you." if self._cards_only else str(pair)}
+        if isinstance(pair := snapshot.asked, str):
+            return {"done": "That was the last pair. Thank you." if self._cards_only else pair}
         shown = cards(self.study._domain, pair, self._renderer)
         return shown | {"reason": None if self._cards_only else pair.reason}
 
@@ -147,15 +144,15 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
     def on_reasons(self) -> Json:
         return findings.reasons(self._fitted._analysis)
 
-    def on_ranking(self, pages: int = 1) -> Json:
+    def on_ranking(self, count: int = findings.PAGE) -> Json:
         analysis = self._fitted._analysis
         if not (analysis.comparisons or analysis.warm):
             return {"rows": []}
-        return findings.ranking(analysis, self._renderer, _rows(pages))
+        return findings.ranking(analysis, self._renderer, count)
 
-    def on_answers(self, pages: int = 1) -> Json:
+    def on_answers(self, count: int = findings.PAGE) -> Json:
         analysis = self._fitted._analysis
-        listed = findings.answers(analysis, self._renderer, [*analysis.answers], _rows(pages))
+        listed = findings.answers(analysis, self._renderer, [*analysis.answers], count)
         for circle in diagnostics.circles(analysis, 1):
             listed["circle"] = findings.answers(analysis, self._renderer, circle)
         return listed
@@ -184,21 +181,18 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
         self._saved().change_settings(**{name: value})
 
     def on_assume(self, column: int, direction: str | None) -> None:
-        feature = self.study._domain.features[column]
-        self._saved().assume(settings.with_entry(self.study, "assume", feature, direction))
+        name = str(self.study._domain.features[column].name)
+        self._saved().assume(self.study.settings.get("assume", {}) | {name: direction})
 
     def on_require(
-        self, column: int, ends: list[str] | None = None, allowed: list[bool] | None = None
+        self, column: int, ends: Sequence[str] = (), allowed: Sequence[bool] = ()
     ) -> None:
         feature = self.study._domain.features[column]
-        if ends is None:
-            value = settings.ticked_levels(feature, allowed or [])
-        else:
-            value = settings.typed_ends(feature, ends)
-        self._saved().require(settings.with_entry(self.study, "require", feature, value))
+        limit = settings.typed_ends(feature, ends) if ends else settings.ticked(feature, allowed)
+        self._saved().require(self.study.settings.get("require", {}) | {str(feature.name): limit})
 
     def on_add_comparisons(self, file: File, **answers: Any) -> Json:
-        def add(study: PreferenceStudy, **arguments: Any) -> tuple[str, Roles | None]:
+        def add(study: PreferenceStudy, **arguments: Any) -> Outcome:
             return added_in_words(study.add_comparisons(file.content, name=file.name, **arguments))
 
         review = Review(
@@ -219,8 +213,3 @@ class ChoiceWidget(StudyView[PreferenceStudy]):
     def _reworded(self, message: str) -> str:
         """Numbers are never used twice, so beside the count of answers they would look wrong."""
         return re.sub(r"\banswer \d+ \(", "the answer (", message)
-
-
-def _rows(pages: int) -> int:
-    """Each "Show more" doubles a list."""
-    return findings.PAGE * 2 ** (pages - 1)

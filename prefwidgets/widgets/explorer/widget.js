@@ -2,7 +2,7 @@
 
 import { primary } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
-import { Kernel, latestOnly } from "../shared/kernel.js";
+import { Kernel } from "../shared/kernel.js";
 import { slider } from "../shared/slider.js";
 import { treeView } from "../shared/treeview.js";
 import "./widget.css";
@@ -21,9 +21,8 @@ export function render({ model, el }) {
   let controls = [];
   let playing = null; // a token for the run in progress
 
-  const draw = latestOnly(async () => {
-    const scene = await kernel.call("scene", { values: controls.map((control) => control.value) });
-    if (!scene) return;
+  const values = () => ({ values: controls.map((control) => control.value) });
+  const draw = kernel.redrawer("scene", values, (scene) => {
     fill(caption, scene.caption);
     [figure.hidden, treePanel.hidden] = [!scene.figure, !scene.tree];
     if (scene.figure) Object.assign(figure, { src: scene.figure, alt: scene.caption });

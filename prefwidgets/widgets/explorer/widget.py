@@ -58,9 +58,6 @@ class Explorer(Served):
         return {"controls": [asdict(each) for each in self._controls], "playable": self._playable}
 
     def on_scene(self, values: list[float]) -> dict[str, Any]:
-        for control, value in zip(self._controls, values, strict=True):
-            if not control.low <= value <= control.high:
-                raise ValueError(f"{control.label} goes from {control.low:g} to {control.high:g}.")
         scene = self.scene(*values)
         png = scene.png()
         return {

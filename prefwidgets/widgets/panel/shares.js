@@ -1,8 +1,7 @@
 // The share simulator: change the features of a few options, and watch who would choose each.
 
 import { button, quiet, select, table } from "../shared/controls.js";
-import { fill, h, refill } from "../shared/dom.js";
-import { latestOnly } from "../shared/kernel.js";
+import { fill, h, isNew, refill } from "../shared/dom.js";
 import { slider } from "../shared/slider.js";
 
 const MOST_OPTIONS = 5;
@@ -13,13 +12,13 @@ export function sharesView(kernel) {
   const none = h("span.pw-grow");
   let [controls, options, bars] = [null, [], []];
 
-  const update = latestOnly(async () => {
-    const shares = (await kernel.call("shares", { options }, null)) ?? [];
+  const update = kernel.redrawer("shares", () => ({ options }), showShares, null);
+  function showShares(shares) {
     const percent = (k) => `${Math.round(100 * shares[k])}%`;
     if (shares.length < bars.length) return;
     for (const [k, bar] of bars.entries()) fill(bar, h("b", percent(k)), h("div.pw-share", { style: `--share: ${percent(k)}` }));
     fill(none, "The shares are of new people, offered just these.", shares.length > bars.length && ` None of them: ${percent(bars.length)}.`);
-  });
+  }
 
   function cell({ label, choices, scale }, values, row, k) {
     function set([value]) {
@@ -42,11 +41,9 @@ export function sharesView(kernel) {
   }
 
   return (market) => {
-    if (JSON.stringify(market.controls) === JSON.stringify(controls)) update();
-    else {
-      controls = market.controls;
-      build(market.options);
-    }
+    controls = market.controls;
+    if (isNew(element, controls)) build(market.options);
+    else update();
     return element;
   };
 }

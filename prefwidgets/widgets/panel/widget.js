@@ -1,8 +1,7 @@
 // The panel widget: many journals in; the segments, and the tree and reasons of each, out.
 
-import { rankingView } from "../choice/findings.js";
-import { reasonsView } from "../choice/reasons.js";
-import { asOptions, button, HEADING, menu, quiet, tabs, uploadButton } from "../shared/controls.js";
+import { rankingView, reasonsView } from "../choice/findings.js";
+import { asOptions, button, HEADING, menu, notice, quiet, tabs, uploadButton } from "../shared/controls.js";
 import { fill, h, isNew, refill } from "../shared/dom.js";
 import { exportDialog, fullScreenButton, preview } from "../shared/journal.js";
 import { Kernel, latestOnly } from "../shared/kernel.js";
@@ -98,8 +97,8 @@ export function render({ model, el }) {
     found.hidden = outputs.hidden = !state.summary;
     const waiting = state.uploads ? "Upload each person's journal, or a table of answers" : "No answers yet";
     fill(summary, state.summary ?? (state.working ? "Merging…" : waiting));
-    const notice = ({ name, odd }) => h("div.pw-message.pw-notice", h("span.pw-grow", `${name} ${odd}, and is left out.`), removeButton(name));
-    refill(odd, state.journals.filter((each) => each.odd).map(notice));
+    const leftOut = ({ name, odd }) => odd && notice(`${name} ${odd}, and is left out.`, removeButton(name));
+    refill(odd, state.journals.map(leftOut));
     if (isNew(invitation, address) && address) {
       const link = h("a", { href: address, target: "_blank" }, address.replace("http://", ""));
       const picture = code ? h("img", { src: code, alt: "A QR code of the address" }) : h("p.pw-muted", "Only this computer can open it.");

@@ -1,14 +1,13 @@
 """The panel widget: a class's journals, and what everyone, each segment and each rater likes."""
 
 from functools import lru_cache, partial
-from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
-from prefwidgets.files import FilePath, replacing
+from prefwidgets.files import FilePath
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.explanation.findings import trade_offs
 from prefwidgets.preference.explanation.pictures import reach
@@ -25,8 +24,9 @@ from prefwidgets.widgets.base import File, Json
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice import findings
 from prefwidgets.widgets.choice.renderer import Renderer
+from prefwidgets.widgets.folder import Folder
 from prefwidgets.widgets.panel import shares
-from prefwidgets.widgets.panel.folder import GIVEN, Merged, journal_files, load_journal, merge
+from prefwidgets.widgets.panel.merging import GIVEN, Merged, load_journal, merge
 from prefwidgets.widgets.review import ANSWER_ROLES, Review, survey_in_words
 from prefwidgets.widgets.study_view import StudyView
 
@@ -60,16 +60,17 @@ class PanelWidget(StudyView[PreferenceStudy]):
         super().__init__(panel and panel.study)  # type: ignore[arg-type]
         self._given, self._uploads = panel, uploads
         self._scratch = None if path else TemporaryDirectory()
-        self._folder = Path(path or self._scratch.name).expanduser().resolve()  # type: ignore[union-attr]
+        root = Path(path or self._scratch.name)  # type: ignore[union-attr]
+        self._folder = Folder(root.expanduser().resolve(), load_journal)
         # On two threads, so that the count and the tree never wait for the segments.
-        self._merging = Background(partial(merge, {}))
+        self._merging = Background(partial(merge, self._folder))
         self._segmenting = Background(_segments)
         self._shown: tuple[Json, Merged | None] | None = None
 
     @property
     def panel(self) -> Panel | None:
         """Of all the journals so far, or None until they hold an answer."""
-        self._merging.finished(self._given, journal_files(self._folder), patience=None)
+        self._merging.finished(self._given, self._folder.versions(), patience=None)
         return merged.panel if (merged := self._merging.latest) else None
 
     # The journals.
@@ -82,9 +83,7 @@ class PanelWidget(StudyView[PreferenceStudy]):
             return self._begin(self._table_review(file), answers)
         if not load_journal(file.content):
             return False
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with replacing(_free(self._folder, Path(file.name).stem)) as scratch:
-            scratch.write_bytes(file.content)
+        self._folder.keep(self._folder.free_path(Path(file.name).stem).name, file.content)
         return True
 
     def _table_review(self, file: File) -> Review:
@@ -104,15 +103,15 @@ class PanelWidget(StudyView[PreferenceStudy]):
         if name == GIVEN:
             self._given = None
             return f"Removed {name}."
-        (aside := self._folder / "removed").mkdir(exist_ok=True)
-        (self._folder / Path(f"{name}.jsonl").name).rename(_free(aside, name))
-        return f"Removed {name}." + f" Its file is now in {aside}." * (not self._scratch)
+        aside = Folder(self._folder.root / "removed", load_journal)
+        self._folder.move(name, aside.free_path(name))
+        return f"Removed {name}." + f" Its file is now in {aside.root}." * (not self._scratch)
 
     # What they show.
 
     def on_state(self, k: int | None = None, known: int | None = None) -> Json:
         """What has been worked out so far, or nothing if the view has that version already."""
-        done = self._merging.finished(self._given, journal_files(self._folder))
+        done = self._merging.finished(self._given, self._folder.versions())
         merged = self._merging.latest
         if panel := merged.panel if merged else None:
             self.study = panel.study
@@ -199,8 +198,3 @@ def _segments(panel: Panel, k: int | None) -> tuple[Segments, Json]:
         "tradeOffs": [str(t) for t in priced if t.high - t.low < 2 * abs(t.value)],
     }
     return panel.segments(k), overview.segments(panel, k) | everyone
-
-
-def _free(folder: Path, name: str) -> Path:
-    names = chain([name], (f"{name} ({k})" for k in count(2)))
-    return next(path for each in names if not (path := folder / f"{each}.jsonl").exists())

@@ -50,6 +50,13 @@ export const asOptions = (values) => values.map((value) => [value, String(value)
 /** Some text, with controls at the end of its line. */
 export const row = (text, ...controls) => h("div.pw-row", h("span.pw-grow", text), controls);
 
+/** A `row` on a tinted ground, of the kind "alert", "notice" or "note". Screen readers announce it. */
+export function message(kind, text, ...controls) {
+  return h(`div.pw-message.pw-${kind}`, { role: kind === "alert" ? "alert" : "status" }, h("span.pw-grow", text), controls);
+}
+
+export const notice = (text, ...controls) => message("notice", text, controls);
+
 /** A section that stays folded away until it is wanted. */
 export const fold = (title, ...children) => h("details.pw-fold", h("summary", title), h("div.pw-stack", children));
 
@@ -75,6 +82,15 @@ export function tabs(label, titles, onopen) {
   return bar;
 }
 
+/** A form that calls `send` on Enter or its submit button, and stays on the page. */
+export function form(selector, send, ...children) {
+  function onsubmit(event) {
+    event.preventDefault();
+    send();
+  }
+  return h(selector, { onsubmit }, children);
+}
+
 /** Open a sheet over the page. It belongs to `root`, and is removed when it closes. */
 export function dialog(root, title, ...children) {
   const heading = h("div.pw-row", h("div.pw-title.pw-grow", HEADING, title), quiet("Close", null, CLOSES));
@@ -86,12 +102,11 @@ export function dialog(root, title, ...children) {
 
 /** A dialog that Enter or its button `label` sends. It stays open, with what was typed, if `save` is refused. */
 export function formDialog(kernel, title, children, label, save, ...buttons) {
-  async function onsubmit(event) {
-    event.preventDefault();
+  async function onsubmit() {
     if ((await save()) !== undefined) sheet.close();
   }
   const foot = h("div.pw-row", primary(label, null, { type: "submit" }), buttons);
-  const sheet = dialog(kernel.root, title, h("form.pw-stack", { onsubmit }, children, kernel.place(), foot));
+  const sheet = dialog(kernel.root, title, form("form.pw-stack", onsubmit, children, kernel.place(), foot));
   const first = /** @type {HTMLInputElement} */ (sheet.querySelector("form :is([type=text], [type=number], select, [type=submit])"));
   first.focus();
   first.select?.();

@@ -1,9 +1,9 @@
-// The kernel as a view sees it, and the frame that shows how each request is going.
+// The kernel as a view sees it: requests, with their progress, errors and questions shown in the frame.
 
-import { Connection } from "./connection.js";
-import { fill, h, saveAs, watchInput } from "./dom.js";
+import { connect } from "./connection.js";
+import { fill, saveAs, watchInput } from "./dom.js";
+import { Frame } from "./frame.js";
 import { endKernelOnLeaving, isPage, keepKeys } from "./host.js";
-import { Messages } from "./messages.js";
 
 const MAX_UPLOAD_MB = 9; // Jupyter's server drops the connection at a message of 10 MiB
 const ADVICE = {
@@ -35,48 +35,36 @@ export function latestOnly(work, atOnce = 1) {
   };
 }
 
-export class Kernel {
-  body = h("div.pw-stack");
-  /** A click anywhere in it gives it the focus, so that keys stay with the widget. */
-  root = h("div.pw", { tabindex: -1 });
-  #progress = h("div.pw-progress", { role: "status" });
-  #messages = new Messages(this.root);
+export class Kernel extends Frame {
   #closing = new AbortController();
   /** Aborts when the view is removed. */
   signal = this.#closing.signal;
+  /** What a widget's `render` returns, so that the kernel can free a widget that has no view left. */
+  close = () => this.#closing.abort();
+  health = "ok";
   #connection;
   #tasks = [];
   #unsaved = 0;
   #onversion;
 
   /**
-   * Takes over the view's element `el`. The widget puts its own markup in `this.body`.
+   * Takes over the view's element `el`.
    * @param {import("@anywidget/types").AnyModel} model
    * @param {HTMLElement} el
    */
   constructor(model, el) {
+    super();
     this.model = model;
-    this.root.append(this.#progress, this.place(), this.body);
     el.append(this.root);
     keepKeys(this.root, this.signal);
     watchInput(this.root, this.signal);
     endKernelOnLeaving();
     const hear = ({ progress, version }) => {
-      if (progress && this.#tasks.length) this.#progress.textContent = progress;
+      if (progress && this.#tasks.length) fill(this.progress, progress);
       this.#onversion?.(version);
     };
-    this.#connection = new Connection(model, hear, () => this.#showHealth());
-    this.root.addEventListener("pointerenter", () => this.#connection.ping()); // in case word of a change was lost
-  }
-
-  /** What a widget's `render` returns, so that the kernel can free a widget that has no view left. */
-  close = () => {
-    this.#closing.abort();
-    this.#connection.close();
-  };
-
-  get healthy() {
-    return this.#connection.health === "ok";
+    this.#connection = connect(model, this.signal, hear, (health) => this.#showHealth(health));
+    this.root.addEventListener("pointerenter", this.#connection.ping); // in case word of a change was lost
   }
 
   /**
@@ -87,7 +75,8 @@ export class Kernel {
    */
   async call(name, args = {}, doing = "Working…", key = name) {
     const { file } = args;
-    if (file?.size > MAX_UPLOAD_MB * 1e6) return this.complain(key, `${file.name} is over ${MAX_UPLOAD_MB} MB, which is too large to upload.`);
+    const refuse = (text) => void this.say(text, ["Dismiss"], key, "alert");
+    if (file?.size > MAX_UPLOAD_MB * 1e6) return refuse(`${file.name} is over ${MAX_UPLOAD_MB} MB, which is too large to upload.`);
     const buffers = file ? [await file.arrayBuffer()] : [];
     const task = { doing };
     if (doing) this.#showTasks([...this.#tasks, task]);
@@ -98,20 +87,20 @@ export class Kernel {
       const option = await this.say(`${reply.error} Nothing is changed yet.`, [...reply.options, "Cancel"], key);
       return option < reply.options.length ? this.call("settle", { question: reply.question, option }, doing, key) : undefined;
     }
-    if ("error" in reply) return this.complain(key, reply.error);
-    this.#messages.remove(key);
+    if ("error" in reply) return refuse(reply.error);
+    this.withdraw(key);
     return attached.length ? new File(attached, reply.result) : reply.result;
   }
 
   /**
    * `call`, for a change that the person made, which is unsaved until the kernel replies. What was
-   * said of earlier changes makes way. A result in words is shown, until the next change.
+   * said of earlier changes makes way, except errors. A result in words is shown, until the next change.
    */
   async act(name, args, doing) {
-    this.#messages.clearNotices();
+    this.withdrawAll(":not(.pw-alert)");
     dispatchEvent(new Event("pw-change")); // for `pw.start()`, whose note on opening a study is then old
     this.#unsaved++;
-    this.#showHealth();
+    this.#showHealth(this.health);
     const result = await this.call(name, args, doing);
     this.#unsaved--;
     if (typeof result === "string") this.note(result);
@@ -125,6 +114,14 @@ export class Kernel {
     return file;
   }
 
+  /** A function that calls `name` with `args()`, and draws the result unless it failed. It builds no backlog. */
+  redrawer(name, args, draw, doing) {
+    return latestOnly(async () => {
+      const result = await this.call(name, args(), doing);
+      if (result) draw(result);
+    });
+  }
+
   /** Call `draw(state)` now and after each change of the study. Returns a function that redraws. */
   follow(draw, doing) {
     let asking = false; // messages keep their order, so a reply on its way has any change before it
@@ -135,7 +132,7 @@ export class Kernel {
       [asking, drawn] = [false, state?.version ?? latest];
       if (latest !== drawn) redraw();
       if (state) await draw(state);
-      this.#messages.rescue();
+      this.rescueMessages();
     });
     this.#onversion = (version) => {
       latest = version;
@@ -145,41 +142,17 @@ export class Kernel {
     return redraw;
   }
 
-  /** An element for the widget to put where messages may appear. Each goes to the nearest. */
-  place() {
-    return h("div.pw-messages");
-  }
-
-  complain(key, text) {
-    this.#messages.show(key, "alert", text, ["Dismiss"]);
-  }
-
-  /** A notice, which stays until the next change. Resolves to the position of the choice taken, if any. */
-  say(text, choices = ["Dismiss"], key = "notice") {
-    return this.#messages.show(key, "notice", text, choices);
-  }
-
-  note(text) {
-    if (text) this.#messages.show("note", "note", text);
-  }
-
-  /** Take away the message with this key, which no longer holds. */
-  withdraw(key) {
-    this.#messages.remove(key);
-  }
-
   #showTasks(tasks) {
     this.#tasks = tasks;
-    fill(this.#progress, tasks.at(0)?.doing);
+    fill(this.progress, tasks.at(0)?.doing);
   }
 
-  #showHealth() {
-    const { health } = this.#connection;
-    this.root.dataset.health = health;
+  #showHealth(health) {
+    this.health = this.root.dataset.health = health;
     if (health === "ok") return this.withdraw("health");
     const final = health === "ended" && !isPage;
     const changes = this.#unsaved > 1 ? `Your last ${this.#unsaved} changes are` : "Your last change is";
     const lost = this.#unsaved ? `${changes} not saved${final ? "" : " yet"}. ` : "";
-    this.#messages.show("health", final ? "alert" : "notice", lost + ADVICE[isPage ? "visitor" : health]);
+    this.say(lost + ADVICE[isPage ? "visitor" : health], [], "health", final ? "alert" : "notice");
   }
 }

@@ -4,9 +4,6 @@ import { quiet, REPEATS } from "./controls.js";
 import { drawing, fill, focusIn, h, saveAs } from "./dom.js";
 import "./treeview.css";
 
-// Pixels per unit at a font of 13 px. Below the first, the small print is lost; a phone has
-// finer pixels, and is held closer.
-const [READABLE, LARGEST] = [matchMedia("(pointer: coarse)").matches ? 0.7 : 1, 1.2];
 const GLIDE = { duration: 450, easing: "ease-in-out" };
 
 /**
@@ -16,28 +13,17 @@ const GLIDE = { duration: 450, easing: "ease-in-out" };
 export function treeView(onpick = null) {
   let source = "";
   let svg = null;
-  /** @type {"auto" | "fit" | number} */
-  let mode = "auto"; // or "fit", or a scale that the person chose
-  let scale = 1;
   const canvas = h("div.pw-canvas", { tabindex: 0, role: "region", "aria-label": "The tree; arrow keys pan it" });
 
-  function layOut(wanted = mode) {
-    mode = wanted;
-    if (!svg || !canvas.clientWidth) return;
-    const { width, height } = svg.viewBox.baseVal;
-    const em = parseFloat(getComputedStyle(canvas).fontSize) / 13;
-    const across = Math.min(canvas.offsetWidth / width, LARGEST * em);
-    const whole = Math.min(across, canvas.offsetHeight / height);
-    scale = { auto: Math.max(whole, READABLE * em), fit: whole }[mode] ?? mode;
-    svg.style.width = `${Math.floor(width * scale)}px`;
-    svg.style.height = `${Math.floor(height * scale)}px`;
-  }
+  /** Pixels per unit. The style sheet picks it, until the person sets `--scale` or lifts `--readable`. */
+  const scale = () => svg.getBoundingClientRect().width / svg.viewBox.baseVal.width;
 
   function zoom(factor) {
-    const before = scale;
+    if (!svg) return;
+    const before = scale();
     const middle = [canvas.scrollLeft + canvas.clientWidth / 2, canvas.scrollTop + canvas.clientHeight / 2];
-    layOut(Math.min(Math.max(scale * factor, 0.1), 4));
-    const [x, y] = middle.map((each) => (each * scale) / before);
+    canvas.style = `--scale: clamp(0.1px, ${before * factor}px, 4px)`;
+    const [x, y] = middle.map((each) => (each * scale()) / before);
     canvas.scrollTo(x - canvas.clientWidth / 2, y - canvas.clientHeight / 2);
   }
 
@@ -49,7 +35,6 @@ export function treeView(onpick = null) {
   canvas.addEventListener("pointermove", (event) => {
     if (event.pointerType === "mouse" && event.buttons === 1) canvas.scrollBy(-event.movementX, -event.movementY);
   });
-  new ResizeObserver(() => requestAnimationFrame(() => layOut())).observe(canvas);
 
   const asFile = () => new Blob([source], { type: "image/svg+xml" });
   async function savePng() {
@@ -68,17 +53,24 @@ export function treeView(onpick = null) {
   const tools = h("span.pw-row.pw-tools", [
     quiet("−", () => zoom(1 / 1.3), { "aria-label": "Zoom out", ...REPEATS }),
     quiet("+", () => zoom(1.3), { "aria-label": "Zoom in", ...REPEATS }),
-    quiet("Fit", () => layOut("fit"), { "aria-label": "Fit the whole tree" }),
+    quiet("Fit", () => (canvas.style = "--readable: 0px"), { "aria-label": "Fit the whole tree" }),
     quiet("SVG", () => saveAs(asFile(), "tree.svg"), { "aria-label": "Save as SVG" }),
     quiet("PNG", savePng, { "aria-label": "Save as PNG" }),
   ]);
 
-  function pick(node, number) {
+  function pick(node) {
     unpick();
+    const [, number] = node.getAttribute("class").match(/number-(\d+)/);
     node.ariaExpanded = true;
     const [box, frame] = [node, canvas].map((each) => each.getBoundingClientRect());
-    onpick(number, box.y + box.height / 2 > frame.y + frame.height / 2);
+    onpick(Number(number), box.y + box.height / 2 > frame.y + frame.height / 2);
   }
+
+  canvas.addEventListener("keydown", (event) => {
+    if (event.target === canvas || !["Enter", " "].includes(event.key)) return;
+    event.preventDefault();
+    pick(event.target);
+  });
 
   function unpick(focus = false) {
     const node = svg?.querySelector("[aria-expanded]");
@@ -96,11 +88,12 @@ export function treeView(onpick = null) {
   /** What stays glides to its new place, and what is new fades in, so that the eye can follow. */
   function animate(before) {
     if (!before.size || matchMedia("(prefers-reduced-motion)").matches) return;
+    const unit = scale();
     for (const [id, { part, x, y }] of positions()) {
-      const { x: fromX, y: fromY } = before.get(id) ?? {};
-      if (fromX === undefined) part.animate({ opacity: [0.3, 1] }, GLIDE);
-      else if (Math.hypot(fromX - x, fromY - y) > 1) {
-        part.animate({ transform: [`translate(${(fromX - x) / scale}px, ${(fromY - y) / scale}px)`, "none"] }, GLIDE);
+      const was = before.get(id);
+      if (!was) part.animate({ opacity: [0.3, 1] }, GLIDE);
+      else if (Math.hypot(was.x - x, was.y - y) > 1) {
+        part.animate({ translate: [`${(was.x - x) / unit}px ${(was.y - y) / unit}px`, "none"] }, GLIDE);
       }
     }
   }
@@ -113,15 +106,9 @@ export function treeView(onpick = null) {
     svg.setAttribute("role", onpick ? "group" : "img");
     svg.setAttribute("aria-label", description);
     for (const node of onpick ? svg.querySelectorAll(".split, .leaf") : []) {
-      const number = Number(node.getAttribute("class").match(/number-(\d+)/)[1]);
-      Object.assign(node, { role: "button", tabIndex: 0, onclick: () => pick(node, number) });
-      node.addEventListener("keydown", (event) => {
-        if (!["Enter", " "].includes(event.key)) return;
-        event.preventDefault();
-        pick(node, number);
-      });
+      Object.assign(node, { role: "button", tabIndex: 0, onclick: () => pick(node) });
     }
-    layOut();
+    svg.style = `--width: ${svg.viewBox.baseVal.width}; --height: ${svg.viewBox.baseVal.height}`;
     if (focusIn(canvas)) canvas.focus({ preventScroll: true }); // a node that has it is about to go
     fill(canvas, svg);
     const [root, frame] = [svg.querySelector(".start") ?? canvas, canvas].map((each) => each.getBoundingClientRect());

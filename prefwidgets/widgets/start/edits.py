@@ -30,17 +30,12 @@ class RowEdits:
 
     def state(self) -> list[dict[str, Any]]:
         """For each doubt, its name, the position of its new row, and those that it could be."""
-        rows = []
+        rows, position = [], self._new.positions.get
         for key in self.doubts:
             now = self.keys[key]
-            offered = dict.fromkeys([*([] if now is None else [now]), *self._offered])
-            rows.append(
-                {
-                    "name": self._old.label(key),
-                    "now": None if now is None else self._new.position(now),
-                    "offered": [(self._new.position(k), self._new.label(k)) for k in offered],
-                }
-            )
+            keys = dict.fromkeys([now, *self._offered])
+            offered = [(position(k), self._new.label(k)) for k in keys if k is not None]
+            rows.append({"name": self._old.label(key), "now": position(now), "offered": offered})
         return rows
 
     def settle(self, doubt: int, position: int | None) -> None:

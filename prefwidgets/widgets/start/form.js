@@ -1,8 +1,14 @@
 // The form: what the table is for, each column's role, and the limits of the inputs.
 
-import { field, input, menu, select, table } from "../shared/controls.js";
+import { field, input, menu, notice, select, table } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 
+const GOALS = {
+  choose: "Find which row I like best",
+  space: "Find new designs that meet a specification",
+  pool: "Find which rows meet a specification",
+};
+const SURVEYS = { choices: "Analyse choices that people have made", rankings: "Analyse rankings that people have made" };
 const LIMITS = { space: { lo: "From", hi: "To", step: "Step", fixed: "Held at", price: "Price of 1" }, pool: { fixed: "Held at" } };
 const HINTS = {
   choose: "A shared copy or a report holds the names and what is learned from. What is only shown stays here.",
@@ -10,7 +16,7 @@ const HINTS = {
   pool: "Mark what you measure as an output. Rows in which it is blank are the ones still to try.",
 };
 
-export function formView({ title, rows, name, earlier, continues, losses, goal, goals, columns }, change) {
+export function formView({ file, rows, name, earlier, continues, losses, goal, columns }, change) {
   const limits = Object.entries(LIMITS[goal] ?? {});
 
   function limitBox(column, k, part, header) {
@@ -32,12 +38,12 @@ export function formView({ title, rows, name, earlier, continues, losses, goal, 
   const apart = earlier && !continues && `With another goal, other inputs or other outputs this is a new study. ${earlier} stays as it is.`;
   const body = [
     h("div.pw-row", [
-      menu("I want to", goals, goal, (goal) => change("goal", { goal })),
+      menu("I want to", Object.entries({ ...GOALS, ...(file && SURVEYS) }), goal, (goal) => change("goal", { goal })),
       continues ? h("span", "It goes on with the study ", h("b", earlier), ".") : named,
     ]),
     goal in HINTS && table("Columns", ["Column", "First values", "Understood as", ...limits.map(([, header]) => header)], cells),
     h("p.pw-muted", apart || (HINTS[goal] ?? "You will see how each column is read, and can change that, before anything is recorded.")),
-    losses && h("p.pw-message.pw-notice", { role: "status" }, losses),
+    losses && notice(losses),
   ];
-  return { title: `${title}: ${rows}`, body };
+  return { title: `${file ?? earlier}: ${rows}`, body };
 }

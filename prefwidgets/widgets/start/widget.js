@@ -2,7 +2,7 @@
 
 import { button, dialog, formDialog, input, primary, quiet, select, table, uploadButton } from "../shared/controls.js";
 import { fill, focusIn, h, refill } from "../shared/dom.js";
-import { Kernel, latestOnly } from "../shared/kernel.js";
+import { Kernel } from "../shared/kernel.js";
 import { actOnTable } from "../shared/review.js";
 import { visitorToken } from "../shared/storage.js";
 import { formView } from "./form.js";
@@ -59,14 +59,14 @@ export function render({ model, el }) {
   const use = (label, name) => button(label, () => change("use", { name }));
 
   const steps = {
-    home: ({ studies, accept }) => ({
+    home: ({ studies, suffixes }) => ({
       title: studies.length ? "Your studies" : "Start from your own table",
-      tools: uploadButton("Upload a table", { accept }, (file) => change("upload", { file }), { "data-primary": true }),
+      tools: uploadButton("Upload a table", { accept: `${suffixes},.jsonl` }, (file) => change("upload", { file }), { "data-primary": true }),
       body: [studies.length > 0 && studyTable(studies, listed), h("p.pw-muted", FILES)],
     }),
 
-    pick: ({ title, studies }) => ({
-      title: `Which study is ${title} for?`,
+    pick: ({ file, studies }) => ({
+      title: `Which study is ${file} for?`,
       tools: action("Back", "home"),
       body: [studyTable(studies, ({ name }) => [use("Go on with it", name)]), h("div", use("Start a new study", null))],
     }),
@@ -96,9 +96,7 @@ export function render({ model, el }) {
   };
 
   // Only the kernel's state is ever drawn, so a late reply cannot paint over a later step.
-  const draw = latestOnly(async () => {
-    const state = await kernel.call("state");
-    if (!state) return;
+  function show(state) {
     const [view, focused] = [steps[state.step](state), focusIn(kernel.root)];
     const moved = kernel.root.dataset.step !== state.step;
     kernel.root.dataset.step = state.step;
@@ -107,7 +105,8 @@ export function render({ model, el }) {
     (moved ? fill : refill)(body, view.body);
     open.hidden = !view.opens;
     if (moved && focused) kernel.root.focus({ preventScroll: true });
-  });
+  }
+  const draw = kernel.redrawer("state", () => ({}), show);
   kernel.call("visit", { token: visitorToken() }).then(draw);
   return kernel.close;
 }

@@ -1,6 +1,7 @@
 """From a file to a study, and back to an earlier study, without code."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from hashlib import blake2s
 from pathlib import Path
@@ -9,22 +10,26 @@ from typing import Any
 
 import ipywidgets
 
+from prefwidgets.loading import load
 from prefwidgets.preference.panels.panel import Panel
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.ranges.study import RangeStudy
+from prefwidgets.storage.journal import JournalError, read_header
 from prefwidgets.tables import SUFFIXES
 from prefwidgets.widgets.base import File, Json, Served, in_words, without_python
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.choice.widget import ChoiceWidget
+from prefwidgets.widgets.folder import Folder
 from prefwidgets.widgets.panel.widget import PanelWidget
 from prefwidgets.widgets.range.sheets import with_run_numbers
 from prefwidgets.widgets.range.widget import RangeWidget
 from prefwidgets.widgets.review import ANSWER_ROLES, Review, Reviewing
+from prefwidgets.widgets.start.code import as_code
 from prefwidgets.widgets.start.edits import RowEdits
-from prefwidgets.widgets.start.folder import AnyStudy, StudyFolder
-from prefwidgets.widgets.start.form import SURVEYS, goal_of
+from prefwidgets.widgets.start.form import SURVEYS, AnyStudy, goal_of
 from prefwidgets.widgets.start.plan import Plan
 from prefwidgets.widgets.start.upload import Upload
+from prefwidgets.words import counted
 
 
 def start(folder: str | Path = ".", *, visitors: bool = False) -> ipywidgets.VBox:
@@ -70,33 +75,32 @@ class Starter(Reviewing):
     def __init__(self, box: Box, folder: Path, visitors: bool) -> None:
         super().__init__()
         self._box, self._visitors = box, folder if visitors else None
-        self._folder = StudyFolder(folder / token_hex(16) if visitors else folder)
+        self._folder = Folder(folder / token_hex(16) if visitors else folder, _load)
         self.on_home()
 
     def on_visit(self, token: str) -> None:
         """The browser keeps a random token. The folder's name does not give it away."""
         if self._visitors:
-            self._folder = StudyFolder(
-                self._visitors / blake2s(token.encode(), digest_size=16).hexdigest()
-            )
+            name = blake2s(token.encode(), digest_size=16).hexdigest()
+            self._folder = Folder(self._visitors / name, _load)
 
     def on_home(self) -> None:
         self._upload: Upload | None = None
         self._plan: Plan | None = None
         self._edits: RowEdits | None = None
-        self._name = self._code = ""
-        self._show(None)
+        views = self._box.children[1:]
+        self._box.children, self._box.study = [self], None
+        for each in views:
+            each.close()
 
     # The list of studies.
 
     def on_pick(self, name: str) -> None:
-        study = self._folder.study(name)
-        self.on_home()
-        self._show(study)
+        self._show(self._folder.study(name), name)
 
     def on_rename(self, name: str, new: str) -> None:
         if new != name:
-            self._folder.rename(name, new)
+            self._folder.move(name, self._folder.new_path(new))
 
     def on_afresh(self, name: str) -> str:
         aside = self._folder.study(name).start_afresh()
@@ -104,9 +108,9 @@ class Starter(Reviewing):
         return f"Started afresh. What was recorded is now the study {aside.stem}." if aside else ""
 
     def on_roles(self, name: str) -> None:
-        plan = Plan.of(self._folder.study(name))
+        plan = Plan(self._folder.free_path(name).stem, None, self._folder.study(name))
         self.on_home()
-        self._plan, self._name = plan, self._folder.free_name(name)
+        self._plan = plan
 
     def on_undo(self) -> str:
         """For a survey, whose panel only shows it."""
@@ -117,22 +121,25 @@ class Starter(Reviewing):
     # An upload.
 
     def on_upload(self, file: File, **answers: Any) -> None:
-        path = self._folder.keep(file)
-        if path.suffix == ".jsonl":
-            self.on_pick(path.stem)
+        if file.name.endswith(".jsonl"):
+            load(file.content)  # so that a damaged one is not kept
+            self.on_pick(self._folder.keep(file.name, file.content).stem)
             return
-        upload = Upload(path, Path(file.name).name, answers)
+        if not file.name.lower().endswith(SUFFIXES):
+            raise ValueError(
+                f"{file.name} is not a CSV, Excel, LibreOffice or Parquet file. Save it as one."
+            )
+        upload = Upload(self._folder.keep(file.name, file.content), Path(file.name).name, answers)
         self.on_home()
         self._upload = upload
-        if not self._listed(upload.suits):
+        if not self._listed():
             self.on_use(None)
 
     def on_use(self, name: str | None) -> None:
         """Say which study the upload is for: None for a new one."""
         assert self._upload
         earlier = None if name is None else self._folder.study(name)
-        self._plan = Plan(self._upload.table, self._upload, earlier)
-        self._name = self._folder.free_name(self._upload.title)
+        self._plan = Plan(self._folder.free_path(self._upload.title).stem, self._upload, earlier)
 
     # The form.
 
@@ -140,13 +147,14 @@ class Starter(Reviewing):
         self._planned.form.goal = goal
 
     def on_name(self, name: str) -> None:
-        self._name = name
+        self._planned.name = name
 
     def on_role(self, column: int, role: str) -> None:
-        self._planned.form.set_role([*self._planned.form.columns][column], role)
+        form = self._planned.form
+        form.set_role([*form.columns.values()][column], role)
 
     def on_limit(self, column: int, part: str, value: Any) -> None:
-        self._planned.form.set_limit([*self._planned.form.columns][column], part, value)
+        [*self._planned.form.columns.values()][column].set_limit(part, value)
 
     def on_row(self, doubt: int, position: int | None) -> None:
         assert self._edits
@@ -160,28 +168,28 @@ class Starter(Reviewing):
         self._planned.earlier = self._edits = None
 
     def on_open(self, **answers: Any) -> Json | str | None:
-        plan = self._planned
-        if plan.form.goal in SURVEYS and (upload := self._upload):
+        plan, form, upload = self._planned, self._planned.form, self._upload
+        if upload and form.goal in SURVEYS:
             file = File(upload.name, upload.path.read_bytes())
             review = Review(file, ANSWER_ROLES, plan.trial, self._open, upload.reading)
             return self._begin(review, answers)
         if self._edits is None and (edits := plan.row_edits()) and edits.doubts:
             self._edits = edits
             return None
+        if upload and "skip" not in answers:
+            upload.ask_about_repeats(form.having("output"), form.one("key"))
         return self._open(**answers)
 
     def _open(self, **answers: Any) -> str:
-        plan = self._planned
-        plan.answers = answers
-        plan.ask_about_repeats()
+        plan, upload = self._planned, self._upload
         if study := plan.continued:
-            news = plan.go_on(study, self._edits or plan.row_edits())
+            news = plan.go_on(study, self._edits or plan.row_edits(), answers)
         else:
-            study, news = plan.begin(self._folder.new_path(self._name))
+            study, news = plan.begin(self._folder.new_path(plan.name), answers)
         assert study.path
-        lines = plan.code(self._folder.path(study.path.stem))
-        self.on_home()
-        self._show(study, lines)
+        path = self._folder.path(study.path.stem)
+        lines = as_code(plan.form, upload, plan.telling(answers), path) if upload else None
+        self._show(study, path.stem, lines)
         return self._reworded(without_python(news))
 
     @property
@@ -192,23 +200,16 @@ class Starter(Reviewing):
 
     # What is on show.
 
-    def _show(self, study: AnyStudy | None, lines: list[str] | None = None) -> None:
-        views = []
-        if study and study.path:
-            view, last = _view_of(study)
-            views = [view()] if self._box.nests else []
-            self._name = study.path.stem
-            lines = lines or [f"study = pw.load({self._folder.path(self._name).as_posix()!r})"]
-            self._code = "\n".join(["import prefwidgets as pw", "", *lines, last])
-        closing = self._box.children[1:]
-        self._box.children, self._box.study = [self, *views], study
-        for each in closing:
-            each.close()
+    def _show(self, study: AnyStudy, name: str, lines: list[str] | None = None) -> None:
+        self.on_home()
+        view, last = _view_of(study)
+        lines = lines or [f"study = pw.load({self._folder.path(name).as_posix()!r})"]
+        self._name, self._code = name, "\n".join(["import prefwidgets as pw", "", *lines, last])
+        self._box.study = study
+        if self._box.nests:
+            self._box.children = [self, view()]
 
     def on_state(self) -> Json:
-        return {"accept": ",".join([*SUFFIXES, ".jsonl"])} | self._step()
-
-    def _step(self) -> Json:
         if study := self._box.study:
             about = {"name": self._name, "code": self._code, "roles": _has_roles(study)}
             undo = isinstance(self._box.children[-1], PanelWidget) and study.can_undo
@@ -216,32 +217,43 @@ class Starter(Reviewing):
         if self._edits:
             return {"step": "edits", "rows": self._edits.state()}
         if plan := self._plan:
-            earlier = plan.earlier and plan.earlier.path and plan.earlier.path.stem
             return {
                 "step": "form",
-                "title": self._upload.name if self._upload else earlier,
-                "name": self._name,
-                "earlier": earlier,
+                "file": self._upload and self._upload.name,
+                "earlier": plan.earlier and plan.earlier.path and plan.earlier.path.stem,
+                "rows": counted(len(plan.form.table), "row"),
+                "name": plan.name,
                 "continues": plan.continued is not None,
                 "losses": plan.losses(),
-            } | plan.form.state(surveys=self._upload is not None)
+                "goal": plan.form.goal,
+                "columns": [each.state(plan.form.goal) for each in plan.form.columns.values()],
+            }
         if self._upload:
-            studies = self._listed(self._upload.suits)
-            return {"step": "pick", "title": self._upload.name, "studies": studies}
-        return {"step": "home", "studies": self._listed(lambda _: True)}
+            return {"step": "pick", "file": self._upload.name, "studies": self._listed()}
+        return {"step": "home", "suffixes": SUFFIXES, "studies": self._listed()}
 
-    def _listed(self, wanted: Callable[[AnyStudy], bool]) -> list[Json]:
-        rows = []
-        for name in self._folder.names():
+    def _listed(self) -> list[Json]:
+        """All the studies, or those that the upload could be for, with the latest in front."""
+        rows, upload = [], self._upload
+        for file in sorted(self._folder.versions(), key=lambda file: -file.changed_ns):
             try:
-                if wanted(study := self._folder.study(name)):
-                    holds = {"holds": study._log.state.summary(), "goal": goal_of(study)}
-                    about = {"changed": self._folder.changed(name), "roles": _has_roles(study)}
-                    rows.append({"name": name} | holds | about)
+                study = self._folder.read(file)
+                if study and (not upload or upload.suits(study)):
+                    changed = f"{datetime.fromtimestamp(file.changed_ns / 1e9):%Y-%m-%d %H:%M}"
+                    about = {"changed": changed, "goal": goal_of(study), "roles": _has_roles(study)}
+                    rows.append({"name": file.name, "holds": study._log.state.summary()} | about)
             except (OSError, ValueError) as error:
-                if not self._upload:
-                    rows.append({"name": name, "holds": in_words(error), "damaged": True})
+                if not upload:
+                    rows.append({"name": file.name, "holds": in_words(error), "damaged": True})
         return rows
+
+
+def _load(path: Path) -> AnyStudy | None:
+    try:
+        read_header(path)
+    except (OSError, JournalError):  # other programs write JSON Lines too
+        return None
+    return load(path)
 
 
 def _view_of(study: AnyStudy) -> tuple[Callable[[], Served], str]:

@@ -96,11 +96,9 @@ def _listen(visit: Callable[..., Any], host: str, port: int, lock: Lock) -> Thre
 
         def do_POST(self) -> None:
             try:
-                size = int(self.headers.get("Content-Length", 0))
+                kind, size = self.headers.get_content_type(), int(self.headers["Content-Length"])
                 # Another site's page cannot send this type without asking, and is not answered.
-                if self.headers.get_content_type() != "application/json" or size not in range(
-                    MOST_BYTES
-                ):
+                if kind != "application/json" or not 0 <= size < MOST_BYTES:
                     raise ValueError
                 request = json.loads(self.rfile.read(size))
                 with lock:

@@ -128,10 +128,8 @@ class SurveyWidget(ChoiceWidget):
         return super().on_undo() if self._given(self.study) else ""
 
     def _shown(self, snapshot: Snapshot) -> Json:
-        over = self._given(snapshot.study) >= self._length
-        return (
-            {"done": self._ending} if over or "done" in (pair := super()._shown(snapshot)) else pair
-        )
+        pair = super()._shown(snapshot) if self._given(snapshot.study) < self._length else {}
+        return pair if "cards" in pair else {"done": self._ending}
 
     def _given(self, study: PreferenceStudy) -> int:
         return len(study._log.state.answers) - len(self._blank.state.answers)
