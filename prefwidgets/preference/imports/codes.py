@@ -11,17 +11,16 @@ import pandas as pd
 
 from prefwidgets.domain.table import spelling
 from prefwidgets.numerics import Ints
-from prefwidgets.preference.imports.columns import Columns, spelt
+from prefwidgets.preference.imports.columns import HEADERS, Columns
 from prefwidgets.preference.imports.sides import MARKS, NUMBERS, ORDINALS, Sides
 from prefwidgets.preference.imports.votes import NONE, OUTCOMES, SKIP, TIE
 from prefwidgets.tables import UnclearTable
 from prefwidgets.tables.roles import words
 
-TIES = r"(winner |is )?(ties?|tied|draws?)|(tie )?both ?(bad|good)|equal|same|no preference"
 NONES = r"(none|neither)( one| option| of (these|them|the above))?|no (choice|purchase)|opt ?out"
-_WORDS = {TIES: TIE, NONES: NONE, "skip(ped)?": SKIP}
+_WORDS = {HEADERS["tie"]: TIE, NONES: NONE, "skip(ped)?": SKIP}
 _SAID = {SKIP: "no answer", TIE: "a tie", NONE: "none of these"}
-UNKNOWN = -9
+_SIDE_OR_NAME = {"It gives the side": {"cells": "sides"}, "It gives the name": {"cells": "options"}}
 
 
 def positions(columns: Columns, header: Any, sides: Sides, stems: Sequence[str]) -> Ints:
@@ -29,37 +28,35 @@ def positions(columns: Columns, header: Any, sides: Sides, stems: Sequence[str])
 
     Its cells are all marks of the sides, or else all names from their own rows, under some stem.
     """
-    column, said = columns.table[header], spelt(columns.table[header])
+    column, said = columns.table[header], columns.spelt(header)
     values = {spelling(value): value for value in column.dropna().unique().tolist()}
-    given = {spelling(k): _meant(v, sides) for k, v in columns.layout.get("codes", {}).items()}
-    plain = {c: to for c in values for p, to in _WORDS.items() if re.fullmatch(p, words(c))}
-    plain |= {c: to for c in values if len(sides.marks) == 2 and (to := _scored(c)) is not None}
-    by_side = _by_side([c for c in values if c not in plain | given], sides, given)
-    codes = {"": SKIP} | plain | by_side | given
-    readings = {"sides": said.map(codes).fillna(UNKNOWN).to_numpy(int)}
-    for stem in stems if not any(side >= 0 for side in given.values()) else ():
-        names = np.column_stack([spelt(columns.table[h]) for h in sides.headers([stem])])
+    given = {spelling(k): _meant(v, sides) for k, v in columns.arguments.get("codes", {}).items()}
+    codes = {c: to for c in values for p, to in _WORDS.items() if re.fullmatch(p, words(c))}
+    codes |= {c: to for c in values if len(sides.marks) == 2 and (to := _scored(c)) is not None}
+    codes |= {"": SKIP} | given
+    with_sides = codes | _by_side([c for c in values if c not in codes], sides, given)
+
+    def by_name(stem: str) -> pd.Series:
+        names = np.column_stack([columns.spelt(h) for h in sides.columns[stem]])
         named = (names == said.to_numpy()[:, None]) & (names != "")
-        others = said.map({"": SKIP} | plain | given).fillna(UNKNOWN).to_numpy(int)
-        found = np.where(named.any(1), named.argmax(1), others)
-        if (found == UNKNOWN).sum() < (
-            readings.get("options", found * 0 + UNKNOWN) == UNKNOWN
-        ).sum():
-            readings["options"] = found
-    if (cells := columns.layout.get("cells")) in readings:
+        return said.map(codes).mask(named.any(1), named.argmax(1))
+
+    readings = {"sides": said.map(with_sides)}
+    whole = [stem for stem in stems if stem in sides.whole]
+    if whole and all(meaning < 0 for meaning in given.values()):
+        readings["options"] = max(map(by_name, whole), key=pd.Series.count)
+    if (cells := columns.arguments.get("cells")) in readings:
         readings = {cells: readings[cells]}
-    whole = [each for each in readings.values() if UNKNOWN not in each]
-    if whole[1:] and (whole[0] != whole[1]).any():
-        raise UnclearTable(
-            f"Column {header!r} could give the chosen option's side, or its name.",
-            {"It gives the side": {"cells": "sides"}, "It gives the name": {"cells": "options"}},
-        )
-    best = min(readings.values(), key=lambda each: (each == UNKNOWN).sum())
-    if not whole:
-        raise _unknown(column, pd.Series(best == UNKNOWN, column.index), sides)
-    shown = codes if best is readings.get("sides") else plain | given
-    columns.codes |= {values[c]: _in_words(shown[c], sides) for c in values if c in shown}
-    return best
+    best = max(readings.values(), key=pd.Series.count)
+    if best.hasnans:
+        raise _unknown(column, best.isna(), sides)
+    if any(not each.hasnans and (each != best).any() for each in readings.values()):
+        question = f"Column {header!r} could give the chosen option's side, or its name."
+        raise UnclearTable(question, _SIDE_OR_NAME)
+    shown = with_sides if best is readings.get("sides") else codes
+    for code in (each for each in values if each in shown):
+        columns.codes[values[code]] = _SAID.get(shown[code]) or f"side {sides.marks[shown[code]]}"
+    return best.to_numpy(int)
 
 
 def _scored(code: str) -> int | None:
@@ -102,10 +99,6 @@ def _by_side(codes: list[str], sides: Sides, given: dict[str, int]) -> dict[str,
     return max(patterns.values(), key=len, default={})
 
 
-def _in_words(position: int, sides: Sides) -> str:
-    return _SAID.get(position) or f"side {sides.marks[position]}"
-
-
 def _unknown(column: pd.Series, unknown: pd.Series, sides: Sides) -> UnclearTable:
     odd = sorted(column[unknown].unique().tolist(), key=str)
     names = ("left", "right") if len(sides.marks) == 2 else sides.marks
@@ -120,10 +113,8 @@ def _unknown(column: pd.Series, unknown: pd.Series, sides: Sides) -> UnclearTabl
         guesses = [dict(zip(odd, order, strict=False)) for order in orders]
     else:
         [(row, cell)] = column[unknown].head(1).to_dict().items()
-        question = (
-            f"Row {row}: column {column.name!r} has {cell!r}, which is neither a side nor "
-            "one of that row's options."
-        )
+        place = f"Row {row}: column {column.name!r}"
+        question = f"{place} has {cell!r}, which is neither a side nor one of that row's options."
         guesses = [{cell: to} for to in [*OUTCOMES, *names][:12]]
 
     def label(codes: dict[Any, str]) -> str:

@@ -5,8 +5,8 @@ option; or one cell lists the options in order.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -14,12 +14,13 @@ import numpy as np
 import pandas as pd
 
 from prefwidgets.domain.values import plain
-from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.imports import ranks, votes
-from prefwidgets.preference.imports.columns import Columns, NoLayout, spelt
+from prefwidgets.preference.imports.columns import Columns, NoLayout, which_roles
+from prefwidgets.preference.imports.provenance import find_rater
 from prefwidgets.preference.imports.sides import ORDINALS
-from prefwidgets.preference.imports.votes import Votes, as_votes
+from prefwidgets.preference.imports.votes import Votes
 from prefwidgets.tables import UnclearTable
+from prefwidgets.tables.matching import grouped
 from prefwidgets.tables.roles import words
 
 Knows = Callable[[Any], bool]
@@ -29,87 +30,94 @@ Places = list[list[Any]]
 _BRACKETED = re.compile(r"(.*?)\s*\[(.+)\]|(.+) - (.+?)")
 _PLACES = {word: k for k, word in enumerate(ORDINALS, 1)} | {"best": 1, "top": 1}
 _PLACES |= {"middle": 10**5, "worst": 10**6, "last": 10**6}
-_CELLS = {f"The cells are {what}": {"cells": what} for what in ("ranks", "options")}
+_LAYOUT = "a ranking on each row, with"
 
 
 def read(columns: Columns, knows: Knows) -> Votes:
     """`knows` says whether a cell or a header names one of the study's options."""
-    columns.rater()
-    cells, table = columns.layout.get("cells"), columns.table
+    find_rater(columns)
+    cells, table = columns.arguments.get("cells"), columns.table
     ranked = [] if cells == "options" or columns.having("option") else ranks.candidates(columns)
     if cells != "ranks" and not columns.having("rank"):
-        places = _place_columns(columns, ranked, knows)
-        if len(places) > 1 and (not {*places} <= {*ranked} or _hold_keys(table, places, knows)):
+        places = columns.having("option") or _place_columns(columns, ranked, knows)
+        if all(_place(header)[1] is not None for header in places):
+            places.sort(key=lambda header: _place(header)[1] or 0)
+        if places[1:] and (not {*places} <= {*ranked} or _hold_keys(table[places], knows)):
+            columns.give(places, "option")
             rows = table[places].to_numpy(object).tolist()
-            named = [[[cell] for cell in row if _is_name(cell, knows)] for row in rows]
-            return _of_places(columns, places, named, "a column for each place")
-        if lists := _list_columns(columns, ranked):
-            orders = [*map(places_in, table[lists[0]])]
-            if re.search(r"\b(worst|least|last)\b.* to .*\b(best|most|first)\b", words(lists[0])):
-                orders = [order[::-1] for order in orders]
-                columns.remarks.append("As its header says, the worst comes first.")
-            if not (cells or columns.having("option")):
-                _refuse_tick_lists(table[lists[0]], orders)
-            return _of_places(columns, lists, orders, "a cell that lists the options in order")
+            orders = [[[cell] for cell in row if _is_name(cell, knows)] for row in rows]
+            return of_orders(columns, f"{_LAYOUT} a column for each place", orders)
+        for header in _list_column(columns, ranked):
+            return _of_lists(columns, header)
     if not ranked:
         raise NoLayout(
             f"The columns {[*table][:12]} show no rankings. Give each option a column of ranks "
             "from 1 upwards, or give each place a column, such as 1st choice."
         )
-    names = _names(columns, ranked, knows)
-    ranked = ranks.chosen(columns, [*names], lambda header: knows(names[header]))
-    given = ranks.ranks_in(columns, ranked, len(ranked) + table.isna().all().sum())
-    if cells is None and not columns.given.keys() >= {*ranked}:
-        ranks.refuse_ratings(columns, ranked, given)
-    if np.isnan(given).any():
-        columns.codes["blank"] = "left out, and not last"
-    answers = votes.rankings(np.tile(np.arange(len(ranked)), (len(table), 1)), given)
-    options = pd.DataFrame(index=pd.Index([names[header] for header in ranked]))
-    layout = "a ranking on each row, with a column for each option"
-    return as_votes(columns, layout, options, pd.Series(answers, table.index, object), True)
+    return _of_ranks(columns, _names(columns, ranked, knows), knows)
 
 
-def listed(orders: Sequence[Places]) -> tuple[pd.DataFrame, list[Answer | None]]:
-    """The different options in these orders, and an answer for each order."""
-    typed: dict[Any, tuple[int, Any]] = {}
+def of_orders(columns: Columns, layout: str, orders: Sequence[Places]) -> Votes:
+    """From an order for each row."""
+    numbers, names = dict[Any, int](), list[Any]()
 
     def number(option: Any) -> int:
-        key = str(option) if isinstance(option, dict) else option
-        return typed.setdefault(key, (len(typed), option))[0]
+        if (key := str(option) if isinstance(option, dict) else option) not in numbers:
+            numbers[key] = len(names)
+            names.append(option)
+        return numbers[key]
 
     answers = [votes.ranking([[*map(number, place)] for place in order]) for order in orders]
-    return pd.DataFrame(index=pd.Index(pd.Series([each for _, each in typed.values()]))), answers
-
-
-def places_in(text: Any) -> Places:
-    """From "Oak > Elm = Ash", or from "Oak;Elm;Ash;" as Microsoft Forms writes it."""
-    places = re.split(" > " if " > " in str(text) else "[;>]", str(text)) if plain(text) else []
-    tie = "=" if re.search(r"\S>\S", str(text)) and " > " not in text else " = "
-    return [[name.strip() for name in place.split(tie)] for place in places if place.strip()]
-
-
-def _refuse_tick_lists(column: pd.Series, orders: list[Places]) -> None:
-    """Forms write "tick all that apply" in the same way, always in the order that they showed."""
-    pairs = {(a[0], b[0]) for order in orders[:1000] for a, b in combinations(order, 2)}
-    uneven = len({*map(len, orders)} - {0}) > 1 and not column.astype(str).str.contains(">").any()
-    if uneven and not any((b, a) in pairs for a, b in pairs):
-        raise UnclearTable(
-            f"Column {column.name!r} always lists its options in one order, as ticked boxes do.",
-            {"They are ranked, best first": {"cells": "options"}},
-        )
-
-
-def _of_places(columns: Columns, headers: list[Any], orders: list[Places], layout: str) -> Votes:
-    columns.give(headers, "option")
-    options, answers = listed(orders)
     by_row = pd.Series(answers, columns.table.index, object)
-    return as_votes(columns, f"a ranking on each row, with {layout}", options, by_row, True)
+    return votes.as_votes(columns, layout, votes.only_names(names), by_row, personal=True)
 
 
-def _is_name(cell: Any, knows: Knows) -> bool:
-    return not pd.isna(cell) and (
-        not isinstance(cell, str) or knows(cell) or not np.isnan(ranks.rank_of(cell))
-    )
+def _one_question(questions: Iterable[Iterable[Any]], role: str) -> list[Any]:
+    found = [*map(list, questions)]
+    if found[1:]:
+        question = f"It has several rankings a row: {[each[0] for each in found[:5]]}. Keep one."
+        raise which_roles(question, {f"Use the one with {q[0]}": (q, role) for q in found[:12]})
+    return found[0] if found else []
+
+
+# A column for each option.
+
+
+def _of_ranks(columns: Columns, names: dict[Any, Any], knows: Knows) -> Votes:
+    table = columns.table
+    headers = ranks.among(columns, [*names], [h for h, name in names.items() if knows(name)])
+    given = ranks.ranks_in(columns, headers, len(headers) + table.isna().all().sum())
+    if not columns.arguments.get("cells") and not columns.given.keys() >= {*headers}:
+        ranks.refuse_ratings(columns, headers, given)
+    if np.isnan(given).any():
+        columns.codes["blank"] = "left out, and not last"
+    answers = votes.rankings(table.index, np.indices(given.shape)[1], given)
+    options, layout = votes.only_names([*map(names.get, headers)]), "a column for each option"
+    return votes.as_votes(columns, f"{_LAYOUT} {layout}", options, answers, personal=True)
+
+
+def _names(columns: Columns, headers: list[Any], knows: Knows) -> dict[Any, Any]:
+    """By header, the option that it ranks."""
+    questions = grouped(headers, lambda header: _parts(header)[0])
+    questions.pop(None, None)
+    shared = _one_question((each for each in questions.values() if len(each) > 1), "rank")
+    if all(map(knows, headers)) or not shared:
+        return {header: header for header in headers}
+    others = [header for header in headers if header not in shared]
+    if others and ranks.has_gaps(columns, shared) and not columns.given.keys() >= {*others}:
+        question = f"Is {others[0]!r} one of the options too? Some ranks are missing without it."
+        answers = {"Leave it out": (shared, "rank"), "It is one of the options": (headers, "rank")}
+        raise which_roles(question, answers)
+    return {h: _parts(h)[1] for h in headers if h in shared or h in columns.given}
+
+
+def _parts(header: Any) -> tuple[str | None, Any]:
+    """Forms put the question before each option: "Order [Oak]", or "Order - Oak"."""
+    part = _BRACKETED.fullmatch(str(header))
+    return (part[3] or part[1], part[4] or part[2]) if part else (None, header)
+
+
+# A column for each place.
 
 
 def _place(header: Any) -> tuple[str, int | None]:
@@ -122,62 +130,68 @@ def _place(header: Any) -> tuple[str, int | None]:
 
 
 def _place_columns(columns: Columns, ranked: list[Any], knows: Knows) -> list[Any]:
-    """In order. Their headers count them, and an option may turn up in any of them."""
-    table, groups = columns.table, defaultdict[str, list[Any]](list)
-    pools = {h: {*spelt(table[h])} - {""} for h in [*columns.free, *columns.having("option")]}
+    """Their headers count them, and an option may turn up in any of them."""
+    told = columns.arguments.get("cells") == "options"
+    pools = {header: {*columns.spelt(header)} - {""} for header in columns.free}
 
     def mixed(headers: Sequence[Any]) -> list[Any]:
         return [h for h in headers if any(pools[h] & pools[o] for o in headers if o != h)]
 
-    for header in columns.free:
-        groups[_place(header)[0]] += [header] * (_place(header)[1] is not None)
-    counted = [each for each in groups.values() if len(each) > 1]
-    counted = [each for each in counted if mixed(each) or not ranked or {*each} <= {*ranked}]
-    counted = [each for each in counted if not {*each} <= {*ranked}] or counted
-    if not (places := columns.having("option")):
-        numeric = all({*each} <= {*ranked} for each in counted)
-        places = _one_question(counted, "rank" if numeric else "option")
-        others = [h for h in pools if h not in places and (h not in ranked or not places)]
-        if not places:
-            known = [h for h in others if any(map(knows, table[h].dropna()[:100]))]
-            texts = [h for h in others if table[h].dtype.kind == "O" or columns.layout.get("cells")]
-            texts *= len(ranked) < 3 or columns.layout.get("cells") == "options"  # or who they are
-            places = [h for h in known or mixed(texts) if h not in ranked]
-            if len(places) > 1 and columns.layout.get("cells") != "options":
-                question = f"The headers {places[:12]} do not say which place each column is."
-                raise UnclearTable(question, {"The best comes first": {"cells": "options"}})
-        names = set().union(*(pools[header] for header in places))
-        stray = [h for h in others if h not in places and set() < pools[h] <= names]
-        if stray and places[1:]:
-            question = f"Column {stray[0]!r} names options too, but not which place they are in."
-            raise UnclearTable(
-                f"{question} Rename it.", {"Leave it out": {"roles": {stray[0]: "unused"}}}
-            )
-    order = [_place(header)[1] for header in places]
-    return (
-        places
-        if None in order
-        else [h for _, h in sorted(zip(order, places, strict=True), key=lambda e: e[0] or 0)]
-    )
+    groups = grouped((h for h in pools if _place(h)[1] is not None), lambda h: _place(h)[0])
+    numeric = [each for each in groups.values() if len(each) > 1 and {*each} <= {*ranked}]
+    named = [each for each in groups.values() if len(each) > 1 and each not in numeric]
+    named = [each for each in named if mixed(each) or not ranked]
+    places = _one_question(named, "option") or _one_question(numeric, "rank")
+    others = [h for h in pools if h not in places and (h not in ranked or not places)]
+    if not places:
+        known = [h for h in others if any(map(knows, columns.table[h].dropna()[:100]))]
+        # Beside several columns of ranks, words say who the raters are.
+        texts = [h for h in others if told or (columns.is_text(h) and len(ranked) < 3)]
+        places = [h for h in known or mixed(texts) if h not in ranked]
+        if places[1:] and not told:
+            question = f"The headers {places[:12]} do not say which place each column is."
+            raise UnclearTable(question, {"The best comes first": {"cells": "options"}})
+    names = set().union(*(pools[header] for header in places))
+    stray = [h for h in others if h not in places and set() < pools[h] <= names]
+    if stray and places[1:]:
+        question = f"Column {stray[0]!r} names options too, but not which place they are in."
+        raise which_roles(f"{question} Rename it.", {"Leave it out": (stray[:1], "unused")})
+    return places
 
 
-def _hold_keys(table: pd.DataFrame, headers: list[Any], knows: Knows) -> bool:
+def _hold_keys(table: pd.DataFrame, knows: Knows) -> bool:
     """Whether small whole numbers under numbered headers are options' keys, and not their ranks."""
-    names = [_bare(header) for header in headers]
-    cells = pd.unique(table[headers].to_numpy(object).ravel())
-    known = all(map(knows, names)), all(knows(cell) for cell in cells if not pd.isna(cell))
-    if known[0] != known[1] or isinstance(table.columns, pd.RangeIndex):
-        return known[1] or not known[0]
-    if all(re.search(rf"\d(st|nd|rd|th)|{'|'.join(_PLACES)}", str(h).lower()) for h in headers):
+    by_headers = all(knows(_parts(header)[1]) for header in table)
+    by_cells = all(knows(cell) for header in table for cell in table[header].dropna().unique())
+    if by_headers != by_cells or table.columns.dtype.kind == "i":
+        return by_cells or not by_headers
+    if all(re.search(rf"\d(st|nd|rd|th)|{'|'.join(_PLACES)}", str(h).lower()) for h in table):
         return True
-    if re.fullmatch(r"|rank|place|choice|pref(erence)?|position|pos", _place(headers[0])[0]):
+    if re.fullmatch(r"|rank|place|choice|pref(erence)?|position|pos", _place(table.columns[0])[0]):
         question = "The numbers could be each option's rank, or the option in each place."
-        raise UnclearTable(question, _CELLS)
+        answers = {f"The cells are {what}": {"cells": what} for what in ("ranks", "options")}
+        raise UnclearTable(question, answers)
     return False
 
 
-def _list_columns(columns: Columns, ranked: list[Any]) -> list[Any]:
-    """The column whose cells list options. Remarks have semicolons too, but their parts differ."""
+def _is_name(cell: Any, knows: Knows) -> bool:
+    if isinstance(cell, str):
+        return knows(cell) or not np.isnan(ranks.rank_of(cell))
+    return not pd.isna(cell)
+
+
+# A cell that lists the options.
+
+
+def places_in(text: Any) -> Places:
+    """From "Oak > Elm = Ash", or from "Oak;Elm;Ash;" as Microsoft Forms writes it."""
+    places = re.split(" > " if " > " in str(text) else "[;>]", str(text)) if plain(text) else []
+    tie = "=" if re.search(r"\S>\S", str(text)) and " > " not in text else " = "
+    return [[name.strip() for name in place.split(tie)] for place in places if place.strip()]
+
+
+def _list_column(columns: Columns, ranked: list[Any]) -> list[Any]:
+    """The column that lists options. Remarks have semicolons too, but their parts differ."""
     found = []
     for header in columns.having("option") or columns.free:
         rows = [*map(places_in, columns.table[header].dropna()[:1000])]
@@ -188,37 +202,17 @@ def _list_columns(columns: Columns, ranked: list[Any]) -> list[Any]:
     return _one_question(found, "option")
 
 
-def _names(columns: Columns, headers: list[Any], knows: Knows) -> dict[Any, Any]:
-    """Forms put the question before each option: "Order [Oak]", or "Order - Oak"."""
-    questions = defaultdict(list)
-    for header in headers:
-        if part := _BRACKETED.fullmatch(str(header)):
-            questions[part[1] or part[3]].append(header)
-    shared = _one_question([each for each in questions.values() if len(each) > 1], "rank")
-    if all(map(knows, headers)) or not shared:
-        return {header: header for header in headers}
-    others = [header for header in headers if header not in shared]
-    if others and ranks.has_gaps(columns, shared) and not columns.given.keys() >= {*others}:
-        question = f"Is {others[0]!r} one of the options too? Some ranks are missing without it."
-        answers = {"Leave it out": shared, "It is one of the options": headers}
-        raise UnclearTable(
-            question, {k: {"roles": dict.fromkeys(v, "rank")} for k, v in answers.items()}
-        )
-    return {h: _bare(h) for h in headers if h in shared or h in columns.given}
-
-
-def _bare(header: Any) -> Any:
-    part = _BRACKETED.fullmatch(str(header))
-    return part[2] or part[4] if part else header
-
-
-def _one_question(questions: list[list[Any]], role: str) -> list[Any]:
-    if len(questions) > 1:
-        raise UnclearTable(
-            f"It has several rankings a row: {[each[0] for each in questions[:5]]}. Keep one.",
-            {
-                f"Use the one with {each[0]}": {"roles": dict.fromkeys(each, role)}
-                for each in questions[:12]
-            },
-        )
-    return questions[0] if questions else []
+def _of_lists(columns: Columns, header: Any) -> Votes:
+    orders = [*map(places_in, columns.table[header])]
+    if re.search(r"\b(worst|least|last)\b.* to .*\b(best|most|first)\b", words(header)):
+        orders = [order[::-1] for order in orders]
+        columns.remarks.append("As its header says, the worst comes first.")
+    # Forms write "tick all that apply" in the same way, always in the order that they showed.
+    told = columns.arguments.get("cells") or columns.having("option")
+    arrows, lengths = columns.spelt(header).str.contains(">").any(), {*map(len, orders)} - {0}
+    pairs = {(a[0], b[0]) for order in orders[:1000] for a, b in combinations(order, 2)}
+    if len(lengths) > 1 and not (told or arrows or any((b, a) in pairs for a, b in pairs)):
+        question = f"Column {header!r} always lists its options in one order, as ticked boxes do."
+        raise UnclearTable(question, {"They are ranked, best first": {"cells": "options"}})
+    columns.give([header], "option")
+    return of_orders(columns, f"{_LAYOUT} a cell that lists the options in order", orders)

@@ -1,8 +1,8 @@
 """Finding the columns that hold each option's rank, and what their cells mean."""
 
 import re
-from collections.abc import Callable, Sequence
-from itertools import islice, product
+from collections.abc import Collection, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ import scipy
 
 from prefwidgets.domain.table import spelling
 from prefwidgets.numerics import Floats
-from prefwidgets.preference.imports.columns import Columns, each_value
+from prefwidgets.preference.imports.cells import each_value
+from prefwidgets.preference.imports.columns import Columns, claiming
 from prefwidgets.preference.imports.sides import ORDINALS
 from prefwidgets.tables import UnclearTable
-from prefwidgets.tables.roles import headed, numbers_rows, words
+from prefwidgets.tables.roles import numbers_rows, words
 from prefwidgets.tables.spellings import BLANKS
 from prefwidgets.words import listed
 
@@ -38,15 +39,18 @@ def rank_of(cell: Any) -> float:
     return np.nan if text in BLANKS or re.fullmatch(_UNRANKED, text) else UNKNOWN
 
 
+def _given(columns: Columns) -> dict[str, float]:
+    """The ranks that the user's `codes` stand for."""
+    codes = columns.arguments.get("codes", {}).items()
+    return {spelling(code): np.nan if to in (None, "skip") else float(to) for code, to in codes}
+
+
 def _as_written(columns: Columns, headers: Sequence[Any]) -> Floats:
-    given = {spelling(code): rank for code, rank in columns.layout.get("codes", {}).items()}
-
-    def rank(cell: Any) -> float:
-        meant = given.get(spelling(cell), "")
-        return rank_of(cell) if meant == "" else np.nan if meant in (None, "skip") else float(meant)
-
-    ranks = [each_value(columns.table[header], rank, np.nan).to_numpy(float) for header in headers]
-    return np.column_stack([np.zeros((len(columns.table), 0)), *ranks])
+    given, ranks = _given(columns), np.zeros((len(columns.table), len(headers)))
+    for k, header in enumerate(headers):
+        cells = columns.table[header]
+        ranks[:, k] = each_value(cells, lambda c: given.get(spelling(c), rank_of(c)), np.nan)
+    return ranks
 
 
 def candidates(columns: Columns) -> list[Any]:
@@ -54,108 +58,96 @@ def candidates(columns: Columns) -> list[Any]:
     if given := columns.having("rank"):
         return given
     free = [h for h in columns.free if not numbers_rows(columns.table[h])]
-    found = dict(zip(free, _as_written(columns, free).T, strict=True))
+    written = zip(free, _as_written(columns, free).T, strict=True)
+    found = {header: ranks[~np.isnan(ranks)] for header, ranks in written}
 
     def plausible(ranks: Floats) -> bool:
-        ranks = ranks[~np.isnan(ranks)]
         within = (ranks >= 1) & (ranks <= len(found))
         coded = len({*ranks[~within]}) == 1 and np.isfinite(ranks).all()
-        return bool(
-            not len(ranks) or within.mean() >= 0.5 or (coded and (within.any() or not ranks.any()))
-        )
+        return bool(2 * within.sum() >= len(ranks) or (coded and (within.any() or not ranks.any())))
 
     while len(kept := {h: ranks for h, ranks in found.items() if plausible(ranks)}) < len(found):
         found = kept
-    found = {h: ranks for h, ranks in found.items() if not np.isnan(ranks).all()}
+    every = [header for header, ranks in found.items() if len(ranks)]
     # N may count the people who gave a ranking. It is an option if their ranks skip without it.
-    others = [h for h in found if not headed([h], "counts?|freq(uency)?|n|votes|voters|weights?")]
-    skips = [_faults(_as_written(columns, each)[:1000])[0] for each in (others, [*found])]
-    options = [*found] if skips[1] < skips[0] else others
+    others = [h for h in every if not claiming([h], "count", "perhaps count")]
+    options = min(others, every, key=lambda each: _faults(_as_written(columns, each)[:1000])[0])
     return options if options[1:] else []
 
 
-def chosen(columns: Columns, headers: list[Any], knows: Callable[[Any], bool]) -> list[Any]:
-    """Of the candidates, those that are options. `knows` says which headers surely are."""
+def among(columns: Columns, headers: list[Any], known: Collection[Any]) -> list[Any]:
+    """Of the candidates, those that are options. The `known` surely are."""
     ranks = _as_written(columns, headers)[:1000]
-    ranks[~((ranks >= 1) & (ranks <= columns.table.shape[1]))] = np.nan
-    sure = np.array([knows(header) or header in columns.given for header in headers])
-    if sure.sum() > 1 and not _faults(ranks[:, sure])[0] and any(_faults(ranks)):
-        return [header for header, known in zip(headers, sure, strict=True) if known]
-    kept, fitting = [*range(len(headers))], list[list[int]]()
-    while len(kept) > 2 and (faults := _faults(ranks[:, kept])) != (0, 0):
-        without = {k: _faults(ranks[:, [j for j in kept if j != k]]) for k in kept if not sure[k]}
-        if not without or (fewest := min(without.values())) >= faults:
+    ranks[(ranks < 1) | (ranks > columns.table.shape[1])] = np.nan
+    sure = [k for k, header in enumerate(headers) if header in known or header in columns.given]
+    if sure[1:] and not _faults(ranks[:, sure])[0] and any(_faults(ranks)):
+        return [headers[k] for k in sure]
+    if not (subsets := _without_strays(ranks, sure) or _longest_run(ranks)):
+        return headers
+    fitting = [[headers[k] for k in each] for each in subsets]
+    ways = {listed((h for h in headers if h not in each), 5, ", "): each for each in fitting}
+    question = f"The rows are rankings without {' or without '.join(ways)}. Which are the options?"
+    answers = {f"Leave out {others}": each for others, each in ways.items()} | {"All": headers}
+    unused = dict.fromkeys(headers, "unused")
+    roles = {way: {"roles": unused | dict.fromkeys(each, "rank")} for way, each in answers.items()}
+    raise UnclearTable(question, roles)
+
+
+def _without_strays(ranks: Floats, sure: list[int]) -> list[list[int]]:
+    """The sets of columns that are rankings, once the worst are dropped one by one."""
+    kept, fitting = [*range(ranks.shape[1])], []
+    while len(kept) > 2 and any(faults := _faults(ranks[:, kept])):
+        rests = [[j for j in kept if j != k] for k in kept if k not in sure]
+        left = [_faults(ranks[:, rest]) for rest in rests]
+        if (fewest := min(left, default=faults)) >= faults:
             break
-        worst = [k for k in without if without[k] == fewest]
-        if fewest == (0, 0) or (faults[0] and not fewest[0]):
-            fitting = [[j for j in kept if j != k] for k in worst]
-        kept.remove(worst[0])
-    if not fitting and _faults(ranks)[1] > len(ranks):  # a question's columns stand together
-        cuts = product(range(min(len(headers), 12)), repeat=2)
-        runs = sorted(([*range(a, len(headers) - b)] for a, b in cuts), key=len, reverse=True)
-        fitting = [*islice((r for r in runs if r[2:] and not any(_faults(ranks[:200, r]))), 1)]
-    if fitting:
-        raise _which(headers, [[headers[k] for k in each] for each in fitting])
-    return headers
+        kept = rests[left.index(fewest)]
+        if not any(fewest) or (faults[0] and not fewest[0]):
+            fitting = [rest for rest, each in zip(rests, left, strict=True) if each == fewest]
+    return fitting
 
 
-def _which(headers: list[Any], sets: list[list[Any]]) -> UnclearTable:
-    """Ask about the columns without which the rows are rankings."""
-    names = [listed((h for h in headers if h not in each), 5, ", ") for each in sets]
-    answers = dict(zip((f"Leave out {name}" for name in names), sets, strict=True)) | {
-        "All": headers
-    }
-    return UnclearTable(
-        f"The rows are rankings without {' or without '.join(names)}. Which are the options?",
-        {
-            say: {"roles": {header: "rank" if header in each else "unused" for header in headers}}
-            for say, each in answers.items()
-        },
-    )
+def _longest_run(ranks: Floats) -> list[list[int]]:
+    """Many repeats may mean several questions, each of whose columns stand together."""
+    count = ranks.shape[1]
+    cuts = product(range(min(count, 12)), repeat=2) if _faults(ranks)[1] > len(ranks) else ()
+    runs = sorted(([*range(a, count - b)] for a, b in cuts), key=len, reverse=True)
+    return next(([run] for run in runs if run[2:] and not any(_faults(ranks[:200, run]))), [])
 
 
 def ranks_in(columns: Columns, headers: Sequence[Any], most: float = np.inf) -> Floats:
     """With NaN for "not ranked". One number outside 1 to `most` is a code for that, if it recurs
     and the other ranks of its rows run on without it."""
-    ranks, table = _as_written(columns, headers), columns.table[[*headers]]
-    told = [each for each in columns.layout.get("codes", {}).values() if not isinstance(each, str)]
-    odd = ((ranks < 1) | (ranks > most) | (ranks == UNKNOWN)) & ~np.isin(
-        ranks, [t for t in told if t is not None]
-    )
+    ranks, told = _as_written(columns, headers), [*_given(columns).values()]
+    odd = ((ranks < 1) | (ranks > most) | (ranks == UNKNOWN)) & ~np.isin(ranks, told)
     columns.give(headers, "rank")
     if not odd.any():
         return ranks
     row, column = np.argwhere(odd)[0]
-    cell, without = table.iloc[[row], column].tolist()[0], np.where(odd, np.nan, ranks)
-    from_zero = not ranks[odd].any() and (len(headers) == 1 or (odd.sum(1) == 1).all())
-    one = odd.sum() > 1 and len({*ranks[odd]}) == 1 and np.isfinite(ranks[odd][0])
-    if one and not from_zero and not _faults(without[odd.any(1)])[0]:
+    cell, code = columns.table[headers[column]].tolist()[row], ranks[row, column].item()
+    without = np.where(odd, np.nan, ranks)
+    from_zero = code == 0 and (len(headers) == 1 or (odd.sum(1) == 1).all())
+    recurs = code != UNKNOWN and odd.sum() > 1 and (ranks[odd] == code).all()
+    if recurs and not from_zero and not _faults(without[odd.any(1)])[0]:
         columns.codes[cell] = "not ranked"
         return without
-    options: dict[str, Any] = {f"{cell} means not ranked": {"codes": {cell: "skip"}}}
-    if np.isfinite(ranks[row, column]):
-        options[f"{cell} is a rank"] = {"codes": {cell: ranks[row, column].item()}}
-    place = f"Row {table.index[row]}, column {headers[column]!r}"
-    raise UnclearTable(f"{place}: {cell!r} is not one of the ranks, which start from 1.", options)
+    answers = {f"{cell} means not ranked": {"codes": {cell: "skip"}}}
+    answers |= {} if code == UNKNOWN else {f"{cell} is a rank": {"codes": {cell: code}}}
+    place = f"Row {columns.table.index[row]}, column {headers[column]!r}"
+    raise UnclearTable(f"{place}: {cell!r} is not one of the ranks, which start from 1.", answers)
 
 
 def has_gaps(columns: Columns, headers: Sequence[Any]) -> bool:
     ranks = _as_written(columns, headers)
-    return bool(_faults(np.where(ranks <= columns.table.shape[1], ranks, np.nan))[0])
+    return bool(_gaps(np.where(ranks <= columns.table.shape[1], ranks, np.nan)).any())
 
 
 def refuse_ratings(columns: Columns, headers: Sequence[Any], ranks: Floats) -> None:
     """A rank may be missing only where an option is."""
     if any(_faults(ranks)) and len(ranks) > 2 and not any(_faults(ranks.T)):
         raise ValueError("Each column is a ranking. Transpose the table, so that each row is one.")
-    options: dict[str, Any] = {"They are ranks, and 1 is the best": {"cells": "ranks"}}
-    if len(values := np.unique(ranks[~np.isnan(ranks)]).tolist()) <= 20:
-        turned = {f"{a:g}": b for a, b in zip(values, values[::-1], strict=True)}
-        options["The highest is the best"] = {"cells": "ranks", "codes": turned}
-    skipping = (
-        _gaps(ranks) > np.isnan(ranks).sum(1) + columns.table[columns.free].isna().all().sum()
-    )
-    if skipping.any():
+    missing = np.isnan(ranks).sum(1) + columns.table[columns.free].isna().all().sum()
+    if (skipping := _gaps(ranks) > missing).any():
         question = f"Row {columns.table.index[skipping.argmax()]} skips a rank, so is no ranking."
     elif (np.diff(np.sort(ranks)) == 0).any(1).sum() > max(len(ranks) / 2, 3):
         question = "Most rows repeat a number, as ratings do."
@@ -163,7 +155,11 @@ def refuse_ratings(columns: Columns, headers: Sequence[Any], ranks: Floats) -> N
         question = "The headers speak of scores."
     else:
         return
-    raise UnclearTable(f"{question} Are {listed(headers, 12, ', ')} all ranks?", options)
+    answers: dict[str, Any] = {"They are ranks, and 1 is the best": {"cells": "ranks"}}
+    if len(values := np.unique(ranks[~np.isnan(ranks)]).tolist()) <= 20:
+        turned = {f"{a:g}": b for a, b in zip(values, values[::-1], strict=True)}
+        answers["The highest is the best"] = {"cells": "ranks", "codes": turned}
+    raise UnclearTable(f"{question} Are {listed(headers, 12, ', ')} all ranks?", answers)
 
 
 def _gaps(ranks: Floats) -> Floats:

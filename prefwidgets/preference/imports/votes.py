@@ -1,40 +1,43 @@
-"""A table of answers once it is read, whatever its layout."""
+"""What every layout is reduced to, and how that becomes answers.
 
+A layout gives the table's different `options`, and `offered`: by question and position, the number
+of an option. With those it gives either the positions that were picked, or a rank for each.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.answers.answer import Answer
-from prefwidgets.preference.imports.columns import Columns, spelt, used_or_not
+from prefwidgets.preference.imports.cells import refuse_rows, spelt
+from prefwidgets.preference.imports.columns import Columns, used_or_not
+from prefwidgets.preference.imports.provenance import provenance
 from prefwidgets.tables.roles import Roles, headed, words
 from prefwidgets.words import listed
 
 ABSENT, SKIP, TIE, NONE = -1, -1, -2, -3
-"""In place of an option that is not there, and of the position of a chosen one."""
+"""An option may be absent, and a pick a skip or a tie. Either may be "none of these"."""
 OUTCOMES = {"skip": SKIP, "tie": TIE, "none": NONE}
+_SAID = {number: name for name, number in OUTCOMES.items()}
 _JUDGED = r"(.* )?(ratings?|scores?|points|goals|rank(ing)?|position|place)"
 _VERDICTS = {"better", "worse", "best", "worst", "same", "win", "won", "loss", "lost", "draw"}
 _PICKED = {"choice", "chosen", "chose", "selected", "picked", "preferred", "winner", "retest"}
-_NAMES = {number: name for name, number in OUTCOMES.items()}
 
 
 @dataclass(frozen=True)
 class Votes:
     options: pd.DataFrame
     """Each option once: its name in the index, or else its features in the columns."""
-    answers: list[Answer]
-    """Their options are positions in `options`."""
-    rows: list[Any]
-    """For each answer, the number of its row as the table's author sees it."""
+    answers: pd.Series
+    """By row, numbered as the table's author sees it. Their options are positions in `options`."""
     reading: Roles
     source: str = "The table"
-
-    def first_row_with(self, option: int) -> Any:
-        return next(r for r, a in zip(self.rows, self.answers, strict=True) if option in a.options)
 
 
 def as_votes(
@@ -45,20 +48,20 @@ def as_votes(
         rows = listed(idle, 5, ", ")
         columns.remarks.append(f"Passed over row {rows}, where no two options are compared.")
     answers = answers.dropna()
-    _ask_about_outcomes(columns, options, answers)
+    _ask_about_verdicts(columns, options, answers)
     distinct = options.columns.empty and not answers.duplicated().any()
-    about = columns.about(answers.index.unique(), distinct=distinct, personal=personal)
+    about = provenance(columns, answers.index.unique(), distinct=distinct, personal=personal)
+    about = about.reindex(answers.index)
     fields = pd.DataFrame(answers.tolist(), answers.index, Answer._fields, object)
-    about["times"] = about.get("times", 1)
-    fields["times"] *= about.pop("times").reindex(fields.index)
-    fields = fields.assign(imported=True, **about.reindex(fields.index))[fields["times"] != 0]
+    fields["times"] *= about.pop("times")
+    fields = fields.assign(imported=True, **about)[fields["times"] != 0]
     given = [*map(Answer._make, fields.to_numpy(object).tolist())]
-    roles = {header: columns.roles.get(header, "unused") for header in columns.table}
+    roles = dict.fromkeys(columns.table, "unused") | columns.roles
     reading = Roles(layout, roles, columns.codes, columns.remarks)
-    return Votes(options, given, fields.index.tolist(), reading)
+    return Votes(options, pd.Series(given, fields.index, object), reading)
 
 
-def _ask_about_outcomes(columns: Columns, options: pd.DataFrame, answers: pd.Series) -> None:
+def _ask_about_verdicts(columns: Columns, options: pd.DataFrame, answers: pd.Series) -> None:
     """A rating that was given with the choice would explain it, and hide its real reasons."""
     for name, column in options.items():
         if column.dtype.kind in "iuf" and headed([name], _JUDGED):
@@ -82,35 +85,42 @@ def numbered(described: pd.DataFrame, *, named: bool) -> tuple[pd.DataFrame, Int
     numbers[there] = rows.groupby([*rows], sort=False, dropna=False, observed=True).ngroup()
     options = rows.iloc[np.unique(numbers[there], return_index=True)[1]].reset_index(drop=True)
     options = options.infer_objects()
-    return pd.DataFrame(index=pd.Index(options.iloc[:, 0].tolist())) if named else options, numbers
+    return only_names(options.iloc[:, 0].tolist()) if named else options, numbers
 
 
-def opt_out(columns: Columns, options: pd.DataFrame, offered: Ints) -> Bools:
-    """Where a set has "none of these" as an option of zeros, which is in every question."""
+def only_names(names: Sequence[Any]) -> pd.DataFrame:
+    return pd.DataFrame(index=pd.Index(names, tupleize_cols=False))
+
+
+def find_opt_out(columns: Columns, options: pd.DataFrame, offered: Ints) -> None:
+    """Mark "none of these" where it is written as an option of zeros, in every question."""
     zeros = np.flatnonzero(options.isin([0, "0"]).where(options.notna(), True).all(axis=1))
-    there = np.isin(offered, zeros) & (options.shape[1] > 0) & (offered.shape[1] > 2)
-    if not (there.any(1).all() and len(options) > offered.shape[1]):
-        return np.zeros(offered.shape, bool)
-    columns.remarks.append("The option that has only zeros is taken for “none of these”.")
-    return there
+    there = np.isin(offered, zeros)
+    if options.shape[1] and 2 < offered.shape[1] < len(options) and there.any(1).all():
+        columns.remarks.append("The option that has only zeros is taken for “none of these”.")
+        offered[there] = NONE
 
 
-def choices(
-    offered: Ints, best: Ints, worst: Ints | None = None, *, sided: bool
-) -> list[Answer | None]:
-    """An answer for each row of options, from the positions of those that were picked."""
-    worst = np.full(len(best), SKIP) if worst is None else worst
-    rows = zip(offered.tolist(), best.tolist(), worst.tolist(), strict=True)
-    return [choice(*row, sided=sided) for row in rows]
+def choices(rows: pd.Index, offered: Ints, best: Ints, worst: Any, *, sided: bool) -> pd.Series:
+    """An answer for each question, from the positions of the options that were picked."""
+    picks = np.column_stack(np.broadcast_arrays(best, worst))
+    picked = np.where(picks < 0, 0, np.take_along_axis(offered, picks.clip(0), 1))
+    blank = rows[(picked == ABSENT).any(1)]
+    refuse_rows(blank, "the option that was picked is blank or unavailable")
+    best, worst = np.where(picked == NONE, [NONE, SKIP], picks).T
+    refuse_rows(rows[(best == worst) & (best >= 0)], "one option is both the best and the worst")
+    questions = zip(offered.tolist(), best.tolist(), worst.tolist(), strict=True)
+    return pd.Series([choice(*each, sided=sided) for each in questions], rows, object)
 
 
 def choice(offered: list[int], best: int, worst: int, *, sided: bool) -> Answer | None:
-    if ABSENT in offered:  # the positions of the others are then no longer their sides
-        best, worst = (k - offered[: max(k, 0)].count(ABSENT) for k in (best, worst))
-        offered, sided = [option for option in offered if option != ABSENT], False
+    if min(offered) < 0:  # the positions of the others are then no longer their sides
+        there = [k for k, option in enumerate(offered) if option >= 0]
+        best, worst = (there.index(k) if k >= 0 else k for k in (best, worst))
+        offered, sided = [offered[k] for k in there], False
     if len({*offered}) < 2:
         return None
-    said: Any = _NAMES.get(best, "left")
+    said: Any = _SAID.get(best, "left")
     if len(offered) == 2:
         return Answer(offered[0], offered[1], "right" if best == 1 else said, sided=sided)
     if best == TIE:
@@ -121,20 +131,19 @@ def choice(offered: list[int], best: int, worst: int, *, sided: bool) -> Answer 
     return Answer(left, right, said, offered=tuple(offered), picked=picked, sided=sided)
 
 
+def rankings(rows: pd.Index, offered: Ints, ranks: Floats) -> pd.Series:
+    """An answer for each question. Options with no rank are left out."""
+    answers, offered = [], np.where(np.isnan(ranks), ABSENT, offered)
+    for options, row in zip(offered.tolist(), ranks.tolist(), strict=True):
+        ranked = sorted(each for each in zip(row, options, strict=True) if each[1] >= 0)
+        places = groupby(ranked, itemgetter(0))
+        answers.append(ranking([[option for _, option in place] for _, place in places]))
+    return pd.Series(answers, rows, object)
+
+
 def ranking(places: list[list[Any]]) -> Answer | None:
     options = [option for place in places for option in place]
     if not len(options) == len({*options}) > 1:
         return None
     order = tuple(map(tuple, places)) if len(options) > 2 else ()
     return Answer(options[0], options[-1], "left" if places[1:] else "tie", ranking=order)
-
-
-def rankings(offered: Ints, ranks: Floats) -> list[Answer | None]:
-    """An answer for each row of options. Those with no rank are left out."""
-    answers = []
-    for options, row in zip(offered.tolist(), ranks.tolist(), strict=True):
-        ranked = sorted((r, o) for r, o in zip(row, options, strict=True) if r == r and o != ABSENT)
-        answers.append(
-            ranking([[o for _, o in place] for _, place in groupby(ranked, lambda e: e[0])])
-        )
-    return answers

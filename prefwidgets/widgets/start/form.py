@@ -7,7 +7,7 @@ import pandas as pd
 
 from prefwidgets.domain.features import Feature, infer_features
 from prefwidgets.domain.space import Interval, Space
-from prefwidgets.preference.imports.layouts import layouts
+from prefwidgets.preference.imports.layouts import kind_of
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.ranges.results.read import holds_results
 from prefwidgets.ranges.study import RangeStudy
@@ -39,8 +39,8 @@ class Form:
             min(names, key=lambda column: column.values.dtype.kind in "if").wishes[-1] = "key"
         self._learned_cost: Any = None
         """A study's cost column that is learned from too, and so has no role of its own."""
-        survey = layouts(table)
-        self.goal = "choose" if not survey else "rankings" if survey == ["rankings"] else "choices"
+        survey = kind_of(table)
+        self.goal: str = survey or "choose"
         if study and not (survey and goal_of(study) == "choose"):
             self._recall(study)
 

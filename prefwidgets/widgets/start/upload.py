@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from prefwidgets.preference.imports.layouts import layouts
+from prefwidgets.preference.imports.layouts import kind_of
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.ranges.results.quantities import WORDS
 from prefwidgets.study import Study
@@ -23,7 +23,7 @@ class Upload:
         # Percentages are read as they were written, since bounds are typed beside them.
         numbered = read_table(path, words=WORDS, numbered=True, **{"percent": 100} | self.reading)
         self._rows, self.table = numbered.index, numbered.reset_index(drop=True)
-        self._is_survey = bool(layouts(self.table))
+        self._is_survey = bool(kind_of(self.table))
 
     def suits(self, study: Study[Any]) -> bool:
         """Whether this could be a study's table, its results or its answers. The user decides."""

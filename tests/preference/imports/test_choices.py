@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.preference.imports.layouts import layouts
+from prefwidgets.preference.imports.layouts import kind_of
 from prefwidgets.tables import UnclearTable
 
 TREES = pd.DataFrame({"height": [30, 20, 10]}, ["Oak", "Elm", "Ash"])
@@ -41,7 +41,7 @@ def test_the_layouts_of_other_tools_say_the_same(text, from_file):
     assert study.add_comparisons(given) == 3
     expected = ["Oak over Elm", "Ash over Elm", "Oak level with Ash"]
     assert said(study) == said(pw.PreferenceStudy.from_choices(given)) == expected
-    assert layouts(table(text)) == ["comparisons"]
+    assert kind_of(table(text)) == "choices"
 
 
 def test_choix_lists_and_tables_of_wins():
@@ -79,7 +79,7 @@ def test_both_options_features_on_a_row(headers, first, second):
     study = pw.PreferenceStudy.from_choices(table(rows), rater="who")
     options = study.ranking().sort_index()
     assert options[["rent", "co2", "wins"]].to_numpy().tolist() == [[5, 1, 2], [7, 2, 0], [9, 1, 0]]
-    assert (study.raters, layouts(table(rows))) == (["x", "y"], ["choices"])
+    assert (study.raters, kind_of(table(rows))) == (["x", "y"], "choices")
 
 
 @pytest.mark.parametrize(
@@ -180,7 +180,7 @@ def test_choices_in_a_space():
 
 def test_a_table_of_options_is_no_layout():
     flats = table("name,rooms,floor,line 1,line 2|a,1,2,x,y|b,2,1,z,w|c,2,2,u,v")
-    assert layouts(flats) == layouts(pw.datasets.load_gapminder().reset_index()) == []
+    assert kind_of(flats) is kind_of(pw.datasets.load_gapminder().reset_index()) is None
 
 
 def test_a_misspelt_partner_is_asked_about():

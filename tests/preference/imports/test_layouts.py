@@ -162,3 +162,26 @@ def test_calling_one_column_a_feature_keeps_the_others():
     table["chosen"] = [1, 0, 0, 1]
     study = pw.PreferenceStudy.from_choices(table, roles={"size": "feature"})
     assert study.features["used"].to_dict() == {"cost": True, "size": True}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "task,option,available,chosen|1,bus,1,0|1,car,0,1|1,tram,1,0",
+        "option1,option2,option3,av1,av2,av3,choice|bus,car,tram,1,0,1,2",
+    ],
+)
+def test_choosing_what_was_not_available_is_a_fault_and_not_none_of_these(text):
+    with pytest.raises(ValueError, match="Row 2: the option that was picked is blank or unavail"):
+        choices(saved(text))
+
+
+def test_ticking_an_option_of_zeros_is_none_of_these():
+    text = "p1,p2,p3,chosen1,chosen2,chosen3|5,6,0,0,0,1|7,4,0,1,0,0"
+    study = choices(saved(text))
+    assert (study.answers["choice"].iloc[0], len(study.ranking())) == ("none", 4)
+
+
+def test_exported_rankings_come_back_under_headers_in_another_case():
+    answers = rankings([["Ash", "Elm", "Fir"]]).answers.rename(columns=str.title)
+    assert choices(answers).answers["ranking"].tolist() == ["Ash > Elm > Fir"]

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
-from prefwidgets.preference.imports.layouts import layouts
+from prefwidgets.preference.imports.layouts import kind_of
 from prefwidgets.tables import UnclearTable
 
 TEAS = pd.DataFrame({"name": ["Mint", "Chai", "Jasmine"], "price": [1, 3, 2]})
@@ -34,7 +34,7 @@ def test_forms_are_read_as_ranks_whatever_their_layout(text):
     for each in (study, pw.PreferenceStudy.from_rankings("form.csv")):
         assert (each.answers["ranking"].tolist(), len(each.raters)) == (ORDERS, 2)
         assert b"x.org" not in each.journal_bytes(shareable=False)
-    assert layouts(pw.read_table("form.csv")) == ["rankings"]
+    assert kind_of(pw.read_table("form.csv")) == "rankings"
 
 
 def test_a_row_for_each_rater_and_option():
