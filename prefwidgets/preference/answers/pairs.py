@@ -40,33 +40,28 @@ class Pairs:
         given = [*answers.values()]
         raters = [each for each in dict.fromkeys(a.rater for a in given) if each is not None]
         position = {rater: k for k, rater in enumerate(raters)}
-        rankings = {k: _broken(a, numbers) for k, a in enumerate(given) if len(a.options) > 2}
-        sizes = np.ones(len(answers), dtype=np.intp)
-        sizes[[*rankings]] = [len(weights) for _, _, weights in rankings.values()]
+        broken = {k: _broken(a, numbers) for k, a in enumerate(given) if len(a.options) > 2}
+        sizes = np.ones(len(given), np.intp)
+        sizes[[*broken]] = [len(pairs) for pairs, _, _ in broken.values()]
+        starts = sizes.cumsum() - sizes
 
-        def column(values: list[Any], dtype: type) -> Any:
-            return np.repeat(np.array(values, dtype=dtype), sizes)
+        def column(values: list[Any], dtype: type = np.intp) -> Any:
+            return np.repeat(np.array(values, dtype), sizes)
 
-        left = column([numbers[a.left] for a in given], np.intp)
-        right = column([numbers[a.right] for a in given], np.intp)
-        choice, weights = (
-            column([a.choice for a in given], str),
-            column([a.times for a in given], float),
-        )
-        tied, flipped = choice == "tie", choice == "right"
-        shown = np.column_stack([np.where(flipped, right, left), np.where(flipped, left, right)])
-        ends = sizes.cumsum()
-        for k, (pairs, ties, shares) in rankings.items():
-            rows = slice(ends[k] - sizes[k], ends[k])
-            shown[rows], tied[rows], weights[rows] = pairs, ties, weights[rows] * shares
-        if rankings and len(raters) < 2 and _agree(shown[~tied & (choice != "skip")], len(numbers)):
-            for k in (k for k in rankings if given[k].ranking):  # its neighbours come first
-                weights[ends[k] - sizes[k] :][: len(given[k].options) - 1] = (
-                    NEIGHBOURS * given[k].times
-                )
-        rater = column([position.get(a.rater, -1) for a in given], np.intp)
-        number = column([*answers], np.intp)
-        return cls(shown, tied, np.isin(choice, ["skip", "none"]), weights, number, rater, raters)
+        winner = column([numbers[a.winner] for a in given])
+        shown = np.column_stack([winner, column([numbers[a.loser] for a in given])])
+        choice, shares = column([a.choice for a in given], str), np.ones(len(shown))
+        tied = choice == "tie"
+        for k, each in broken.items():
+            rows = slice(starts[k], starts[k] + sizes[k])
+            shown[rows], tied[rows], shares[rows] = each
+        if broken and len(raters) < 2 and _agree(shown[~tied & (choice != "skip")], len(numbers)):
+            for k in (k for k in broken if given[k].ranking):  # its neighbours come first
+                shares[starts[k] : starts[k] + len(given[k].options) - 1] = NEIGHBOURS
+        weights = shares * column([a.times for a in given], float)
+        rater = column([position.get(a.rater, -1) for a in given])
+        skipped = np.isin(choice, ["skip", "none"])
+        return cls(shown, tied, skipped, weights, column([*answers]), rater, raters)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -78,11 +73,6 @@ class Pairs:
     @property
     def judged(self) -> Self:
         return self[~self.skipped]
-
-    @property
-    def outcome(self) -> Floats:
-        """The first option's share of the win."""
-        return np.where(self.tied, 0.5, 1.0)
 
     def comparisons(self) -> Comparisons:
         judged = self.judged
@@ -111,11 +101,9 @@ def _broken(answer: Answer, numbers: Mapping[Option, int]) -> tuple[Ints, Bools,
 def _pairs_of_places(count: int) -> tuple[Ints, Floats]:
     """The pairs of a ranking hang together: an option's net wins vary (n + 1) / 3 times as much as
     in independent answers (Friedman 1937). So each pair weighs the inverse of that."""
-    gaps = np.unique(np.geomspace(1, count - 1, GAPS).round().astype(np.intp))
-    gaps = np.arange(1, count) if count <= 2 * GAPS else gaps
     every = np.arange(1, count)
-    stands_for = np.bincount(np.abs(every[:, None] - gaps).argmin(1), count - every) / (
-        count - gaps
-    )
+    some = np.unique(np.geomspace(1, count - 1, GAPS).round().astype(np.intp))
+    gaps = every if count <= 2 * GAPS else some
+    stand_for = np.bincount(np.abs(every[:, None] - gaps).argmin(1), count - every)
     pairs = np.vstack([np.arange(count - gap)[:, None] + [0, gap] for gap in gaps])
-    return pairs, np.repeat(stands_for, count - gaps) * 3 / (count + 1)
+    return pairs, np.repeat(stand_for / (count - gaps), count - gaps) * 3 / (count + 1)

@@ -11,6 +11,9 @@ from prefwidgets.domain.values import plain
 from prefwidgets.preference.answers.answer import Answer, check_choice
 from prefwidgets.storage.journal import Record
 
+_USUAL = Answer._field_defaults | {"imported": True}
+"""A "table" record leaves out each column that would hold nothing else."""
+
 
 def as_row(answer: Answer, domain: Domain) -> Record:
     """For an "answers" record."""
@@ -24,12 +27,9 @@ def as_table(answers: Iterable[Answer], domain: Domain) -> Record:
     names: dict[Option, int] = {}
     rows = [answer.about(lambda option: names.setdefault(option, len(names))) for answer in answers]
     columns = {field: [*map(itemgetter(k), rows)] for k, field in enumerate(Answer._fields)}
-    usual = Answer._field_defaults | {"imported": True}
-    columns = {
-        field: values
-        for field, values in columns.items()
-        if field not in usual or values.count(usual[field]) < len(values)
-    }
+    for field, usual in _USUAL.items():
+        if columns[field].count(usual) == len(rows):
+            del columns[field]
     return {"names": [*map(domain.stored, names)], "columns": columns}
 
 
@@ -73,33 +73,12 @@ def _rows(record: Record, domain: Domain, ids: list[str]) -> list[Answer]:
 
 
 def _columns(record: Record, domain: Domain, ids: list[str]) -> list[Answer]:
-    option, columns = [*map(domain.option, record["names"])].__getitem__, record["columns"]
-
-    def column(field: str, usual: Any) -> Iterable[Any]:
-        return map(plain, columns[field]) if field in columns else repeat(usual, len(ids))
-
-    def ranking(places: Iterable[Iterable[int]]) -> tuple[tuple[Option, ...], ...]:
-        return tuple(tuple(map(option, place)) for place in places)
-
-    fields = zip(
-        map(option, columns["left"]),
-        map(option, columns["right"]),
-        columns["choice"],
-        column("rater", None),
-        column("times", 1),
-        map(ranking, columns["ranking"]) if "ranking" in columns else repeat((), len(ids)),
-        ids,
-        column("ticket", None),
-        column("imported", True),
-        (each and tuple(map(option, each)) for each in column("offered", ())),
-        column("picked", ()),
-        column("sided", False),
-        (
-            sheet or own.rpartition(".")[0]
-            for sheet, own in zip(column("sheet", ""), ids, strict=True)
-        ),
-        column("row", None),
-        column("rater_from", ""),
-        strict=True,
-    )
-    return [*map(Answer._make, fields)]
+    options, columns = [*map(domain.option, record["names"])], record["columns"]
+    fields: dict[str, Iterable[Any]] = {
+        field: map(plain, columns[field]) if field in columns else repeat(usual, len(ids))
+        for field, usual in _USUAL.items()
+    }
+    sheets = zip(fields["sheet"], ids, strict=True)
+    fields |= {"id": ids, "sheet": (sheet or own.rpartition(".")[0] for sheet, own in sheets)}
+    rows = zip(columns["left"], columns["right"], columns["choice"], *fields.values(), strict=True)
+    return [Answer._make(row).about(options.__getitem__) for row in rows]

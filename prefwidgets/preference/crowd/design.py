@@ -32,17 +32,14 @@ class Term:
             residual = np.vstack([-slopes, np.eye(WAVES)])
             _, sizes, axes = np.linalg.svd(raw @ residual, full_matrices=False)
             self._mixing = residual @ axes[sizes > 1e-6 * sizes[0]].T
-        self.kinds = (
-            [LINE] * self.lines + [CURVE] * self._mixing.shape[1] + [CURVE] * feature.has_blanks
-        )
+        self.kinds = [LINE] * self.lines + [CURVE] * (self._mixing.shape[1] + feature.has_blanks)
 
     def __call__(self, codes: Floats) -> Floats:
         blank = np.isnan(codes)[:, None]
         raw = np.where(blank, 0, self._raw(codes) - self._centre)
         curves = [raw @ self._mixing] if self._mixing.size else []
-        return np.hstack(
-            [raw[:, : self.lines], *curves, *[blank - self._blanks] * self.feature.has_blanks]
-        )
+        blanks = [blank - self._blanks] if self.feature.has_blanks else []
+        return np.hstack([raw[:, : self.lines], *curves, *blanks])
 
     def _raw(self, codes: Floats) -> Floats:
         if self.feature.kind == "category":
@@ -58,9 +55,8 @@ class Design:
     def __init__(
         self, features: Sequence[Feature], codes: Floats, directions: Sequence[int]
     ) -> None:
-        sample = np.sort(codes, 0)[
-            np.linspace(0, len(codes) - 1, min(len(codes), SAMPLE)).astype(int)
-        ]
+        spread = np.linspace(0, len(codes) - 1, min(len(codes), SAMPLE)).astype(int)
+        sample = np.sort(codes, 0)[spread]
         self.terms = [
             Term(feature, column, curved=not direction)
             for feature, column, direction in zip(features, sample.T, directions, strict=True)
@@ -68,11 +64,12 @@ class Design:
         feature = np.repeat(np.arange(len(features)), [len(term.kinds) for term in self.terms])
         kind = np.array([each for term in self.terms for each in term.kinds], np.intp)
         free = [k for k in np.flatnonzero(kind == LINE) if not directions[feature[k]]]
-        pairs = [
-            (a, b) for a, b in combinations(free[:MOST_COLUMNS], 2) if feature[a] != feature[b]
-        ]
+        pairs = combinations(free[:MOST_COLUMNS], 2)
+        products = [(a, b) for a, b in pairs if feature[a] != feature[b]]
         room = min(MOST_COLUMNS, MOST_CELLS // max(len(codes), 1)) - len(kind)
-        self._factors = np.array(pairs if len(pairs) <= room else [], np.intp).reshape(-1, 2).T
+        self._factors = np.array(products if len(products) <= room else [], int).reshape(-1, 2).T
+        self.first = np.searchsorted(feature, np.arange(len(features))).tolist()
+        """For each feature, its first column."""
         self.kind = np.append(kind, np.full(self._factors.shape[1], PRODUCT))
         self.features = np.hstack([[feature, feature], feature[self._factors]])
         """For each column, its two features. They are the same, except in a product."""

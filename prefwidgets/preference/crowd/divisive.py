@@ -23,17 +23,15 @@ def split_votes(pairs: Pairs, answers: Mapping[int, Answer], survey: Survey) -> 
     """
     votes = _votes(pairs[~pairs.skipped & ~pairs.tied], answers)
     fewer, more = np.sort(votes[["chose a", "chose b"]].to_numpy(float)).T
-    least = np.nan_to_num(
-        scipy.special.betaincinv(fewer, more + 1, 0.05)
-    )  # Clopper and Pearson's lower limit
+    # Clopper and Pearson's lower limit of the smaller side's share.
+    least = np.nan_to_num(scipy.special.betaincinv(fewer, more + 1, 0.05))
     [split] = np.nonzero(least > MINORITY)
     split = split[np.argsort(-least[split], kind="stable")[:CANDIDATES]]
     if len(split) > 1:
         population = survey.population
         a, b = (population.at(survey.rows.take(votes[side].to_numpy()[split])) for side in "ab")
-        merit = least[split] * (
-            0.1 + scipy.special.expit(population.sampled.mean @ (a - b).T).std(0)
-        )
+        differing = scipy.special.expit(population.sampled.mean @ (a - b).T).std(0)
+        merit = least[split] * (0.1 + differing)
         split = split[np.argsort(-merit.round(6), kind="stable")]
     return votes.iloc[split].reset_index(drop=True)
 

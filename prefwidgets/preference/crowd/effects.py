@@ -24,34 +24,29 @@ class SurveyEffects:
 
     @cached_property
     def _draws(self) -> Floats:
-        model = self._model
-        return (
-            model.weights[:, None] + model.root @ normal_draws(len(model.kind), DRAWS)
-        ).T / LOGITS
+        noise = self._model.root @ normal_draws(len(self._model.kind), DRAWS)
+        return (self._model.weights + noise.T) / LOGITS
 
     def of(self, feature: int, codes: Floats) -> Floats:
         """Draw by code: a feature's effect there, beside that of its average option."""
         columns = self._design.columns_of(feature)
-        return (
-            self._draws[:, columns]
-            @ (self._design.terms[feature](codes) * self._model.scale[columns]).T
-        )
+        design = self._design.terms[feature](codes) * self._model.scale[columns]
+        return self._draws[:, columns] @ design.T
 
     def slopes(self, feature: int) -> Floats:
         """For each draw, the feature's slope in the straight-line taste that is most like it over
         the questions asked. So a curve that other features could stand for does not tilt it.
         It is NaN for a feature that never differed within a question."""
-        line = self._design.columns_of(feature)[0]
+        line = self._design.first[feature]
         return self._straightened[:, line] * (self._model.scale[line] or np.nan)
 
     @cached_property
     def _straightened(self) -> Floats:
         fisher, lines = self._model.fisher, np.isin(self._model.kind, [LINE, SIDE])
         precision = fisher[np.ix_(lines, lines)] + np.diag(1 / self._model.prior[lines])
+        standing_for = np.linalg.solve(precision, fisher[np.ix_(lines, ~lines)])
         draws = self._draws.copy()
-        draws[:, lines] += (
-            draws[:, ~lines] @ np.linalg.solve(precision, fisher[np.ix_(lines, ~lines)]).T
-        )
+        draws[:, lines] += draws[:, ~lines] @ standing_for.T
         return draws
 
     @cached_property
@@ -85,13 +80,10 @@ class SurveyEffects:
 
     def _centred_root(self) -> Floats:
         """Columns of 0 and 1 that spell out one category are each set against their average."""
-        model, paired = self._model, np.ravel(self.confounded)
-        ticks = [
-            self._design.columns_of(j)[0]
-            for j, term in enumerate(self._design.terms)
-            if term.feature.kind == "boolean" and j not in paired
-        ]
-        lines = [k for k in [*ticks, len(self._design.kind)] if model.scale[k]]  # and "none"
+        model, design, paired = self._model, self._design, np.ravel(self.confounded)
+        ticks = [j for j, term in enumerate(design.terms) if term.feature.kind == "boolean"]
+        lines = [design.first[j] for j in ticks if j not in paired]
+        lines = [k for k in [*lines, len(design.kind)] if model.scale[k]]  # and "none"
         sizes, axes = np.linalg.eigh(model.spread[np.ix_(lines, lines)])
         sums, root = axes[:, sizes < 1e-9 * sizes.max(initial=0)], model.root.copy()
         root[lines] -= sums @ sums.T @ root[lines]
@@ -100,7 +92,6 @@ class SurveyEffects:
     @cached_property
     def confounded(self) -> list[tuple[int, int]]:
         """Pairs of features that the questions never varied apart."""
-        lines = [self._design.columns_of(j)[0] for j in range(len(self._design.terms))]
-        spread = self._model.spread[np.ix_(lines, lines)]
+        spread = self._model.spread[np.ix_(self._design.first, self._design.first)]
         together = np.triu(spread**2 > (1 - TOLD_APART) * np.outer(*[spread.diagonal()] * 2), 1)
         return [(a, b) for a, b in np.argwhere(together).tolist()]

@@ -6,8 +6,7 @@ of these" is one more option, and the side on which an option was shown adds to 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any, NamedTuple, Self
 
@@ -37,6 +36,11 @@ class Sets(NamedTuple):
     rater: Ints
     """−1 for nobody in particular."""
 
+    @property
+    def sizes(self) -> Ints:
+        """How many options are left at each stage."""
+        return np.arange(self.options.shape[1], 0, -1)
+
     def take(self, rows: Any) -> "Sets":
         return Sets(*(column[rows] for column in self))
 
@@ -62,16 +66,11 @@ class Sets(NamedTuple):
         chance, (first, second) = scipy.special.expit(leads.clip(-300)), self.won.T
         fit = (first + second) * np.log(chance).mean(1) - second * leads.mean(1)
         pull = (first - (first + second) * chance.mean(1)) * self.sign
-        information = (first + second) * (chance * (1 - chance)).mean(1)
-        return (
-            fit,
-            np.outer(pull, [1, -1]),
-            information[:, None, None] * np.array([[1, -1], [-1, 1]]),
-        )
+        information, lead = (first + second) * (chance * (1 - chance)).mean(1), [1, -1]
+        return fit, np.outer(pull, lead), information[:, None, None] * np.outer(lead, lead)
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(NamedTuple):
     """All the answers. "None of these" has the number after the last option's."""
 
     sets: list[Sets]
@@ -81,18 +80,16 @@ class Choices:
     @classmethod
     def of(cls, answers: Collection[Answer], numbers: Mapping[Option, int]) -> Self:
         answers = [answer for answer in answers if answer.choice != "skip"]
-        raters = {
-            who: k for k, who in enumerate({a.rater: 0 for a in answers if a.rater is not None})
-        }
+        named = dict.fromkeys(answer.rater for answer in answers if answer.rater is not None)
+        raters = {who: k for k, who in enumerate(named)}
         optional = {answer.sheet for answer in answers if answer.choice == "none"}
         # Where one side always wins, the table lists the winner first.
         picks = {(a.sheet, a.choice, a.picked[:1]) for a in answers if a.sided and a.decisive}
-        sheets = [sheet for sheet, *_ in picks]
-        sided = {sheet for sheet, times in Counter(sheets).items() if times > 1}
+        outcomes = Counter(sheet for sheet, *_ in picks)
         kinds = defaultdict[tuple[Any, ...], list[Answer]](list)
         for a in answers:
             shape = len(a.offered), tuple(map(len, a.ranking)), a.picked, a.choice
-            kinds[*shape, a.sheet in optional, a.sheet in sided].append(a)
+            kinds[*shape, a.sheet in optional, outcomes[a.sheet] > 1].append(a)
         parts = defaultdict(list)
         for (_, *form, known), alike in kinds.items():
             count, times = len(alike[0].options), np.array([[a.times] for a in alike], float)
@@ -103,17 +100,19 @@ class Choices:
                 sides = (np.array(order) + 1) % (count + 1) * (known and count <= MOST_SIDES)
                 each = shown[:, order], np.tile(sides, (len(alike), 1)), times * won, times * stages
                 parts[len(order)].append(Sets(*each, sign * ones, rater))
-        return cls(
-            [piece for _, each in sorted(parts.items()) for piece in _pieces(each)], [*raters]
-        )
+        pieces = []
+        for size in sorted(parts):
+            sets = Sets(*map(np.concatenate, zip(*parts[size], strict=True)))
+            step = max(CHUNK // size**2, 1)  # so that a piece fits the cache
+            pieces += [sets.take(slice(k, k + step)) for k in range(0, len(sets.rater), step)]
+        return cls(pieces, [*raters])
 
-    def by(self, raters: Ints) -> Self:
+    def by(self, raters: Ints) -> list[Sets]:
         """These raters' choices, with the raters numbered anew."""
         number = np.full(len(self.raters) + 1, -1)
         number[raters] = np.arange(len(raters))
         parts = (each.take(number[each.rater] >= 0) for each in self.sets)
-        sets = [each._replace(rater=number[each.rater]) for each in parts if len(each.rater)]
-        return type(self)(sets, [self.raters[k] for k in raters])
+        return [each._replace(rater=number[each.rater]) for each in parts if len(each.rater)]
 
     def column(self, name: str) -> Any:
         """One of the `Sets`' arrays, with an entry for each option of each choice."""
@@ -139,11 +138,10 @@ def _choices(
     return [(order, first[: len(order)], first[: len(order)], sign) for order, sign in orders]
 
 
-def _pieces(parts: Sequence[Sets]) -> Iterator[Sets]:
-    """In pieces that fit the cache."""
-    sets = Sets(*map(np.concatenate, zip(*parts, strict=True)))
-    size = max(CHUNK // sets.options.shape[1] ** 2, 1)
-    return (sets.take(slice(k, k + size)) for k in range(0, len(sets.rater), size))
+def indicators(labels: Ints, count: int) -> "scipy.sparse.csr_array":
+    """A row for each label, with 1 in its column, unless it is −1."""
+    [rows] = np.nonzero(labels >= 0)
+    return scipy.sparse.csr_array((np.ones(len(rows)), (rows, labels[rows])), (len(labels), count))
 
 
 @cache

@@ -15,7 +15,7 @@ import scipy
 from prefwidgets.domain.base import Domain
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.crowd.design import CURVE, LINE, MOST_LEVELS, OWN, SIDE, Design
-from prefwidgets.preference.crowd.likelihood import LOGITS, Choices, normal_draws
+from prefwidgets.preference.crowd.likelihood import LOGITS, Choices, indicators, normal_draws
 from prefwidgets.preference.crowd.sparse import Precision
 from prefwidgets.preference.models.posterior import Moments, Rows
 from prefwidgets.threads import one_thread
@@ -45,13 +45,12 @@ class Logit:
         features = domain.features
         self.design, self.choices = Design(features, rows.codes, directions), choices
         self.count = count = len(rows.ids)
-        option, side = choices.column("options"), choices.column("sides")
-        extra, shown = 1 + side.max(initial=0), np.flatnonzero(side)
-        entries = np.append(np.arange(len(option)), shown), np.append(option, count + side[shown])
-        self._nodes = scipy.sparse.csr_array(
-            (np.ones(len(entries[0])), entries), (len(option), count + extra)
-        )
+        option, side, rater = map(choices.column, ("options", "sides", "rater"))
+        extra = 1 + side.max(initial=0)
+        self._nodes = indicators(option, count + extra)
         """Each option of each choice, by node."""
+        self._nodes += indicators(np.where(side, count + side, -1), count + extra)
+        self._raters = indicators(rater, len(choices.raters)).T.tocsr()
         self.kind = np.concatenate([self.design.kind, [LINE], np.full(extra - 1, SIDE)])
         self.columns = scipy.linalg.block_diag(self.design(rows.codes), np.eye(extra))
         self.weights, self.own = np.zeros(len(self.kind)), np.zeros(count)
@@ -77,10 +76,7 @@ class Logit:
 
     def _scale(self, option: Ints, side: Ints) -> Floats:
         """For each column, what makes it vary by 1 within a question, or 0 to leave it out."""
-        total = sum(
-            (each.stages * (1 - 1 / np.arange(each.won.shape[1], 0, -1))).sum()
-            for each in self.choices.sets
-        )
+        total = sum((sets.stages @ (1 - 1 / sets.sizes)).sum() for sets in self.choices.sets)
         gram = self.columns.T @ (self._information @ self.columns) / (total or 1)
         sizes, lines = gram.diagonal().clip(0), self.kind == LINE
         varies = sizes > 1e-12 * (self.columns**2).mean(0)
@@ -93,19 +89,14 @@ class Logit:
             kept[self.kind == SIDE] &= again < 1 - TOLD_APART
         # A feature's levels share one scale, as do its curves. More levels add no more weight.
         extra = len(self.kind) - len(self.design.kind)
-        keys = np.vstack(
-            [np.pad(self.design.features, [(0, 0), (0, extra)], constant_values=-1), self.kind]
-        )
-        group = np.unique(keys, axis=1, return_inverse=True)[1].ravel()
-        shared = np.bincount(group, sizes)[group] / np.where(
-            self.kind == CURVE, 1, np.bincount(group)[group].clip(max=3)
-        )
+        features = np.pad(self.design.features, [(0, 0), (0, extra)], constant_values=-1)
+        group = np.unique(np.vstack([features, self.kind]), axis=1, return_inverse=True)[1].ravel()
+        levels = np.where(self.kind == CURVE, 1, np.bincount(group)[group].clip(max=3))
+        shared = np.bincount(group, sizes)[group] / levels
         return kept / np.sqrt(np.where(kept, shared, 1))
 
-    @property
-    def utilities(self) -> Floats:
-        """Of each node."""
-        return self.columns @ self.weights + np.pad(self.own, (0, len(self.columns) - self.count))
+    def _at_nodes(self, weights: Floats, own: Floats) -> Floats:
+        return self.columns @ weights + np.pad(own, (0, len(self.columns) - self.count))
 
     def _climb(self, signs: Floats) -> None:
         """Eliminating e is most of the work, so it is done again only once much has changed."""
@@ -125,7 +116,7 @@ class Logit:
 
     def _linearise(self) -> None:
         """The gradient and the information, of each option of each choice and of the nodes."""
-        utilities, sd = self.utilities, np.sqrt(self._doubt)
+        utilities, sd = self._at_nodes(self.weights, self.own), np.sqrt(self._doubt)
         by_side = np.append(0, utilities[self.count + 1 :])
         gradients, blocks = [np.zeros(0)], [scipy.sparse.csr_array((0, 0))]
         for sets in self.choices.sets:
@@ -135,9 +126,8 @@ class Logit:
             _, gradient, information = sets.expected(draws)
             gradients.append(gradient.ravel())
             where = np.arange(count), np.arange(count + 1)
-            blocks.append(
-                scipy.sparse.bsr_array((information, *where), (count * size,) * 2).tocsr()
-            )
+            diagonal = scipy.sparse.bsr_array((information, *where), (count * size,) * 2)
+            blocks.append(diagonal.tocsr())
         within = scipy.sparse.block_diag(blocks, "csr")
         self._pulls, self._holds = np.concatenate(gradients), within.diagonal()
         self._information = (self._nodes.T @ within @ self._nodes).tocsr()
@@ -150,9 +140,8 @@ class Logit:
         absorbed[:] = self._precision.solve(pushed[: self.count], absorbed)
         # As a sum of squares it stays positive, however roughly Q was solved.
         seen = self.columns - self._absorbed
-        self.fisher = (
-            seen.T @ (self._information @ seen) + absorbed.T @ absorbed / self.variances[OWN]
-        )
+        given_way = absorbed.T @ absorbed / self.variances[OWN]
+        self.fisher = seen.T @ (self._information @ seen) + given_way
 
     @property
     def prior(self) -> Floats:
@@ -165,11 +154,11 @@ class Logit:
     def _step(self) -> float:
         """Take Newton's step, learn the variances, and say how far the leads moved."""
         prior, variance, absorbed = self.prior, self.variances[OWN], self._absorbed[: self.count]
-        gradient, covariance, before = self._nodes.T @ self._pulls, self._covariance, self.utilities
+        gradient, covariance = self._nodes.T @ self._pulls, self._covariance
         pull = gradient[: self.count] - self.own / variance
         weights = covariance @ (gradient @ self.columns - self.weights / prior - pull @ absorbed)
-        own = self._precision.solve(pull[:, None])[:, 0] - absorbed @ weights
-        change = self.columns @ weights + np.pad(own, (0, len(before) - self.count))
+        own = self._precision.solve(pull, pull / self._precision.diagonal) - absorbed @ weights
+        change = self._at_nodes(weights, own)
         step = LONGEST_STEP / np.abs(change).max(initial=LONGEST_STEP)
         self.weights, self.own = self.weights + step * weights, self.own + step * own
         self._doubt[:-1] = self._precision.variances
@@ -177,12 +166,9 @@ class Logit:
         kind = np.append(self._group, np.full(self.count, OWN))
         determined = 1 - np.append(covariance.diagonal() / prior, self._doubt[:-1] / variance)
         squares = np.append(self.weights**2, self.own**2 - self._insistence())
-        size = len(self._start)
-        total, number = (np.bincount(kind, each, size) for each in (squares, determined))
-        self.variances, self._determined = (
-            np.minimum((total.clip(0) + self._start) / (number + 1), self._most),
-            determined.sum(),
-        )
+        total, number = (np.bincount(kind, x, len(self._start)) for x in (squares, determined))
+        self.variances = np.minimum((total.clip(0) + self._start) / (number + 1), self._most)
+        self._determined = determined.sum()
         return np.sqrt(max(change @ (self._information @ change), 0) / (self._holds.sum() or 1))
 
     # As a `Posterior`, in units of the noise.
@@ -223,35 +209,22 @@ class Logit:
     # Liang and Zeger (1986), with each one's pull as if they had been left out of the fit (Mancl
     # and DeRouen 2001).
 
-    @cached_property
-    def _raters(self) -> "scipy.sparse.csr_array":
-        rater = self.choices.column("rater")
-        [named] = np.nonzero(rater >= 0)
-        shape = len(self.choices.raters), len(rater)
-        return scipy.sparse.csr_array((np.ones(len(named)), (rater[named], named)), shape)
-
-    def _by_rater(self) -> "tuple[scipy.sparse.csr_array, scipy.sparse.csr_array]":
-        """Rater by node: the pull of their answers on it, and the information that they hold."""
-        pulls, holds = (
-            (self._raters * each).tocsr() @ self._nodes for each in (self._pulls, self._holds)
-        )
-        return pulls, holds
-
-    def _on_own(self) -> "tuple[scipy.sparse.csr_array, scipy.sparse.csr_array]":
-        pulls, holds = (each[:, : self.count] for each in self._by_rater())
-        return pulls, holds
+    def _by_rater(self, nodes: int | None = None) -> "list[scipy.sparse.csr_array]":
+        """Rater by node, for so many nodes: the pull of their answers, and their information."""
+        each = ((self._raters * part).tocsr() @ self._nodes for part in (self._pulls, self._holds))
+        return [part[:, :nodes] for part in each]
 
     @cached_property
     def own_parts(self) -> "scipy.sparse.csr_array":
         """Rater by option: how much of its own appeal is due to them."""
-        pulls, holds = self._on_own()
+        pulls, holds = self._by_rater(self.count)
         return ((pulls + holds * self.own) / self._precision.diagonal).tocsr()
 
     def _insistence(self) -> Floats | float:
         """How much of each e² is only some rater agreeing with themselves."""
         if len(self.choices.raters) < 2:
             return 0.0
-        pulls, holds = self._on_own()
+        pulls, holds = self._by_rater(self.count)
         squares = ((pulls + holds * self.own) ** 2).sum(0)
         expected = holds.sum(0) + (holds**2).sum(0) * self.variances[OWN]
         return (squares - expected) / self._precision.diagonal**2
@@ -265,10 +238,9 @@ class Logit:
         (pulls, holds), whitened = self._by_rater(), (self.columns - self._absorbed) @ root
         # A rater's leverage: their share of the information, and more where the fit is so free
         # that it follows their single answers.
-        share = holds.sum(1) / (
-            self._information.diagonal().sum() + self.count / self.variances[OWN]
-        )
-        leverage = np.maximum(share, min(2 * self._determined / max(holds.nnz, 1), 0.5))
+        whole = self._information.diagonal().sum() + self.count / self.variances[OWN]
+        freedom = min(2 * self._determined / max(holds.nnz, 1), 0.5)
+        leverage = np.maximum(holds.sum(1) / whole, freedom)
         pull = (pulls @ whitened) / (1 - leverage[:, None])
         named = (self._raters @ self._holds).sum() / (self._holds.sum() or 1)
         expected = named * whitened.T @ (self._information @ whitened)
@@ -284,7 +256,7 @@ class Logit:
         root, variance = self._precision.inverse()
         if len(self.choices.raters) < 2:
             return root, variance
-        (pulls, holds), precision = self._on_own(), self._precision.diagonal
+        (pulls, holds), precision = self._by_rater(self.count), self._precision.diagonal
         left_out = holds @ scipy.sparse.diags_array(1 / precision)
         left_out.data = 1 / (1 - left_out.data)
         excess = ((pulls * left_out) ** 2).sum(0) - holds.sum(0)

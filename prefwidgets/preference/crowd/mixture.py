@@ -30,24 +30,27 @@ class Mixture:
     ) -> None:
         self._between = between
         self._population, self.tastes, self.covariance = population, population.sampled, covariance
-        self._careful = population.careful(self.tastes)
+        self._careful = self.tastes.careful
         self.centres = _spread_out(self.tastes.mean, count, seed)
         self.shares = np.full(count, 1 / count)
         self._climb(ROUNDS)
 
     @classmethod
-    def of(cls, population: Population, count: int | None) -> Self:
-        """With so many classes, or else with as many as the answers bear out.
+    def of(cls, population: Population, count: int) -> Self:
+        """With so many classes.
 
         Within a class the weights vary on their own, and a little in the strength of the whole
         taste. So the classes sum up any other pattern in how people differ.
         """
-        if count:
-            plain = np.diag(population.usual) + STRENGTH_SD**2 * np.outer(*[population.mean] * 2)
-            # The population's own covariance would favour whatever split these raters suggest.
-            between = np.diag(np.maximum(population.usual, population.covariance.diagonal() / 4))
-            starts = (cls(population, count, plain, between, seed) for seed in range(STARTS))
-            return max(starts, key=lambda mixture: mixture.evidence)._refined()
+        plain = np.diag(population.usual) + STRENGTH_SD**2 * np.outer(*[population.mean] * 2)
+        # The population's own covariance would favour whatever split these raters suggest.
+        between = np.diag(np.maximum(population.usual, population.covariance.diagonal() / 4))
+        starts = (cls(population, count, plain, between, seed) for seed in range(STARTS))
+        return max(starts, key=lambda mixture: mixture.evidence)._refined()
+
+    @classmethod
+    def best(cls, population: Population) -> Self:
+        """With as many classes as the answers bear out."""
         best, needed = cls.of(population, 1), CLASS_EVIDENCE + LAPLACE_ERROR * len(population.mean)
         for more in range(2, min(MOST_CLASSES, len(population.sample)) + 1):
             rival, added = cls.of(population, more), more - len(best.shares)
@@ -68,12 +71,10 @@ class Mixture:
             pulls = members.T @ shift + prior @ population.mean
             self.centres = np.linalg.solve(precisions, pulls[:, :, None])[:, :, 0]
         apart = self.centres - population.mean
-        occam = (apart @ prior * apart).sum() + np.linalg.slogdet(precisions @ self._between)[
-            1
-        ].sum()
-        self.evidence = (
-            self._careful @ scipy.special.logsumexp(self._fits(information, shift), 1) - occam / 2
-        )
+        _, narrowing = np.linalg.slogdet(precisions @ self._between)
+        occam = (apart @ prior * apart).sum() + narrowing.sum()
+        fit = self._careful @ scipy.special.logsumexp(self._fits(information, shift), 1)
+        self.evidence = fit - occam / 2
         """Its log, by Laplace's method, up to a constant."""
 
     def _refined(self) -> Self:
@@ -111,17 +112,11 @@ class Mixture:
     def everyone(self) -> Floats:
         """The same for all. A Gaussian likelihood is rough far from its centre, so the sample's
         answers are gone through again for each class."""
-        population, fits = self._population, []
-        for centre in self.centres:
-            tastes = None
-            for _ in range(REFINEMENTS if len(self.centres) > 1 else 1):
-                tastes = population.revisited(centre, self.covariance, tastes)
-            assert tastes
-            fits.append(tastes.evidence)
+        population, sample = self._population, self._population.sample
         members = self.members(population.tastes)
-        members[population.sample] = scipy.special.softmax(
-            np.transpose(fits) + np.log(self.shares), 1
-        )
+        if len(self.centres) > 1:
+            fits = [population.fitted(sample, c, self.covariance).evidence for c in self.centres]
+            members[sample] = scipy.special.softmax(np.transpose(fits) + np.log(self.shares), 1)
         return members
 
     def personal(self, tastes: Tastes) -> tuple[Floats, Floats, Floats]:

@@ -12,7 +12,7 @@ import scipy
 
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.preference.crowd.design import CURVE, LINE, OWN
-from prefwidgets.preference.crowd.likelihood import Choices, Sets, normal_draws
+from prefwidgets.preference.crowd.likelihood import Sets, indicators, normal_draws
 from prefwidgets.preference.crowd.logit import Logit
 from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.threads import one_thread
@@ -45,6 +45,11 @@ class Tastes(NamedTuple):
     evidence: Floats
     """The log of how much likelier their answers are by a taste than at random."""
 
+    @property
+    def careful(self) -> Floats:
+        """Each rater's chance of not answering at random."""
+        return scipy.special.expit(self.evidence - scipy.special.logit(CARELESS))
+
 
 class Population:
     """A rater's weights are on the `Logit`'s lines and first curves, on each of the most compared
@@ -59,17 +64,15 @@ class Population:
         """The raters from whom the population is learned."""
         self.mean = np.concatenate([logit.weights[self.picked], logit.own[self.options], [1.0]])
         self.covariance = np.diag(self.usual)
-        self.answered = self._prepared(self.sample)
+        self._answered = self._prepared(self.sample)
         self.sampled = self._learn()
         self._single: dict[int, Tastes] = {}
 
     def _choose_columns(self, named: bool) -> None:
         logit, kind = self.logit, self.logit.kind
         runs = np.arange(len(kind)) - np.maximum.accumulate(np.arange(len(kind)) * (kind != CURVE))
-        lines, curves = (
-            np.flatnonzero((logit.scale > 0) & (kind == k) & (runs <= MOST_CURVES))
-            for k in (LINE, CURVE)
-        )
+        used = (logit.scale > 0) & (runs <= MOST_CURVES)
+        lines, curves = (np.flatnonzero(used & (kind == each)) for each in (LINE, CURVE))
         self.picked = np.append(lines, curves)[:MOST_COLUMNS]
         *seen, nones = np.bincount(self.choices.column("options"), minlength=logit.count + 1)
         self.optional = nones > 0
@@ -83,9 +86,10 @@ class Population:
         self._doubt = np.append(SHARPER**2 * averages, REST)
         """The prior variance of μ."""
         ids = np.arange(len(logit.columns))
-        self._nodes = self._columns(
-            logit.columns, np.pad(logit.own, (0, len(ids) - logit.count)), ids
-        )
+        own = np.pad(logit.own, (0, len(ids) - logit.count))
+        self._nodes = self._columns(logit.columns, own, ids)
+        self.none = self._nodes[logit.count]
+        """As `at`, for "none of these"."""
 
     def _columns(self, columns: Floats, own: Floats, ids: Ints) -> Floats:
         alone = ids[:, None] == self.options
@@ -96,10 +100,12 @@ class Population:
         """What a rater's weights are multiplied by, to give these options' utilities."""
         return self._columns(*self.logit.at(rows), rows.ids)
 
-    @property
-    def none(self) -> Floats:
-        """The same for "none of these"."""
-        return self._nodes[self.logit.count]
+    def part_worths(self) -> tuple[Floats, Floats]:
+        """By rater: the weight of each of the design's columns, and each of `options`' appeal."""
+        on_picked, own, rest = np.split(self.tastes.mean, [len(self.picked), -1], axis=1)
+        weights = rest * self.logit.weights
+        weights[:, self.picked] = on_picked
+        return weights * self.logit.scale, own
 
     def _offered(self, sets: Sets, raters: Ints) -> Floats:
         """Choice by option by column. An option's own appeal is what the other raters make it."""
@@ -113,29 +119,23 @@ class Population:
         return columns - columns.mean(1, keepdims=True)
 
     def _prepared(self, raters: Ints) -> list[tuple[Sets, Floats]]:
-        choices: Choices = self.choices.by(raters)
-        return [(sets, self._offered(sets, raters)) for sets in choices.sets]
+        return [(sets, self._offered(sets, raters)) for sets in self.choices.by(raters)]
 
     def revisited(self, mean: Floats, covariance: Floats, last: Tastes | None) -> Tastes:
         """The sample's tastes after one more step, under this prior, or a mean for each."""
-        return _updated(self.answered, len(self.sample), mean, covariance, last)
+        return _updated(self._answered, len(self.sample), mean, covariance, last)
 
     def _learn(self) -> Tastes:
         """By expectation-maximisation. Nobody is set aside until a minority has had its say."""
-        tastes = None
+        tastes, before = None, np.zeros(2 * len(self.mean))
         for done in range(MOST_ROUNDS):
             tastes = self.revisited(self.mean, self.covariance, tastes)
-            before, careful = (
-                np.append(self.mean, np.sqrt(self.covariance.diagonal())),
-                self.careful(tastes),
-            )
-            careful = careful if done >= PERSONAL_ROUNDS else np.ones(len(careful))
+            careful = tastes.careful if done >= PERSONAL_ROUNDS else np.ones(len(self.sample))
             for _ in range(2):  # far cheaper than going through the answers again
                 self._maximise(tastes, careful)
             after = np.append(self.mean, np.sqrt(self.covariance.diagonal()))
-            if done > PERSONAL_ROUNDS and np.linalg.norm(after - before) < SETTLED * np.linalg.norm(
-                after
-            ):
+            moved, before = np.linalg.norm(after - before) / np.linalg.norm(after), after
+            if done > PERSONAL_ROUNDS and moved < SETTLED:
                 break
         assert tastes
         return tastes
@@ -151,14 +151,10 @@ class Population:
         scales = np.append(np.ones(len(start) - 1), min(np.sqrt(REST / covariance[-1, -1]), 1))
         self.covariance = covariance * np.outer(scales, scales)
 
-    def careful(self, tastes: Tastes) -> Floats:
-        """Each rater's chance of not answering at random."""
-        return scipy.special.expit(tastes.evidence - scipy.special.logit(CARELESS))
-
     @one_thread()
     def unaided(self, raters: Ints) -> Tastes:
         """These raters' tastes by their own answers alone."""
-        return self._fitted(raters, 0 * self.mean, np.diag(self.usual * ANY_TASTE / VARIANCE))
+        return self.fitted(raters, 0 * self.mean, np.diag(self.usual * ANY_TASTE / VARIANCE))
 
     @cached_property
     def tastes(self) -> Tastes:
@@ -177,8 +173,8 @@ class Population:
     @one_thread()
     def _tastes(self, raters: Ints, start: Tastes | None) -> Tastes:
         """One who fits the population badly may have a taste that nobody shares."""
-        tastes = self._fitted(raters, self.mean, self.covariance, start)
-        if len(odd := np.flatnonzero(self.careful(tastes) < 0.9)):
+        tastes = self.fitted(raters, self.mean, self.covariance, start)
+        if len(odd := np.flatnonzero(tastes.careful < 0.9)):
             alone = self.unaided(raters[odd])
             alone.evidence[:] += np.log(UNLIKE)
             better = alone.evidence > tastes.evidence[odd]
@@ -186,9 +182,10 @@ class Population:
                 ours[odd[better]] = theirs[better]
         return tastes
 
-    def _fitted(
+    def fitted(
         self, raters: Ints, mean: Floats, covariance: Floats, start: Tastes | None = None
     ) -> Tastes:
+        """These raters' tastes under the prior N(mean, covariance)."""
         parts = []
         for some in np.array_split(raters, len(raters) // (MOST_RATERS + 1) + 1):
             answered, tastes = self._prepared(some), start
@@ -226,26 +223,20 @@ def _updated(
 ) -> Tastes:
     """One natural-gradient step of every rater's Gaussian, under the prior N(mean, covariance)."""
     size, precision = len(covariance), np.linalg.inv(covariance)
-    information, shift = (
-        last[:2] if last else (np.zeros((count, size, size)), np.zeros((count, size)))
-    )
+    information = last.information if last else np.zeros((count, size, size))
+    shift = last.shift if last else np.zeros((count, size))
     own = np.linalg.inv(information + precision)
     centre = _times(own, shift + mean @ precision)
     new, pull, fit = np.zeros_like(own), np.zeros_like(centre), np.zeros(count)
     for sets, columns in answered:
         options, flipped = columns.shape[1], columns.swapaxes(1, 2)
         root = np.linalg.cholesky(columns @ own[sets.rater] @ flipped + 1e-6 * np.eye(options))
-        draws = _times(columns, centre[sets.rater])[:, :, None] + root @ normal_draws(
-            options, DRAWS
-        )
-        logs, gradient, within = sets.expected(draws)
-        rows = np.arange(len(logs))
-        summed = scipy.sparse.csr_array(
-            (np.ones(len(rows)), (sets.rater, rows)), (count, len(rows))
-        )
-        new += (summed @ (flipped @ within @ columns).reshape(len(rows), -1)).reshape(own.shape)
-        pull += summed @ _times(flipped, gradient)
-        fit += summed @ (logs + sets.stages @ np.log(np.arange(options, 0, -1)))
+        noise = root @ normal_draws(options, DRAWS)
+        logs, gradient, within = sets.expected(columns @ centre[sets.rater, :, None] + noise)
+        by_rater = indicators(sets.rater, count).T
+        new += (by_rater @ (flipped @ within @ columns).reshape(len(logs), -1)).reshape(own.shape)
+        pull += by_rater @ _times(flipped, gradient)
+        fit += by_rater @ (logs + sets.stages @ np.log(sets.sizes))
     strays = centre - mean
     divergence = (own * precision).sum((1, 2)) + (strays @ precision * strays).sum(1) - size
     divergence += np.linalg.slogdet(covariance)[1] - np.linalg.slogdet(own)[1]

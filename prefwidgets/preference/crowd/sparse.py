@@ -9,7 +9,7 @@ from prefwidgets.numerics import Floats
 
 DENSE = 500
 """Up to this many options, a Cholesky factor is exact and quicker than iterating."""
-BLOCK, TOLERANCE, MOST_STEPS = 16, 1e-3, 200
+TOLERANCE, MOST_STEPS = 1e-3, 200
 
 
 class Precision:
@@ -17,39 +17,19 @@ class Precision:
 
     def __init__(self, laplacian: "scipy.sparse.csr_array", variance: float) -> None:
         self._laplacian, self._variance = laplacian, variance
-        self.diagonal = laplacian.diagonal() + 1 / variance
-        self._factor = None
-        if len(self.diagonal) <= DENSE:
-            dense = laplacian.toarray() + np.eye(len(self.diagonal)) / variance
-            self._factor = scipy.linalg.cho_factor(dense)
+        self._matrix = laplacian + scipy.sparse.eye_array(laplacian.shape[0]) / variance
+        self.diagonal = self._matrix.diagonal()
+        dense = len(self.diagonal) <= DENSE
+        self._factor = scipy.linalg.cho_factor(self._matrix.toarray()) if dense else None
 
-    def solve(self, right: Floats, start: Floats | None = None) -> Floats:
-        """Q⁻¹ `right`. A few columns at a time stay in the cache."""
+    def solve(self, right: Floats, start: Floats) -> Floats:
+        """Q⁻¹ `right`. For many options, by conjugate gradients, preconditioned by the diagonal."""
         if self._factor:
             return scipy.linalg.cho_solve(self._factor, right)
-        solution = right / self.diagonal[:, None] if start is None else start.copy()
-        for first in range(0, right.shape[1], BLOCK):
-            block = np.s_[:, first : first + BLOCK]
-            solution[block] = self._improved(right[block].copy(), solution[block].copy())
-        return solution
-
-    def _improved(self, right: Floats, solution: Floats) -> Floats:
-        """By conjugate gradients, preconditioned by the diagonal."""
-        diagonal = self.diagonal[:, None]
-        residual = right - self._times(solution)
-        direction = residual / diagonal
-        size, enough = _dots(residual, direction), TOLERANCE**2 * _dots(right, right / diagonal)
-        for _ in range(MOST_STEPS):
-            if (size <= enough).all():
-                break
-            image = self._times(direction)
-            step = size / _dots(direction, image).clip(1e-300)
-            solution += step * direction
-            residual -= step * image
-            scaled, before = residual / diagonal, size
-            size = _dots(residual, scaled)
-            direction = scaled + size / before.clip(1e-300) * direction
-        return solution
+        if right.ndim > 1:
+            return np.column_stack([*map(self.solve, right.T, start.T)])
+        jacobi, cg = scipy.sparse.diags_array(1 / self.diagonal), scipy.sparse.linalg.cg
+        return cg(self._matrix, right, start, rtol=TOLERANCE, maxiter=MOST_STEPS, M=jacobi)[0]
 
     @cached_property
     def variances(self) -> Floats:
@@ -68,10 +48,3 @@ class Precision:
         if self._factor:
             return scipy.linalg.solve_triangular(self._factor[0], np.eye(count)), np.zeros(count)
         return np.zeros((count, 0)), self.variances
-
-    def _times(self, vectors: Floats) -> Floats:
-        return self._laplacian @ vectors + vectors / self._variance
-
-
-def _dots(a: Floats, b: Floats) -> Floats:
-    return np.einsum("ij,ij->j", a, b)

@@ -56,19 +56,14 @@ class Survey:
         if len({*map(frozenset, said.values())}) > 1 or len(rankings) > 1:
             return not warm
         longest = max((len(answer.options) for answer in judged), default=0)
-        return longest > MANY or (
-            not warm and any(answer.sided for answer in judged) and self._leans
-        )
+        sided = not warm and any(answer.sided for answer in judged)
+        return longest > MANY or (sided and self._leans)
 
     @property
     def _leans(self) -> bool:
-        logit = self.logit
-        sides = (logit.kind == SIDE) & (logit.scale > 0)
-        lean = (
-            np.diff(logit.weights[sides]),
-            np.linalg.norm(np.diff(logit.root[sides], axis=0), axis=1),
-        )
-        return bool((abs(lean[0]) > CLEAR * lean[1]).any())
+        sides = (self.logit.kind == SIDE) & (self.logit.scale > 0)
+        errors = np.linalg.norm(np.diff(self.logit.root[sides], axis=0), axis=1)
+        return bool((abs(np.diff(self.logit.weights[sides])) > CLEAR * errors).any())
 
     @cached_property
     def choices(self) -> Choices:
@@ -110,35 +105,22 @@ class Survey:
             shares, means, within = mixture.personal(tastes)
         noise = normal_draws(len(mean), DRAWS)
         # Each draw has its mirror image in the same class.
-        classes = np.searchsorted(
-            shares.cumsum()[:-1], (np.arange(DRAWS) % (DRAWS / 2) + 0.5) * 2 / DRAWS
-        )
+        quantiles = (np.arange(DRAWS // 2) + 0.5) / (DRAWS // 2)
+        classes = np.tile(np.searchsorted(shares.cumsum()[:-1], quantiles), 2)
         normal = mean[:, None] + np.linalg.cholesky(covariance) @ noise
         return np.hstack([normal, means[classes].T + np.linalg.cholesky(within) @ noise])
-
-    @cached_property
-    def _heeded(self) -> float:
-        """The share of choices that follow a taste, by maximum likelihood. The rest are even."""
-        shares, weights = np.linspace(0.5, 0.99, 50), self.weights()[:, :: DRAWS // 64]
-        fits = np.zeros(len(shares))
-        for sets, columns in self.population.answered:
-            first = scipy.special.softmax(sets.sign[:, None, None] * columns @ weights, 1).mean(2)
-            mixed = shares[:, None] * first[:, 0] + (1 - shares[:, None]) / first.shape[1]
-            fits += np.log(mixed) @ sets.won[:, 0]
-        return shares[fits.argmax()]
 
     def shares(self, rows: Rows, none: Any, rater: Any = None) -> Floats:
         """The chance that each option is chosen. Those marked in `none` are "none of these".
 
         Where that could be chosen and is not among them, these are shares of those who choose.
+        Someone careless chooses evenly.
         """
         population = self.population
         columns = np.where(none[:, None], population.none, population.at(rows))
         if population.optional and not none.any():
             columns = np.vstack([columns, population.none])
         chances = scipy.special.softmax(columns @ self.weights(rater), 0).mean(1)[: len(none)]
-        if rater is None:
-            careful = self._heeded
-        else:
-            [careful] = population.careful(population.of(self.positions[rater]))
+        tastes = population.sampled if rater is None else population.of(self.positions[rater])
+        careful = tastes.careful.mean()
         return careful * chances / chances.sum() + (1 - careful) / len(chances)

@@ -2,8 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Mapping
 from functools import reduce
 from itertools import chain, combinations, count, pairwise
 from operator import itemgetter
@@ -14,9 +13,10 @@ import scipy
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.withholding import revealed
 from prefwidgets.preference.answers.answer import Answer
-from prefwidgets.preference.answers.matching import without_copies
+from prefwidgets.preference.answers.matching import match
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.storage.history import writer_of
+from prefwidgets.tables import UnclearRows
 from prefwidgets.tables.matching import grouped
 
 Members = Mapping[Any, list[Answer]]
@@ -32,61 +32,50 @@ def counterparts(source: Domain, target: Domain, options: Iterable[Option]) -> d
     return {option: target.option(each) for option, each in stored.items() if target.knows(each)}
 
 
-def only_name(answers: Iterable[Answer]) -> Any:
+def by_rater(answers: Mapping[Any, Answer], nobody: Any = None) -> dict[Any, dict[Any, Answer]]:
     """Where one person gave their name, the answers that they gave before that are theirs too."""
-    names = {answer.rater for answer in answers if not answer.imported} - {None}
-    return names.pop() if len(names) == 1 else None
+    names = {answer.rater for answer in answers.values() if not answer.imported} - {None}
+    late = names.pop() if len(names) == 1 else nobody
+    found: dict[Any, dict[Any, Answer]] = {}
+    for key, answer in answers.items():
+        unsigned = nobody if answer.imported else late
+        found.setdefault(unsigned if answer.rater is None else answer.rater, {})[key] = answer
+    return found
 
 
-def with_late_name(answer: Answer, name: Any) -> Any:
-    return name if answer.rater is None and not answer.imported else answer.rater
-
-
-@dataclass
 class Journals:
     """Studies by name, sorted as they come into those that are about the same options."""
 
-    studies: dict[Any, PreferenceStudy] = field(default_factory=dict)
-    _groups: list[tuple[PreferenceStudy, dict[Any, list[Answer]]]] = field(default_factory=list)
-    """The first study of each kind, and all such studies' answers in terms of its options."""
-    _typed: set[Any] = field(default_factory=set)
+    def __init__(self) -> None:
+        self.studies: dict[Any, PreferenceStudy] = {}
+        self._groups: list[dict[Any, list[Answer]]] = []
+        """For each kind, its studies' answers, in terms of the first one's options."""
+        self._typed: set[Any] = set()
 
-    def add(self, name: Any, study: PreferenceStudy, *, typed: bool = False) -> Any:
-        """Returns the name that it is kept under, which no other has.
-
-        `typed` says that the user gave the name. A file's name is never shared.
-        """
-        names = chain([name], (f"{name} ({k})" for k in count(2)))
-        name = next(each for each in names if each not in self.studies)
+    def add(self, name: Any, study: PreferenceStudy, *, typed: bool = False) -> None:
+        """`typed` says that the user gave the name. A file's name is never shared."""
+        name = _unused([name], self.studies)
         study.refresh()
         self.studies[name] = study
         self._typed.update([name] * typed)
-        for first, members in self._groups:
-            if (answers := _translated(study, first._domain)) is not None:
+        for members in self._groups:
+            if (answers := _translated(study, self._first(members)._domain)) is not None:
                 members[name] = answers
-                return name
-        self._groups.append((study, {name: [*study._log.state.answers.values()]}))
-        return name
+                return
+        self._groups.append({name: [*study._log.state.answers.values()]})
 
-    def remove(self, name: Any) -> None:
-        del self.studies[name]
-        for _, members in self._groups:
-            members.pop(name, None)
-        self._groups = [group for group in self._groups if group[1]]
+    def _first(self, members: Members) -> PreferenceStudy:
+        return self.studies[next(iter(members))]
 
     @property
     def odd(self) -> list[Any]:
         """Those about other options than most are. `merged` leaves them out."""
-        members = self._largest[1] if self.studies else {}
+        members = max(self._groups, key=len, default={})
         return [name for name in self.studies if name not in members]
-
-    @property
-    def _largest(self) -> tuple[PreferenceStudy, dict[Any, list[Answer]]]:
-        return max(self._groups, key=lambda group: len(group[1]))
 
     def merged(self) -> PreferenceStudy:
         """Where copies differ about an answer, the latest stands."""
-        first, members = self._largest
+        members = max(self._groups, key=len)
         logs = {name: self.studies[name]._log for name in members}
         latest: dict[str, Answer | None] = {a.id: None for each in members.values() for a in each}
         for name in sorted(members, key=lambda name: logs[name].time):
@@ -95,13 +84,18 @@ class Journals:
             if not members[name]:
                 warnings.warn(f"{name} has no answers.", stacklevel=3)
         retracted = [own for own, answer in latest.items() if answer is None]
-        standing = without_copies([*filter(None, latest.values())], members)
+        answers = [*filter(None, latest.values())]
+        standing = {answer.id for answer in answers} - _copies(answers, members)
         held = {name: [a for a in each if a.id in standing] for name, each in members.items()}
-        people = _named(held, _people(held), self._typed)
+        people, first = _named(held, _people(held), self._typed), self._first(members)
         domain = reduce(revealed, (log.state.domain for log in logs.values()), first._domain)
-        return first._with_answers(
-            (a._replace(**people[a.id]) for a in standing.values()), retracted, domain
-        )
+        signed = (a._replace(**people[a.id]) for a in answers if a.id in standing)
+        return first._with_answers(signed, retracted, domain)
+
+
+def _unused(names: list[Any], taken: Container[Any]) -> Any:
+    numbered = (f"{names[0]} ({k})" for k in count(2))
+    return next(name for name in chain(names, numbered) if name not in taken)
 
 
 def _translated(study: PreferenceStudy, domain: Domain) -> list[Answer] | None:
@@ -116,6 +110,34 @@ def _translated(study: PreferenceStudy, domain: Domain) -> list[Answer] | None:
     return [answer.about(keys.__getitem__) for answer in answers]
 
 
+def _copies(answers: list[Answer], members: Members) -> set[str]:
+    """The ids of the repeats, where several studies have each imported the rows of one survey.
+
+    A table of one person's answers is theirs alone, however like another's it is.
+    """
+    holders = defaultdict[str, set[Any]](set)
+    for name, own in members.items():
+        for answer in own:
+            holders[answer.id].add(name)
+    sheets = grouped((a for a in answers if a.imported and not a.ticket), lambda a: a.sheet)
+    surveys = (a for each in sheets.values() if len({a.rater for a in each}) > 1 for a in each)
+    parts = grouped(surveys, lambda answer: (answer.sheet, frozenset(holders[answer.id])))
+    kept, copies = list[Answer](), set()
+    for (_, names), table in sorted(parts.items(), key=lambda part: -len(part[1])):
+        others = {k: (a, True) for k, a in enumerate(kept) if names.isdisjoint(holders[a.id])}
+        try:
+            new, _ = match(others, [*table], range(len(table)), None)
+        except UnclearRows:
+            raise ValueError(
+                f"{min(map(str, names))} has a table of answers much like another journal's. "
+                "If they are versions of one table, merge only the later. If not, add both tables "
+                "to one study."
+            ) from None
+        copies |= {answer.id for answer in table} - {answer.id for answer in new}
+        kept += [answer for answer in table if answer.id not in copies]
+    return copies
+
+
 def _people(members: Members) -> Any:
     """The answers' ids, in a disjoint set for each person.
 
@@ -126,13 +148,12 @@ def _people(members: Members) -> Any:
     following, holders = defaultdict[str, set[str]](set), defaultdict[str, set[Any]](set)
     tabled = set()
     for name, answers in members.items():
-        late = only_name(answers)
-        for rater, own in grouped(answers, lambda a: with_late_name(a, late)).items():  # noqa: B023
+        for rater, own in by_rater({answer.id: answer for answer in answers}).items():
             for before, after in pairwise(own):
-                following[before.id].add(after.id)
-            for answer in own:
-                holders[answer.id].add((name, rater))
-            tabled |= {a.id for a in own if a.imported and a.rater is not None}
+                following[before].add(after)
+            for each in own:
+                holders[each].add((name, rater))
+            tabled |= {a.id for a in own.values() if a.imported and a.rater is not None}
     same = scipy.cluster.hierarchy.DisjointSet(holders)
     for last, nexts in following.items():
         parted = any(holders[a].isdisjoint(holders[b]) for a, b in combinations(nexts, 2))
@@ -154,12 +175,11 @@ def _named(members: Members, people: Any, typed: set[Any]) -> dict[str, dict[str
             own = answer.rater is not None and origin in ("hand", "table")
             rank = 0 if own else 3 if answer.rater is not None else 1 + (answer is not answers[-1])
             claims.append((rank, people[answer.id], source, answer.rater, origin))
-    called, taken = {}, set()
+    called, taken = {}, set[Any]()
     for _, person, source, rater, origin in sorted(claims, key=itemgetter(0)):
         if person not in called:
             who = source if rater is None else rater
-            names = chain([who, f"{who} ({source})"], (f"{who} ({k})" for k in count(2)))
-            taken.add(name := next(each for each in names if each not in taken))
+            taken.add(name := _unused([who, f"{who} ({source})"], taken))
             with_file = name != who and origin == "hand" and source not in typed
             called[person] = {"rater": name, "rater_from": "file" if with_file else origin}
     return {own: called[people[own]] for own in people}

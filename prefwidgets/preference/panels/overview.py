@@ -41,9 +41,12 @@ def segments(panel: Panel, k: int | None = None) -> dict[str, Any]:
 
 
 def _trade_offs(segment: Segment, usual: list[TradeOff]) -> list[str]:
-    """Only those that can be told, so that the margin of error is less than the value."""
     found = [segment.trade_off(each.of, each.per) for each in usual]
-    found = found or trade_offs(segment._analysis)
+    return clear(found or trade_offs(segment._analysis))
+
+
+def clear(found: list[TradeOff]) -> list[str]:
+    """Only those that can be told, so that the margin of error is less than the value."""
     return [str(each) for each in found if each.high - each.low < 2 * abs(each.value)]
 
 

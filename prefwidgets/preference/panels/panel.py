@@ -1,6 +1,5 @@
 """Several raters: what they like together, the kinds of taste among them, and each one's own."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -17,14 +16,14 @@ from prefwidgets.domain.versions import namesakes
 from prefwidgets.files import FilePath
 from prefwidgets.numerics import Floats
 from prefwidgets.preference import frames
-from prefwidgets.preference.answers.answer import Answer
+from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.crowd.divisive import split_votes
 from prefwidgets.preference.crowd.likelihood import LOGITS
 from prefwidgets.preference.crowd.mixture import Mixture
 from prefwidgets.preference.crowd.newcomer import newcomer_prior
-from prefwidgets.preference.crowd.survey import Survey
+from prefwidgets.preference.crowd.population import Population
 from prefwidgets.preference.models.posterior import Rows
-from prefwidgets.preference.panels.merging import Journals, counterparts, only_name, with_late_name
+from prefwidgets.preference.panels.merging import Journals, by_rater, counterparts
 from prefwidgets.preference.panels.segments import Segments
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
@@ -55,11 +54,7 @@ class Panel:
     def __init__(self, study: PreferenceStudy, attributes: pd.DataFrame | None = None) -> None:
         self.study, self.attributes = study, attributes
         self._everyone = study._analysis
-        name = only_name(self._everyone.answers.values())
-        self._answers: dict[Any, dict[int, Answer]] = defaultdict(dict)
-        for number, answer in self._everyone.answers.items():
-            who = with_late_name(answer, name)
-            self._answers["anonymous" if who is None else who][number] = answer
+        self._answers = by_rater(self._everyone.answers, "anonymous")
         self._segments: dict[int | None, Segments] = {}
         if not self._everyone.comparisons:
             raise ValueError("A panel needs answers, and there are none.")
@@ -150,15 +145,13 @@ class Panel:
         if k is not None and (k not in range(1, most + 1) or isinstance(k, bool)):
             raise ValueError(f"k must be a whole number from 1 to {most}, or None, not {k!r}.")
         if k not in self._segments:
-            self._segments[k] = self._segmented(k)
+            population = self._population
+            mixture = Mixture.of(population, int(k)) if k else Mixture.best(population)
+            members = pd.DataFrame(mixture.everyone(), self._index)
+            if k is None and members.shape[1] == 1:
+                members = members[[]]
+            self._segments[k] = Segments(self._signed, members, self.attributes)
         return self._segments[k]
-
-    def _segmented(self, k: int | None) -> Segments:
-        population = self._survey.population
-        members = Mixture.of(population, k and int(k)).everyone()
-        members = members[:, : 0 if k is None and members.shape[1] == 1 else None]
-        careful, table = population.careful(population.tastes), pd.DataFrame(members, self._index)
-        return Segments(self._everyone, self._answers, table, careful, self.attributes)
 
     def score(self, options: pd.DataFrame | Sequence[Any], rater: Any = None) -> pd.DataFrame:
         """The utility of any options, to everyone or to one rater.
@@ -174,15 +167,11 @@ class Panel:
             ValueError: If there is no such rater, or a feature is missing.
         """
         scores = frames.scores(self._everyone, options)
-        if (
-            rater is None
-            or self._checked(rater) not in self._survey.positions
-            or len(self._judges) < 2
-        ):
+        if rater is None or self._checked(rater) not in self._judges or len(self._judges) < 2:
             return scores
         rows, _ = frames.rows_of(self._everyone, options)
-        columns = self._survey.population.at(rows) - self._average
-        draws = columns @ self._survey.weights(plain(rater)) * self._everyone.scale / LOGITS
+        columns = self._population.at(rows) - self._average
+        draws = columns @ self._signed.survey.weights(plain(rater)) * self._everyone.scale / LOGITS
         return scores.assign(mean=draws.mean(1), sd=draws.std(1))
 
     def part_worths(self) -> pd.DataFrame:
@@ -193,21 +182,17 @@ class Panel:
             a column for each level, such as "brand: Acme", beside its average level. Options with
             names have a column each for what their features leave, up to 64 columns in all.
         """
-        survey, columns = self._survey, dict[Any, Floats]()
-        logit, population = survey.logit, survey.population
-        weights = np.outer(population.tastes.mean[:, -1], logit.weights)
-        weights[:, population.picked] = population.tastes.mean[:, : len(population.picked)]
-        weights *= logit.scale
-        for j, term in enumerate(logit.design.terms):
-            name, lines = term.feature.name, weights[:, logit.design.columns_of(j)[: term.lines]]
+        population, columns = self._population, dict[Any, Floats]()
+        design, (weights, own) = population.logit.design, population.part_worths()
+        for j, term in enumerate(design.terms):
+            name, lines = term.feature.name, weights[:, design.columns_of(j)[: term.lines]]
             if term.feature.kind == "category":
                 levels = (f"{name}: {term.feature.value(code)}" for code in term.levels)
                 columns |= dict(zip(levels, (lines - lines.mean(1, keepdims=True)).T, strict=True))
             else:
                 columns[name] = lines[:, 0]
-        own = population.tastes.mean[:, len(population.picked) : -1]
-        labels = (survey.domain.label(self._everyone.options[k]) for k in population.options)
-        columns |= dict(zip(labels, own.T, strict=True))
+        for k, appeal in zip(population.options, own.T, strict=True):
+            columns[self._everyone.domain.label(self._everyone.options[k])] = appeal
         if population.optional:
             columns["none of these"] = population.tastes.mean @ population.none
         return pd.DataFrame(columns, self._index)
@@ -218,9 +203,8 @@ class Panel:
         Returns:
             By rater: that `chance`, and their number of `answers`.
         """
-        population = self._survey.population
-        chances = 1 - population.careful(population.tastes)
         counts = [len(self._answers[who]) for who in self._judges]
+        chances = 1 - self._population.tastes.careful
         found = pd.DataFrame({"chance": chances, "answers": counts}, self._index)
         return found[chances > 0.5].sort_values("chance", ascending=False)
 
@@ -242,12 +226,10 @@ class Panel:
                 f"At most {MOST_COMPARED:,} raters can be compared, and these are {len(chosen):,}. "
                 "Pass raters=, or look at the segments."
             )
-        survey, labels = self._survey, pd.Index(chosen, tupleize_cols=False)
-        judges = [who for who in dict.fromkeys(chosen) if who in survey.positions]
-        positions = np.array([survey.positions[who] for who in judges], np.intp)
-        utilities = (
-            survey.population.at(self._anchors) @ survey.population.unaided(positions).mean.T
-        )
+        judges = [who for who in dict.fromkeys(chosen) if who in self._judges]
+        tastes = self._population.unaided(np.array([self._judges[who] for who in judges], np.intp))
+        utilities = self._population.at(self._anchors) @ tastes.mean.T
+        labels = pd.Index(chosen, tupleize_cols=False)
         ranks = pd.DataFrame(utilities.round(9), columns=judges).reindex(columns=labels).rank()
         unit = ((ranks - ranks.mean()) / ranks.std(ddof=0)).to_numpy()
         return pd.DataFrame((unit.T @ unit / len(unit)).clip(-1, 1), labels, labels)
@@ -264,12 +246,10 @@ class Panel:
             A row for each pair, the most divisive first.
         """
         analysis = self._everyone
-        votes = split_votes(analysis.pairs, analysis.answers, self._survey)[:count]
-        names = {
-            side: [analysis.domain.described(analysis.options[k]) for k in votes[side]]
-            for side in "ab"
-        }
-        return votes.assign(**names)
+        votes = split_votes(analysis.pairs, analysis.answers, self._signed.survey)[:count].copy()
+        for side in "ab":
+            votes[side] = [analysis.domain.described(analysis.options[k]) for k in votes[side]]
+        return votes
 
     def _prior(
         self, domain: Domain, attributes: Mapping[str, Any] | None
@@ -284,8 +264,8 @@ class Panel:
             )
         if attributes is not None and self.attributes is None:
             raise ValueError("The panel has no attributes. Make it with Panel(study, attributes).")
-        people = None if self.attributes is None else self.attributes.reindex(self._judges)
-        prior = newcomer_prior(self._survey.population, self._anchors, people, attributes)
+        people = None if self.attributes is None else self.attributes.reindex(self._index)
+        prior = newcomer_prior(self._population, self._anchors, people, attributes)
         rows = zip(options, prior.round(4).tolist(), strict=True)
         return {theirs[option]: row for option, row in rows if option in theirs}
 
@@ -295,26 +275,30 @@ class Panel:
         return plain(rater)
 
     @cached_property
-    def _survey(self) -> Survey:
-        """The study's own, unless some answers have no rater there."""
-        survey = self._everyone.survey
-        if all(answer.rater is not None for answer in survey.answers):
-            return survey
-        named = [a._replace(rater=who) for who, own in self._answers.items() for a in own.values()]
-        return replace(survey, answers=named)
+    def _signed(self) -> Analysis:
+        """With a rater for every answer. If the study has that, its own models are shared."""
+        if all(answer.rater is not None for answer in self._everyone.answers.values()):
+            return self._everyone
+        each = self._answers.items()
+        signed = {n: a._replace(rater=who) for who, own in each for n, a in own.items()}
+        return replace(self._everyone, answers={**self._everyone.answers, **signed})
 
     @property
-    def _judges(self) -> list[Any]:
-        """The raters who did not skip everything."""
-        return self._survey.choices.raters
+    def _population(self) -> Population:
+        return self._signed.survey.population
+
+    @property
+    def _judges(self) -> dict[Any, int]:
+        """The raters who did not skip everything, with their positions in the population."""
+        return self._signed.survey.positions
 
     @property
     def _index(self) -> pd.Index:
-        return pd.Index(self._judges, name="rater", tupleize_cols=False)
+        return pd.Index([*self._judges], name="rater", tupleize_cols=False)
 
     @cached_property
     def _average(self) -> Floats:
-        return self._survey.population.at(self._everyone.rows.thinned(2000)).mean(0)
+        return self._population.at(self._everyone.rows.thinned(2000)).mean(0)
 
     @cached_property
     def _anchors(self) -> Rows:

@@ -1,6 +1,6 @@
 """The kinds of taste in a panel, each with its share, its tree, its reasons and its trade-offs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from string import ascii_uppercase
 from typing import Any
@@ -13,13 +13,11 @@ from prefwidgets.domain.features import Feature, infer_features
 from prefwidgets.numerics import Floats
 from prefwidgets.preference import frames
 from prefwidgets.preference.analysis import Analysis
-from prefwidgets.preference.answers.answer import Answer
 from prefwidgets.preference.explanation import reasons
 from prefwidgets.preference.explanation.reasons import TradeOff
 from prefwidgets.preference.tree.model import PreferenceTree
 from prefwidgets.preference.tree.reference import LIKELY
 
-ByRater = Mapping[Any, Mapping[int, Answer]]
 FALSE_ALARM = 0.05
 """How often a segment may be described by an attribute that has nothing to do with it."""
 SLIGHT = 0.01
@@ -35,29 +33,23 @@ class Segment:
     """
 
     def __init__(
-        self,
-        name: str,
-        share: float,
-        everyone: Analysis,
-        answers: ByRater,
-        weights: pd.Series,
-        who: list[str],
+        self, name: str, share: float, everyone: Analysis, weights: pd.Series, who: list[str]
     ) -> None:
-        self.name, self.share, self._who = name, share, who
-        self._everyone, self._answers, self._weights = everyone, answers, weights
+        self.name, self.share = name, share
+        self._everyone, self._weights, self._who = everyone, weights, who
 
     @cached_property
     def _analysis(self) -> Analysis:
         # Not knowing who is a member loses information (Louis 1982). On simulated panels, keeping
         # this much of it makes the intervals hold.
         left = max((self._weights @ self._weights / self._weights.sum()) ** 3, 0.5)
-        weights, everyone = self._weights * left, self._everyone
+        weights = (self._weights * left)[self._weights >= SLIGHT * self._weights.max()].to_dict()
         answers = {
-            number: answer._replace(rater=who, times=answer.times * weight)
-            for who, weight in weights[weights >= SLIGHT * weights.max()].items()
-            for number, answer in self._answers[who].items()
+            number: answer._replace(times=answer.times * weights[answer.rater])
+            for number, answer in self._everyone.answers.items()
+            if answer.rater in weights
         }
-        return Analysis(everyone.domain, answers, everyone.settings, {})
+        return Analysis(self._everyone.domain, answers, self._everyone.settings, {})
 
     @property
     def tree(self) -> PreferenceTree:
@@ -127,11 +119,10 @@ class Segments:
     def __init__(
         self,
         everyone: Analysis,
-        answers: ByRater,
         members: pd.DataFrame,
-        careful: Floats,
         attributes: pd.DataFrame | None,
     ) -> None:
+        careful = everyone.survey.population.tastes.careful
         sizes = careful @ members.to_numpy()
         order = np.argsort(-sizes, kind="stable")
         names = pd.Index([*ascii_uppercase[: len(sizes)]], name="segment")
@@ -139,17 +130,10 @@ class Segments:
         """Rater by segment: the chance that they are in it."""
         self.shares = pd.Series(sizes[order] / sizes.sum(), names, name="share")
         """Of the raters, without the careless."""
-        self._each = {
-            name: Segment(
-                name,
-                share,
-                everyone,
-                answers,
-                weights := self.members[name] * careful,
-                _who(weights, attributes),
-            )
-            for name, share in self.shares.items()
-        }
+        self._each: dict[str, Segment] = {}
+        for name, share in zip(names, self.shares, strict=True):
+            weights = self.members[name] * careful
+            self._each[name] = Segment(name, share, everyone, weights, _who(weights, attributes))
 
     def __getitem__(self, segment: str | int) -> Segment:
         if not isinstance(segment, str):
@@ -186,9 +170,8 @@ class Segments:
         """
         found = (segment.trade_off(feature, per) for segment in self)
         rows = [(each.value, each.low, each.high) for each in found]
-        return self.shares.to_frame().join(
-            pd.DataFrame(rows, self.shares.index, ["value", "low", "high"])
-        )
+        worth = pd.DataFrame(rows, self.shares.index, ["value", "low", "high"])
+        return self.shares.to_frame().join(worth)
 
     def __repr__(self) -> str:
         return "\n".join(map(repr, self)) or "No segments: the answers show one kind of taste."

@@ -195,6 +195,6 @@ def _segments(panel: Panel, k: int | None) -> tuple[Segments, Json]:
     everyone = {
         "size": overview.size(panel),
         "weights": [f"{name} {weight:.0%}" for name, weight in weights.items()],
-        "tradeOffs": [str(t) for t in priced if t.high - t.low < 2 * abs(t.value)],
+        "tradeOffs": overview.clear(priced),
     }
     return panel.segments(k), overview.segments(panel, k) | everyone
