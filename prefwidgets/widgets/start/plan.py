@@ -47,11 +47,9 @@ class Plan:
         if isinstance(study, RangeStudy) and {*study.outputs} != {*form.having("output")}:
             return None
         if isinstance(space := study._domain, Space):
-            numbers = {n for n, each in space.dimensions.items() if isinstance(each, Interval)}
-            if ({*space.dimensions}, numbers) != (
-                {*form.having(*LEARNED)},
-                {*form.having("number")},
-            ):
+            was = {name: isinstance(each, Interval) for name, each in space.dimensions.items()}
+            numbers = form.having("number")
+            if was != {name: name in numbers for name in form.having(*LEARNED)}:
                 return None
         return study
 
@@ -138,10 +136,8 @@ class Plan:
     def _domain(self, study: AnyStudy) -> Any:
         """The form's table or space, under the study's constraints."""
         given = {k: v for k, v in self.form.arguments().items() if k in ("label", "features")}
-        rules, outputs = (
-            getattr(study._domain, "constraints", ()),
-            self.form.having("output", "failed"),
-        )
+        rules = getattr(study._domain, "constraints", ())
+        outputs = self.form.having("output", "failed")
         return as_domain(self.form.options(), constraints=rules, outputs=outputs, **given)
 
 

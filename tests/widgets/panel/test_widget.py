@@ -85,3 +85,15 @@ def test_a_few_answers_give_no_weights_on_screen_or_in_the_report(call):
     assert settled(call, pw.PanelWidget(panel))["segments"]["weights"] == []
     report = pw.write_report(panel, "r.html").read_text("utf-8")
     assert "%</td>" not in report.partition("What decided")[2].partition("</table>")[0]
+
+
+def test_journals_of_one_name_never_replace_each_other_even_when_removed(call):
+    widget = pw.PanelWidget(path="class")
+    files = [handed_in("pupil", order) for order in ("abcde", "edcba", "cabde")]
+    for file in files:
+        widget.on_add(file)
+        if file is not files[1]:
+            call(widget, "remove", name="pupil")
+    kept = {path.as_posix(): path.read_bytes() for path in Path("class").rglob("*.*")}
+    names = ["class/removed/pupil.jsonl", "class/removed/pupil-2.jsonl", "class/pupil-2.jsonl"]
+    assert kept == {name: file.content for name, file in zip(names, files, strict=True)}
