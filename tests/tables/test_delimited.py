@@ -22,6 +22,15 @@ def test_a_windows_code_page_gives_the_same_table(encoding, text):
     assert read_table(text.encode(encoding)).equals(read_table(text.encode()))
 
 
+@pytest.mark.skipif(chardet.__version__ < "7", reason="an older chardet needs more text")
+def test_a_few_foreign_words_among_numbers_show_the_code_page():
+    words = {"cp950": ["臺北", "牛肉麵", "溫度"], "cp1253": ["Αθήνα", "καφές", "νερό"]}
+    for encoding, names in words.items():
+        rows = (f"{name};{20 + k};0.{k}25\n" for k, name in enumerate(names * 3))
+        content = "".join(["name;temp;yield\n", *rows]).encode(encoding)
+        assert read_table(content, decimal=".")["name"].tolist() == names * 3
+
+
 @pytest.mark.parametrize("unit", ["kg/m³", "°C", "µm", "m²", "£", "€", "µg/L"])
 def test_units_are_not_taken_for_another_alphabet(unit):
     names = [f"before {unit}", f"after ({unit})"]

@@ -10,6 +10,15 @@ from prefwidgets.tables.cells import Cell, Sheet, tidy, unguard
 from prefwidgets.tables.limits import SHEET_COLUMNS, collect, enforce
 from prefwidgets.tables.unclear import UnclearTable
 
+ENCODINGS = {
+    **{f"utf-{form}": f"utf-{form}" for form in ("8", "8-sig", "16", "32")},
+    **{f"utf-16{dash}{end}": f"utf-16-{end}" for end in ("le", "be") for dash in ("", "-")},
+    **{f"windows-{page}": f"cp{page}" for page in range(1250, 1257)},
+    **{"ascii": "utf-8", "cp874": "cp874", "tis-620": "cp874", "big5": "cp950"},
+    **{"cp932": "cp932", "shift_jis": "cp932", "cp949": "cp949", "euc-kr": "cp949"},
+    **{"gb18030": "gb18030", "gb2312": "gb18030", "iso-8859-1": "cp1252", "iso-8859-9": "cp1254"},
+}
+"""Unicode and the code pages of Windows, by the detector's names for them."""
 SEPARATORS = "\t;|,"
 """From the rarest inside a cell to the commonest."""
 _BARE = re.compile(r",(?! )(?!(?<=\d,)\d)")
@@ -39,11 +48,13 @@ def _encoding(content: bytes) -> str:
 
     # It reads only so far, and the first accent may come late.
     start = max(0, len(content) - len(content.lstrip(bytes(range(1, 128)))) - 1000)
-    guess = chardet.detect(content[start:])
-    if not guess["encoding"]:
+    guesses = chardet.detect_all(content[start:], ignore_threshold=True)
+    if not guesses[0]["encoding"]:
         raise ValueError("This is not a table. Save it as CSV, TSV, xlsx, xls, ods or Parquet.")
-    # A lone ° or £ is a letter in other code pages, so a guess from it is worth nothing.
-    return guess["encoding"] if guess["confidence"] > 0.05 else "cp1252"
+    chances = {ENCODINGS.get(str(g["encoding"]).lower()): g["confidence"] for g in guesses[::-1]}
+    # Western Europe has a head start: its lone ³ or £ is a letter elsewhere, and proves nothing.
+    chances["cp1252"] = 1.5 * chances.get("cp1252", 0) + 0.015
+    return max(filter(None, chances), key=chances.__getitem__)
 
 
 def _separator(sample: str) -> str:
