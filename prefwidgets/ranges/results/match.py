@@ -42,6 +42,7 @@ class Matches:
         self._former = {n: earlier[n] for n in earlier if n in self._results or not restore}
         """What those were before a correction, and the removed ones that no row is."""
         self._held = self._records()
+        """Every result, as it is and as it was."""
 
     def find(self, replicates: Replicates) -> Pairs:
         """By the surest sign first: an id, the content, a proposal's number, then a likeness."""
@@ -50,10 +51,9 @@ class Matches:
         self._by_key()
         self._free = {i: row for i, row in self._free.items() if row.place not in further}
         # As a result is or as it was: first exactly, and then but for cells that are blank.
-        equal = self._take(
-            self._pair(lambda r: (r.content, frozenset(r.notes.items())), _completes)
-        )
-        equal |= self._take(self._pair(lambda result: result.where, _completes))
+        equal: Pairs = {}
+        for key in (lambda r: (r.content, frozenset(r.notes.items())), lambda r: r.where):
+            equal |= self._take(self._pair(key, _completes))
         refuse_foreign(self._sheet, self._found)
         self._by_proposal()
         if replicates is not None:

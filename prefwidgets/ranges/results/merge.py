@@ -9,14 +9,7 @@ from prefwidgets.ranges.results.ledger import Result, identity, rounded, tell_re
 from prefwidgets.ranges.results.match import Matches, Replicates, alike, same
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.read import Row, Sheet, refuse_too_many
-from prefwidgets.ranges.results.told import (
-    Change,
-    Told,
-    as_kept,
-    differences,
-    removal,
-    with_outputs,
-)
+from prefwidgets.ranges.results.told import Change, Told, differences, removal, with_outputs
 from prefwidgets.storage.journal import Record
 from prefwidgets.tables import errors_naming
 from prefwidgets.tables.roles import Roles
@@ -73,7 +66,7 @@ class Merge:
             # A batch's sheet has the design as proposed, which is older than any that was told.
             past = (replace(old, design=proposed.design), *past)
         erasable = [*data.outputs, *self._sheet.notes] if row.number == number else ()
-        new = _revised(old, row, () if self._restore else past, erasable)
+        new = _corrected(old, row, () if self._restore else past, erasable)
         if changes := differences(data.domain, number, old, new):
             self._revised[number] = new
         self._changes += changes
@@ -111,7 +104,7 @@ class Merge:
                 "this and tell them with replicates=True."
             )
         if outdated := [cell for cell in self._kept if cell.new is not None]:
-            yield f"Kept {listed(map(as_kept, outdated))}. {_STANDS}"
+            yield f"Kept {listed(map(Change.as_kept, outdated))}. {_STANDS}"
 
     def _remarks(self, data: Measurements) -> Iterator[str]:
         if self._removed:
@@ -126,7 +119,7 @@ class Merge:
             )
 
 
-def _revised(old: Result, row: Result, past: Sequence[Result], erasable: Collection[str]) -> Result:
+def _corrected(old: Result, row: Row, past: Sequence[Result], erasable: Collection[str]) -> Result:
     """The result with the row's cells, except those that have only a value it had in the `past`.
 
     A blank erases only what is `erasable`, and was there to be seen: slump is told on the day,

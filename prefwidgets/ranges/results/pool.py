@@ -77,11 +77,9 @@ class Run:
                 return self._outsider() if key is None else key
             if key is None:  # it is a slip, unless the pool lacks its conditions too
                 earlier = (spelling(key_of(pool, design)) for design in self._data.designs)
-                if not outside and self._twins and spelling(written) not in earlier:
-                    slip = (
-                        f"The pool has no {written!r}, but {self._twins[0]!r} has its conditions."
-                    )
-                    raise UnclearRows(slip, _APART)
+                if not outside and (twins := self._twins) and spelling(written) not in earlier:
+                    question = f"The pool has no {written!r}, but {twins[0]!r} has its conditions."
+                    raise UnclearRows(question, _APART)
                 return self._outsider() | {pool.key_column: plain(written)}
         named = key if written is None else pool.find(written)
         if key not in (None, named):
@@ -97,13 +95,11 @@ class Run:
 
     def _search(self, label: Any, outside: bool) -> Option | None:
         """The one row that has its name or its conditions. A frame's index settles a tie."""
-        pool, lookup = self._pool, self._lookup
+        pool, lookup, header = self._pool, self._lookup, self._pool.key_column
         for keys in self._called.values():
             if len(keys) == 1:
                 return keys[0]
-        advice = (
-            f"Give it a 'proposal', a {pool.key_column!r}, or conditions that only one row has."
-        )
+        advice = f"Give it a 'proposal', a {header!r}, or conditions that only one row has."
         if not lookup.features:
             if label is None:
                 raise ValueError(f"It does not say which option it is. {advice}")
@@ -160,10 +156,8 @@ class Run:
         own, cells = self._lookup.listed[self._pool.positions[key]], self._cells
         apart = np.abs(self._point - own) > np.clip(TRACE * np.abs(own), 1e-14, SLACK)
         names = [self._lookup.features[j].name for j in np.flatnonzero(apart)]
-        constants = ((c, form) for c, form in self._lookup.constants.items() if c in cells)
-        return [c for c in names if c in cells] + [
-            c for c, form in constants if _form(cells[c]) != form
-        ]
+        names += [c for c, form in self._lookup.constants.items() if _form(cells.get(c)) != form]
+        return [name for name in names if name in cells]
 
     @cached_property
     def _twins(self) -> list[Option]:

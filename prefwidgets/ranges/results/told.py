@@ -24,6 +24,9 @@ class Change(NamedTuple):
     def __str__(self) -> str:
         return f"{self.column} of {self.result} from {shown(self.old)} to {shown(self.new)}"
 
+    def as_kept(self) -> str:
+        return f"{self.column} of {self.result} at {shown(self.old)}, not {shown(self.new)}"
+
 
 @dataclass(eq=False, repr=False)
 class Told(int):
@@ -62,7 +65,7 @@ class Told(int):
         if self._replicates:
             lines += [f"Added {counted(self._replicates, 'replicate')} of earlier designs."]
         lines += [f"Changed {listed(self._changes)}."] if self._changes else []
-        lines += [f"Kept {listed(map(as_kept, self._kept))}."] if self._kept else []
+        lines += [f"Kept {listed(map(Change.as_kept, self._kept))}."] if self._kept else []
         return "\n".join([*lines, *self.remarks])
 
     def _repr_pretty_(self, printer: Any, _: bool) -> None:
@@ -102,10 +105,6 @@ def in_words(
 
 def removal(domain: Domain, results: Mapping[int, Result]) -> str:
     return f"Removed {with_outputs(domain, results)}."
-
-
-def as_kept(cell: Change) -> str:
-    return f"{cell.column} of {cell.result} at {shown(cell.old)}, not {shown(cell.new)}"
 
 
 def with_outputs(domain: Domain, results: Mapping[int, Result], most: int = 12) -> str:
