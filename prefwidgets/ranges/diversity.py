@@ -71,25 +71,15 @@ def target_fidelity(proposed_for: Sequence[Any], target: Any) -> float:
     return sum(own) / len(own) if own else np.nan
 
 
-def distances(a: Floats, b: Floats) -> Floats:
-    """Euclidean distances by one matrix product, which in many dimensions is far the quickest."""
-    squares = a @ (-2 * b.T)
-    squares += np.einsum("ij,ij->i", a, a)[:, None]
-    squares += np.einsum("ij,ij->i", b, b)
-    return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
-
-
 def nearest(points: Floats, others: Floats) -> Floats:
-    """Each point's distance to the nearest of the others; infinite if there are none."""
-    found = np.empty(len(points))
+    """Each point's distance to the nearest of the others; infinite if there are none.
+
+    It goes by a matrix product, which in many dimensions is far the quickest.
+    """
+    squares, lengths = np.einsum("ij,ij->i", points, points), (others**2).sum(1, keepdims=True)
     for rows in chunks(len(points), len(others)):
-        found[rows] = distances(others, points[rows]).min(0, initial=np.inf)
-    return found
-
-
-def typical_distance(points: Floats) -> float:
-    """The root mean square distance between two of the points."""
-    return float(np.sqrt(2 * points.var(0).sum()))
+        squares[rows] += (others @ (-2 * points[rows].T) + lengths).min(0, initial=np.inf)
+    return np.sqrt(squares.clip(0))
 
 
 def chunks(rows: int, columns: int) -> Iterator[slice]:

@@ -55,10 +55,11 @@ def run_loop(
                 break
             rows = todo[[column.name for column in data.domain.columns]].astype(object)
             designs = {n: rows.iloc[i] for i, n in enumerate(todo["proposal"])}
-            for row, answered in _evaluate(function, designs, data.outputs, executor):
+            for number, returned, error in _evaluate(function, designs, executor):
+                row = _row(data.outputs, returned, error) | {"proposal": number}
                 untold.append({name: cell for name, cell in row.items() if np.ndim(cell) == 0})
                 errors += [row.get("error")] if row.get("failed") else []
-                if worked := worked or answered:
+                if worked := worked or returned is not None:
                     while untold:
                         study.tell(untold.pop(0), restore=True)
                 elif len(untold) >= PATIENCE:
@@ -94,23 +95,20 @@ def _never_worked(errors: list[Any]) -> RuntimeError:
 
 
 def _evaluate(
-    function: Function,
-    designs: Mapping[int, pd.Series],
-    outputs: list[str],
-    executor: Executor | None,
-) -> Iterator[tuple[dict[str, Any], bool]]:
-    """For each proposal as soon as it is ready: a row to tell, and whether anything was returned.
+    function: Function, designs: Mapping[int, pd.Series], executor: Executor | None
+) -> Iterator[tuple[int, Any, str | None]]:
+    """For each proposal as soon as it is ready: its number, what was returned, and any error.
 
     What the executor raises is no failed experiment: it stops the run, and leaves the rest pending.
     """
-    futures = (
-        {executor.submit(_attempt, function, d): n for n, d in designs.items()} if executor else {}
-    )
-    here = ((number, _attempt(function, design)) for number, design in designs.items())
-    there = ((futures[future], future.result()) for future in as_completed(futures))
+    if executor is None:
+        for number, design in designs.items():
+            yield number, *_attempt(function, design)
+        return
+    futures = {executor.submit(_attempt, function, design): n for n, design in designs.items()}
     try:
-        for number, (returned, error) in there if executor else here:
-            yield _row(number, outputs, returned, error), returned is not None
+        for future in as_completed(futures):
+            yield futures[future], *future.result()
     finally:
         for future in futures:
             future.cancel()
@@ -137,14 +135,14 @@ def _is_failure(error: Exception) -> bool:
     return isinstance(error, FAILURES) or builtin is Exception
 
 
-def _row(number: int, outputs: list[str], returned: Any, error: str | None) -> dict[str, Any]:
+def _row(outputs: list[str], returned: Any, error: str | None) -> dict[str, Any]:
     row = {} if returned is None else _by_name(returned, outputs)
     values = pd.to_numeric(pd.Series([row.get(name) for name in outputs]), errors="coerce")
     row |= {name: np.nan for name, v in zip(outputs, values, strict=True) if np.isinf(v)}
     if not np.isfinite(values).any():
         error = error or f"No finite output was returned: {returned!r:.200}"
         row |= dict.fromkeys(outputs, np.nan) | {"failed": True, "error": error}
-    return row | {"proposal": number}
+    return row
 
 
 def _by_name(returned: Any, outputs: list[str]) -> dict[str, Any]:

@@ -64,8 +64,7 @@ def find_set_point(
         scores = np.r_[scores, new]
         return np.argsort(-scores)[:FINALISTS].tolist()
 
-    for _ in candidates.explore(leaders, data.points[data.meeting(target)]):
-        leaders()
+    candidates.explore(leaders, data.points[data.meeting(target)])
     finalists = leaders()
     points = candidates.points[finalists]
     chances = target.probability(around(points, STRAYS)).reshape(len(points), -1).mean(1)

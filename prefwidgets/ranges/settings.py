@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from prefwidgets.domain.base import Domain
-from prefwidgets.domain.values import column_from_json, column_to_json, plain
+from prefwidgets.domain.values import plain
 from prefwidgets.ranges.cost import costs
+from prefwidgets.ranges.model.descriptors import descriptors_from_json, descriptors_to_json
 from prefwidgets.ranges.model.inputs import Inputs
 from prefwidgets.ranges.search.acquisitions import ACQUISITIONS
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
@@ -29,13 +30,8 @@ def to_json(given: Settings) -> dict[str, Any]:
     stored |= {name: _plainly(given[name]) for name in ("fixed", "cost") if name in given}
     if given.get("molecules") is not None:
         stored["molecules"] = [*map(str, as_list(given["molecules"]))]
-    if (tables := given.get("descriptors")) is not None:
-        if not isinstance(tables, Mapping) or {*map(type, tables.values())} - {pd.DataFrame}:
-            raise ValueError('descriptors= maps a category to a DataFrame: {"ligand": table}.')
-        stored["descriptors"] = {
-            str(name): [*map(column_to_json, [table.index.to_series(), *dict(table).values()])]
-            for name, table in tables.items()
-        }
+    if given.get("descriptors") is not None:
+        stored["descriptors"] = descriptors_to_json(given["descriptors"])
     return stored
 
 
@@ -45,30 +41,18 @@ def _plainly(given: Any) -> Any:
     return plain(given)
 
 
-def descriptors_from_json(stored: Settings | None) -> dict[str, pd.DataFrame]:
-    tables = {}
-    for name, columns in (stored or {}).items():
-        levels, *numbers = map(column_from_json, columns)
-        tables[name] = pd.DataFrame({each.name: each for each in numbers}).set_axis(levels)
-    return tables
-
-
 def check(settings: Settings) -> None:
-    known = [*ACQUISITIONS, "random"]
-    if settings["acquisition"] not in known:
-        raise ValueError(
-            f"There is no acquisition {settings['acquisition']!r}. Use one of {known}."
-        )
+    acquisition, known = settings["acquisition"], [*ACQUISITIONS, "random"]
+    if acquisition not in known:
+        raise ValueError(f"There is no acquisition {acquisition!r}. Use one of {known}.")
     if not isinstance(settings["correlated"], bool):
         raise ValueError(f"correlated is True or False, not {settings['correlated']!r}.")
     targets = [target_from_json(stored) for stored in settings["targets"]]
     names = [target.name for target in targets]
-    for target in targets:
+    for target, name in zip(targets, names, strict=True):
         require_columns(target.outputs, settings["outputs"])
-        if not isinstance(target.name, str) or not target.name or names.count(target.name) > 1:
-            raise ValueError(
-                f"Each target needs a name of its own, as text: {target.name!r} is not."
-            )
+        if not isinstance(name, str) or not name or names.count(name) > 1:
+            raise ValueError(f"Each target needs a name of its own, as text: {name!r} is not.")
     if not isinstance(fixed := settings.get("fixed"), Mapping | None):
         raise ValueError(f'fixed= maps inputs to their values: {{"age": 28}}. This is {fixed!r}.')
     if not isinstance(cost := settings.get("cost"), Mapping | str | None):

@@ -10,6 +10,7 @@ from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.space import Space
 from prefwidgets.ranges import settings as rules
 from prefwidgets.ranges.growth import grown
+from prefwidgets.ranges.model.descriptors import descriptors_from_json
 from prefwidgets.ranges.results.ledger import Ledger, told_in
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.results.snapshot import snapshot
@@ -56,11 +57,9 @@ class RangeState(State):
             case "tell" | "cancel" | "remove" | "confirm":
                 return replace(self, ledger=self.ledger.after(record))
             case "warm_start":
-                ledger = replace(
-                    self.ledger, units={**record.get("units", {}), **self.ledger.units}
-                )
-                campaigns = *self.warm_starts, Ledger(results=told_in(record))
-                return replace(self, ledger=ledger, warm_starts=campaigns)
+                units = {**record.get("units", {}), **self.ledger.units}
+                ledger, told = replace(self.ledger, units=units), Ledger(results=told_in(record))
+                return replace(self, ledger=ledger, warm_starts=(*self.warm_starts, told))
             case "options" | "settings":
                 return super().apply(record)._grown_from(self, record.get("so_far", {}))
             case "run":
@@ -70,9 +69,7 @@ class RangeState(State):
     def _grown_from(self, old: Self, so_far: Mapping[str, Any]) -> Self:
         """With any new input or output in the results so far: as noted, or else `so_far`."""
         had = {*old.settings["outputs"], *(column.name for column in old.domain.columns)}
-        inputs = (
-            [] if self.domain.finite else [f for f in self.domain.features if f.name not in had]
-        )
+        inputs = [f for f in self.domain.features if f.name not in had and not self.domain.finite]
         outputs = [name for name in self.settings["outputs"] if name not in had]
         if not (inputs or outputs):
             return self
@@ -123,7 +120,7 @@ class RangeState(State):
 
     def shared_settings(self) -> Mapping[str, Any]:
         """Descriptors may be a lab's whole library, of which the study uses a few rows."""
-        tables = rules.descriptors_from_json(self.settings.get("descriptors"))
+        tables = descriptors_from_json(self.settings.get("descriptors"))
         levels = {str(feature.name): feature.levels for feature in self.data.domain.features}
         used = {name: rows[rows.index.isin(levels.get(name, ()))] for name, rows in tables.items()}
         return {**self.settings, **rules.to_json({"descriptors": used} if used else {})}

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from copy import copy
-from functools import partial
 from numbers import Integral
 from typing import Any, Unpack
 
@@ -17,12 +16,14 @@ from prefwidgets.domain.given import Options, as_domain
 from prefwidgets.domain.space import Space
 from prefwidgets.files import FilePath
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges import outlook, proposing, settings as rules
+from prefwidgets.ranges import outlook, settings as rules
 from prefwidgets.ranges.cost import Cost
 from prefwidgets.ranges.explanation.check import ModelCheck
 from prefwidgets.ranges.explanation.effects import find_effects, firm_inputs
 from prefwidgets.ranges.explanation.regions import USUAL_CHANCE, Regions, find_regions
+from prefwidgets.ranges.fitting import LatestFit
 from prefwidgets.ranges.model.curves import find_curves
+from prefwidgets.ranges.model.descriptors import descriptors_from_json
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Progress, Surrogate
 from prefwidgets.ranges.portfolio import find_hits, pick_portfolio
@@ -34,6 +35,8 @@ from prefwidgets.ranges.results.merge import Merge
 from prefwidgets.ranges.results.read import STUDY_ID, Rows, Sheet
 from prefwidgets.ranges.results.told import Told, removal
 from prefwidgets.ranges.run import Function, run_loop
+from prefwidgets.ranges.search.batch import propose
+from prefwidgets.ranges.search.progress import stalled, untried
 from prefwidgets.ranges.set_point import find_set_point
 from prefwidgets.ranges.state import RangeState
 from prefwidgets.ranges.targets import Ball, Target, Window, target_from_json
@@ -126,7 +129,7 @@ class RangeStudy(Study[RangeState]):
             rules.check_against(domain, settings)
             log = open_log(RangeState, domain, settings, path, seed, edited)
         super().__init__(log)
-        self._model = outlook.LatestFit()
+        self._model = LatestFit()
 
     def __repr__(self) -> str:
         names = [target.name for target in self.targets]
@@ -166,8 +169,7 @@ class RangeStudy(Study[RangeState]):
         if news := self._model.news(self._data):  # this fits it, before the journal is locked
             warnings.warn(news, stacklevel=2)
         with self._log.writing() as state, one_thread():
-            acquisition = self.settings["acquisition"]
-            made = proposing.propose(state.data, n, self.fit(), self.seed, acquisition)
+            made = propose(state.data, n, self.fit(), self.seed, self.settings["acquisition"])
             if proposals := dict(enumerate(made, state.ledger.last_proposal + 1)):
                 self._log.append("ask", **ask_record(proposals))
         return self._data.batch([*proposals])
@@ -527,7 +529,7 @@ class RangeStudy(Study[RangeState]):
 
     def untried(self) -> dict[Any, list[Any]]:
         """For each category, the levels that could be proposed and have no result."""
-        return proposing.untried(self._data)
+        return untried(self._data)
 
     def stalled(self, target: str | None = None) -> str | None:
         """Say whether the latest results have brought a target no nearer.
@@ -541,7 +543,7 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If there is no such target.
         """
-        return proposing.stalled(self._data, self._chosen(target))
+        return stalled(self._data, self._chosen(target))
 
     # Targets and other settings.
 
@@ -646,7 +648,7 @@ class RangeStudy(Study[RangeState]):
     @property
     def descriptors(self) -> dict[str, pd.DataFrame]:
         """For each category that has them, the numbers that describe its levels."""
-        return rules.descriptors_from_json(self.settings.get("descriptors"))
+        return descriptors_from_json(self.settings["descriptors"])
 
     @property
     def molecules(self) -> list[str]:
@@ -785,9 +787,8 @@ class RangeStudy(Study[RangeState]):
         Raises:
             ValueError: If a row lacks an input or holds an impossible value.
         """
-        forecast = self.forecast(frame := outlook.designs(self._data, rows))
-        table = partial(pd.DataFrame, index=frame.index, columns=self.outputs)
-        return table(forecast.mean), table(forecast.sd)
+        frame = outlook.designs(self._data, rows)
+        return outlook.tables(self.forecast(frame), frame.index)
 
     def sample(self, rows: Rows | None, n: int, seed: int | None = None) -> Floats:
         """Draw what might be measured, noise included, in runs that do not fail.

@@ -3,16 +3,16 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from numbers import Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges.model import chances
+from prefwidgets.ranges.model.chances import HitChance
 from prefwidgets.ranges.model.chisquare import log_between, log_noncentral_cdf
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.tables import require_columns
@@ -52,18 +52,6 @@ class Target(ABC):
         """The lowest and the highest value of each of its outputs that could be a hit."""
 
     @abstractmethod
-    def widened(self, miss: float, spread: Spread) -> Self:
-        """Make a wider target.
-
-        Args:
-            miss: The farthest miss of this one that the new one holds.
-            spread: A unit for each output, such as `study.spread`. A ball has its own.
-
-        Returns:
-            The new target.
-        """
-
-    @abstractmethod
     def as_ball(self, spread: Spread) -> "Ball":
         """Give a ball to aim at, for acquisitions that need a centre.
 
@@ -73,13 +61,6 @@ class Target(ABC):
         Returns:
             A ball itself, or the ellipsoid inside a window.
         """
-
-    @abstractmethod
-    def _exact(self, forecast: Forecast, rough: bool) -> Floats:
-        """The chance of a hit, for a run that does not fail."""
-
-    @abstractmethod
-    def _log_exact(self, forecast: Forecast) -> Floats: ...
 
     @abstractmethod
     def _log_tb(self, forecast: Forecast) -> Floats:
@@ -107,7 +88,7 @@ class Target(ABC):
             return np.full(len(forecast), np.nan)
         if method == "tb":
             return np.exp(self._log_tb(forecast))
-        return self._exact(forecast, rough) * forecast.success
+        return self._chance(forecast).exact(rough) * forecast.success
 
     def log_probability(self, forecast: Forecast, method: str = "exact") -> Floats:
         """Give the logarithm of `probability`, near enough to rank designs by.
@@ -121,7 +102,7 @@ class Target(ABC):
         """
         if method == "tb":
             return self._log_tb(forecast)
-        return self._log_exact(forecast) + forecast.log_success
+        return self._chance(forecast).log_estimate() + forecast.log_success
 
     def contains(self, rows: pd.DataFrame) -> pd.Series:
         """Say which rows meet the target. One with a blank among its outputs does not.
@@ -164,6 +145,10 @@ class Target(ABC):
         """
         require_columns(self.outputs, outputs)
         return values[:, [outputs.index(name) for name in self.outputs]]
+
+    def _chance(self, forecast: Forecast) -> HitChance:
+        columns = forecast.columns(self.outputs)
+        return HitChance(forecast, columns, *self.ends(), ball=isinstance(self, Ball))
 
 
 @dataclass(frozen=True)
@@ -210,15 +195,12 @@ class Ball(Target):
         return {name: self.epsilon * (self.scale or {}).get(name, 1.0) for name in self.centre}
 
     def miss(self, values: Floats, spread: Spread) -> Floats:
-        offsets = (values - _array(self.centre)) / _array(self.tolerances)
-        return np.linalg.norm(offsets, axis=1) - 1 - _ROUNDING
+        centre, radii = self._shape()
+        return np.linalg.norm((values - centre) / radii, axis=1) - 1
 
     def ends(self) -> tuple[Floats, Floats]:
         centre, radii = self._shape()
         return centre - radii, centre + radii
-
-    def widened(self, miss: float, spread: Spread) -> Self:
-        return replace(self, epsilon=self.epsilon * (1 + miss))
 
     def as_ball(self, spread: Spread) -> "Ball":
         return self
@@ -237,18 +219,13 @@ class Ball(Target):
         variance = (forecast.variance[:, columns] / radii**2).mean(1)
         return square, np.maximum(variance, _LEAST_VARIANCE)
 
-    def _exact(self, forecast: Forecast, rough: bool) -> Floats:
-        return chances.ball(forecast, forecast.columns(self.outputs), *self._shape(), rough)
-
-    def _log_exact(self, forecast: Forecast) -> Floats:
-        return chances.log_ball(forecast, forecast.columns(self.outputs), *self._shape())
-
     def _log_tb(self, forecast: Forecast) -> Floats:
         square, variance = self.squared_distance(forecast)
         return log_noncentral_cdf(1 / variance, len(self.centre), square / variance)
 
     def _shape(self) -> tuple[Floats, Floats]:
-        return _array(self.centre), _array(self.tolerances) * (1 + _ROUNDING)
+        centre, radii = np.array([[*self.centre.values()], [*self.tolerances.values()]])
+        return centre, radii * (1 + _ROUNDING)
 
 
 @dataclass(frozen=True)
@@ -283,23 +260,11 @@ class Window(Target):
         low, high = self.ends()
         return (np.maximum(low - values, values - high) / self._units(spread)).max(1)
 
-    def widened(self, miss: float, spread: Spread) -> Self:
-        low, high = self.ends()
-        margin = miss * self._units(spread)
-        pairs = zip(low - margin, high + margin, strict=True)
-        return replace(self, bounds=dict(zip(self.bounds, pairs, strict=True)))
-
     def as_ball(self, spread: Spread) -> Ball:
         (low, high), unit = self.ends(), self._units(spread)
         half = np.where(np.isinf(high - low), unit, high - low) / 2
         centre = np.where(np.isinf(low), high - half, low + half)
         return Ball(pd.Series(centre, self.outputs), 1, pd.Series(half, self.outputs), self.name)
-
-    def _exact(self, forecast: Forecast, rough: bool) -> Floats:
-        return chances.box(forecast, forecast.columns(self.outputs), *self.ends(), rough)
-
-    def _log_exact(self, forecast: Forecast) -> Floats:
-        return chances.log_box(forecast, forecast.columns(self.outputs), *self.ends())
 
     def _log_tb(self, forecast: Forecast) -> Floats:
         (low, high), columns = self.ends(), forecast.columns(self.outputs)
@@ -332,10 +297,6 @@ def targets_to_json(targets: Target | Iterable[Target]) -> list[dict[str, Any]]:
 
 def target_from_json(stored: Mapping[str, Any]) -> Ball | Window:
     return Ball(**stored) if "centre" in stored else Window(**stored)
-
-
-def _array(values: Mapping[str, float]) -> Floats:
-    return np.array([*values.values()])
 
 
 def _by_output(given: Any, example: str, least: int = 1) -> dict[str, Any]:

@@ -157,7 +157,7 @@ def skewed(lab):
     targets = [Ball({"y": 4}, 2.5, name="y"), Window({"y": (4, None), "z": (None, 0.5)}, "both")]
     study = RangeStudy(lab.space, ["y", "z"], targets)
     study.tell(rows.assign(y=np.exp(4 * rows["a"] + noise), z=rows["b"] + noise))
-    assert study.scales["y"] != "linear" and study.fit().correlation is not None
+    assert study.scales["y"] != "linear" and study.fit().correlation[0, 1] != 0
     return study
 
 

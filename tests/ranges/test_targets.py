@@ -100,7 +100,9 @@ def test_correlated_outputs_count_for_balls_and_windows():
     loadings = np.array([[1, 0], [0.95, 0.2]])
     forecast = gaussian(
         ["u", "v"],
-        Gaussian(np.array([[0, 0], [0.5, -0.2]]), np.ones((2, 2)), loadings, np.zeros(2)),
+        Gaussian(
+            np.array([[0, 0], [0.5, -0.2]]), np.ones((2, 2)), loadings, np.zeros(2), np.eye(2)
+        ),
     )
     ball, window = Ball({"u": 0, "v": 0}, 1, {"v": 0.5}), Window({"u": (None, 0), "v": (None, 0.3)})
     assert ball.probability(forecast) == pytest.approx(monte_carlo(ball, forecast), abs=0.005)
@@ -127,7 +129,8 @@ def test_a_curve_or_part_of_one_matches_monte_carlo(bins):
     names, axes = [f"bin {i}" for i in range(30)], np.linalg.qr(rng.normal(size=(30, 3)))[0]
     mean = rng.normal(0, 0.05, (4, 30))
     forecast = gaussian(
-        names, Gaussian(mean, rng.random((4, 3)), axes * [1, 0.5, 0.2], np.full(30, 1e-4))
+        names,
+        Gaussian(mean, rng.random((4, 3)), axes * [1, 0.5, 0.2], np.full(30, 1e-4), np.eye(3)),
     )
     ball = Ball(dict.fromkeys(names[bins], 0), 0.15 * np.sqrt(len(names[bins])))
     assert ball.probability(forecast) == pytest.approx(
@@ -140,7 +143,7 @@ def skewed(shared=0.0):
     mean = np.array([[0.1, 4.5, 2.2], [-0.5, 6.0, 2.5], [0.4, 5.2, 1.5]])
     loadings = np.array([[0.4, 0, 0], [0, 0.8, 0], [shared, 0, 0.5]])
     latent = Gaussian(
-        mean, np.array([[1, 1, 1], [2, 1, 0.1], [0.1, 0.2, 2]]), loadings, np.zeros(3)
+        mean, np.array([[1, 1, 1], [2, 1, 0.1], [0.1, 0.2, 2]]), loadings, np.zeros(3), np.eye(3)
     )
     values = np.geomspace(1e-3, 1e6, 400)
     scales = [Scale(floor=0), Scale(), Scale("logarithmic", values, np.log(values))]

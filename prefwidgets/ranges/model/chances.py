@@ -5,8 +5,8 @@ lands where those before it leave room is exact, and it is then drawn from that 
 """
 
 import itertools
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from math import isqrt
 from typing import Any
 
@@ -16,7 +16,7 @@ from scipy.special import log_ndtr, ndtri, ndtri_exp
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.model.chisquare import in_ball, log_between, log_in_ball
 from prefwidgets.ranges.model.forecast import Forecast
-from prefwidgets.ranges.model.scales import Scale
+from prefwidgets.ranges.model.gaussian import Gaussian
 
 ROUGH_DRAWS, FAIR_DRAWS, LEADERS = 4, 32, 100
 """For ranking, every design gets a rough estimate, and the leaders a fair one."""
@@ -28,116 +28,102 @@ BEYOND_A_FLOOR = 1e-3
 _MISSED = -30.0  # the log chance that a placeholder outside the target is a hit; finite, to rank
 
 
-def log_box(forecast: Forecast, columns: list[int], low: Floats, high: Floats) -> Floats:
-    """For ranking: finite however far away the box is, and blind to correlation."""
-    if forecast.placeholders.keys() & columns:
-        return _Sequential(forecast, columns, low, high, ball=False).log_chance()
-    return _log_marginals(forecast, columns, low, high).sum(1)
+@dataclass(frozen=True, eq=False)
+class HitChance:
+    """For the box from `low` to `high` in these columns, or for the `ball` inside it."""
 
+    forecast: Forecast
+    columns: list[int]
+    low: Floats
+    high: Floats
+    ball: bool
 
-def box(forecast: Forecast, columns: list[int], low: Floats, high: Floats, rough: bool) -> Floats:
-    own = forecast.latent.of(columns)
-    if forecast.placeholders.keys() & columns or (own.correlated and not own.residual.any()):
-        return _Sequential(forecast, columns, low, high, ball=False).chance(rough)
-    marginals = np.exp(_log_marginals(forecast, columns, low, high))
-    if rough or not own.correlated:
-        return marginals.prod(1)
-    # A curve has too many points to take in turn, but few factors: count draws of those.
-    ends, chance = zip(columns, low, high, strict=True), marginals.prod(1)
-    low, high = np.transpose([forecast.scales[j].latent_bounds(a, b) for j, a, b in ends])
-    factors = own.loadings.shape[1]
-    draws = ndtri(lattice(4096, factors + len(columns)))
-    shared, residual = draws[:factors], draws[factors:] * np.sqrt(own.residual)[:, None]
-    doubtful = marginals < 1 - NEGLIGIBLE / len(columns)  # with one such, the product is right
-    for row in np.flatnonzero((marginals.min(1) > NEGLIGIBLE) & (doubtful.sum(1) > 1)):
-        some = doubtful[row]
-        loadings = own.loadings[some] * np.sqrt(own.factor_variance[row])
-        values = own.mean[row, some, None] + loadings @ shared + residual[some]
-        chance[row] = ((values >= low[some, None]) & (values <= high[some, None])).all(0).mean()
-    return chance
-
-
-def log_ball(forecast: Forecast, columns: list[int], centre: Floats, radii: Floats) -> Floats:
-    """For ranking: finite however far away the ball is, and blind to the errors' correlation."""
-    if forecast.is_gaussian(columns):
-        unit = replace(forecast.latent, correlation=None).of(columns).standardised(centre, radii)
-        return log_in_ball(*unit.principal_terms())
-    sequential = _Sequential(forecast, columns, centre - radii, centre + radii, ball=True)
-    return sequential.log_chance()
-
-
-def ball(
-    forecast: Forecast, columns: list[int], centre: Floats, radii: Floats, rough: bool
-) -> Floats:
-    own = forecast.latent.of(columns)
-    if forecast.is_gaussian(columns) and not (rough and own.correlation is not None):
-        return in_ball(*own.standardised(centre, radii).principal_terms())
-    return _Sequential(forecast, columns, centre - radii, centre + radii, ball=True).chance(rough)
-
-
-def _log_marginals(forecast: Forecast, columns: list[int], low: Floats, high: Floats) -> Floats:
-    mean, sd = forecast.latent.mean, np.sqrt(forecast.latent.variance)
-    ends = zip(columns, low, high, strict=True)
-    return np.column_stack(
-        [_interval(forecast.scales[j], mean[:, j], sd[:, j], a, b)[0] for j, a, b in ends]
-    )
-
-
-def _interval(
-    scale: Scale, mean: Floats, sd: Floats, low: Floats, high: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """The log chance of a reading between `low` and `high`, and those as standard scores."""
-    a, b = ((end - mean) / sd for end in scale.latent_bounds(low, high))
-    beyond = (high < scale.floor) | (low > scale.ceiling)
-    return log_between(a, b) + beyond * np.log(BEYOND_A_FLOOR), a, b
-
-
-class _Sequential:
-    """Genz's method for a box, or for the `ball` inside it."""
-
-    def __init__(
-        self, forecast: Forecast, columns: list[int], low: Floats, high: Floats, *, ball: bool
-    ) -> None:
-        self._forecast, self._ball = forecast, ball
-        self._ends = dict(zip(columns, zip(low, high, strict=True), strict=True))
-        self._order: list[int] = []
-        for j in sorted(columns, key=lambda j: not np.isfinite(forecast.scales[j].floor)):
-            self._enter(j)
-
-    def log_chance(self) -> Floats:
-        found = self._estimate(np.arange(len(self._forecast)), ROUGH_DRAWS)
+    def log_estimate(self) -> Floats:
+        """For ranking: finite however far away the target is, and blind to correlated errors."""
+        forecast = self.forecast
+        if self.ball and forecast.is_gaussian(self.columns):
+            return log_in_ball(*self._ball_terms(forecast.latent.uncorrelated()))
+        if not self.ball and not self._has_placeholder:
+            return self._log_marginals().sum(1)
+        found = self._genz(np.arange(len(forecast)), ROUGH_DRAWS)
         leaders = np.argsort(-found)[:LEADERS]
-        found[leaders] = self._estimate(leaders, FAIR_DRAWS)
+        found[leaders] = self._genz(leaders, FAIR_DRAWS)
         return found
 
-    def chance(self, rough: bool) -> Floats:
-        """Only the designs that no one output rules out are drawn for."""
-        forecast = self._forecast
-        plain = [j for j in self._ends if j not in forecast.placeholders]
-        found = np.zeros(len(forecast))
-        if plain:
-            marginals = _log_marginals(
-                forecast, plain, *np.transpose([self._ends[j] for j in plain])
-            )
-            rows = np.flatnonzero(marginals.min(1) > np.log(NEGLIGIBLE))
-            found = marginals.sum(1)
-        else:
-            rows = np.arange(len(forecast))
-        draws = ROUGH_DRAWS if rough else DRAWS * (len(self._order) - 1)
-        draws = min(draws, MOST_DRAWS) if len(self._order) > 1 else 1
-        for part in np.array_split(rows, 1 + len(rows) * draws // 2**14):
-            found[part] = self._estimate(part, draws)
-        return np.exp(found)
+    def exact(self, rough: bool) -> Floats:
+        """Where it takes draws, they are only for the designs that no one output rules out."""
+        latent = self.forecast.latent.of(self.columns)
+        gaussian = self.forecast.is_gaussian(self.columns)
+        if self.ball and gaussian and not (rough and latent.has_correlated_factors):
+            return in_ball(*self._ball_terms(self.forecast.latent))
+        marginals = np.exp(self._log_marginals())
+        chance, rows = marginals.prod(1), np.flatnonzero((marginals > NEGLIGIBLE).all(1))
+        curve = latent.correlated and latent.residual.any()
+        if self.ball or self._has_placeholder or (latent.correlated and not curve):
+            draws = ROUGH_DRAWS if rough else min(DRAWS * (len(self._order) - 1), MOST_DRAWS)
+            for part in np.array_split(rows, 1 + len(rows) * draws // 2**14):
+                chance[part] = np.exp(self._genz(part, max(draws, 1)))
+        elif curve and not rough:
+            chance[rows] = self._counted(latent[rows], marginals[rows])
+        return chance
 
-    def _enter(self, j: int) -> None:
-        """A placeholder's owner is drawn before it, even if the target does not name it."""
-        if j not in self._order:
-            if j in self._forecast.placeholders:
-                self._enter(self._forecast.placeholders[j].owner)
-            self._order.append(j)
+    @property
+    def _has_placeholder(self) -> bool:
+        return not self.forecast.placeholders.keys().isdisjoint(self.columns)
 
-    def _estimate(self, rows: Ints, draws: int) -> Floats:
-        forecast, latent = self._forecast, self._forecast.latent[rows].of(self._order)
+    @cached_property
+    def _ends(self) -> dict[int, tuple[Floats, Floats]]:
+        return dict(zip(self.columns, zip(self.low, self.high, strict=True), strict=True))
+
+    @cached_property
+    def _order(self) -> list[int]:
+        """Floors first. An owner comes before its placeholder, even if the target lacks it."""
+        scales, placeholders = self.forecast.scales, self.forecast.placeholders
+
+        def after_owners(j: int) -> list[int]:
+            return [*after_owners(placeholders[j].owner), j] if j in placeholders else [j]
+
+        floors_first = sorted(self.columns, key=lambda j: np.isinf(scales[j].floor))
+        return [*dict.fromkeys(each for j in floors_first for each in after_owners(j))]
+
+    def _ball_terms(self, latent: Gaussian) -> tuple[Floats, Floats]:
+        centre, radii = (self.low + self.high) / 2, (self.high - self.low) / 2
+        return latent.of(self.columns).standardised(centre, radii).principal_terms()
+
+    def _log_marginals(self) -> Floats:
+        """Designs × outputs: the log chance that each is between its ends. A placeholder may be."""
+        mean, sd = self.forecast.latent.mean, np.sqrt(self.forecast.latent.variance)
+        found = np.zeros((len(mean), len(self.columns)))
+        for k, j in enumerate(self.columns):
+            if j not in self.forecast.placeholders:
+                found[:, k] = self._interval(j, mean[:, j], sd[:, j], *self._ends[j])[0]
+        return found
+
+    def _interval(self, j: int, mean: Floats, sd: Floats, low: Any, high: Any) -> list[Floats]:
+        """The log chance of a reading between `low` and `high`, and those as standard scores."""
+        scale = self.forecast.scales[j]
+        a, b = ((end - mean) / sd for end in scale.latent_bounds(low, high))
+        beyond = (high < scale.floor) | (low > scale.ceiling)
+        return [log_between(a, b) + beyond * np.log(BEYOND_A_FLOOR), a, b]
+
+    def _counted(self, curve: Gaussian, marginals: Floats) -> Floats:
+        """A curve has too many points to take in turn, but few factors: count draws of those."""
+        chance, factors = marginals.prod(1), curve.loadings.shape[1]
+        draws = ndtri(lattice(4096, factors + len(self.columns)))
+        shared, residual = draws[:factors], draws[factors:] * np.sqrt(curve.residual)[:, None]
+        bounds = [self.forecast.scales[j].latent_bounds(*self._ends[j]) for j in self.columns]
+        low, high = np.transpose(bounds)[..., None]
+        doubtful = marginals < 1 - NEGLIGIBLE / len(self.columns)
+        for row in np.flatnonzero(doubtful.sum(1) > 1):  # with one such, the product is right
+            some = doubtful[row]
+            loadings = curve.loadings[some] * np.sqrt(curve.factor_variance[row])
+            values = curve.mean[row, some, None] + loadings @ shared + residual[some]
+            chance[row] = ((values >= low[some]) & (values <= high[some])).all(0).mean()
+        return chance
+
+    def _genz(self, rows: Ints, draws: int) -> Floats:
+        """The log chance for these designs."""
+        forecast, latent = self.forecast, self.forecast.latent[rows].of(self._order)
         lower = np.linalg.cholesky(latent.covariance()).astype(float)[..., None]
         total, room = np.zeros((len(rows), 1)), np.ones((1, 1))
         scores: list[Floats] = []
@@ -148,10 +134,10 @@ class _Sequential:
             if latent.correlated:
                 mean = mean + sum(lower[:, k, i] * score for i, score in enumerate(scores))
             low, high = self._ends.get(j, (-np.inf, np.inf))
-            if in_ball := self._ball and j in self._ends:
+            if in_ball := self.ball and j in self._ends:
                 centre, radius = (low + high) / 2, (high - low) / 2
                 low, high = centre - radius * np.sqrt(room), centre + radius * np.sqrt(room)
-            log_chance, a, b = _interval(forecast.scales[j], mean, sd, low, high)
+            log_chance, a, b = self._interval(j, mean, sd, low, high)
             if k + 1 < len(self._order):
                 scores.append(_draw_between(a, b, shares[k]))
             value = forecast.scales[j].from_latent(mean + sd * scores[k]) if k < len(scores) else 0

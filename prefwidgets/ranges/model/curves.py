@@ -54,9 +54,8 @@ def spread(values: Floats, flat: float | None = None) -> Floats:
     count = np.maximum((~np.isnan(values)).sum(0), 1)
     mean = np.nansum(values, 0) / count
     sd, size = np.sqrt(np.nansum((values - mean) ** 2, 0) / count), np.abs(mean)
-    return np.where(
-        sd > 1e-12 * size, sd, np.where(size > 0, size / 4, 1) if flat is None else flat
-    )
+    otherwise = np.where(size > 0, size / 4, 1) if flat is None else flat
+    return np.where(sd > 1e-12 * size, sd, otherwise)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,30 +100,32 @@ class Components:
         )
 
 
-def group_outputs(
-    y: Floats, outputs: list[str]
-) -> tuple[Ints, list[tuple[Ints, Ints, Components]]]:
-    """The outputs that are modelled alone, and the rows, columns and components of each group.
+Group = tuple[Ints, Ints, Components]
+"""The rows and the columns that some components stand for."""
+
+
+def group_outputs(y: Floats, outputs: list[str]) -> tuple[Ints, list[Group]]:
+    """The outputs that are modelled alone, and those that are modelled together.
 
     A group is a long curve, or all the other outputs if they are too many. Names only suggest a
     curve, since "y1" to "y30" may well differ in their units: the readings decide.
     """
     measured, groups = ~np.isnan(y), []
     free, position = measured.sum(0) > 0, {name: j for j, name in enumerate(outputs)}
+
+    def reduce(columns: Ints, curve: bool) -> None:
+        rows = np.flatnonzero(measured[:, columns].any(1))
+        groups.append((rows, columns, Components.of(y[np.ix_(rows, columns)], curve)))
+        free[columns] = False
+
     for curve in find_curves(outputs).values():
         columns = np.array([position[name] for name in curve.sort_values().index])
         columns = columns[free[columns]]
         if len(columns) > MOST_ALONE and runs_smoothly(y[:, columns]):
-            groups.append((columns, True))
-            free[columns] = False
+            reduce(columns, curve=True)
     if free.sum() > MOST_ALONE:
-        groups.append((np.flatnonzero(free), False))
-        free[:] = False
-    together = []
-    for columns, is_curve in groups:
-        rows = np.flatnonzero(measured[:, columns].any(1))
-        together.append((rows, columns, Components.of(y[np.ix_(rows, columns)], is_curve)))
-    return np.flatnonzero(free), together
+        reduce(np.flatnonzero(free), curve=False)
+    return np.flatnonzero(free), groups
 
 
 def _fill_blanks(values: Floats) -> tuple[Floats, Floats]:

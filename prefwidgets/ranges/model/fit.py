@@ -13,12 +13,14 @@ from prefwidgets.ranges.model import priors
 from prefwidgets.ranges.model.gp import GaussianProcess, covariances, factor, whitener
 from prefwidgets.ranges.model.inputs import Inputs
 from prefwidgets.ranges.model.kernel import FARTHEST, Kernel, KernelFamily, campaigns_of
-from prefwidgets.ranges.model.scales import LINEAR, MOST_WARP, Scale, evening_warp, warp
+from prefwidgets.ranges.model.scales import LINEAR, MOST_WARP, Scale, evening_warp, spaced, warp
 
 FEWEST_TO_JUDGE = 8
 """With fewer exact readings than this, the scale is linear and none is called an outlier."""
 DRAWS, MOST_ROWS_AVERAGED = 4, 100
 """So many kernels are averaged. With more results, the most probable one stands for them all."""
+MOST_ROWS_SCALED = 150
+"""Choosing a scale takes three fits, so it is done on at most this many readings."""
 _SLIGHT_WARP = 0.5
 _STEP = 1e-5
 
@@ -82,21 +84,26 @@ def fit_kernel(inputs: Inputs, readings: Readings) -> Fit:
 
 def fit_scale(inputs: Inputs, readings: Readings) -> Fit:
     """The same, on whichever predicts the readings best: a warped scale or their normal scores."""
-    y, family = readings.y, KernelFamily(inputs, readings.x)
+    y = readings.y
     if len(np.unique(y[readings.side == 0])) < FEWEST_TO_JUDGE:
         return fit_kernel(inputs, readings)
+    few = readings[np.sort(y.argsort(kind="stable")[spaced(len(y), MOST_ROWS_SCALED)])]
+    family = KernelFamily(inputs, few.x)
     start = evening_warp((y - y.min()) / np.ptp(y)) / 2 / priors.OUTPUT_WARP_SD
-    free = Posterior(family, readings, None).maximum(np.r_[family.start, np.arcsinh(start)])
+    free = Posterior(family, few, None).maximum(np.r_[family.start, np.arcsinh(start)])
     amount = _output_warp(free[-1])
     warped = LINEAR if abs(amount) < _SLIGHT_WARP else Scale.warped(amount, y.min(), y.max())
     found = []
     for scale in (warped, Scale.ranked(y, readings.side)):
-        posterior = Posterior(family, readings, scale)
-        done = scale.name not in ("linear", "by rank") and not readings.side.any()
+        posterior = Posterior(family, few, scale)
+        done = scale.name not in ("linear", "by rank") and not few.side.any()
         z = free[:-1] if done else posterior.maximum(free[:-1])
-        score = Fit.of(family.at(z), scale, y).log_predictive_density(readings)
-        found.append((score, posterior, z))
-    _, posterior, z = max(found, key=lambda each: each[0])
+        score = Fit.of(family.at(z), scale, few.y).log_predictive_density(few)
+        found.append((score, scale, posterior, z))
+    _, scale, posterior, z = max(found, key=lambda each: each[0])
+    if len(y) > MOST_ROWS_SCALED:
+        posterior = Posterior(KernelFamily(inputs, readings.x), readings, scale)
+        z = posterior.maximum(z)
     return posterior.averaged(z)
 
 
@@ -166,7 +173,7 @@ class Posterior:
         """The prior's and Fisher's: I + ½ tr(K⁻¹ ∂K/∂zᵢ K⁻¹ ∂K/∂zⱼ)."""
         steps = _STEP * np.eye(self._family.averaged + 1, len(z), -1)
         kernel = self._family.at(z.clip(_STEP - FARTHEST, FARTHEST - _STEP) + steps)
-        rows = np.unique(np.linspace(0, len(self._noise) - 1, 2 * MOST_ROWS_AVERAGED).astype(int))
+        rows = spaced(len(self._noise), 2 * MOST_ROWS_AVERAGED)
         matrices = covariances(kernel, self._readings.x[rows])
         inverse = whitener(matrices[0], self._noise[rows])
         slopes = (inverse @ (matrices[1:] - matrices[0]) @ inverse.T).reshape(len(steps) - 1, -1)

@@ -44,7 +44,8 @@ class Forecast:
             A forecast of independent Gaussians, for a target's `probability`.
         """
         count, variance = mean.shape[1], sd[mean.columns].to_numpy(float) ** 2
-        latent = Gaussian(mean.to_numpy(float), variance, np.eye(count), np.zeros(count))
+        identity = np.eye(count)
+        latent = Gaussian(mean.to_numpy(float), variance, identity, np.zeros(count), identity)
         return cls([*mean.columns], latent, [LINEAR] * count, {}, np.ones(len(mean)))
 
     def __len__(self) -> int:
@@ -69,10 +70,6 @@ class Forecast:
     def log_success(self) -> Floats:
         return np.log(np.maximum(self.success, 1e-300))
 
-    @property
-    def correlated(self) -> bool:
-        return self.latent.correlated
-
     def quantile(self, share: float) -> Floats:
         """Give the value below which a share of new measurements would fall.
 
@@ -82,14 +79,11 @@ class Forecast:
         Returns:
             A row for each design, and a column for each output.
         """
-        values = self.latent.mean + np.sqrt(self.latent.variance) * ndtri(share)
-        for j in self._not_gaussian:
-            if j in self.placeholders:
-                absent = np.minimum(self._at_floor(self.placeholders[j].owner), 1 - 1e-12)
-                low, high = (self._quantile(j, (share - a) / (1 - absent)) for a in (absent, 0))
-                values[:, j] = np.clip(self.placeholders[j].value, low, high)
-            else:
-                values[:, j] = self.scales[j].from_latent(values[:, j])
+        values = np.column_stack([self._quantile(j, share) for j in range(len(self.outputs))])
+        for j, (owner, value) in self.placeholders.items():
+            absent = np.minimum(self._at_floor(owner), 1 - 1e-12)
+            low, high = (self._quantile(j, (share - a) / (1 - absent)) for a in (absent, 0))
+            values[:, j] = np.clip(value, low, high)
         return values
 
     def columns(self, outputs: Sequence[str]) -> list[int]:
@@ -130,27 +124,23 @@ class Forecast:
         Returns:
             True if none has a scale, a limit or a placeholder of its own.
         """
-        return self._not_gaussian.isdisjoint(columns)
-
-    @cached_property
-    def _not_gaussian(self) -> set[int]:
-        return {j for j, s in enumerate(self.scales) if not s.is_identity} | {*self.placeholders}
+        return all(self.scales[j].is_identity and j not in self.placeholders for j in columns)
 
     @cached_property
     def _moments(self) -> tuple[Floats, Floats]:
         mean, variance = self.latent.mean.copy(), self.latent.variance.copy()
-        for j in self._not_gaussian:
-            for rows in chunks(len(mean), 100):
+        for j, scale in enumerate(self.scales):
+            for rows in () if scale.is_identity else chunks(len(mean), 100):
                 sd = np.sqrt(variance[rows, j])
-                mean[rows, j], variance[rows, j] = self.scales[j].moments(mean[rows, j], sd)
+                mean[rows, j], variance[rows, j] = scale.moments(mean[rows, j], sd)
         for j, (owner, value) in self.placeholders.items():
             absent, gap = self._at_floor(owner), value - mean[:, j]
             mean[:, j] += absent * gap
             variance[:, j] = (1 - absent) * (variance[:, j] + absent * gap**2)
         return mean, variance
 
-    def _quantile(self, j: int, share: Floats) -> Floats:
-        deviation = np.sqrt(self.latent.variance[:, j]) * ndtri(share.clip(0, 1))
+    def _quantile(self, j: int, share: Floats | float) -> Floats:
+        deviation = np.sqrt(self.latent.variance[:, j]) * ndtri(np.clip(share, 0, 1))
         return self.scales[j].from_latent(self.latent.mean[:, j] + deviation)
 
     def _at_floor(self, j: int) -> Floats:

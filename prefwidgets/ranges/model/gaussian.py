@@ -25,35 +25,38 @@ class Gaussian:
     """Outputs × factors."""
     residual: Floats
     """A variance per output."""
-    correlation: Floats | None = None
-    """Factors × factors. None if they are independent."""
+    correlation: Floats
+    """Factors × factors."""
 
     def __getitem__(self, rows: Ints | Bools | slice) -> Self:
         return replace(self, mean=self.mean[rows], factor_variance=self.factor_variance[rows])
 
     @cached_property
     def variance(self) -> Floats:
-        if self.correlation is None or not self._mixed:
-            variance = self.factor_variance @ (self.loadings**2).T + self.residual
-        else:
-            variance = self.covariance().diagonal(axis1=1, axis2=2)
-        return np.where(np.isnan(self.mean), np.nan, variance)
+        """A sum over the pairs of factors that are correlated and meet in an output."""
+        a, b = np.nonzero(self.correlation * (abs(self.loadings).T @ abs(self.loadings) > 0))
+        weights = self.loadings[:, a] * self.loadings[:, b] * self.correlation[a, b]
+        sd = np.sqrt(self.factor_variance)
+        shared = (sd[:, a] * sd[:, b]) @ weights.T
+        return np.where(np.isnan(self.mean), np.nan, shared + self.residual)
 
-    @property
+    @cached_property
     def correlated(self) -> bool:
         """Whether two outputs share a factor, or have factors that are correlated."""
-        return self.correlation is not None or bool((np.count_nonzero(self.loadings, 0) > 1).any())
+        return self.has_correlated_factors or bool((np.count_nonzero(self.loadings, 0) > 1).any())
 
     @property
-    def _mixed(self) -> bool:
-        return bool((np.count_nonzero(self.loadings, 1) > 1).any())
+    def has_correlated_factors(self) -> bool:
+        return bool(np.triu(self.correlation, 1).any())
+
+    def uncorrelated(self) -> Self:
+        return replace(self, correlation=np.eye(len(self.correlation)))
 
     def of(self, columns: list[int]) -> Self:
         """That of these outputs only."""
         factors = self.loadings[columns].any(axis=0)
         loadings, variance = self.loadings[columns][:, factors], self.factor_variance[:, factors]
-        among = None if self.correlation is None else self.correlation[np.ix_(factors, factors)]
-        among = among if among is not None and np.triu(among, 1).any() else None
+        among = self.correlation[np.ix_(factors, factors)]
         return type(self)(self.mean[:, columns], variance, loadings, self.residual[columns], among)
 
     def standardised(self, centre: Floats, unit: Floats) -> Self:
@@ -67,14 +70,13 @@ class Gaussian:
 
     def draws(self, normal: Floats, rng: np.random.Generator) -> Floats:
         """Draws × designs × outputs, from standard normals that are draws × designs × factors."""
-        if self.correlation is not None:
-            normal = normal @ np.linalg.cholesky(self.correlation).T
+        normal = normal @ np.linalg.cholesky(self.correlation).T
         values = self.mean + (normal * np.sqrt(self.factor_variance)) @ self.loadings.T
         return rng.normal(values, np.sqrt(self.residual)) if self.residual.any() else values
 
     def _shared(self, loadings: Floats) -> Floats:
         scaled = loadings * np.sqrt(self.factor_variance)[:, None]
-        return (scaled if self.correlation is None else scaled @ self.correlation) @ scaled.mT
+        return scaled @ self.correlation @ scaled.mT
 
     def principal_terms(self) -> tuple[Floats, Floats]:
         """Means and variances of independent terms whose squares sum to ‖y‖²."""
@@ -83,7 +85,7 @@ class Gaussian:
         gram = self.loadings.T @ self.loadings
         lengths = np.sqrt(gram.diagonal())
         orthogonal = np.allclose(gram / np.outer(lengths, lengths), np.eye(len(gram)))
-        if orthogonal and self.correlation is None:  # a whole curve
+        if orthogonal and not self.has_correlated_factors:  # a whole curve
             axes = self.loadings / lengths
             mean = self.mean @ axes
             variance = self.factor_variance * lengths**2 + self.residual @ axes**2
@@ -100,8 +102,8 @@ class Gaussian:
         return mean, np.maximum(variance, 1e-9 * variance.max(1, keepdims=True))
 
 
-def shrunk_correlation(errors: Floats) -> Floats | None:
-    """The columns' correlations, less what luck could give. None if that leaves nothing.
+def shrunk_correlation(errors: Floats) -> Floats:
+    """The columns' correlations, less what luck could give.
 
     Fisher's z of each is shrunk by the non-negative garrote, at twice its standard error.
     """
@@ -110,7 +112,6 @@ def shrunk_correlation(errors: Floats) -> Floats | None:
     evidence = z**2 * (known.T @ known - 3)
     shrunk = np.tanh(z * (1 - 4 / evidence.clip(4)))
     np.fill_diagonal(shrunk, 0)
-    if not shrunk.any():
-        return None
     # Pairs that were judged one by one may contradict each other.
-    return np.eye(len(shrunk)) + shrunk * min(1, -0.999 / np.linalg.eigvalsh(shrunk)[0])
+    lowest = np.linalg.eigvalsh(shrunk)[0]
+    return np.eye(len(shrunk)) + shrunk / max(1, lowest / -0.999)

@@ -141,10 +141,9 @@ class GaussianProcess:
         return min(misses @ misses / max(len(misses), 1), priors.NULL_WEIGHT)
 
     def _half_misses(self, points: Any, xp: Any = np) -> list[Any]:
-        at = [(abs(points - xp.asarray(x)) < 1e-9).all(-1) for x, _ in self.surprises]
         return [
-            there * xp.asarray(np.array([miss / 2]))
-            for there, (_, miss) in zip(at, self.surprises, strict=True)
+            (abs(points - xp.asarray(x)) < 1e-9).all(-1) * xp.asarray(miss / 2)
+            for x, miss in self.surprises
         ]
 
 

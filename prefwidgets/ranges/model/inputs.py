@@ -1,24 +1,23 @@
 """How the model sees the unit cube: as numbers, which may warp, and as categories."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.model import priors
+from prefwidgets.ranges.model.descriptors import similarities
 from prefwidgets.ranges.model.limits import first_copies
 from prefwidgets.ranges.model.molecules import same_molecules, tanimoto
 from prefwidgets.ranges.model.scales import evening_warp
 from prefwidgets.tables import require_columns
 
-FEW_DESCRIPTORS = 6
-"""Up to this many descriptors of a category have a lengthscale each. More share one."""
 FEWEST_COPIED = 5
 """So many different readings must each recur exactly before an input is known to do nothing."""
 
@@ -81,15 +80,13 @@ class Inputs:
             columns = slice(start, start + len(feature.levels))
             tables = [tanimoto(name, feature.levels)] if name in molecules else []
             if feature.name in descriptors:
-                tables += _descriptor_tables(feature, descriptors[feature.name])
+                tables += similarities(feature, descriptors[feature.name])
             share = priors.DESCRIBED_SHARE * bool(tables)
             same = same_molecules(feature.levels) if name in molecules else None
             categories.append(Category(name, columns, 1 - share, same))
             categories += [Category(name, columns, share / len(tables), each) for each in tables]
-        return cls(
-            sorted(numbers, key=lambda term: term.name),
-            sorted(categories, key=lambda term: term.name),
-        )
+        by_name = attrgetter("name")
+        return cls(sorted(numbers, key=by_name), sorted(categories, key=by_name))
 
     @cached_property
     def names(self) -> list[str]:
@@ -144,19 +141,3 @@ def _warp_prior(feature: Feature, codes: Floats | None) -> tuple[float, float]:
         return lean, float(np.hypot(priors.INPUT_WARP_SD, lean))
     logarithm = np.log(feature.high / feature.low) if feature.low > 0 and not feature.log else 0
     return 0.0, float(np.hypot(priors.INPUT_WARP_SD, logarithm / 2))
-
-
-def _descriptor_tables(feature: Feature, table: pd.DataFrame) -> Iterator[Floats]:
-    """Similarities of the levels: a squared exponential of their standardised descriptors."""
-    about = f"The descriptors of {feature.name!r}"
-    if not isinstance(table, pd.DataFrame) or table.index.has_duplicates:
-        raise ValueError(f"{about} must be a DataFrame whose index has each level once.")
-    if missing := [level for level in feature.levels if level not in table.index]:
-        raise ValueError(f"{about} lack {missing[:10]}. Give each level a row, named in the index.")
-    numbers = table.loc[[*feature.levels]].apply(pd.to_numeric, errors="coerce").astype(float)
-    for column in numbers.columns[~np.isfinite(numbers).all()]:
-        raise ValueError(f"{about} need a number for each level in {column!r}. Fill or drop it.")
-    varying = numbers.loc[:, numbers.nunique() > 1].to_numpy()
-    scaled = varying / varying.std(0)
-    for part in scaled.T[:, :, None] if scaled.shape[1] <= FEW_DESCRIPTORS else [scaled]:
-        yield np.exp(-cdist(part, part, "sqeuclidean") / (4 * part.shape[1]))

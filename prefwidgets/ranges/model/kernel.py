@@ -64,18 +64,16 @@ class Kernel:
         squares += rates @ (v * v).mT
         if alike:
             squares -= _weighted(weights[:, count:], alike, xp)
-        covariance = (
-            matern(xp.sqrt(abs(squares) + 1e-30), xp) * xp.asarray(self.signal)[:, None, None]
-        )
+        signal = xp.asarray(self.signal)[:, None, None]
+        covariance = signal * matern(xp.sqrt(abs(squares) + 1e-30), xp)
         if self.main_effects.any():
             short = [self._short(a[..., j], b[..., j], xp) for j in self.inputs.number_columns]
             covariance += _weighted(xp.asarray(self.main_effects), short + alike, xp)
         if self.relatedness is None:
             return covariance + priors.CONSTANT
         related = xp.asarray(self.relatedness)
-        ours, theirs = (
-            (each[..., -1:] > xp.arange(related.shape[1] - 1)).sum(-1) for each in (a, b)
-        )
+        steps = xp.arange(related.shape[1] - 1)
+        ours, theirs = ((each[..., -1:] > steps).sum(-1) for each in (a, b))
         same = (ours[..., :, None] == theirs[..., None, :])[..., None, :, :]
         product = xp.moveaxis(related[:, ours][..., None] * related[:, theirs][..., None, :], 0, -3)
         return covariance * xp.where(same, 1.0, product) + (same + 1) * (priors.CONSTANT / 2)

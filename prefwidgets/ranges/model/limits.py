@@ -1,11 +1,11 @@
 """Readings that are not what they seem: at a floor, past a limit, rounded, or placeholders."""
 
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.ranges.model.scales import Scale
 
 _COINCIDENCE = 1e-3
 MOST_STEPS = 10
@@ -22,46 +22,32 @@ class Placeholder(NamedTuple):
     value: float
 
 
-@dataclass(frozen=True, eq=False)
-class Limits:
-    """Results × outputs, as they are learned from."""
-
-    y: Floats
-    """Blank where a reading is a placeholder."""
-    side: Ints
-    """−1 or 1 where the latent value lies below or above `y`, and 0 where it is exact."""
-    floors: Floats
-    ceilings: Floats
-    steps: Floats
-    """Between the values of a score, or of pass and fail. 0 for a continuous output."""
-    placeholders: dict[int, Placeholder]
-
-    @classmethod
-    def find(cls, x: Floats, y: Floats, censored: Ints, columns: Ints) -> Self:
-        """In these `columns`."""
-        y, side = y.copy(), np.zeros_like(censored)
-        floors, ceilings, steps = np.full((3, y.shape[1]), [[-np.inf], [np.inf], [0]])
-        for j in columns:
-            exact = ~np.isnan(y[:, j]) & (censored[:, j] == 0)
-            if (own := exact & (x[:, -1] < 2)).sum() > 1:  # a warm start's limits may be its own
-                exact = own
-            values = y[exact, j][first_copies(x[exact], y[exact, j])]
-            (floors[j], ceilings[j]), steps[j] = _piles(values), _step(values)
-            side[:, j] = (y[:, j] >= ceilings[j]).astype(int) - (y[:, j] <= floors[j])
-            side[:, j] = np.where(censored[:, j], censored[:, j], side[:, j])
-            if (censored[:, j] < 0).any() and np.nanmin(y[:, j]) >= 0:
-                floors[j] = max(floors[j], 0)  # what has a detection limit is an amount
-        at_floor = y == floors
-        placeholders = _placeholders(y, at_floor, columns)
-        for j, (owner, _) in placeholders.items():
-            y[at_floor[:, owner], j] = np.nan
-        return cls(y, side, floors, ceilings, steps, placeholders)
+def find_limits(x: Floats, y: Floats, censored: Ints) -> Scale:
+    """A linear scale for one output, with any floor, ceiling and steps that its readings show."""
+    exact = ~np.isnan(y) & (censored == 0)
+    if (own := exact & (x[:, -1] < 2)).sum() > 1:  # a warm start's limits may be its own
+        exact = own
+    values = y[exact][first_copies(x[exact], y[exact])]
+    (floor, ceiling), step = _piles(values), _step(values)
+    if (censored < 0).any() and np.nanmin(y) >= 0:
+        floor = max(floor, 0)  # what has a detection limit is an amount
+    return Scale(floor=floor, ceiling=ceiling, step=step, origin=values[0] if step else 0)
 
 
-def with_detection_limits(y: Floats, censored: Ints) -> Floats:
-    """A blank that is censored was not detected, so it lies below the least that was, or at 0."""
-    least = np.fmin.reduce(y, axis=0, initial=np.inf)
-    return np.where(np.isnan(y) & (censored < 0), np.where(np.isinf(least), 0, least), y)
+def find_placeholders(y: Floats, at_floor: Bools, columns: Ints) -> dict[int, Placeholder]:
+    """Each output's likeliest owner. An owner comes earlier in one order, so there is no circle."""
+    counts = at_floor.sum(0)
+    order = sorted(columns.tolist(), key=lambda j: counts[j] or np.inf)
+    found = {}
+    for place, j in enumerate(order):
+        measured = ~np.isnan(y[:, j])
+        for owner in order[:place]:
+            there = y[at_floor[:, owner] & measured, j]
+            if len(there) and not np.ptp(there):
+                share = np.mean(y[measured, j] == there[0])
+                if share ** len(there) < _COINCIDENCE:
+                    found[j] = Placeholder(owner, float(there[0]))
+    return found
 
 
 def originals(*columns: Floats | Ints) -> Ints:
@@ -73,6 +59,12 @@ def originals(*columns: Floats | Ints) -> Ints:
 
 def first_copies(*columns: Floats | Ints) -> Ints:
     return np.unique(originals(*columns))
+
+
+def repeated(*columns: Floats | Ints) -> Bools:
+    """Which rows have a copy."""
+    original = originals(*columns)
+    return np.bincount(original)[original] > 1
 
 
 def _piles(values: Floats) -> tuple[float, float]:
@@ -94,25 +86,7 @@ def _step(values: Floats) -> float:
     distinct, counts = np.unique(values, return_counts=True)
     if (counts > 1).sum() < 2 or len(values) < max(2 * len(distinct), 8):
         return 0.0
-    places = (distinct - distinct[0]) / (step := np.diff(distinct).min())
-    return (
-        float(step)
-        if np.allclose(places, places.round()) and places[-1] < MOST_STEPS + 0.5
-        else 0.0
-    )
-
-
-def _placeholders(y: Floats, at_floor: Bools, columns: Ints) -> dict[int, Placeholder]:
-    """Each output's likeliest owner. An owner comes earlier in one order, so there is no circle."""
-    counts = at_floor.sum(0)
-    order = sorted(columns.tolist(), key=lambda j: counts[j] or np.inf)
-    found = {}
-    for place, j in enumerate(order):
-        measured = ~np.isnan(y[:, j])
-        for owner in order[:place]:
-            there = y[at_floor[:, owner] & measured, j]
-            if len(there) and not np.ptp(there):
-                share = np.mean(y[measured, j] == there[0])
-                if share ** len(there) < _COINCIDENCE:
-                    found[j] = Placeholder(owner, float(there[0]))
-    return found
+    step = np.diff(distinct).min()
+    places = (distinct - distinct[0]) / step
+    even = np.allclose(places, places.round()) and places[-1] < MOST_STEPS + 0.5
+    return float(step) if even else 0.0

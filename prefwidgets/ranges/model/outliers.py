@@ -8,9 +8,10 @@ from scipy.special import stdtrit
 
 from prefwidgets.numerics import Bools, Floats
 from prefwidgets.ranges.model.fit import FEWEST_TO_JUDGE, Fit, Readings, fit_scale
+from prefwidgets.ranges.model.gp import GaussianProcess
 from prefwidgets.ranges.model.inputs import Inputs
 from prefwidgets.ranges.model.kernel import campaigns_of
-from prefwidgets.ranges.model.limits import originals
+from prefwidgets.ranges.model.limits import originals, repeated
 
 CHANCE_ALONE = 1e-6
 """The others must miss a reading by more than they would this often: about 5 sds."""
@@ -28,9 +29,8 @@ def ranges_beyond(values: Floats, rest: Floats) -> Floats:
     if not low < middle < high:
         return np.zeros(len(values))
     skew = (high - middle) / (middle - low)
-    return np.maximum((values - high) / max(skew / 2, 1), (low - values) * min(2 * skew, 1)) / (
-        high - low
-    )
+    above, below = (values - high) / max(skew / 2, 1), (low - values) * min(2 * skew, 1)
+    return np.maximum(above, below) / (high - low)
 
 
 def fit_without_outliers(inputs: Inputs, readings: Readings) -> Fit:
@@ -47,12 +47,12 @@ def fit_without_outliers(inputs: Inputs, readings: Readings) -> Fit:
     if not suspect.any():
         return fit
     trial = fit_scale(inputs, readings[~suspect])
-    if not (odd := find_outliers(trial, readings)).any():
+    if not (odd := find_outliers(trial.process(readings), readings)).any():
         return fit
     return trial if (odd == suspect).all() else fit_scale(inputs, readings[~odd])
 
 
-def find_outliers(fit: Fit, readings: Readings) -> Bools:
+def find_outliers(process: GaussianProcess, readings: Readings) -> Bools:
     """The worst miss goes first, since it makes its neighbours look wrong too.
 
     Outliers must stand clear of the next worst, or else they are the tail of a rough output.
@@ -60,7 +60,7 @@ def find_outliers(fit: Fit, readings: Readings) -> Bools:
     doubtable, odd = _doubtable(readings), _far_out(readings)
     if not doubtable.any():
         return odd
-    process, limit = fit.process(readings), -stdtrit(doubtable.sum() - 1, CHANCE_ALONE / 2)
+    limit = -stdtrit(doubtable.sum() - 1, CHANCE_ALONE / 2)
     mean, variance = process.leave_one_out()
     if not (doubtable & ((process.y - mean) ** 2 > limit**2 * variance)).any():
         return odd
@@ -93,7 +93,7 @@ def _doubtable(readings: Readings) -> Bools:
     """The exact readings that neither the user nor a repeat has borne out."""
     y, exact, design = readings.y, readings.side == 0, originals(readings.x)
     borne_out, unusual = readings.confirmed.copy(), np.abs(y - np.median(y))
-    for row in np.flatnonzero(np.bincount(design)[design] > 1):
+    for row in np.flatnonzero(repeated(readings.x)):
         borne_out[row] |= (np.abs(y[design == design[row]] - y[row]) < unusual[row] / 2).sum() > 1
     campaigns = campaigns_of(readings.x)  # only enough of its own can overrule a campaign's
     return exact & ~borne_out & (np.bincount(campaigns, exact)[campaigns] >= FEWEST_TO_JUDGE)

@@ -5,7 +5,8 @@ log(high / low) it is the logarithm of the number itself; below 0 it spreads the
 No scale depends on a number's unit or zero. `xp` is NumPy, or torch for the BoTorch twin.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +26,11 @@ def warp(unit: Any, amount: Any, xp: Any = np) -> Any:
     amount = xp.where(abs(amount) < 1e-9, 1e-9, amount)
     inside, rate = unit.clip(0, 1), xp.expm1(amount)
     return (xp.log1p(rate * inside) + rate * (unit - inside) / (1 + rate * inside)) / amount
+
+
+def spaced(count: int, most: int) -> Ints:
+    """At most so many positions among `count`, evenly spaced from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
 def evening_warp(unit: Floats) -> float:
@@ -81,14 +87,17 @@ class Scale:
         values, which, counts = np.unique(readings, return_inverse=True, return_counts=True)
         below = counts.cumsum() - (counts + np.bincount(which, side)) / 2
         scores = ndtri(below.clip(0.5, len(readings) - 0.5) / len(readings))
-        count = min(len(values) // _READINGS_PER_KNOT + 2, _MOST_KNOTS)
-        knots = np.linspace(0, len(values) - 1, count).round().astype(np.intp)
+        knots = spaced(len(values), min(len(values) // _READINGS_PER_KNOT + 2, _MOST_KNOTS))
         if (gaps := np.diff(values)).max() > gaps.sum() / 4:  # two kinds of result part here
             sides = gaps.argmax() + np.array([0, 1])
             knots = np.unique([0, *knots[abs(knots - sides.mean()) > 2], *sides, len(gaps)])
         return cls("by rank", values[knots], scores[knots])
 
-    @property
+    def within(self, limits: Self) -> Self:
+        """With the floor, ceiling and steps of another."""
+        return replace(limits, name=self.name, values=self.values, latent=self.latent)
+
+    @cached_property
     def is_identity(self) -> bool:
         return str(self) == "linear"
 
@@ -127,14 +136,10 @@ class Scale:
         if self.step:  # a target between two steps says that readings can lie there after all
             half, slack = self.step / 2, self.step * 1e-6
             first, last = self._rounded(low - slack, np.ceil), self._rounded(high + slack, np.floor)
-            low, high = (
-                np.where(first <= last, first - half, low),
-                np.where(first <= last, last + half, high),
-            )
-        return (
-            np.where(holds_floor, -np.inf, self.to_latent(low)),
-            np.where(holds_ceiling, np.inf, self.to_latent(high)),
-        )
+            low = np.where(first <= last, first - half, low)
+            high = np.where(first <= last, last + half, high)
+        low, high = self.to_latent(low), self.to_latent(high)
+        return np.where(holds_floor, -np.inf, low), np.where(holds_ceiling, np.inf, high)
 
     def _rounded(self, values: Any, how: Any) -> Any:
         return self.origin + self.step * how((values - self.origin) / self.step)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.model.chisquare import log_noncentral_cdf
 from prefwidgets.ranges.model.forecast import Forecast
-from prefwidgets.ranges.search import tuning
+from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.targets import Spread, Target
 
 SHARPNESS = 1e-3
@@ -27,25 +28,18 @@ class Objective:
     hits: Floats
     """Designs that meet it, in the unit cube."""
     spread: Spread
-    informed: bool
-    """Whether each of its outputs has been measured often enough to model."""
+
+    @classmethod
+    def of(cls, data: Measurements, target: Target) -> Self:
+        rows = data.order[data.at_fixed[data.order]]
+        values = target.select(data.values, data.outputs)[rows]
+        hits = data.points[rows][data.meeting(target)[rows]]
+        return cls(target, values[~np.isnan(values).any(1)], hits, data.spread)
 
 
 def diverse(objective: Objective, forecast: Forecast) -> Floats:
     """The exact chance of a hit, which the search multiplies by novelty."""
-    return adaptive(objective).log_probability(forecast)
-
-
-def adaptive(objective: Objective) -> Target:
-    """Until its first hit, the target widened to reach most of the way to the closest result.
-
-    The chance of a far target is highest where the model knows least, not where it is nearest.
-    """
-    if len(objective.hits) or not len(objective.values):
-        return objective.target
-    misses = objective.target.miss(objective.values, objective.spread)
-    reach = max(misses.min() - tuning.WIDENING * misses.std(), 0)
-    return objective.target.widened(reach, objective.spread)
+    return objective.target.log_probability(forecast)
 
 
 def tolerance_ball(objective: Objective, forecast: Forecast) -> Floats:
@@ -55,9 +49,8 @@ def tolerance_ball(objective: Objective, forecast: Forecast) -> Floats:
 
 def heaviside(objective: Objective, forecast: Forecast) -> Floats:
     """HV = (1 − w) + w·TB, where w steps from 0 to 1 as the mean leaves the target."""
-    miss = objective.target.miss(
-        objective.target.select(forecast.mean, forecast.outputs), objective.spread
-    )
+    target = objective.target
+    miss = target.miss(target.select(forecast.mean, forecast.outputs), objective.spread)
     step = 2 * (np.maximum(1 + miss, 0) ** 2 - 1) / SHARPNESS
     # w = ½(1 + tanh(step / 2)) is the logistic function of step.
     inside, outside = -np.logaddexp(0, step), -np.logaddexp(0, -step)
@@ -89,9 +82,8 @@ def bax(objective: Objective, forecast: Forecast) -> Floats:
     target = objective.target
     units = np.array([*target.as_ball(objective.spread).tolerances.values()])
     sd = (target.select(forecast.sd, forecast.outputs) / units).mean(1)
-    return np.log(np.maximum(sd, _TINY)) - 1000 * ~target.holds(
-        target.select(forecast.mean, forecast.outputs)
-    )
+    on_target = target.holds(target.select(forecast.mean, forecast.outputs))
+    return np.log(np.maximum(sd, _TINY)) - 1000 * ~on_target
 
 
 ACQUISITIONS: dict[str, Callable[[Objective, Forecast], Floats]] = {

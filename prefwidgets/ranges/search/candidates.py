@@ -1,14 +1,17 @@
-"""The designs that a batch may be chosen from: none is measured, failed or pending."""
+"""The designs that a batch may be chosen from: none is measured, failed or pending.
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
+Their `points` are in the unit cube. They come shuffled, so that ties fall by lot, and `explore`
+adds more at the end: near the known hits, and near the best so far.
+"""
+
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from prefwidgets.domain.base import Domain, Option
-from prefwidgets.domain.features import Feature, decode, encode
+from prefwidgets.domain.features import decode, encode
 from prefwidgets.domain.space import Space
 from prefwidgets.domain.table import Table
 from prefwidgets.numerics import Floats, Ints
@@ -24,33 +27,10 @@ Leaders = Callable[[], list[int]]
 """Gives the positions of the best candidates so far."""
 
 
-class Candidates(ABC):
-    """They come shuffled, so that ties fall by lot, and later ones are added at the end."""
-
-    features: Sequence[Feature]
-    points: Floats
-    """In the unit cube."""
-    rng: np.random.Generator
-    listed: bool
-    """Whether they are the rows of a pool."""
-    discrete: bool
-    """Whether they are separate designs, and not points that can be moved ever so slightly."""
-
-    @abstractmethod
-    def design(self, position: int) -> Any: ...
-
-    @abstractmethod
-    def frame(self, positions: Ints) -> pd.DataFrame: ...
-
-    @abstractmethod
-    def explore(self, best: Leaders, hits: Floats) -> Iterator[None]:
-        """Add candidates near the hits and near those that are `best` so far, step by step."""
-
-
-class PoolCandidates(Candidates):
+class PoolCandidates:
     """The pool's free rows; or, of very many, a random share and then neighbours of the best."""
 
-    listed = discrete = True
+    discrete = True
 
     def __init__(self, table: Table, taken: Collection[Option], rng: np.random.Generator) -> None:
         free = table.allowed.copy()
@@ -68,23 +48,20 @@ class PoolCandidates(Candidates):
     def frame(self, positions: Ints) -> pd.DataFrame:
         return self._table.rows.iloc[self._rows[positions]]
 
-    def explore(self, best: Leaders, hits: Floats) -> Iterator[None]:
+    def explore(self, best: Leaders, hits: Floats) -> None:
         for known in (hits, hits[:0]) if len(self._unseen) else ():
             points = self._encode(self._unseen)
             order = np.argsort(nearest(points, np.vstack([self.points[best()], known])))
             near, far = np.split(order, [self._affordable // 4])
             self._rows, self._unseen = np.r_[self._rows, self._unseen[near]], self._unseen[far]
             self.points = np.vstack([self.points, points[near]])
-            yield
 
     def _encode(self, rows: Ints) -> Floats:
         return encode(self.features, self._table.codes[rows])
 
 
-class SpaceCandidates(Candidates):
+class SpaceCandidates:
     """Random points of a space, and those bred from them. All are on the grid and allowed."""
-
-    listed = False
 
     def __init__(self, space: Space, taken: Floats, needed: int, rng: np.random.Generator) -> None:
         self._space, self.features, self.rng = space, space.features, rng
@@ -93,6 +70,7 @@ class SpaceCandidates(Candidates):
         self.points = encode(space.features, self._codes)
         grid = space.listed(FEW)
         self.discrete = grid is not None and len(grid) > 0
+        """Whether they are separate designs, and not points that can be moved ever so slightly."""
         if grid is not None and self.discrete:
             self._add(rng.permutation(grid))
             return
@@ -107,16 +85,14 @@ class SpaceCandidates(Candidates):
     def frame(self, positions: Ints) -> pd.DataFrame:
         return self._space.frame(self._codes[positions])
 
-    def explore(self, best: Leaders, hits: Floats) -> Iterator[None]:
+    def explore(self, best: Leaders, hits: Floats) -> None:
         if self.discrete:
             return
         if len(hits):
             parents = hits[self.rng.integers(len(hits), size=tuning.SIBLINGS)]
             self._breed(parents, tuning.SIBLING_STEP)
-            yield
         for step in tuning.STEPS:
             self._breed(self.points[best()].repeat(tuning.CHILDREN, axis=0), step)
-            yield
 
     def _breed(self, parents: Floats, step: float) -> None:
         """Add a child of each parent, which differs from it along an axis or two.
@@ -143,6 +119,9 @@ class SpaceCandidates(Candidates):
         """The same for 0.3 and for 0.1 + 0.2."""
         spans = [feature.high - feature.low or 1 for feature in self.features]
         return [row.tobytes() for row in (codes / spans).round(12) + 0.0]
+
+
+Candidates = PoolCandidates | SpaceCandidates
 
 
 def candidates_for(

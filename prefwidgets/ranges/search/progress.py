@@ -1,70 +1,46 @@
 """How a search is getting on: which levels it has yet to try, and whether it has stalled."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from prefwidgets.domain.features import Feature
-from prefwidgets.numerics import Floats, Ints
+from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.search.acquisitions import Objective
+from prefwidgets.ranges.targets import Target
+from prefwidgets.words import listed
 
 PATIENCE = 20
 """Results without progress, after which a search has stalled."""
-_MOST_NAMED = 5
-_ONE_HOT = 0.7  # a level's own column holds 1/√2, and a mix of levels less
 
 
-class Levels:
-    """Which levels of the categories some points of the unit cube have, and which were tried."""
-
-    def __init__(self, features: Sequence[Feature], points: Floats, tried: Floats) -> None:
-        starts = np.cumsum([0, *(feature.width for feature in features)])
-        self._names = {
-            start + code: (feature.name, level)
-            for feature, start in zip(features, starts, strict=False)
-            if feature.kind == "category"
-            for code, level in enumerate(feature.levels)
-        }
-        self._has = points[:, [*self._names]] > _ONE_HOT
-        self._untried = ~(tried[:, [*self._names]] > _ONE_HOT).any(0)
-
-    def untried_in_each(self) -> Ints:
-        return self._has[:, self._untried].sum(1)
-
-    def untried(self) -> dict[Any, list[Any]]:
-        """By input, the untried levels that are among the points."""
-        found: dict[Any, list[Any]] = {}
-        offered = self._untried & (self._has.sum(0) > 0)
-        for (name, level), waiting in zip(self._names.values(), offered, strict=True):
-            if waiting:
-                found.setdefault(name, []).append(level)
-        return found
-
-    def mark_tried(self, point: int) -> None:
-        self._untried &= ~self._has[point]
+def untried(data: Measurements) -> dict[Any, list[Any]]:
+    """For each category, the levels that could be proposed and have no result."""
+    offer, found = data.offer, {}
+    offered = offer.sample(len(offer.positions) or 2000, np.random.default_rng(0))
+    for feature, possible, tried in zip(offer.features, offered.T, data.codes.T, strict=True):
+        codes = np.setdiff1d(possible[possible >= 0], tried)
+        if feature.kind == "category" and len(codes):
+            found[feature.name] = [feature.levels[int(code)] for code in codes]
+    return found
 
 
-def describe_stall(
-    objectives: Sequence[Objective], proposed: int, untried: Callable[[], Mapping[Any, list[Any]]]
-) -> str | None:
-    """What to tell a user whose latest results brought neither a hit nor a closer miss.
+def stalled(data: Measurements, targets: Sequence[Target]) -> str | None:
+    """In words, the targets to which the latest results brought neither a hit nor a closer miss.
 
-    Old runs are no search, so no more results count than were `proposed`.
+    Old runs are no search, so no more results count than were proposed.
     """
-    said = []
-    for objective in objectives:
-        misses = objective.target.miss(objective.values, objective.spread)
+    said, proposed = [], sum(result.proposal is not None for result in data.results)
+    for target in targets:
+        objective = Objective.of(data, target)
+        misses, met = target.miss(objective.values, data.spread), len(objective.hits) > 0
         best = np.flatnonzero(misses <= max(misses.min(initial=np.inf), 0))
-        met = len(objective.hits) > 0
         since = min(len(misses) - 1 - best[-1 if met else 0], proposed) if len(best) else 0
         if since >= PATIENCE:
             gain = "brought a new hit for" if met else "come any closer to"
-            said.append(f"None of the last {since} results has {gain} {objective.target.name!r}.")
+            said.append(f"None of the last {since} results has {gain} {target.name!r}.")
     if not said:
         return None
-    names = [f"{name} {level}" for name, levels in untried().items() for level in levels]
-    if not names:
-        return " ".join([*said, "Consider a wider target, or other inputs."])
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return " ".join([*said, f"Not yet tried: {', '.join(names[:_MOST_NAMED])}{more}."])
+    if names := [f"{name} {level}" for name, levels in untried(data).items() for level in levels]:
+        return " ".join([*said, f"Not yet tried: {listed(names, 5, ', ')}."])
+    return " ".join([*said, "Consider a wider target, or other inputs."])

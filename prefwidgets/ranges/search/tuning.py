@@ -7,8 +7,6 @@ DUPLICATE = 0.1
 CROWDING = 1.2
 """A pool's row is a thing of its own, so a hit's neighbour loses at most this, times the share of
 results that are hits. Where hits are rare each counts, and where they come easily their range."""
-WIDENING = 0.5
-"""Until its first hit, a target reaches to this many sds of the misses from the closest result."""
 HEAD_START = 5
 """In a pool, a hit is worth 1 / (the target's hits + this)."""
 SHORTLIST = 16

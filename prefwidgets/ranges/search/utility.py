@@ -1,41 +1,26 @@
 """Each candidate's utility to each target, and a greedy pick of the highest."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
 from prefwidgets.numerics import Floats, Ints
-from prefwidgets.ranges.diversity import nearest, typical_distance
+from prefwidgets.ranges.cost import costs
+from prefwidgets.ranges.diversity import nearest
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Surrogate
+from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.search import tuning
 from prefwidgets.ranges.search.acquisitions import ACQUISITIONS, Objective
-from prefwidgets.ranges.search.candidates import Candidates
+from prefwidgets.ranges.search.candidates import Candidates, PoolCandidates
 
 OVERHEAD = 0.1
 """Of the typical cost: what any experiment is taken to cost besides, so that none is free."""
+MOST_COMPARED, MOST_PENDING_COMPARED = 500, 50
+"""The overlap of every two designs is worked out only for a shortlist of at most this many."""
 
-
-@dataclass(frozen=True, eq=False)
-class Observations:
-    """What a batch is chosen from. Points are in the unit cube."""
-
-    objectives: Sequence[Objective]
-    measured: Floats
-    pending: Floats
-    cost: Callable[[Ints, Forecast], Floats] | None = None
-    """Of the candidates at these positions, which have this forecast."""
-
-    @property
-    def tried(self) -> Floats:
-        return np.vstack([self.measured, self.pending])
-
-
-class Pick(NamedTuple):
-    candidate: int
-    objective: int
+Pick = tuple[int, int]
+"""The positions of a candidate, and of the objective that it is for."""
 
 
 class Utility:
@@ -45,74 +30,93 @@ class Utility:
     """
 
     def __init__(
-        self, candidates: Candidates, surrogate: Surrogate, acquisition: str, observed: Observations
+        self,
+        data: Measurements,
+        objectives: Sequence[Objective],
+        candidates: Candidates,
+        pending: Floats,
+        surrogate: Surrogate,
+        acquisition: str,
     ) -> None:
-        self._candidates, self._surrogate, self._observed = candidates, surrogate, observed
-        self._acquisition, self.diverse = ACQUISITIONS[acquisition], acquisition == "diverse"
-        hits = max(len(each.hits) for each in observed.objectives)
-        least = max(1 - tuning.CROWDING * hits / (len(observed.measured) + 1), 0.05)
-        pool = candidates.listed
-        self._least_novelty = least if pool else 1e-9
-        reach = tuning.REACH_IN_A_POOL if pool else tuning.REACH
-        self._reach = max(reach * typical_distance(candidates.points), 1e-9)
-        self._scores, self._room = np.empty((2, len(observed.objectives), 0))
+        self._objectives, self._candidates, self._pending = objectives, candidates, pending
+        self._surrogate, self._prices = surrogate, data.cost
+        self._acquisition, self._diverse = ACQUISITIONS[acquisition], acquisition == "diverse"
+        self._pool = isinstance(candidates, PoolCandidates)
+        share_of_hits = max(len(each.hits) for each in objectives) / (len(data.points) + 1)
+        self._least_novelty = max(1 - tuning.CROWDING * share_of_hits, 0.05) if self._pool else 1e-9
+        typical = np.sqrt(2 * candidates.points.var(0).sum())  # the rms distance between two
+        self._reach = max(typical * (tuning.REACH_IN_A_POOL if self._pool else tuning.REACH), 1e-9)
+        self._scores, self._room = np.empty((2, len(objectives), 0))
         self._costs = np.empty(0)
-        self.update()
 
-    def update(self) -> None:
+    def search(self, turns: list[int], excluded: list[int]) -> list[Pick]:
+        """Add candidates near the best, and then pick one for each turn.
+
+        Of separate designs, those that would miss together are marked down.
+        """
+        self._update()
+        self._scores[:, excluded] = -np.inf
+        parents = turns * (tuning.PARENTS if len(turns) < 50 else 1)
+        hits = np.vstack([each.hits for each in self._objectives])
+        self._candidates.explore(lambda: self._leaders(parents), hits)
+        self._update()
+        size, points = tuning.SHORTLIST * len(turns), self._candidates.points
+        if not (self._diverse and self._candidates.discrete and 0 < size <= MOST_COMPARED):
+            return self._greedy(turns, np.arange(len(points)))
+        alone = self._utility(self._scores, self._room) - self._log_costs()
+        ranked = np.argsort(-alone, kind="stable")
+        shortlist = np.unique(ranked[:, : max(size // len(ranked) * 2, len(turns))])
+        pending = self._pending[-MOST_PENDING_COMPARED:]
+        overlap = self._surrogate.overlap(np.vstack([points[shortlist], pending]))
+        return self._greedy(turns, shortlist, overlap[:, : len(shortlist)])
+
+    def _leaders(self, turns: list[int]) -> list[int]:
+        self._update()
+        everything = np.arange(len(self._costs))
+        return [candidate for candidate, _ in self._greedy(turns[: len(everything)], everything)]
+
+    def _update(self) -> None:
         """Assess the candidates that were added since last time."""
-        observed, new = self._observed, np.arange(len(self._costs), len(self._candidates.points))
+        new = np.arange(len(self._costs), len(self._candidates.points))
         if not len(new):
             return
-        points = self._candidates.points[new]
+        points, objectives = self._candidates.points[new], self._objectives
         forecast = self._surrogate.forecast(points)
-        scores = np.array([self._acquisition(each, forecast) for each in observed.objectives])
-        room = np.tile(self._apart(points, observed.pending), (len(scores), 1))
-        if self.diverse:
-            room = np.minimum(room, [nearest(points, each.hits) for each in observed.objectives])
+        scores = np.array([self._acquisition(each, forecast) for each in objectives])
+        room = np.tile(self._apart(points, self._pending), (len(scores), 1))
+        if self._diverse:
+            room = np.minimum(room, [nearest(points, each.hits) for each in objectives])
         else:  # the paper's formulas know nothing of failures
             scores += forecast.log_success
-        costs = observed.cost(new, forecast) if observed.cost else np.ones(len(new))
         self._scores, self._room = np.c_[self._scores, scores], np.c_[self._room, room]
-        self._costs = np.r_[self._costs, costs]
+        self._costs = np.r_[self._costs, self._cost_of(new, forecast)]
 
-    def exclude(self, candidates: list[int]) -> None:
-        self._scores[:, candidates] = -np.inf
+    def _cost_of(self, candidates: Ints, forecast: Forecast) -> Floats:
+        """A cost that is itself measured counts as predicted."""
+        if not (prices := self._prices):
+            return np.ones(len(candidates))
+        priced = {*([prices] if isinstance(prices, str) else prices)} & {*forecast.outputs}
+        predicted = {name: forecast.mean[:, forecast.outputs.index(name)] for name in priced}
+        return costs(prices, self._candidates.frame(candidates).assign(**predicted))
 
-    def alone(self) -> Floats:
-        """The utility of each, were it the only one picked."""
-        return self._utility(self._scores, self._room) - self._log_costs()
-
-    def leaders(self, turns: Sequence[int]) -> list[int]:
-        """The best for each turn, kept apart: the parents of further candidates."""
-        utility, room, chosen = self._scores - self._log_costs(), self._room, []
-        points = self._candidates.points
-        for turn in turns[: len(points)]:
-            best = int(self._utility(utility[turn], room[turn]).argmax())
-            utility[:, best], room = -np.inf, np.minimum(room, self._apart(points, points[[best]]))
-            chosen.append(best)
-        return chosen
-
-    def pick(self, turns: Sequence[int], among: Ints, overlap: Floats | None = None) -> list[Pick]:
+    def _greedy(self, turns: list[int], among: Ints, overlap: Floats | None = None) -> list[Pick]:
         """The best for each turn, each marked down for its likeness to those before it.
 
         `overlap` has a column for each of `among`, and a row for those and then each pending one.
         """
-        observed, points = self._observed, self._candidates.points[among]
+        points, log_costs = self._candidates.points[among], self._log_costs()[among]
         scores, room = self._scores[:, among], self._room[:, among]
-        costs = self._log_costs()[among]
         left = np.ones(len(among)) if overlap is None else (1 - overlap[len(among) :]).prod(0)
-        hits = np.array([len(each.hits) for each in observed.objectives], dtype=float)
-        met, picks = hits > 0, []
-        sharing = np.flatnonzero(met & self.diverse & self._candidates.listed)
+        hits = np.array([len(each.hits) for each in self._objectives], dtype=float)
+        sharing, picks = np.flatnonzero((hits > 0) & self._diverse & self._pool), []
         for turn in turns:
             rivals, left = sharing if turn in sharing else np.array([turn]), left.clip(1e-3)
             # In the tail, a log chance is inversely proportional to the variance that is left.
-            utility = self._utility(scores[rivals] / left, room[rivals]) - costs
+            utility = self._utility(scores[rivals] / left, room[rivals]) - log_costs
             utility -= np.log(hits[rivals] + tuning.HEAD_START)[:, None]
             best = int(np.logaddexp.reduce(utility).argmax())
             served = int(rivals[utility[:, best].argmax()])
-            picks.append(Pick(int(among[best]), served))
+            picks.append((int(among[best]), served))
 
             if overlap is not None:  # its like are a poor second choice only if it misses
                 left *= 1 + np.expm1(scores[served, best]) * overlap[best]
@@ -131,8 +135,8 @@ class Utility:
         known = self._costs[~np.isnan(self._costs)]
         if not len(known) or not np.ptp(known):
             return np.zeros(len(self._costs))
-        costs = np.nan_to_num(self._costs, nan=np.median(known)) - min(known.min(), 0)
-        return np.log(costs + OVERHEAD * costs.mean())
+        spent = np.nan_to_num(self._costs, nan=np.median(known)) - min(known.min(), 0)
+        return np.log(spent + OVERHEAD * spent.mean())
 
     def _apart(self, points: Floats, others: Floats) -> Floats:
-        return nearest(points, others) / (1 if self.diverse else tuning.DUPLICATE)
+        return nearest(points, others) / (1 if self._diverse else tuning.DUPLICATE)

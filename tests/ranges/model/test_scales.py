@@ -188,3 +188,20 @@ def test_a_target_that_a_detection_limit_hides_is_said_to_be_so_once(lab):
 def test_a_rough_output_over_many_decades_is_not_predicted_far_beyond_its_highest(lab):
     y = 10 ** np.minimum(np.random.default_rng(2).normal(-6, 3.5, 50), -2 - lab.designs(50)["a"])
     assert told(lab, y).predict(lab.designs(200, seed=1))[0]["y"].max() < 2 * y.max()
+
+
+def test_steps_are_counted_from_a_reading_and_not_from_a_limit(lab):
+    scores = np.round(4 * lab.designs(40)["a"]).astype(object)
+    study = told(lab, scores.mask(scores.index == 0, ">2.5"))
+    assert "steps of 1" in study.scales["y"]
+    assert not (study.sample(lab.designs(5, seed=1), 50, seed=0) % 1).any()
+
+
+def test_a_scale_that_is_chosen_on_some_of_many_readings_suits_them_all(lab):
+    def rate(rows):
+        return np.exp(9 * rows["a"] - 4 * rows["b"])
+
+    noise = np.random.default_rng(1).lognormal(0, 0.1, 320)
+    study, new = told(lab, rate(lab.designs(320)) * noise), lab.designs(200, seed=2)
+    assert study.scales["y"] == "logarithmic"
+    assert np.log(study.predict(new)[0]["y"] / rate(new)).abs().median() < 0.03

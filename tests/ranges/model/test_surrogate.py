@@ -127,7 +127,8 @@ def test_a_seldom_measured_output_borrows_from_its_twin(lab):
         study.tell(told)
         errors[correlated] = (study.predict(new)[0]["z"] - new["z"]).std()
     assert errors[True] < errors[False] / 2
-    assert study.forecast(new).correlated and study.leave_one_out()[0]["z"].count() == 10
+    assert study.forecast(new).latent.correlated
+    assert study.leave_one_out()[0]["z"].count() == 10
 
 
 def test_an_output_never_measured_is_not_predicted(lab):

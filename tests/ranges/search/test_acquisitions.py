@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import ncx2
 
 from prefwidgets.ranges import Forecast
-from prefwidgets.ranges.search.acquisitions import ACQUISITIONS, Objective, adaptive
-from prefwidgets.ranges.targets import Ball, Window
+from prefwidgets.ranges.search.acquisitions import ACQUISITIONS, Objective
+from prefwidgets.ranges.targets import Ball
 
 BALL, SPREAD = Ball({"u": 0, "v": 0}, 1), {"u": 1.0, "v": 1.0}
 MEAN = np.array([[0.2, 0.1], [0.5, 0.0], [1.5, 0.5], [2.0, 2.0]])
@@ -14,7 +14,7 @@ SD = np.array([0.2, 0.6, 0.5, 1.5])
 
 def scores(name, mean=MEAN):
     frames = (pd.DataFrame(a, columns=["u", "v"]) for a in (mean, SD[:, None].repeat(2, 1)))
-    objective = Objective(BALL, np.array([[1.2, 0], [3, 3]]), np.empty((0, 1)), SPREAD, True)
+    objective = Objective(BALL, np.array([[1.2, 0], [3, 3]]), np.empty((0, 1)), SPREAD)
     return ACQUISITIONS[name](objective, Forecast.independent(*frames))
 
 
@@ -41,11 +41,3 @@ def test_lcb_is_the_mean_less_one_sd(squares):
 def test_bax_takes_the_least_known_design_on_target_or_else_of_all():
     assert scores("bax").argmax() == 1
     assert scores("bax", MEAN + 10).argmax() == 3
-
-
-@pytest.mark.parametrize("target", [BALL, Window({"u": (None, 1), "v": (-1, 1)})])
-def test_the_tolerance_widens_only_until_the_first_hit(target):
-    values = np.array([[20.0, 0], [22, 0], [24, 0]])
-    wide = adaptive(Objective(target, values, np.empty((0, 1)), SPREAD, True))
-    assert wide.holds(np.array([[18.0, 0], [20, 0]])).tolist() == [True, False]
-    assert adaptive(Objective(target, values, np.zeros((1, 1)), SPREAD, True)) == target
