@@ -6,7 +6,7 @@ from prefwidgets.benchmarks.ranges import checks, regions, sampling
 
 def test_regions_are_scored_against_the_truth():
     rows = pd.DataFrame(regions.measure("espresso", 0)).assign(task="espresso")
-    summary = regions.summarise(rows).loc["espresso"]
+    summary = regions.summary(rows).loc["espresso"]
     assert summary["true"] == pytest.approx(summary["stated"], abs=0.1)
     assert summary["true"] > summary["box round the hits"]
 
@@ -18,5 +18,5 @@ def test_the_check_tells_an_effect_from_noise(monkeypatch):
 
 
 def test_draws_are_about_as_even_as_exact_ones():
-    ours, exact = (sampling.measure(method, 4, 0)[0] for method in ("prefwidgets", "exact"))
+    ours, exact = (sampling.measure(method, 4, 0) for method in ("prefwidgets", "exact"))
     assert ours["error"] < 2 * exact["error"] < 0.12

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from prefwidgets.benchmarks.ranges import BENCHMARKS, ablation, reports, screens
-from prefwidgets.benchmarks.ranges.paper import ROUNDS, SURFACES, TASKS, Pool, balls, load_task
+from prefwidgets.benchmarks.ranges import ablation, costs, paper, screens
+from prefwidgets.benchmarks.ranges.paper import ROUNDS, SURFACES, Pool, balls, load_task
 from prefwidgets.benchmarks.runner import grid
 from prefwidgets.ranges.targets import Ball
 
@@ -24,7 +24,7 @@ def test_the_surfaces_match_botorch():
     assert SURFACES["hartmann"].landscape.value(x[:, :3]) == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", paper.TOLERANCES)
 def test_random_search_scores_as_published_so_the_protocol_is_the_papers(need_data, name):
     need_data("range-pools")
     task, targets, scores = load_task(name), balls(name), []
@@ -36,27 +36,15 @@ def test_random_search_scores_as_published_so_the_protocol_is_the_papers(need_da
         else:
             rows = task.options.sample(size, random_state=rng)
         scores += task.scores(task.measure(rows), targets, ROUNDS)
-    theirs = reports.published().query(
-        "task == @name and tolerance == 0.4 and acquisition == 'random'"
-    )
-    assert np.mean(scores) == pytest.approx(theirs["published"].item(), abs=0.03)
+    theirs = paper.published().query("task == @name and acquisition == 'rs'")
+    assert np.mean(scores) == pytest.approx(theirs["mean"].item(), abs=0.03)
 
 
 def test_short_campaigns_fill_every_report(need_data):
     need_data("range-pools")
-    by_name = {benchmark.name: benchmark for benchmark in BENCHMARKS}
-
-    def summary(name, *jobs, **more):
-        benchmark = by_name[name]
-        rows = [job | row for job in jobs for row in benchmark.measure(**job, **more)]
-        return benchmark.summarise(pd.DataFrame(rows))
-
-    jobs = [{"task": "branin", "seed": 0, "acquisition": each} for each in ("diverse", "random")]
-    scores = summary("range-scores", *jobs, rounds=3)
-    assert scores.loc[("diverse", "all"), "over_best_published"] > 1
-    assert scores.loc[("diverse", "branin"), "off_target"] < 0.2
-    job = {"results": 60, "targets": 1, "levels": 4, "seed": 0}
-    assert summary("regions-time", job)["regions"].item() >= 1
+    table = pd.DataFrame([{"task": "branin"} | paper.scores("branin", seed=0, rounds=3)])
+    assert paper.summary(table).loc["all", "over_best_published"] > 1
+    assert costs.regions_cost(results=60, targets=1, levels=4, seed=0)["regions"] >= 1
 
 
 def test_a_starting_hit_is_credited_and_costs_the_last_proposal():
@@ -68,8 +56,8 @@ def test_a_starting_hit_is_credited_and_costs_the_last_proposal():
 def test_a_screens_hits_are_counted_against_the_best_two_percent(need_data):
     need_data("labs")
     screen = screens.Screen(screens.table_of("oer"))
-    assert screen.hits(screen.table["y"].nlargest(60).index).sum() == 43
-    table = pd.DataFrame(screens.proposals("oer", seed=0)).assign(screen="oer", seed=0)
+    assert screen.hits(screen.table.nlargest(60, "y")).sum() == 43
+    table = screens.proposals("oer", seed=0).assign(screen="oer", seed=0)
     row = screens.hit_summary(table).loc["oer"]
     assert row["hits"] > 5 and row["over_baybe"] == row["hits"] / 16
     assert row.filter(like="proposals").sum() == 55
@@ -80,22 +68,18 @@ def test_a_gain_is_over_the_same_seeds_with_nothing_given(need_data):
     jobs = grid(
         screen=["arylation"], method=["prefwidgets"], given=["nothing", "related"], seed=[1]
     )
-    table = pd.DataFrame([job | screens.after_a_campaign(**job)[0] for job in jobs])
+    table = pd.DataFrame([job | screens.after_a_campaign(**job) for job in jobs])
     gain = screens.gain_summary(table).loc[("prefwidgets", "related", "all"), "gain"]
     assert table["hits"][0] and gain == pytest.approx(table["hits"][1] / table["hits"][0])
 
 
 def test_an_ablation_switches_a_part_off_for_one_run_only(need_data):
     need_data("labs")
-    jobs = grid(task=["oer"], without=["nothing", "output scales", "nothing"], seed=[0])
-    whole, without, again = (ablation.ablate(**job)[0] for job in jobs)
-    assert whole == again != without
-    table = pd.DataFrame([jobs[0] | whole, jobs[1] | without])
-    assert ablation.summary(table)["score_mean"].item() == pytest.approx(
-        without["score"] / whole["score"] - 1
-    )
+    row = ablation.ablate("output scales", "oer", seed=1)
+    assert row["with"] == ablation.log_score("oer", seed=1) != row["without"]
+    assert row["change"] == row["without"] - row["with"]
 
 
 def test_each_switch_of_the_ablation_names_a_setting():
-    for name, value in ablation.SWITCHES.values():
+    for name, value, _ in ablation.PARTS.values():
         assert resolve_name(f"prefwidgets.ranges.{name}") != value

@@ -1,71 +1,115 @@
-"""What each tuned part of the model and the search is worth: the same runs, with and without it."""
+"""What each tuned part of the model and the search is worth, by the measure that it is for."""
 
-from contextlib import nullcontext
-from typing import Any
+from collections.abc import Callable
+from functools import cache
 from unittest.mock import patch
 
 import numpy as np
-import pandas as pd
 
-from prefwidgets.benchmarks.ranges import regions
-from prefwidgets.benchmarks.ranges.paper import scores
-from prefwidgets.benchmarks.ranges.screens import proposals
-from prefwidgets.benchmarks.runner import grid
+from prefwidgets.benchmarks.ranges import costs, labs, paper, regions
+from prefwidgets.benchmarks.ranges.screens import Screen, proposals, table_of
+from prefwidgets.benchmarks.runner import Row, benchmark, grid, means
 from prefwidgets.datasets.screens import SCREENS
 from prefwidgets.ranges.model.priors import LogNormal
+from prefwidgets.ranges.study import RangeStudy
+from prefwidgets.ranges.targets import Window
 
-WHOLE = "nothing"
-SWITCHES: dict[str, tuple[str, Any]] = {
-    "averaging": ("model.fit.DRAWS", 1),
-    "the null model": ("model.priors.NULL_WEIGHT", 0),
-    "output scales": ("model.fit.FEWEST_TO_JUDGE", 10**9),
-    "main effects": ("model.priors.MAIN_EFFECTS", LogNormal(1e-9, 0)),
-    "overlap": ("search.tuning.SHORTLIST", 0),
-    "widening": ("search.tuning.WIDENING", 1e9),
-    "a spread-out start": ("search.tuning.DRAWN", 1),
-    "crowding": ("search.tuning.CROWDING", 0),
-    "novelty": ("search.tuning.REACH", 0),
-    "variations on hits": ("search.tuning.SIBLINGS", 1),
-    "steps from the best": ("search.tuning.STEPS", ()),
-    "sharing by need": ("search.tuning.HEAD_START", 1e9),
+
+def log_score(screen: str, seed: int) -> float:
+    """After 12 or 40 results: the mean log chance that was given to what other rows really do.
+
+    That is whether each is among the best 80%, 60%, 40%, 20%, 10% and 2%.
+    """
+    table, count = table_of(screen), 40 if seed % 2 else 12
+    study = RangeStudy(table, "y", seed=seed)
+    study.tell(table.sample(count, random_state=seed))
+    others = table.drop(study.results.index).sample(frac=1, random_state=0).head(1000)
+    forecast, given = study.forecast(others), []
+    for bound in table["y"].quantile([0.2, 0.4, 0.6, 0.8, 0.9, 0.98]):
+        chance = Window({"y": (bound, None)}).probability(forecast)
+        given.append(np.where(others["y"] >= bound, chance, 1 - chance))
+    return np.log(np.clip(given, 1e-3, 1)).mean()
+
+
+def honesty(screen: str, seed: int) -> float:
+    """The share of a campaign's proposals that were hits, less their mean stated chance."""
+    rows = proposals(screen, seed)
+    return (rows["hit"] - rows["probability"]).mean()
+
+
+def explained(task: str, seed: int) -> float:
+    """After a first batch of 12: the share of the variance elsewhere that is predicted."""
+    problem, rng = labs.TASKS[task](), np.random.default_rng(seed)
+    study = RangeStudy(problem.options, problem.bounds, seed=seed, **problem.settings)
+    study.tell(problem.measure(study.ask(12), rng))
+    study.change_settings(acquisition="random")
+    others = problem.measure(study.ask(300), rng)
+    truth = others[study.outputs]
+    return 1 - ((study.predict(others)[0] - truth).var() / truth.var()).mean()
+
+
+def any_hit(screen: str, seed: int) -> float:
+    """Whether a batch of 5, after 20 random results, has one of the best 10%."""
+    task = Screen(table_of(screen), share=0.1)
+    study = RangeStudy(task.table, "y", task.target, seed=seed)
+    study.tell(task.table.sample(20, random_state=seed))
+    return float(task.hits(study.ask(5)).any())
+
+
+def mean_chance(_: str, seed: int) -> float:
+    return costs.made_up(60, 0, 3, seed).ask(5)["probability"].mean()
+
+
+def hits_inside(task: str, seed: int) -> float:
+    return regions.measure(task, seed)[0]["hits inside"]
+
+
+def lowest_score(task: str, seed: int) -> float:
+    return paper.scores(task, seed, rounds=20)["hardest"]
+
+
+def varied_hits(task: str, seed: int) -> float:
+    return paper.scores(task, seed, rounds=20)["score"]
+
+
+PARTS = {
+    "averaging": ("model.fit.DRAWS", 1, log_score),
+    "output scales": ("model.fit.FEWEST_TO_JUDGE", 10**9, log_score),
+    "main effects": ("model.priors.MAIN_EFFECTS", LogNormal(1e-9, 0), log_score),
+    "input warps": ("model.inputs._warp_prior", lambda *_: (0.0, 0.0), log_score),
+    "the null model": ("model.priors.NULL_WEIGHT", 0, honesty),
+    "a spread-out start": ("search.tuning.DRAWN", 1, explained),
+    "overlap": ("search.tuning.SHORTLIST", 0, any_hit),
+    "steps from the best": ("search.tuning.STEPS", (), mean_chance),
+    "crowding": ("search.tuning.CROWDING", 0, hits_inside),
+    "novelty": ("search.tuning.REACH", 0, varied_hits),
+    "variations on hits": ("search.tuning.SIBLINGS", 1, varied_hits),
+    "sharing by need": ("search.tuning.HEAD_START", 1e9, lowest_score),
 }
-"""For each part, the setting that switches it off."""
-_PARTS = [WHOLE, *SWITCHES]
-JOBS = (
-    grid(task=[*SCREENS], without=_PARTS[:8], seed=range(100, 105))
-    + grid(task=["lipids"], without=[WHOLE, "crowding"], seed=range(100, 112))
-    + grid(task=["ackley", "layeb06"], without=[WHOLE, *_PARTS[9:12]], seed=range(100, 103))
-    + grid(task=["esol", "propensity"], without=[WHOLE, _PARTS[12]], seed=range(100, 102))
+"""For each part: the setting that switches it off, that setting's value, and its measure."""
+
+
+@benchmark(
+    "range-ablation",
+    grid(part=[*PARTS][:4], task=[*SCREENS], seed=range(100, 110)),
+    grid(part=["the null model"], task=[*SCREENS], seed=range(100, 105)),
+    grid(part=["a spread-out start"], task=["espresso", "paint"], seed=range(100, 116)),
+    grid(part=["overlap"], task=[*SCREENS], seed=range(100, 120)),
+    grid(part=["steps from the best"], task=["made up"], seed=range(100, 112)),
+    grid(part=["crowding"], task=["lipids"], seed=range(100, 112)),
+    grid(part=["novelty", "variations on hits"], task=["ackley", "layeb06"], seed=range(100, 103)),
+    grid(part=["sharing by need"], task=["esol", "propensity"], seed=range(100, 102)),
+    summarise=lambda table: means(table.drop(columns="task"), "part"),
 )
+def ablate(part: str, task: str, seed: int) -> Row:
+    """What each tuned part is worth: the same run with and without it. Higher is better."""
+    setting, off, measure = PARTS[part]
+    whole = _whole(measure, task, seed)
+    with patch(f"prefwidgets.ranges.{setting}", off):
+        without = measure(task, seed)
+    return {"with": whole, "without": without, "change": without - whole}
 
 
-def ablate(task: str, without: str, seed: int) -> list[dict[str, Any]]:
-    """Higher is better. `log_chance` is the mean that was given to what then happened."""
-    name, value = SWITCHES.get(without, (None, None))
-    with patch(f"prefwidgets.ranges.{name}", value) if name else nullcontext():
-        if task in SCREENS:
-            rows = pd.DataFrame(proposals(task, seed))
-            given = rows["probability"].where(rows["hit"] == 1, 1 - rows["probability"])
-            score = {"score": rows["hit"].sum(), "log_chance": np.log(given.clip(1e-3)).mean()}
-            return [{"family": "screens"} | score]
-        if task == "lipids":
-            return [{"family": task, "score": regions.measure(task, seed)[0]["hits inside"]}]
-        [row] = scores(task, "diverse", seed, rounds=20)
-        pool = task in ("esol", "propensity")
-        family, column = ("pools", "hardest") if pool else ("functions", "score")
-        return [{"family": family, "score": row[column]}]
-
-
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """The change from the whole method on the same seeds, as a share of each task's mean score."""
-    whole = table[table["without"] == WHOLE].set_index(["task", "seed"])
-    table = table.join(whole[["score", "log_chance"]].add_suffix("_whole"), on=["task", "seed"])
-    usual = table.groupby("task")["score_whole"].transform("mean")
-    changes = pd.DataFrame(
-        {
-            "score": (table["score"] - table["score_whole"]) / usual,
-            "log_chance": table["log_chance"] - table["log_chance_whole"],
-        }
-    )
-    found = changes.groupby([table["family"], table["without"]], sort=False).agg(["mean", "sem"])
-    return found.drop(WHOLE, level="without").set_axis([*map("_".join, found.columns)], axis=1)
+@cache
+def _whole(measure: Callable[[str, int], float], task: str, seed: int) -> float:
+    return measure(task, seed)

@@ -1,69 +1,65 @@
 """Time and memory, beside a plain BoTorch loop."""
 
-import sys
 import warnings
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from multiprocessing import get_context
 from time import process_time
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from prefwidgets.numerics import Floats
+from prefwidgets.benchmarks.runner import Row, benchmark, grid, timed, with_peak_memory
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
-from prefwidgets.threads import one_thread
 
 PEER = "plain BoTorch"
 
 
-class Peer:
-    """Refits a Matérn 5/2 `SingleTaskGP` from scratch, and calls `optimize_acqf` per target."""
+def _botorch_seconds(study: RangeStudy) -> float:
+    """To fit a Matérn 5/2 `SingleTaskGP`, and call `optimize_acqf` for each target."""
+    import torch
+    from botorch.exceptions import ModelFittingError
+    from botorch.fit import fit_gpytorch_mll
+    from botorch.models import SingleTaskGP
+    from botorch.models.utils.gpytorch_modules import get_covar_module_with_dim_scaled_prior
+    from botorch.optim import optimize_acqf
+    from gpytorch.mlls import ExactMarginalLogLikelihood
 
-    def __init__(self, seed: int) -> None:
-        import botorch  # noqa: F401  (before the clock starts)
-        import torch
+    from prefwidgets.ranges import ToleranceBall
 
-        torch.set_num_threads(1)
-        torch.manual_seed(seed)
-
-    def ask(self, x: Floats, y: Floats, targets: list[Ball]) -> Floats:
-        import torch
-        from botorch.exceptions import ModelFittingError
-        from botorch.fit import fit_gpytorch_mll
-        from botorch.models import SingleTaskGP
-        from botorch.models.utils.gpytorch_modules import get_covar_module_with_dim_scaled_prior
-        from botorch.optim import optimize_acqf
-        from gpytorch.mlls import ExactMarginalLogLikelihood
-
-        from prefwidgets.ranges import ToleranceBall
-
-        outputs = torch.Size(y.shape[1:] if y.shape[1] > 1 else ())
-        kernel = get_covar_module_with_dim_scaled_prior(x.shape[1], outputs, use_rbf_kernel=False)
-        bounds = torch.tensor([[0.0], [1.0]], dtype=torch.float64).repeat(1, x.shape[1])
-        with warnings.catch_warnings(action="ignore"):  # its routine retries
-            model = SingleTaskGP(torch.tensor(x), torch.tensor(y), covar_module=kernel)
-            with suppress(ModelFittingError):
-                fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
-            objectives = [ToleranceBall(model, [*t.centre.values()], t.epsilon) for t in targets]
-            best = [
-                optimize_acqf(objective, bounds, 1, num_restarts=3, raw_samples=512)
-                for objective in objectives
-            ]
-        return torch.cat([point for point, _ in best]).numpy()
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    x, y = study.to_unit(study.results), study.results[study.outputs].to_numpy()
+    start, outputs = process_time(), torch.Size(y.shape[1:])
+    kernel = get_covar_module_with_dim_scaled_prior(x.shape[1], outputs, use_rbf_kernel=False)
+    bounds = torch.tensor([[0.0], [1.0]], dtype=torch.float64).repeat(1, x.shape[1])
+    model = SingleTaskGP(torch.tensor(x), torch.tensor(y), covar_module=kernel)
+    with suppress(ModelFittingError):
+        fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
+    for low, high in (target.ends() for target in study.targets):
+        score = ToleranceBall(model, (low + high) / 2, 1, scale=(high - low) / 2)
+        optimize_acqf(score, bounds, 1, num_restarts=3, raw_samples=512)
+    return process_time() - start
 
 
-def ask_cost(results: int, pool: int, outputs: int, method: str) -> list[dict[str, Any]]:
-    """CPU seconds and peak memory of a first `ask(5)`, fit included, in a process of its own."""
-    # A spawned process would inherit its parent's peak memory; a forked one starts its own.
-    with ProcessPoolExecutor(1, mp_context=get_context("forkserver")) as executor:
-        return [executor.submit(_ask_once, results, pool, outputs, method).result()]
+@benchmark(
+    "range-scale",
+    grid(results=[100], pool=[0], outputs=[3], method=[PEER]),
+    grid(results=[100, 300, 1000], pool=[0, 100_000], outputs=[3], method=["diverse"]),
+    grid(results=[300], pool=[0], outputs=[100], method=["diverse"]),
+)
+def ask_cost(results: int, pool: int, outputs: int, method: str) -> Row:
+    """Time and memory of a first `ask(5)`, fit included, as results and pools grow."""
+    return with_peak_memory(_ask_once, results, pool, outputs, method)
 
 
-def regions_cost(results: int, targets: int, levels: int, seed: int) -> list[dict[str, Any]]:
-    """CPU seconds to find and word the regions of a made-up process, once the model is fitted."""
+@benchmark(
+    "regions-time",
+    grid(results=[60, 600], targets=[1], levels=[4], seed=range(3)),
+    grid(results=[60], targets=[10], levels=[4], seed=range(3)),
+    grid(results=[120], targets=[1], levels=[40], seed=range(3)),
+)
+def regions_cost(results: int, targets: int, levels: int, seed: int) -> Row:
+    """The time to find and word the regions of a made-up process, once the model is fitted."""
     rng, names = np.random.default_rng(seed), [f"m{k}" for k in range(levels)]
     x = pd.DataFrame(rng.random((results, 4)), columns=[*"abcd"])
     which, noise = rng.integers(levels, size=results), rng.normal(0, 0.04, (2, results))
@@ -72,27 +68,24 @@ def regions_cost(results: int, targets: int, levels: int, seed: int) -> list[dic
     study = RangeStudy(dict.fromkeys(x, (0.0, 1.0)) | {"m": names}, ["y", "z"], windows, seed=0)
     study.tell(x.assign(m=np.take(names, which), y=y, z=x["d"] + x["a"] / 2 + noise[1]))
     study.fit()
-    start = process_time()
-    said = [region.says for region in study.regions()]
-    return [{"regions": len(said), "cpu": process_time() - start}]
+    said, cpu = timed(lambda: [region.says for region in study.regions()])
+    return {"regions": len(said), "cpu": cpu}
 
 
-def _ask_once(results: int, pool: int, outputs: int, method: str) -> dict[str, Any]:
-    """On made-up data in 8 dimensions. With `pool=0` the domain is a space."""
-    import resource  # Windows lacks it, and must still be able to list the benchmarks
-
-    rng = np.random.default_rng(0)
+def made_up(results: int, pool: int, outputs: int, seed: int = 0) -> RangeStudy:
+    """A smooth process with 8 inputs and five targets. With `pool=0` the domain is a space."""
+    rng = np.random.default_rng(seed)
     rows = pd.DataFrame(rng.random((max(pool, results), 8))).add_prefix("x")
     x = rows.iloc[:results]
     y = np.sin(x @ rng.normal(size=(8, 4))) @ rng.normal(size=(4, outputs))
     y = (y + rng.normal(0, 0.02, y.shape)).add_prefix("y")
     targets = [Ball(y.iloc[k], 0.2 * np.sqrt(outputs)) for k in range(5)]
-    peer = Peer(0) if method == PEER else None
     study = RangeStudy(rows if pool else dict.fromkeys(rows, (0.0, 1.0)), [*y], targets, seed=0)
     study.tell(x.join(y))
-    with one_thread():
-        start = process_time()
-        peer.ask(x.to_numpy(), y.to_numpy(), targets) if peer else study.ask(5)
-        cpu = process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return {"cpu": cpu, "peak_mb": peak / (2**20 if sys.platform == "darwin" else 2**10)}
+    return study
+
+
+def _ask_once(results: int, pool: int, outputs: int, method: str) -> Row:
+    study = made_up(results, pool, outputs)
+    with warnings.catch_warnings(action="ignore"):  # BoTorch's routine retries
+        return {"cpu": _botorch_seconds(study) if method == PEER else timed(study.ask, 5)[1]}

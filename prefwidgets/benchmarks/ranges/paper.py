@@ -1,23 +1,25 @@
 """Ten of the range paper's 14 tasks, and how a campaign on each is scored."""
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
-from time import process_time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy import cos, exp, pi, sin, sqrt
-from scipy.stats import qmc
+from scipy.stats import gmean, qmc
 
+from prefwidgets.benchmarks.runner import Row, benchmark, grid
+from prefwidgets.datasets import pools
 from prefwidgets.datasets.landscapes import LANDSCAPES, Landscape
-from prefwidgets.datasets.pools import POOLS, load_pool, load_targets, load_three_bands
+from prefwidgets.datasets.sources import DataUnavailable
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges import diversity_score, target_fidelity
+from prefwidgets.ranges import diversity_score
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball
 
-ROUNDS, TOLERANCE = 50, 0.4
+ROUNDS = 50
 
 
 def hartmann3(x: Floats) -> Floats:
@@ -104,38 +106,47 @@ SURFACES = {
     # Scored as published: with √6 for √d, and from row 60, so that 40 starting designs count.
     "layeb06": Surface(Landscape(layeb06, 10, -10, 10), 100, 60, 0.1 * sqrt(6)),
 }
-TASKS = [*SURFACES, *POOLS]
+TOLERANCES = dict.fromkeys([*SURFACES, *pools.POOLS], 0.4) | {"tddft": 0.6}
+"""For each task, the share of its tolerance that is used. tddft is published only at 0.6."""
 
 
 @cache
 def load_task(name: str) -> Surface | Pool:
     if name in SURFACES:
         return SURFACES[name]
-    pool = load_three_bands()[0] if name == "tddft" else load_pool(name)
+    pool = pools.load_three_bands()[0] if name == "tddft" else pools.load_pool(name)
     return Pool(pool.features, pool.outputs, allow_for_rarity=name != "tddft")
 
 
 def balls(name: str) -> list[Ball]:
-    """The task's five targets. tddft is published only at 0.6, which stands in for our 0.4."""
-    published = load_three_bands()[1] if name == "tddft" else load_targets(name)
-    epsilon = published.epsilon * TOLERANCE * (1.5 if name == "tddft" else 1)
+    """The task's five targets."""
+    published = pools.load_three_bands()[1] if name == "tddft" else pools.load_targets(name)
+    epsilon = published.epsilon * TOLERANCES[name]
     return [Ball(row, epsilon, name=f"target {k + 1}") for k, row in published.centres.iterrows()]
 
 
-def scores(task: str, acquisition: str, seed: int, rounds: int = ROUNDS) -> list[dict[str, Any]]:
-    """The mean and the lowest score over the targets, the off-target rate, and the CPU seconds."""
-    problem, start = load_task(task), process_time()
-    study = RangeStudy(problem.options, problem.outputs, balls(task), acquisition, seed=seed)
+def published() -> pd.DataFrame:
+    """The authors' mean scores at our tolerances."""
+    table = pools.load_published_scores()
+    return table[table["tolerance_ratio"] == table["task"].map(TOLERANCES)]
+
+
+def summary(table: pd.DataFrame) -> pd.DataFrame:
+    """A row for each task and, with the published scores at hand, the ratios' geometric mean."""
+    rows = table.groupby("task", sort=False)["score"].agg(score="mean", standard_error="sem")
+    with suppress(DataUnavailable):
+        rows["over_best_published"] = rows["score"] / published().groupby("task")["mean"].max()
+        rows.loc["all", "over_best_published"] = gmean(rows["over_best_published"])
+    return rows
+
+
+@benchmark("range-scores", grid(task=[*TOLERANCES], seed=range(2)), summarise=summary)
+def scores(task: str, seed: int, rounds: int = ROUNDS) -> Row:
+    """The mean and the lowest score over the targets of one of the range paper's tasks."""
+    problem, targets = load_task(task), balls(task)
+    study = RangeStudy(problem.options, problem.outputs, targets, seed=seed)
     study.tell(problem.measure(problem.start(seed)))
     for _ in range(rounds):
-        study.tell(problem.measure(study.ask(len(study.targets))))
-    cpu = process_time() - start
-    if acquisition == "random" and isinstance(problem, Pool):  # theirs seeks no starting hits
-        problem = replace(problem, credit_starting_hits=False)
-    score = problem.scores(study.results, balls(task), rounds)
-    fidelity = [
-        target_fidelity(study.hits(target.name)["proposed_for"].dropna(), target.name)
-        for target in study.targets
-    ]
-    off_target = 1 - pd.Series(fidelity).mean()
-    return [{"score": np.mean(score), "hardest": min(score), "off_target": off_target, "cpu": cpu}]
+        study.tell(problem.measure(study.ask(len(targets))))
+    score = problem.scores(study.results, targets, rounds)
+    return {"score": np.mean(score), "hardest": min(score)}

@@ -1,14 +1,11 @@
 """Draws from a simplex, whose exact distribution is known, beside BoTorch's hit-and-run."""
 
 from collections.abc import Callable
-from time import process_time
-from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 
-from prefwidgets.benchmarks.runner import Benchmark, grid
+from prefwidgets.benchmarks.runner import Row, benchmark, grid, timed
 from prefwidgets.domain.constraints import Linear
 from prefwidgets.domain.space import Space
 from prefwidgets.extras import needing
@@ -42,26 +39,15 @@ def _exact(inputs: int, seed: int) -> Callable[[], Floats]:
 METHODS = {"prefwidgets": _ours, "BoTorch": _botorch, "exact": _exact}
 
 
-def measure(method: str, inputs: int, seed: int) -> list[dict[str, Any]]:
-    """The error is the largest Kolmogorov-Smirnov distance of any input, or of their sum."""
+@benchmark("sampling", grid(method=[*METHODS], inputs=[6, 30], seed=range(3)))
+def measure(method: str, inputs: int, seed: int) -> Row:
+    """How evenly and how quickly a constrained space is drawn from.
+
+    The error is the largest Kolmogorov-Smirnov distance of any input, or of their sum.
+    """
     METHODS[method](2, seed)()  # so that imports are not timed
-    start = process_time()
-    draw = METHODS[method](inputs, seed)
-    points, first = draw(), process_time()
-    draw()
-    times = {"first seconds": first - start, "later seconds": process_time() - first}
+    draw, setting_up = timed(METHODS[method], inputs, seed)
+    points, first = timed(draw)
     shares = [*stats.beta(1, inputs).cdf(points.T), stats.beta(inputs, 1).cdf(points.sum(axis=1))]
-    return [times | {"error": max(stats.kstest(each, "uniform").statistic for each in shares)}]
-
-
-def summarise(table: pd.DataFrame) -> pd.DataFrame:
-    return table.drop(columns="seed").groupby(["inputs", "method"]).mean()
-
-
-SAMPLING = Benchmark(
-    name="sampling",
-    about="How evenly and how quickly a constrained space is drawn from",
-    jobs=grid(method=[*METHODS], inputs=[6, 30], seed=range(3)),
-    measure=measure,
-    summarise=summarise,
-)
+    error = max(stats.kstest(each, "uniform").statistic for each in shares)
+    return {"first seconds": setting_up + first, "later seconds": timed(draw)[1], "error": error}

@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
-from time import process_time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import gmean
 
-from prefwidgets.benchmarks.ranges.reports import by_band
+from prefwidgets.benchmarks.runner import Row, benchmark, grid, means, timed
 from prefwidgets.datasets.screens import NIB_IN_METHANOL, SCREENS, load_screen
 from prefwidgets.ranges.cost import costs
+from prefwidgets.ranges.explanation.check import BANDS
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Window
 
-PEER = "BayBE"
+OURS, PEER = "prefwidgets", "BayBE"
+SEEDS, RELATED = range(200, 240), ["related", "upside down"]
 BEST_SHARE, ROUNDS, BATCH = 0.02, 12, 5
 WITH_SMILES = ["amidation", "arylation", "deoxyf", "lasers", "scope"]
 SPLITS = {
@@ -44,8 +45,8 @@ class Screen:
     def target(self) -> Window:
         return Window({"y": (self.table["y"].quantile(1 - self.share), None)})
 
-    def hits(self, tried: pd.Index) -> pd.Series:
-        return self.target.contains(self.table.loc[tried.unique()])
+    def hits(self, tried: pd.DataFrame) -> pd.Series:
+        return self.target.contains(self.table.loc[tried.index.unique()]).astype(int)
 
     def by_study(self, seed: int, fixed: bool = False, **settings: Any) -> pd.DataFrame:
         """All that a `RangeStudy` proposes. Earlier results are a warm start, or else `fixed`."""
@@ -77,10 +78,8 @@ class Screen:
         pool = self.table.drop(columns="y")
         parameters = [parameter(name, each.unique().tolist()) for name, each in pool.items()]
         if self.earlier is not None:
-            parameters.append(
-                kinds.TaskParameter("task", ["now", "earlier"], active_values=["now"])
-            )
-            pool = pool.assign(task="now")
+            task = kinds.TaskParameter("task", ["now", "earlier"], active_values=["now"])
+            parameters, pool = [*parameters, task], pool.assign(task="now")
         campaign = baybe.Campaign(
             baybe.searchspace.SearchSpace.from_dataframe(pool, parameters),
             baybe.targets.NumericalTarget("y"),
@@ -94,10 +93,12 @@ class Screen:
             campaign.add_measurements(batches[-1].join(self.table["y"]))
         return pd.concat(batches)
 
-    def score(self, method: str, seed: int) -> list[dict[str, Any]]:
-        start = process_time()
-        tried = self.by_baybe(seed) if method == PEER else self.by_study(seed, method == "fixed")
-        return [{"hits": int(self.hits(tried.index).sum()), "cpu": process_time() - start}]
+    def score(self, method: str, seed: int) -> Row:
+        search = (
+            self.by_baybe if method == PEER else partial(self.by_study, fixed=method == "fixed")
+        )
+        tried, cpu = timed(search, seed)
+        return {"hits": self.hits(tried).sum(), "cpu": cpu}
 
 
 @cache
@@ -105,23 +106,74 @@ def table_of(screen: str) -> pd.DataFrame:
     return load_screen(SCREENS[screen])
 
 
-def proposals(screen: str, seed: int, best: float = BEST_SHARE) -> list[dict[str, Any]]:
-    """Each proposal's stated chance and whether it came true, with the campaign's CPU seconds."""
-    task, start = Screen(table_of(screen), share=best), process_time()
-    stated = task.by_study(seed)["probability"]
-    stated, cpu = stated[~stated.index.duplicated()], process_time() - start
-    rows = pd.DataFrame({"probability": stated, "hit": task.hits(stated.index).astype(int)})
-    return rows.assign(cpu=cpu).to_dict("records")
+def by_band(table: pd.DataFrame) -> pd.DataFrame:
+    """For each screen and for all, by stated chance: the proposals, its mean, and their hits."""
+    table = pd.concat([table, table.assign(screen="all")], ignore_index=True)
+    labels = [f"to {high:.0%}" for high in BANDS[1:]]
+    bands = pd.cut(table["probability"], BANDS, labels=labels, include_lowest=True)
+    rows = table.groupby(["screen", bands], observed=True).agg(
+        proposals=("hit", "size"), stated=("probability", "mean"), true=("hit", "mean")
+    )
+    wide = rows.unstack().sort_index(axis=1, level=1)
+    return wide.set_axis([*map(" ".join, wide.columns)], axis=1)
 
 
-def with_molecules(screen: str, method: str, given: str, seed: int) -> list[dict[str, Any]]:
+def hit_summary(table: pd.DataFrame) -> pd.DataFrame:
+    """For each screen and for all: hits over BayBE's, and each band of the stated chances."""
+    rows = means(
+        table.groupby(["screen", "seed"], as_index=False).agg(hits=("hit", "sum")), "screen"
+    )
+    peer = pd.read_csv(str(files(__package__) / "baybe.csv"), index_col="screen")
+    rows["over_baybe"] = rows["hits"] / peer["hits"]
+    rows.loc["all", "over_baybe"] = gmean(rows["over_baybe"])
+    return rows.join(by_band(table))
+
+
+def gain_summary(table: pd.DataFrame) -> pd.DataFrame:
+    """`gain` is over our hits with nothing given."""
+    rows = means(table, ["method", "given", "screen"])
+    rows["gain"] = rows["hits"].div(rows.xs((OURS, "nothing"))["hits"], level="screen")
+    overall = rows.groupby(["method", "given"], sort=False).agg({"cpu": "mean", "gain": gmean})
+    return pd.concat([rows, overall.assign(screen="all").set_index("screen", append=True)])
+
+
+@benchmark("range-screens", grid(screen=[*SCREENS], seed=SEEDS), summarise=hit_summary)
+@benchmark(
+    "range-easier-chances", grid(screen=[*SCREENS], seed=SEEDS[:5], best=[0.15]), summarise=by_band
+)
+def proposals(screen: str, seed: int, best: float = BEST_SHARE) -> pd.DataFrame:
+    """Hits in 60 experiments on eleven real screens, and the chances that were stated."""
+    task = Screen(table_of(screen), share=best)
+    tried = task.by_study(seed)
+    return tried.loc[~tried.index.duplicated(), ["probability"]].assign(hit=task.hits(tried))
+
+
+@benchmark(
+    "range-molecules",
+    grid(screen=WITH_SMILES, method=[OURS], given=["nothing", "molecules"], seed=SEEDS[:24]),
+    grid(screen=["arylation"], method=[PEER], given=["nothing", "molecules"], seed=range(3)),
+    grid(screen=["deoxyf"], method=[PEER], given=["molecules"], seed=range(3)),
+    summarise=gain_summary,
+    peers=[PEER],
+)
+def with_molecules(screen: str, method: str, given: str, seed: int) -> Row:
+    """Hits with and without molecules=, beside BayBE's SubstanceParameter."""
     table = table_of(screen)
     smiles = [*table.select_dtypes(exclude="number")] if given == "molecules" else []
     return Screen(table, smiles).score(method, seed)
 
 
-def after_a_campaign(screen: str, method: str, given: str, seed: int) -> list[dict[str, Any]]:
-    """Six batches, after 100 random results of a related screen: as they are, or spoilt."""
+@benchmark(
+    "range-warm-start",
+    grid(screen=["nib", *SPLITS], method=[OURS], given=["nothing"], seed=SEEDS),
+    grid(screen=["nib", *SPLITS], method=[OURS], given=[*RELATED, "shuffled"], seed=SEEDS[:15]),
+    grid(screen=["nib", "arylation"], method=["fixed"], given=RELATED, seed=SEEDS[:10]),
+    grid(screen=["nib"], method=[PEER], given=RELATED, seed=SEEDS[:3]),
+    summarise=gain_summary,
+    peers=[PEER],
+)
+def after_a_campaign(screen: str, method: str, given: str, seed: int) -> Row:
+    """Hits in six batches, after 100 random results of a related screen: as they are, or spoilt."""
     table = table_of(screen)
     if screen in SPLITS:
         name, *values = SPLITS[screen]
@@ -134,39 +186,9 @@ def after_a_campaign(screen: str, method: str, given: str, seed: int) -> list[di
     return Screen(table.reset_index(drop=True), earlier=told, rounds=6).score(method, seed)
 
 
-def thrift(priced: bool, seed: int) -> list[dict[str, Any]]:
-    """What the catalysts that a campaign tries cost, with and without `cost=`."""
+@benchmark("range-thrift", grid(priced=[False, True], seed=range(20)))
+def thrift(priced: bool, seed: int) -> Row:
+    """What cost= saves on a catalyst screen, and the hits that it costs."""
     task = Screen(table_of("oer"))
     tried = task.by_study(seed, cost=METAL_PRICES if priced else None)
-    return [{"hits": task.hits(tried.index).sum(), "spent": costs(METAL_PRICES, tried).sum()}]
-
-
-def hit_summary(table: pd.DataFrame) -> pd.DataFrame:
-    """For each screen and for all: hits over BayBE's, and each band of the stated chances."""
-    campaigns = table.groupby(["screen", "seed"]).agg(hits=("hit", "sum"), cpu=("cpu", "first"))
-    rows = _means(campaigns.groupby("screen"))
-    peer = pd.read_csv(str(files(__package__) / "baybe.csv"), index_col="screen")
-    rows["over_baybe"] = rows["hits"] / peer["hits"]
-    rows.loc["all"] = {"cpu": rows["cpu"].mean(), "over_baybe": gmean(rows["over_baybe"])}
-    return rows.join(by_band(table, "screen"))
-
-
-def gain_summary(table: pd.DataFrame) -> pd.DataFrame:
-    """`gain` is over the same library's hits with nothing given."""
-    rows = _means(table.groupby(["method", "given", "screen"], sort=False))
-    alone = rows.xs("nothing", level="given")["hits"]
-    rows["gain"] = [
-        hits / alone.get((PEER if method == PEER else "prefwidgets", screen), np.nan)
-        for (method, _, screen), hits in rows["hits"].items()
-    ]
-    overall = rows.groupby(["method", "given"], sort=False).agg({"cpu": "mean", "gain": gmean})
-    return pd.concat([rows, overall.assign(screen="all").set_index("screen", append=True)])
-
-
-def _means(campaigns: Any) -> pd.DataFrame:
-    return campaigns.agg(
-        seeds=("hits", "size"),
-        hits=("hits", "mean"),
-        standard_error=("hits", "sem"),
-        cpu=("cpu", "mean"),
-    )
+    return {"hits": task.hits(tried).sum(), "spent": costs(METAL_PRICES, tried).sum()}
