@@ -9,9 +9,9 @@ import pandas as pd
 from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.explanation.regions import Region
-from prefwidgets.ranges.figures.wording import at_fixed, number, on_screen, percent, single_outputs
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
+from prefwidgets.ranges.wording import at_fixed, named_outputs, number, on_screen, percent
 from prefwidgets.words import counted, listed
 
 MOST_NAMED = 6  # of an input's untried choices
@@ -32,9 +32,7 @@ class Finding(NamedTuple):
 def tally(study: RangeStudy, target: Ball | Window | None) -> str:
     """Such as "3 hits in 20 results at age 28"."""
     data = study._data
-    results = counted(int(data.at_fixed.sum()), "result") + at_fixed(
-        data.domain.features, data.fixed
-    )
+    results = counted(int(data.at_fixed.sum()), "result") + at_fixed(data)
     others = f", and {np.sum(~data.at_fixed):,} at other values" * (not data.at_fixed.all())
     hits = f"{counted(int(data.meeting(target).sum()), 'hit')} in " if target else ""
     earlier = sum(len(each.results) for each in data.warm_starts)
@@ -57,9 +55,8 @@ def findings(study: RangeStudy, target: Ball | Window) -> Iterator[Finding]:
         yield Finding("regions", lost)
     else:
         regions = study.regions(target)
-        yield Finding(
-            "regions", f"Best region: {regions[0]}." if regions else regions.advice, False
-        )
+        says = f"Best region: {regions[0]}." if regions else regions.advice
+        yield Finding("regions", says, warns=False)
     yield from (Finding("results", each, warns=False) for each in related_campaigns(study))
     if sentence := untried(study):
         yield Finding("experiments", sentence, warns=False)
@@ -96,20 +93,16 @@ def _relation(draws: Floats) -> str:
 
 def distrust(study: RangeStudy, target: Ball | Window) -> Iterator[Finding]:
     """The model check's verdict on each of the target's outputs that fails it."""
-    names = [name for name in single_outputs(study.outputs) if name in target.outputs]
-    names += [name for name, curve in study.curves.items() if curve.index[0] in target.outputs]
-    verdicts = map(study.check().__getitem__, names)
+    check, named = study.check(), named_outputs(study.outputs)
+    verdicts = (check[name] for name, columns in named.items() if columns[0] in target.outputs)
     return (Finding("check", each.says) for each in verdicts if each.level == "untrusted")
 
 
 def doubt_in_words(doubt: pd.Series) -> str:
     """A row of `study.outliers()`."""
-    value, expected = number(doubt["value"], 6), number(doubt["expected"], 3)
-    why = (
-        "far from every other"
-        if np.isnan(doubt["expected"])
-        else f"not near the expected {expected}"
-    )
+    value, why = number(doubt["value"], 6), "far from every other"
+    if not np.isnan(doubt["expected"]):
+        why = f"not near the expected {number(doubt['expected'], 3)}"
     return f"Check {on_screen(doubt['result'])}: its {doubt['output']} of {value} is {why}."
 
 
@@ -125,12 +118,6 @@ def run_to_test(study: RangeStudy, region: Region) -> str:
     """The run that would best test a region."""
     run = study._domain.label(study._domain.option(region.test))
     return run if region.untried else f"{run} again"
-
-
-def regions_table(study: RangeStudy, regions: list[Region]) -> pd.DataFrame:
-    """Numbered as on the map."""
-    rows = [(region.says, run_to_test(study, region)) for region in regions]
-    return pd.DataFrame(rows, range(1, len(rows) + 1), ["region", "to test it, run"])
 
 
 def usual_stray(study: RangeStudy) -> dict[Any, float]:
@@ -162,10 +149,8 @@ def set_point_in_words(study: RangeStudy, target: Ball | Window, stray: Mapping[
 
 def effects_table(study: RangeStudy) -> pd.DataFrame:
     """`study.effects()` with the weightiest inputs first, and a curve as the mean of its points."""
-    effects = study.effects()
-    curves = {name: effects[curve.index].mean(axis=1) for name, curve in study.curves.items()}
-    shown = effects[single_outputs(study.outputs)].assign(**curves)
+    effects = study.effects().drop(index=[*study.fixed], errors="ignore")
+    named = named_outputs(study.outputs).items()
+    shown = pd.DataFrame({name: effects[columns].mean(axis=1) for name, columns in named})
     weight = (shown / shown.max()).max(axis=1)
-    return shown.drop(index=[*study.fixed], errors="ignore").sort_index(
-        key=lambda names: -weight[names]
-    )
+    return shown.sort_index(key=lambda names: -weight[names])

@@ -1,7 +1,6 @@
 """Where a hit is likely: the probability map over a space or a pool."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -11,22 +10,16 @@ from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import Feature, encode
 from prefwidgets.domain.space import Space
 from prefwidgets.domain.table import Table
-from prefwidgets.numerics import Floats
-from prefwidgets.ranges.figures import plotting as plot
-from prefwidgets.ranges.figures.marks import experiments, places, settings
-from prefwidgets.ranges.figures.outlines import outlines
+from prefwidgets.numerics import Floats, Ints
+from prefwidgets.ranges.figures import plotting as plot, slices
+from prefwidgets.ranges.figures.marks import Marks, chosen_target, extent, places, settings
+from prefwidgets.ranges.figures.outlines import draw_regions
 from prefwidgets.ranges.figures.plotting import Hover, Spec, Trace, plotted
-from prefwidgets.ranges.figures.slices import (
-    Scorer,
-    Slice,
-    pool_forecast,
-    refine,
-    spread_designs,
-    take_slice,
-)
-from prefwidgets.ranges.figures.wording import at_fixed, percent, single_outputs
+from prefwidgets.ranges.figures.slices import Designs, Slice, refine, spread, take_slice
+from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.study import RangeStudy
-from prefwidgets.ranges.targets import Target
+from prefwidgets.ranges.targets import Target, Window
+from prefwidgets.ranges.wording import at_fixed, percent, single_outputs
 from prefwidgets.tables import require_columns
 
 LATEST = 20  # results whose settings of the other inputs are tried, besides random ones
@@ -41,12 +34,8 @@ SHADES = [
 
 def _colours(stops: Sequence[float], ticks: list[float]) -> dict[str, Any]:
     key = {"title": {"text": CHANCE, "side": "right"}, "tickformat": ".1~%", "tickvals": ticks}
-    return {
-        "colorscale": [*zip(stops, SHADES, strict=True)],
-        "cmin": 0,
-        "cmax": 1,
-        "colorbar": key | {"thickness": 12, "outlinewidth": 0},
-    }
+    key |= {"thickness": 12, "outlinewidth": 0}
+    return {"colorscale": [*zip(stops, SHADES, strict=True)], "cmin": 0, "cmax": 1, "colorbar": key}
 
 
 # Both run from 0 to 1 whatever is drawn, so that maps can be compared. In a pool hits may be rare,
@@ -56,11 +45,11 @@ POOL_COLOURS = _colours([0, 0.001, 0.005, 0.015, 0.05, 0.12, 0.25, 0.45, 0.7, 1]
 
 
 @lru_cache(maxsize=8)
-def default_axes(domain: Domain, fixed: tuple[Any, ...] = ()) -> list[Any]:
+def default_axes(domain: Domain, fixed: tuple[Any, ...]) -> list[Any]:
     """The first two inputs that take many values, or else those that take the most."""
-    codes = domain.codes if isinstance(domain, Table) else np.array(spread_designs(domain))
-    counts = {f.name: len(np.unique(c)) for f, c in zip(domain.features, codes.T, strict=True)}
-    return sorted((n for n in counts if n not in fixed), key=lambda n: -min(counts[n], 10))[:2]
+    columns = zip(domain.features, np.transpose(spread(domain)), strict=True)
+    counts = {f.name: len(np.unique(codes)) for f, codes in columns if f.name not in fixed}
+    return sorted(counts, key=lambda name: -min(counts[name], 10))[:2]
 
 
 @plotted
@@ -74,13 +63,24 @@ def probability_map(
     regions: Collection[int] | None = None,
     rough: bool = False,
 ) -> Spec:
-    """A plotly figure of the chance of a hit, with the results, proposals and regions on it.
+    """Draw the chance of a hit, with the results, proposals and regions on it.
 
-    `axes` are one or two inputs. In a space, the others are as in `held`; without it, each spot
-    shows the best over them. `regions` are the numbers of those to draw, from 1; by default all.
-    A `rough` map is coarser and quicker, for following a slider, and by default has no regions.
+    Args:
+        study: Any range study.
+        target: A target or its name. By default it is the first.
+        axes: One or two inputs. By default they are the first two that take many values.
+        held: In a space, the other inputs' values. Without it, each spot shows the best over them.
+        method: "exact", or "tb" for the paper's formula.
+        regions: The numbers of those to draw, from 1. By default all are, unless the map is rough.
+        rough: Whether to be coarser and quicker, as for following a slider.
+
+    Returns:
+        A plotly figure.
+
+    Raises:
+        ValueError: If there is no such target or input, or an axis is a fixed input.
     """
-    target, data = plot.chosen_target(study, target), study._data
+    target, data = chosen_target(study, target), study._data
     domain, names = data.offer, [each.name for each in data.domain.features]
     axes = default_axes(data.domain, tuple(data.fixed)) if axes is None else axes
     require_columns(axes, names)
@@ -88,53 +88,57 @@ def probability_map(
         raise ValueError(f"A map has one input, or two different ones, as its axes: not {axes}.")
     for name in data.fixed.keys() & axes:
         raise ValueError(f"{name!r} is fixed, so it cannot be an axis. Choose another input.")
-    view = _Map(study, tuple(map(names.index, axes)), Scorer(target, method, rough))
+    view = _Map(study, target, tuple(map(names.index, axes)), method, rough)
 
     if not data.informs(target):
         caption = "Too little to go on: the map needs two results. Proposals fill the space."
-        spec = plot.figure(view.marks(), caption, **view.layout())
+        spec = plot.figure(view.marked, caption, **view.layout)
         return spec if spec["data"] else plot.notice(caption)
     assert isinstance(domain, Table | Space)
     domain.check_can_ask()
-    spec = view.of_pool(domain) if isinstance(domain, Table) else view.of_space(domain, held)
+    spec = view.of_space(domain, held) if isinstance(domain, Space) else view.of_pool(domain)
     if len(axes) == 2 and (regions or (regions is None and not rough)):
-        found = dict(enumerate(study.regions(target), 1))
-        wanted = {number: found[number] for number in found if regions is None or number in regions}
-        lines, numbers = outlines(wanted, view.features, held)
-        spec["data"] += lines
-        spec["layout"]["annotations"] = numbers
+        others = {k: v for k, v in (held or {}).items() if k not in [*axes, *data.fixed]}
+        drawn = {
+            number: region
+            for number, region in enumerate(study.regions(target), 1)
+            if regions is None or number in regions
+            if not others or region.contains({**region.test, **others}).item()  # the slice cuts it
+        }
+        draw_regions(spec, drawn, view.features)
     return spec
 
 
-@dataclass(frozen=True)
 class _Map:
-    study: RangeStudy
-    axes: tuple[int, ...]
-    scorer: Scorer
+    """Of one target, over the inputs at the positions `axes`."""
 
-    @property
-    def inputs(self) -> list[Feature]:
-        return self.study._domain.features
-
-    @property
-    def features(self) -> list[Feature]:
-        return [self.inputs[position] for position in self.axes]
-
-    def layout(self) -> dict[str, Any]:
+    def __init__(
+        self, study: RangeStudy, target: Target, axes: tuple[int, ...], method: str, rough: bool
+    ) -> None:
+        self.study, self.data, self.target = study, study._data, target
+        self.axes, self.method, self.rough = axes, method, rough
+        self.inputs = self.data.domain.features
+        self.features = [self.inputs[position] for position in axes]
         across, *up = map(plot.feature_axis, self.features)
         chance = plot.axis("chance", range=[-0.03, 1.03], tickformat=".0%")
-        return {"xaxis": across, "yaxis": up[0] if up else chance}
-
-    def marks(self) -> list[Trace]:
+        self.layout = {"xaxis": across, "yaxis": up[0] if up else chance}
+        self.marks = Marks(self.data)
+        self.places = places(self.inputs, self.marks.codes, axes)
+        self.marked: list[Trace] = self.marks.traces(target, *self.places) if up else []
         """The results and proposals, where there are two axes to place them by."""
-        return [
-            plot.markers(each.kind, x, y, each.hover)
-            for each in experiments(self.study._data, self.scorer.target)
-            if len(self.axes) == 2
-            for x, y in [places(self.inputs, each.codes, self.axes)]
-        ]
 
-    def hover(self, codes: Floats, rows: Any, chance: Floats) -> Hover:
+    def chance(self, forecast: Forecast) -> Floats:
+        return self.target.probability(forecast, self.method, rough=self.rough)
+
+    def rank(self, forecast: Forecast) -> Floats:
+        """Greater where a hit is likelier. The box around a ball has a closed form."""
+        target = self.target
+        gaussian = forecast.is_gaussian(forecast.columns(target.outputs))
+        if self.rough and self.method == "exact" and not gaussian:
+            target = Window(dict(zip(target.outputs, np.transpose(target.ends()), strict=True)))
+        return target.log_probability(forecast, self.method)
+
+    def hover(self, codes: Floats, rows: Ints, chance: Floats) -> Hover:
         def text(point: int) -> str:
             if np.isnan(share := chance.flat[point]):
                 return "Ruled out by the constraints"
@@ -144,7 +148,7 @@ class _Map:
         return text
 
     def verdict(self, chance: Floats, held: bool = False) -> str:
-        there = at_fixed(self.inputs, self.study._data.fixed)
+        there = at_fixed(self.data)
         if np.isnan(chance).all():
             return "The constraints allow no design here."
         if (best := np.nanmax(chance)) < UNLIKELY:
@@ -153,36 +157,29 @@ class _Map:
         return f"The best chance shown{there} is {percent(best)}."
 
     def of_pool(self, pool: Table) -> Spec:
-        forecast, about = pool_forecast(pool, self.study.fit()), ""
-        chance = self.scorer.chance(forecast)
-        order = np.argsort(chance)  # the likeliest are drawn on top
-        if len(order) > MOST_POINTS:
+        chance = self.chance(slices.pool_forecast(pool, self.study.fit()))
+        order, caption = np.argsort(chance), self.verdict(chance)  # the likeliest are drawn on top
+        if (count := len(order)) > MOST_POINTS:
             half = MOST_POINTS // 2
-            about = f" Of {len(order):,} candidates, the likeliest {half:,} and a sample are drawn."
-            order = order[np.r_[np.linspace(0, len(order) - half - 1, half).astype(int), -half:0]]
+            caption += f" Of {count:,} candidates, the likeliest {half:,} and a sample are drawn."
+            order = order[np.r_[np.linspace(0, count - half - 1, half).astype(int), -half:0]]
         rows, chance = np.flatnonzero(pool.allowed)[order], chance[order]
         x, y, *_ = *places(self.inputs, pool.codes[rows], self.axes), chance
-        size = float(np.clip(300 / np.sqrt(len(rows) or 1), 4, 15))
+        size = float(np.clip(300 / np.sqrt(len(rows)), 4, 15))
+        marker = {"color": chance.astype(np.float32), "coloraxis": "coloraxis", "size": size}
         design = self.hover(pool.codes, rows, chance)
-        points = {
-            "type": "scatter",
-            "mode": "markers",
-            "showlegend": False,
-            "x": x,
-            "y": y,
-            "marker": {"color": chance.astype(np.float32), "coloraxis": "coloraxis", "size": size},
-            "hovertext": lambda point: f"{pool.labels[rows[point]]}\n{design(point)}",
-        }
-        traces, caption = [points, *self.marks()], self.verdict(chance) + about
-        return plot.figure(traces, caption, coloraxis=POOL_COLOURS, **self.layout())
+        points = {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker}
+        points["hovertext"] = lambda point: f"{pool.labels[rows[point]]}\n{design(point)}"
+        traces = [points | {"showlegend": False}, *self.marked]
+        return plot.figure(traces, caption, coloraxis=POOL_COLOURS, **self.layout)
 
     def of_space(self, space: Space, held: Mapping[str, Any] | None) -> Spec:
-        grid = self._slice(space, held)
-        rows, count = grid.best(self.scorer), len(grid.allowed)
-        if len(self.axes) == 2 and not self.scorer.rough:
+        grid = take_slice(space, self.study.fit(), self.axes, self._settings(space, held))
+        rows, count = grid.best(self.rank), len(grid.allowed)
+        if len(self.axes) == 2 and not self.rough:
             grid = refine(space, self.study.fit(), self.axes, grid, rows)
-            rows = grid.best(self.scorer)
-        chance = grid.on_grid(self.scorer.chance(grid.forecast[rows]))
+            rows = grid.best(self.rank)
+        chance = grid.on_grid(self.chance(grid.forecast[rows]))
         caption = self.verdict(chance, held is not None and len(self.inputs) > len(self.axes))
         if count > 1:
             caption += f" Each spot shows the best of {count} settings of the other inputs."
@@ -190,66 +187,54 @@ class _Map:
             caption += " The constraints rule out the parts with no colour."
         hover = self.hover(grid.codes, rows, chance)
         if len(self.axes) == 1:
-            return self._profile(grid, rows, chance, hover, caption)
-        even = all(
-            len(at) > 10 and np.allclose(np.diff(at), at[1] - at[0], atol=0) for at in grid.ticks
-        )
-        heatmap = {
-            "type": "heatmap",
-            "x": grid.ticks[0],
-            "y": grid.ticks[1],
-            "z": chance.astype(np.float32),
-            "coloraxis": "coloraxis",
-            "zsmooth": even and all(each.kind == "number" for each in self.features) and "fast",
-            "hovertext": hover,
-        }
-        marks, layout = self.marks(), self.layout()
+            curve = plot.line("chance", grid.ticks[0], chance, plot.ORANGE, hovertext=hover)
+            return plot.figure([curve, *self._profile(grid, rows)], caption, **self.layout)
+        heatmap = {"type": "heatmap", "z": chance.astype(np.float32), "coloraxis": "coloraxis"}
+        heatmap |= {"hovertext": hover, "zsmooth": "fast"}
         for letter, feature, ticks in zip("xy", self.features, grid.ticks, strict=True):
-            span = _span(feature, ticks, np.concatenate([each[letter] for each in marks]))
-            layout[f"{letter}axis"] |= {"range": span, "showgrid": False}
-        return plot.figure([heatmap, *marks], caption, coloraxis=SPACE_COLOURS, **layout)
+            heatmap[letter] = ticks
+            if not _is_continuous(feature, ticks) or np.diff(ticks).std() > 1e-9 * np.ptp(ticks):
+                heatmap["zsmooth"] = False  # plotly can blend only cells of one size
+            span = _span(feature, ticks, np.concatenate([each[letter] for each in self.marked]))
+            self.layout[f"{letter}axis"] |= {"range": span, "showgrid": False}
+        return plot.figure([heatmap, *self.marked], caption, coloraxis=SPACE_COLOURS, **self.layout)
 
-    def _slice(self, space: Space, held: Mapping[str, Any] | None) -> Slice:
-        data = self.study._data
+    def _settings(self, space: Space, held: Mapping[str, Any] | None) -> Designs:
+        """Those of the other inputs that are tried at each spot."""
         if held is None:
-            latest = data.codes[data.at_fixed][-LATEST:]
-            designs = tuple(map(tuple, latest)) + spread_designs(space)
-        else:
-            require_columns(held, space.dimensions)
-            any_value = {each.name: each.value(each.low) for each in self.features}
-            designs = (tuple(space.point({**held, **data.fixed, **any_value})),)
-        return take_slice(space, self.study.fit(), self.axes, designs)
+            return (*map(tuple, self.data.codes[self.data.at_fixed][-LATEST:]), *spread(space))
+        require_columns(held, space.dimensions)
+        any_value = {each.name: each.value(each.low) for each in self.features}
+        return (tuple(space.point({**held, **self.data.fixed, **any_value})),)
 
-    def _profile(self, grid: Slice, rows: Any, chance: Floats, hover: Hover, caption: str) -> Spec:
-        """Over one input: the chance, and above it the first outputs with their bands."""
-        data, target, layout, x = self.study._data, self.scorer.target, self.layout(), grid.ticks[0]
-        *results, proposed = experiments(data, target)
-        expected = self.study.fit().forecast(encode(self.inputs, proposed.codes))
-        hopes = self.scorer.chance(expected)
-        traces = [
-            plot.line("chance", x, chance, plot.ORANGE, hovertext=hover),
-            plot.markers("proposed", proposed.codes[:, self.axes[0]], hopes, proposed.hover),
-        ]
+    def _profile(self, grid: Slice, rows: Ints) -> list[Trace]:
+        """Over one input: the proposals, and a panel above for each of the first outputs."""
+        data, target, marks, [x], [at] = self.data, self.target, self.marks, grid.ticks, self.places
+        codes, hover = marks.codes[marks.proposed], marks.hover(marks.proposed)
+        hopes = self.chance(self.study.fit().forecast(encode(self.inputs, codes)))
+        traces = [plot.markers("proposed", codes[:, self.axes[0]], hopes, hover)]
         outputs = [name for name in single_outputs(data.outputs) if name in target.outputs][:3]
         height, forecast = 1 / (len(outputs) + 1), grid.forecast[rows]
         moments = forecast.mean, forecast.quantile(0.05), forecast.quantile(0.95)
-        layout["yaxis"]["domain"] = [0, height - 0.04]
+        self.layout["yaxis"]["domain"] = [0, height - 0.04]
         for row, name in enumerate(outputs, 1):
             column = data.outputs.index(name)
             mean, low, high = (grid.on_grid(each[:, column]) for each in moments)
-            on = {"yaxis": f"y{row + 1}", "showlegend": row == 1}
+            on: Any = {"yaxis": f"y{row + 1}", "showlegend": row == 1}
             share = [row * height, (row + 1) * height - 0.04]
-            layout[f"yaxis{row + 1}"] = plot.axis(name, domain=share)
-            wanted = plot.extent(target, name, [*mean, *data.values[:, column]])
+            self.layout[f"yaxis{row + 1}"] = plot.axis(name, domain=share)
+            wanted = extent(target, name, [*mean, *data.values[:, column]])
             traces += [
-                plot.band("target", x, *wanted, plot.ORANGE_WASH, **on),
-                plot.band("9 runs in 10", x, low, high, plot.BLUE_WASH, **on),
+                plot.band("target", x, *wanted, plot.ORANGE, **on),
+                plot.band("9 runs in 10", x, low, high, plot.BLUE, **on),
                 plot.line("predicted", x, mean, plot.BLUE, **on),
+                *marks.traces(target, at, marks.outputs[name], **on)[:-1],  # without the proposals
             ]
-            for each in results:
-                [at] = places(self.inputs, each.codes, self.axes)
-                traces.append(plot.markers(each.kind, at, each.output(name), each.hover, **on))
-        return plot.figure(traces, caption, **layout)
+        return traces
+
+
+def _is_continuous(feature: Feature, ticks: Floats) -> bool:
+    return feature.kind == "number" and len(ticks) > 10
 
 
 def _span(feature: Feature, ticks: Floats, marked: Floats) -> list[float]:
@@ -257,7 +242,7 @@ def _span(feature: Feature, ticks: Floats, marked: Floats) -> list[float]:
     warp = np.log10 if feature.log else np.asarray
     at = warp(ticks)
     first, last = (at[1] - at[0], at[-1] - at[-2]) if len(at) > 1 else (1, 1)
-    if feature.kind == "number" and len(at) > 10:  # so that a finer grid does not move the axis
+    if _is_continuous(feature, ticks):  # so that a finer grid does not move the axis
         first = last = 0
     ends = np.r_[at[0] - first / 2, at[-1] + last / 2, warp(marked)]
     return [float(np.nanmin(ends)), float(np.nanmax(ends))]

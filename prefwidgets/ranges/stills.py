@@ -14,11 +14,19 @@ from matplotlib.colors import FuncNorm, LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-SYMBOLS = {"circle": "o", "star": "*", "x": "X", "diamond": "D"}
+SYMBOLS = {"circle": ("o", 0.6), "star": ("*", 0.6), "x": ("X", 0.6), "diamond": ("D", 0.35)}
+"""matplotlib's name for each marker, and the area at which it looks as large as plotly's."""
 
 
 def still(figure: go.Figure) -> Figure:
-    """Redraw a figure from `maps` or `charts`, with its caption."""
+    """Redraw a figure with matplotlib, for a paper or for a notebook that is read with no kernel.
+
+    Args:
+        figure: One from `maps` or `charts`.
+
+    Returns:
+        A matplotlib figure, with the caption below it.
+    """
     layout = figure.layout
     names = sorted({"y", *(trace.yaxis or "y" for trace in figure.data)}, reverse=True)
     # Made outside the context, which would undo the settings of a backend that starts inside it.
@@ -73,8 +81,7 @@ def _fonts(text: str) -> list[str]:
 
 
 def _annotate(panel: Axes, note: Any, layout: Any) -> None:
-    given = (0.5, 0.5) if note.x is None else (note.x, note.y)
-    sides = zip(given, (layout.xaxis, layout.yaxis), strict=True)
+    sides = (note.x, layout.xaxis), (note.y, layout.yaxis)
     x, y = (10**at if axis.type == "log" else at for at, axis in sides)
     badge = note.bgcolor and {"boxstyle": "circle,pad=0.2", "color": note.bgcolor}
     style = {"ha": "center", "va": "center", "size": 8, "color": note.font.color, "zorder": 4}
@@ -83,48 +90,23 @@ def _annotate(panel: Axes, note: Any, layout: Any) -> None:
 
 def _draw(panel: Axes, trace: Any, shades: dict[str, Any]) -> None:
     if trace.type == "heatmap":
-        chance = np.ma.masked_invalid(trace.z)
-        if trace.zsmooth:  # its cells are evenly spaced
-            ends: Any = [
-                1.5 * at[i] - at[j] / 2 for at in (trace.x, trace.y) for i, j in ((0, 1), (-1, -2))
-            ]
-            smooth: Any = {"origin": "lower", "aspect": "auto", "interpolation": "bilinear"}
-            panel.imshow(chance, extent=ends, **smooth, **shades)
-        else:
-            panel.pcolormesh(trace.x, trace.y, chance, rasterized=True, **shades)
+        blend: Any = "gouraud" if trace.zsmooth else "nearest"
+        panel.pcolormesh(trace.x, trace.y, trace.z, shading=blend, rasterized=True, **shades)
         return
+    x, y, line, marker = trace.x, trace.y, trace.line, trace.marker
     label = None if trace.showlegend is False else unescape(trace.name)
-    marker, colour = trace.marker, _colour(trace.fillcolor or trace.line.color)
+    shared: dict[str, Any] = {"label": label, "alpha": trace.opacity}
     if trace.fill:
-        panel.fill(trace.x, trace.y, color=colour, linewidth=0, label=label)
+        panel.fill(x, y, color=trace.fillcolor, linewidth=0, **shared)
     elif trace.mode != "markers":
-        style = ("o" if "markers" in trace.mode else "") + ("--" if trace.line.dash else "-")
-        width = trace.line.width * 0.75
-        panel.plot(trace.x, trace.y, style, color=colour, linewidth=width, label=label, ms=4)
+        style = ("o" if "markers" in trace.mode else "") + ("--" if line.dash else "-")
+        panel.plot(x, y, style, color=line.color, linewidth=line.width * 0.75, ms=4, **shared)
     elif marker.coloraxis:
-        size = marker.size**2 / 2
-        panel.scatter(trace.x, trace.y, size, marker.color, lw=0, rasterized=True, **shades)
+        panel.scatter(x, y, marker.size**2 / 2, marker.color, lw=0, rasterized=True, **shades)
     else:
-        if (bars := trace.error_y).array is not None:
-            panel.vlines(
-                trace.x,
-                trace.y - bars.arrayminus,
-                trace.y + bars.array,
-                _colour(bars.color),
-                lw=0.7,
-            )
-        size = marker.size**2 * (0.35 if marker.symbol == "diamond" else 0.6)
-        outline: dict[str, Any] = {"edgecolors": marker.line.color, "linewidths": 0.7, "zorder": 3}
-        outline |= {"marker": SYMBOLS[marker.symbol], "clip_on": False}
-        panel.scatter(trace.x, trace.y, size, marker.color, label=label, **outline)
-
-
-def _colour(css: str | None) -> Any:
-    """matplotlib cannot read "rgba(…)", and plotly 5 reads no other colour that is translucent."""
-    if not css or not css.startswith("rgba("):
-        return css
-    *channels, opacity = map(float, css[5:-1].split(","))
-    return *(channel / 255 for channel in channels), opacity
+        symbol, area = SYMBOLS[marker.symbol]
+        shared |= {"edgecolors": marker.line.color, "lw": 0.7, "zorder": 3, "clip_on": False}
+        panel.scatter(x, y, marker.size**2 * area, marker.color, marker=symbol, **shared)
 
 
 def _label(panel: Axes, letter: str, axis: Any) -> None:

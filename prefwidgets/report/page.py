@@ -35,7 +35,7 @@ def tables_of(study: Study[Any]) -> dict[str, Callable[[], pd.DataFrame]]:
     if isinstance(study, PreferenceStudy):
         return preference.tables(study)
     assert isinstance(study, RangeStudy)
-    return ranges.tables(study)
+    return {"hits": study.hits, "results": study.results_sheet, "batch": study.sheet}
 
 
 def write_report(
@@ -64,38 +64,24 @@ def write_report(
 
 
 def report_html(study: Study[Any] | Panel, include: Collection[Any] = ()) -> str:
-    private, attributes = (
-        (study.study, study.attributes) if isinstance(study, Panel) else (study, None)
-    )
-    left_out, study = (~private.disclosure(include)["leaves"]).sum(), private.shared(include)
-    if (
-        isinstance(study, PreferenceStudy)
-        and study._analysis.comparisons
-        and (study._analysis.is_survey or study.raters[1:])
-    ):
-        if attributes is not None:  # raters may have left as numbers
-            both = zip(
-                *(each._log.state.answers.values() for each in (private, study)), strict=True
-            )
-            numbers = {ours.rater: shared.rater for ours, shared in both}
-            attributes = attributes[attributes.index.isin(numbers)].rename(numbers)
-        title, parts = "Survey", panel.findings(Panel(study, attributes))
-    elif isinstance(study, PreferenceStudy):
-        title, parts = "Preference study", preference.findings(study)
+    private: Any = study.study if isinstance(study, Panel) else study
+    left_out, shared = (~private.disclosure(include)["leaves"]).sum(), private.shared(include)
+    if isinstance(shared, RangeStudy):
+        title, parts = "Range study", ranges.sections(shared)
+    elif shared._analysis.comparisons and (shared._analysis.is_survey or shared.raters[1:]):
+        title, parts = "Survey", panel.findings(Panel(shared, _attributes(study, shared)))
     else:
-        assert isinstance(study, RangeStudy)
-        title, parts = "Range study", ranges.findings(study)
+        title, parts = "Preference study", preference.findings(shared)
     if left_out:
         parts.append(paragraph(LEFT_OUT.format(left_out)))
-    for name, get in tables_of(study).items():
-        rows = ranges.for_reading(study, get()) if isinstance(study, RangeStudy) else get()
+    for name, get in tables_of(shared).items():
+        rows = ranges.for_reading(shared, get()) if isinstance(shared, RangeStudy) else get()
         parts += [f"<h2>{name.capitalize()}</h2>", table(rows)]
-    in_words = study._log.state.show_setting
-    told = {k: in_words(k, value) for k, value in study.settings.items() if k != "targets"}
-    settings = pd.Series(told, name="value")
+    in_words = shared._log.state.show_setting
+    settings = {k: in_words(k, value) for k, value in shared.settings.items() if k != "targets"}
+    parts += ["<h2>Settings</h2>", table(pd.Series(settings).to_frame("value"))]
+    parts += ["<h2>Columns</h2>", table(shared.features.rename_axis(None))]
     libraries = ["prefwidgets", "numpy", "scipy", "pandas"]
-    parts += ["<h2>Settings</h2>", table(settings.to_frame())]
-    parts += ["<h2>Columns</h2>", table(study.features.rename_axis(None))]
     parts.append(paragraph(f"{date.today()}, " + ", ".join(f"{n} {version(n)}" for n in libraries)))
     policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
     return (
@@ -103,3 +89,12 @@ def report_html(study: Study[Any] | Panel, include: Collection[Any] = ()) -> str
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f"<style>{STYLE}</style><h1>{title}</h1>\n" + "\n".join(parts) + "</html>"
     )
+
+
+def _attributes(given: Study[Any] | Panel, shared: PreferenceStudy) -> pd.DataFrame | None:
+    """A panel's, under the names that its raters have in the shared study: perhaps numbers."""
+    if not isinstance(given, Panel) or given.attributes is None:
+        return None
+    both = zip(*(each._log.state.answers.values() for each in (given.study, shared)), strict=True)
+    names = {ours.rater: theirs.rater for ours, theirs in both}
+    return given.attributes[given.attributes.index.isin(names)].rename(names)

@@ -12,10 +12,10 @@ from scipy.special import bdtr
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.explanation.held_out import BAR, FEWEST_FAMILIES, held_out
 from prefwidgets.ranges.explanation.leakage import leaking_inputs
-from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.targets import target_from_json
+from prefwidgets.ranges.wording import named_outputs
 from prefwidgets.tables import require_columns
 from prefwidgets.words import counted
 
@@ -57,18 +57,14 @@ class ModelCheck:
         return "\n".join([*self.table["says"], self.chances_say])
 
     def __getitem__(self, output: str) -> Verdict:
-        curves = find_curves(self._data.outputs)
-        require_columns([output], [*self._data.outputs, *curves])
-        return self._judge(
-            output, [output] if output in self._data.outputs else [*curves[output].index]
-        )
+        named = {name: [name] for name in self._data.outputs} | named_outputs(self._data.outputs)
+        require_columns([output], named)
+        return self._judge(output, named[output])
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each output or curve."""
-        curves = find_curves(self._data.outputs)
-        points = {name for curve in curves.values() for name in curve.index}
-        names = [*(name for name in self._data.outputs if name not in points), *curves]
+        names = [*named_outputs(self._data.outputs)]
         columns = ["level", "explained", "covered", "says"]
         return pd.DataFrame([vars(self[name]) for name in names], names, columns)
 

@@ -1,69 +1,58 @@
-"""The results and proposals as a figure marks them: where they lie, and what a hover says."""
+"""The results, the proposals and the target as a figure marks them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from prefwidgets.domain.features import Feature
-from prefwidgets.numerics import Floats
-from prefwidgets.ranges.figures.wording import MOST_COLUMNS, number, on_screen, single_outputs
+from prefwidgets.numerics import Floats, Ints
+from prefwidgets.ranges.figures.plotting import Hover, Trace, markers
 from prefwidgets.ranges.results.ledger import Design, key_of
 from prefwidgets.ranges.results.measurements import Measurements
+from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Target
+from prefwidgets.ranges.wording import MOST_COLUMNS, number, on_screen, single_outputs
 
 
-@dataclass(frozen=True)
 class Marks:
-    """Experiments of one kind among `plotting.MARKERS`, a row for each."""
+    """A row for each result, in the order told, and then one for each pending proposal."""
 
-    kind: str
-    data: Measurements
-    names: list[str]
-    turns: Floats
-    """Each one's place in the order told, from 1. Proposals follow the results."""
-    codes: Floats
-    values: Floats
-    """What was measured, or what was predicted of a proposal."""
+    def __init__(self, data: Measurements) -> None:
+        pending = [data.ledger.proposals[number] for number in data.ledger.pending]
+        designs = [each.design for each in pending]
+        predicted = [[each.predicted.get(name) for name in data.outputs] for each in pending]
+        self._data, self._designs = data, data.designs + designs
+        self._names = data.names + [f"proposal {number}" for number in data.ledger.pending]
+        self.proposed = len(data.values) + np.arange(len(pending))
+        self.codes = np.vstack([data.codes, data.domain.codes_of(designs)])
+        values = np.vstack([data.values, *np.array(predicted, dtype=float)])
+        self.outputs: dict[str, Floats] = dict(zip(data.outputs, values.T, strict=True))
+        """What was measured, or what was predicted of a proposal."""
 
-    @classmethod
-    def of_results(cls, kind: str, data: Measurements, rows: Sequence[int]) -> "Marks":
-        names, turns = (
-            [title(data, data.names[row], data.designs[row]) for row in rows],
-            np.add(rows, 1.0),
-        )
-        return cls(kind, data, names, turns, data.codes[rows], data.values[rows])
+    def kinds(self, target: Target) -> dict[str, Ints]:
+        """The rows of each kind of marker, in the order drawn. Results are at the fixed values."""
+        hit, failed = self._data.meeting(target), self._data.failed
+        kinds = {"measured": ~hit & ~failed, "failed": failed, "hit": hit}
+        results = {kind: np.flatnonzero(rows & self._data.at_fixed) for kind, rows in kinds.items()}
+        return results | {"proposed": self.proposed}
 
-    def output(self, name: str) -> Floats:
-        return self.values[:, self.data.outputs.index(name)]
+    def traces(self, target: Target, x: Floats, y: Floats, **style: Any) -> list[Trace]:
+        """One for each kind, given where each row goes."""
+        kinds = self.kinds(target).items()
+        return [markers(kind, x[rows], y[rows], self.hover(rows), **style) for kind, rows in kinds]
 
-    def hover(self, row: int) -> str:
-        sign = "≈" if self.kind == "proposed" else "="
-        outputs = single_outputs(self.data.outputs)[:MOST_COLUMNS]
-        return "\n".join(
-            [
-                self.names[row],
-                *settings(self.data.domain.features, self.codes[row]),
-                *(f"{name} {sign} {number(self.output(name)[row])}" for name in outputs),
-            ]
-        )
+    def hover(self, rows: Ints) -> Hover:
+        data, outputs = self._data, single_outputs(self._data.outputs)[:MOST_COLUMNS]
 
+        def text(point: int) -> str:
+            row = rows[point]
+            sign = "≈" if row in self.proposed else "="
+            values = [f"{name} {sign} {number(self.outputs[name][row])}" for name in outputs]
+            name = title(data, self._names[row], self._designs[row])
+            return "\n".join([name, *settings(data.domain.features, self.codes[row]), *values])
 
-def experiments(data: Measurements, target: Target) -> Iterator[Marks]:
-    """The results at the fixed values, and the pending proposals, in the order drawn."""
-    hit, failed = data.meeting(target), data.failed
-    for kind, rows in {"measured": ~hit & ~failed, "failed": failed, "hit": hit}.items():
-        yield Marks.of_results(kind, data, np.flatnonzero(rows & data.at_fixed).tolist())
-    pending = {number: data.ledger.proposals[number] for number in data.ledger.pending}
-    predicted = [[each.predicted.get(name) for name in data.outputs] for each in pending.values()]
-    yield Marks(
-        "proposed",
-        data,
-        [title(data, f"proposal {number}", each.design) for number, each in pending.items()],
-        np.arange(len(pending), dtype=float) + len(failed) + 1,
-        data.domain.codes_of([each.design for each in pending.values()]),
-        np.array(predicted, dtype=float).reshape(-1, len(data.outputs)),
-    )
+        return text
 
 
 def title(data: Measurements, name: str, design: Design) -> str:
@@ -93,3 +82,19 @@ def places(features: Sequence[Feature], codes: Floats, axes: Sequence[int]) -> l
             along = np.where(along < 0, np.nan, along + 0.7 * ((others @ weights + 0.5) % 1 - 0.5))
         found.append(along)
     return found
+
+
+def extent(target: Target, output: str, values: Any) -> Floats:
+    """What a target allows of one output. An open side ends a little beyond `values`."""
+    ends = dict(zip(target.outputs, np.transpose(target.ends()), strict=True))
+    allowed = ends.get(output, [-np.inf, np.inf])
+    seen = np.ma.masked_invalid([*values, *allowed])
+    margin = (seen.ptp() or abs(seen.max()) or 1) / 20
+    return np.clip(allowed, seen.min() - margin, seen.max() + margin)
+
+
+def chosen_target(study: RangeStudy, target: Target | str | None) -> Target:
+    """A target itself, which need not be the study's; or the one named; or the first."""
+    if not (targets := study._chosen(target)):
+        raise ValueError("The study has no target. Pass one, or add one with study.set_target.")
+    return targets[0]

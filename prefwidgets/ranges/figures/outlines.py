@@ -10,30 +10,22 @@ import pandas as pd
 from prefwidgets.domain.features import Feature
 from prefwidgets.ranges.explanation.regions import Region
 from prefwidgets.ranges.figures import plotting as plot
-from prefwidgets.ranges.figures.plotting import Trace
 
-BADGE = {"showarrow": False, "bgcolor": plot.RUST, "font": {"color": "#ffffff"}}
+BADGE = {"bgcolor": plot.RUST, "font": {"color": "#ffffff"}}
 
 
-def outlines(
-    regions: Mapping[int, Region], features: list[Feature], held: Mapping[str, Any] | None
-) -> tuple[list[Trace], list[dict[str, Any]]]:
-    """Their traces, the first in bold, and annotations. A slice at `held` has those it cuts."""
-    traces: list[Trace] = []
-    numbers = []
-    others = {k: v for k, v in (held or {}).items() if k not in [each.name for each in features]}
+def draw_regions(spec: plot.Spec, regions: Mapping[int, Region], features: list[Feature]) -> None:
+    """Add them to a map of these two features, the first in bold."""
+    numbers = spec["layout"]["annotations"] = []
     for number, region in regions.items():
-        if others and not np.all(region.contains(pd.DataFrame([{**region.test, **others}]))):
-            continue
         boxes = [*product(*(_spans(each, region.limits.get(each.name)) for each in features))]
-        x = np.ravel([[left, right, right, left, left, np.nan] for (left, right), _ in boxes])
-        y = np.ravel([[low, low, high, high, low, np.nan] for _, (low, high) in boxes])
-        style = {"width": 1, "dash": "dash", "showlegend": False} if traces else {"width": 2.5}
-        traces.append(plot.line("region", x, y, plot.ORANGE, **style))
+        x = [[left, right, right, left, left] for (left, right), _ in boxes]
+        y = [[low, low, high, high, low] for _, (low, high) in boxes]
+        style: Any = {"dash": "dash", "showlegend": False} if numbers else {"width": 2.5}
+        spec["data"].append(plot.lines("region", x, y, plot.ORANGE, **style))
         across, up = (np.log10(s) if f.log else s for f, s in zip(features, boxes[0], strict=True))
-        along = float(across[0] + (across[1] - across[0]) * number / (max(regions) + 1))
-        numbers.append(BADGE | {"text": str(number), "x": along, "y": float(up[1])})
-    return traces, numbers
+        along = across[0] + (across[1] - across[0]) * number / (max(regions) + 1)
+        numbers.append(plot.note(str(number), along, up[1], **BADGE))
 
 
 def _spans(feature: Feature, limit: Any) -> list[tuple[float, float]]:

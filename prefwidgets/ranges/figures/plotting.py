@@ -1,7 +1,8 @@
 """What the range figures share: their format and their look.
 
 A figure is described once, as a `Spec`. `plotted` turns that into a plotly figure, `still` turns
-the plotly figure into a matplotlib one, and the widget paints the `Spec` on a canvas.
+the plotly figure into a matplotlib one, and the widget paints the `Spec` on a canvas. So that these
+have little to know, every trace is a heatmap, or else a `line`, an `area` or `markers`.
 
 Backgrounds are clear and colours mid-toned, so that a figure suits a light page or a dark one.
 A figure's caption, in plain text, is `figure.layout.meta["caption"]`.
@@ -15,9 +16,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from prefwidgets.domain.features import Feature
-from prefwidgets.ranges.figures.wording import label
-from prefwidgets.ranges.study import RangeStudy
-from prefwidgets.ranges.targets import Ball, Target, Window
+from prefwidgets.numerics import Floats
+from prefwidgets.ranges.wording import label
 
 P = ParamSpec("P")
 Trace = dict[str, Any]
@@ -27,9 +27,8 @@ Hover = Callable[[int], str]
 """Words one point of a trace. Thousands are drawn in each frame of a drag, and few are read."""
 
 BLUE, ORANGE, GREY, RUST = "#2f8fdd", "#f0641e", "#8a8f98", "#c2410c"
-BLUE_WASH, ORANGE_WASH = "rgba(47,143,221,0.22)", "rgba(240,100,30,0.19)"
-GREY_WASH, GREY_LINE = "rgba(138,143,152,0.25)", "rgba(138,143,152,0.55)"
-SERIES = ["#f0641e", "#2f8fdd", "#009e73", "#cc79a7", "#c9a100", "#56b4e9", "#8a8f98"]
+GRID, CLEAR = "rgba(138,143,152,0.25)", "rgba(0,0,0,0)"
+SERIES = [ORANGE, BLUE, "#009e73", "#cc79a7", "#c9a100", "#56b4e9", GREY]
 MARKERS: dict[str, Trace] = {  # told apart by shape as well as by colour
     "measured": {"symbol": "circle", "size": 6, "color": "#ffffff"},
     "hit": {"symbol": "star", "size": 12, "color": "#ff9838"},
@@ -66,15 +65,13 @@ def _escaped(value: Any, text: bool = False) -> Any:
 
 
 def figure(traces: Sequence[Trace], caption: str, **layout: Any) -> Spec:
-    clear = "rgba(0,0,0,0)"
     shared = {
         "template": {},
-        "paper_bgcolor": clear,
-        "plot_bgcolor": clear,
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
         "margin": {"l": 50, "r": 16, "t": 30, "b": 44},
         "showlegend": True,
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
-        "hovermode": "closest",
         "hoverlabel": {"bgcolor": "#ffffff", "font": {"color": "#212121"}, "align": "left"},
         "meta": {"caption": caption},
     }
@@ -83,41 +80,51 @@ def figure(traces: Sequence[Trace], caption: str, **layout: Any) -> Spec:
 
 def notice(text: str) -> Spec:
     """A figure with nothing to draw, which says why."""
-    hidden = {"visible": False}
-    middle = {"text": "Nothing to draw yet", "showarrow": False, "xref": "paper", "yref": "paper"}
-    return figure([], text, xaxis=hidden, yaxis=hidden, annotations=[middle])
+    hidden = {"visible": False, "range": [-1, 1]}
+    return figure([], text, xaxis=hidden, yaxis=hidden, annotations=[note("Nothing to draw yet")])
+
+
+def note(text: str, x: float = 0, y: float = 0, **settings: Any) -> dict[str, Any]:
+    """Text on a figure. On a log axis, plotly places it by its power of ten."""
+    return {"text": text, "x": float(x), "y": float(y), "showarrow": False} | settings
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
-    shared = {"gridcolor": GREY_WASH, "zeroline": False, "automargin": True}
+    shared = {"gridcolor": GRID, "zeroline": False, "automargin": True}
     return shared | {"title": {"text": str(title)}, "exponentformat": "power"} | settings
 
 
-def feature_axis(feature: Feature, **settings: Any) -> dict[str, Any]:
+def feature_axis(feature: Feature) -> dict[str, Any]:
     """An axis for a feature's codes, labelled in the user's values."""
     if feature.kind == "number":
-        return axis(label(feature), type="log" if feature.log else "linear", **settings)
+        return axis(label(feature), type="log" if feature.log else "linear")
     count = 4 if feature.kind == "date" else int(feature.high - feature.low) + 1
     codes = np.linspace(feature.low, feature.high, count).round()
     texts = [feature.show(feature.value(code)) for code in codes]
-    return axis(label(feature), tickvals=codes.tolist(), ticktext=texts, **settings)
+    return axis(label(feature), tickvals=codes.tolist(), ticktext=texts)
 
 
-def line(name: str, x: Any, y: Any, colour: str, **settings: Any) -> Trace:
-    style = {"color": colour, "width": settings.pop("width", 2), "dash": settings.pop("dash", None)}
+def line(name: str, x: Any, y: Any, colour: str, width: float = 2, **settings: Any) -> Trace:
+    style = {"color": colour, "width": width, "dash": settings.pop("dash", None)}
     trace = {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y}
     return trace | {"line": style, "hoverinfo": "skip"} | settings
 
 
+def lines(name: str, x: Any, y: Any, colour: str, width: float = 1, **settings: Any) -> Trace:
+    """A line for each row of `x` and `y`. They are one trace, which NaN breaks."""
+    points: Floats = np.array(np.broadcast_arrays(x, y), dtype=float)
+    x, y = np.insert(points, points.shape[2], np.nan, axis=2).reshape(2, -1)
+    return line(name, x, y, colour, width, **settings)
+
+
 def area(name: str, x: Any, y: Any, colour: str, **settings: Any) -> Trace:
     """The inside of an outline."""
-    return line(name, x, y, colour, width=0, fill="toself", fillcolor=colour, **settings)
+    return line(name, x, y, colour, 0, fill="toself", fillcolor=colour, opacity=0.2, **settings)
 
 
 def band(name: str, x: Any, low: Any, high: Any, colour: str, **settings: Any) -> Trace:
-    x, low, high = np.broadcast_arrays(x, low, high)
-    known = np.isfinite(low + high)
-    x, low, high = x[known], low[known], high[known]
+    points = np.array(np.broadcast_arrays(x, low, high))
+    x, low, high = points[:, np.isfinite(points).all(axis=0)]
     return area(name, np.r_[x, x[::-1]], np.r_[low, high[::-1]], colour, **settings)
 
 
@@ -125,28 +132,3 @@ def markers(kind: str, x: Any, y: Any, hover: Hover, **settings: Any) -> Trace:
     marker = MARKERS[kind] | {"line": {"color": "#263238", "width": 1}}
     trace = {"type": "scatter", "mode": "markers", "name": kind, "x": x, "y": y, "marker": marker}
     return trace | {"hovertext": hover, "cliponaxis": False} | settings
-
-
-def chosen_target(study: RangeStudy, target: Target | str | None) -> Target:
-    """A target itself, which need not be the study's; or the one named; or the first."""
-    if isinstance(target, Target):
-        return target
-    if target is not None:
-        return study.target(target)
-    if not study.targets:
-        raise ValueError("The study has no target. Pass one, or add one with study.set_target.")
-    return study.targets[0]
-
-
-def extent(target: Target, output: str, values: Any) -> tuple[float, float]:
-    """What a target allows of one output. An open side ends a little beyond `values`."""
-    low = high = None
-    if isinstance(target, Ball) and output in target.centre:
-        centre, tolerance = target.centre[output], target.tolerances[output]
-        low, high = centre - tolerance, centre + tolerance
-    elif isinstance(target, Window):
-        low, high = target.bounds.get(output, (None, None))
-    seen = np.array([*values, low, high], dtype=float)
-    least, most = np.nanmin(seen), np.nanmax(seen)
-    margin = (most - least or abs(most) or 1) / 20
-    return least - margin if low is None else low, most + margin if high is None else high

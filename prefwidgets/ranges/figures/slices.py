@@ -3,21 +3,21 @@
 A forecast does not depend on the target, so it is kept: dragging a target calls no model.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 from math import prod
 
 import numpy as np
-from numpy.typing import NDArray
 
+from prefwidgets.domain.base import Domain
 from prefwidgets.domain.features import encode
 from prefwidgets.domain.space import Space
 from prefwidgets.domain.table import Table
-from prefwidgets.numerics import Floats
+from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Surrogate
-from prefwidgets.ranges.targets import Target, Window
 
 Designs = tuple[tuple[float, ...], ...]
 """Rows of codes, in a form that a cache can compare."""
@@ -30,26 +30,6 @@ FINE_TICKS = 141  # of a map at rest
 
 
 @dataclass(frozen=True)
-class Scorer:
-    """The chance of a hit by one formula. A `rough` one saves time where that takes sampling."""
-
-    target: Target
-    method: str
-    rough: bool = False
-
-    def chance(self, forecast: Forecast) -> Floats:
-        return self.target.probability(forecast, self.method, rough=self.rough)
-
-    def rank(self, forecast: Forecast) -> Floats:
-        """Greater where a hit is likelier. The box around a ball has a closed form."""
-        target = self.target
-        gaussian = forecast.is_gaussian(forecast.columns(target.outputs))
-        if self.rough and self.method == "exact" and not gaussian:
-            target = Window(dict(zip(target.outputs, np.transpose(target.ends()), strict=True)))
-        return target.log_probability(forecast, self.method)
-
-
-@dataclass(frozen=True)
 class Slice:
     """A grid over one or two inputs, repeated for each of some settings of the other inputs."""
 
@@ -58,15 +38,15 @@ class Slice:
     codes: Floats
     """Of settings × cells, flattened, as is the forecast."""
     forecast: Forecast
-    allowed: NDArray[np.bool_]
+    allowed: Bools
     """Settings × cells."""
 
-    def best(self, scorer: Scorer) -> NDArray[np.intp]:
-        """For each cell, the row of the allowed setting that is likeliest to hit."""
+    def best(self, rank: Callable[[Forecast], Floats]) -> Ints:
+        """For each cell, the row of the allowed setting that ranks highest."""
         settings, cells = self.allowed.shape
         if settings == 1:
             return np.arange(cells)
-        scores = scorer.rank(self.forecast).reshape(settings, cells)
+        scores = rank(self.forecast).reshape(settings, cells)
         return np.where(self.allowed, scores, -np.inf).argmax(0) * cells + np.arange(cells)
 
     def on_grid(self, values: Floats) -> Floats:
@@ -82,8 +62,8 @@ def pool_forecast(pool: Table, surrogate: Surrogate) -> Forecast:
 
 
 @lru_cache(maxsize=8)
-def spread_designs(space: Space) -> Designs:
-    return tuple(map(tuple, space.sample(256, np.random.default_rng(0))))
+def spread(domain: Domain) -> Designs:
+    return tuple(map(tuple, domain.sample(256, np.random.default_rng(0))))
 
 
 @lru_cache(maxsize=4)
@@ -110,11 +90,7 @@ def take_slice(
 
 
 def refine(
-    space: Space,
-    surrogate: Surrogate,
-    axes: tuple[int, ...],
-    coarse: Slice,
-    best: NDArray[np.intp],
+    space: Space, surrogate: Surrogate, axes: tuple[int, ...], coarse: Slice, best: Ints
 ) -> Slice:
     """A finer grid, where each cell tries the `best` settings of the four coarse ones around it."""
     count = min(FINE_TICKS, int((_affordable(surrogate) / 2) ** 0.5))

@@ -54,7 +54,7 @@ class Scale {
   }
 
   #span(columns) {
-    let [low, high] = this.axis.rangemode === "tozero" ? [0, 0] : [Infinity, -Infinity];
+    let [low, high] = [Infinity, -Infinity];
     for (const column of columns) {
       for (const value of column) {
         const at = this.warp(value);
@@ -77,11 +77,8 @@ export function layOut({ data, layout }, { width, height, em, measure, zoom }) {
   const panels = {};
   for (const [key, axis] of Object.entries(layout).filter(([key]) => key.startsWith("yaxis"))) {
     const name = key.replace("axis", "");
-    const traces = data.filter(({ yaxis = "y" }) => yaxis === name);
-    const bars = traces.flatMap(({ y, error_y: bar }) =>
-      bar ? [y.map((at, i) => at + bar.array[i]), y.map((at, i) => at - bar.arrayminus[i])] : [],
-    );
-    panels[name] = new Scale(axis, [...traces.map((trace) => trace.y), ...bars], zoom?.[name]);
+    const heights = data.filter(({ yaxis = "y" }) => yaxis === name).map((trace) => trace.y);
+    panels[name] = new Scale(axis, heights, zoom?.[name]);
   }
   const widest = (ticks) => Math.max(0, ...ticks.map(([, text]) => measure(text)));
   const shares = (scale) => scale.axis.domain ?? [0, 1];
@@ -98,10 +95,10 @@ export function layOut({ data, layout }, { width, height, em, measure, zoom }) {
 
 /** The text of the axes and of the annotations, as `[class, text, style]`. */
 export function texts({ layout }, { x, panels, bottom }) {
-  const px = (sizes) =>
-    Object.entries(sizes)
-      .map(([name, size]) => `${name}:${Math.round(size)}px`)
-      .join(";");
+  const declare = ([name, size]) => `${name}:${Math.round(size)}px`;
+  const px = (sizes) => Object.entries(sizes).map(declare).join(";");
+  // As in plotly, a note on a log axis is placed by its power of ten.
+  const placeOf = (note) => ({ left: x.at(x.unwarp(note.x)), top: panels.y.at(panels.y.unwarp(note.y)) });
   return [
     ...x.marks.map(([value, text]) => [x.slanted ? "slanted" : "across", text, px({ left: x.at(value), top: bottom })]),
     ["xtitle", x.axis.title?.text, px({ left: x.from, width: x.to - x.from })],
@@ -109,11 +106,6 @@ export function texts({ layout }, { x, panels, bottom }) {
       ...y.marks.map(([value, text]) => ["up", text, px({ top: y.at(value), width: x.from })]),
       ["ytitle", y.axis.title?.text, px({ top: y.to, height: y.from - y.to })],
     ]),
-    ...(layout.annotations ?? []).map((note) => [
-      note.bgcolor ? "badge" : "annotation",
-      note.text,
-      // As in plotly, a note on a log axis is placed by its power of ten.
-      "x" in note ? px({ left: x.at(x.unwarp(note.x)), top: panels.y.at(panels.y.unwarp(note.y)) }) : "left:50%;top:50%",
-    ]),
+    ...(layout.annotations ?? []).map((note) => [note.bgcolor ? "badge" : "annotation", note.text, px(placeOf(note))]),
   ].filter(([, text]) => text);
 }

@@ -6,7 +6,7 @@ import { actOnTable } from "../shared/review.js";
 
 /** A box or a menu for one cell, which starts as `text`. `change()` is [] or, once it differs, [[column, text]]. */
 export function cellEditor({ name, choices, numeric }, label, text) {
-  const listed = choices && asOptions([...new Set([...choices, text])]);
+  const listed = choices?.length > 0 && asOptions([...new Set([...choices, text])]);
   const control = listed ? select(label, listed, text) : input("text", label, { value: text, inputmode: numeric && "decimal" });
   return Object.assign(control, { change: () => (control.value.trim() === text.trim() ? [] : [[name, control.value.trim() || null]]) });
 }

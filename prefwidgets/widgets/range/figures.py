@@ -7,20 +7,15 @@ from typing import Any
 import numpy as np
 
 from prefwidgets.ranges import charts, maps
-from prefwidgets.ranges.figures.plotting import Spec
 
 FIGURES = {
-    "map": maps.probability_map,
-    "outputs": charts.outputs_figure,
-    "progress": charts.progress_figure,
-    "check": charts.trust_figure,
-    "portfolio": charts.portfolio_figure,
+    "map": unwrap(maps.probability_map),
+    "outputs": unwrap(charts.outputs_figure),
+    "progress": unwrap(charts.progress_figure),
+    "check": unwrap(charts.trust_figure),
+    "portfolio": unwrap(charts.portfolio_figure),
 }
-
-
-def describe(kind: str, *arguments: Any, **options: Any) -> Spec:
-    spec: Spec = unwrap(FIGURES[kind])(*arguments, **options)
-    return spec
+"""The function that gives each one's `Spec`."""
 
 
 def packed(value: Any) -> Any:

@@ -9,9 +9,9 @@ from prefwidgets.domain.base import Domain
 from prefwidgets.domain.space import Interval, Space
 from prefwidgets.domain.table import Table
 from prefwidgets.domain.values import plain
-from prefwidgets.ranges.figures.wording import label
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Target
+from prefwidgets.ranges.wording import label
 from prefwidgets.widgets.base import Json
 
 MOST_CHOICES = 30  # a pool's column with more numbers than this is typed, and not picked

@@ -22,9 +22,8 @@ export function palette({ colorscale }) {
     while (k < last - 1 && value > colorscale[k + 1][0]) k++;
     return (k + (value - colorscale[k][0]) / (colorscale[k + 1][0] - colorscale[k][0])) / last;
   };
-  const css = rgb.map((channels) => `rgb(${channels})`);
   const words = new Uint32Array(Uint8Array.from(rgb.flatMap((channels) => [...channels, 255])).buffer); // whole pixels
-  return { share, rgb, css, words, shade: (value) => Math.round(share(value) * (SHADES - 1)) };
+  return { share, rgb, words, shade: (value) => Math.round(share(value) * (SHADES - 1)) };
 }
 
 /** Where a heatmap's cells meet, in pixels. */
@@ -58,18 +57,16 @@ export function paint(pen, traces, { x, panels }, colours, zoom) {
 
 /** Lines and markers. The legend draws its keys with this too. */
 export function scatter(pen, trace, x, y, zoom) {
-  const { mode, line, error_y: bars } = trace;
+  const { mode, line, opacity = 1 } = trace;
   const points = Array.from(trace.x, (value, i) => [x.at(value), y.at(trace.y[i])]);
   const known = (point) => Number.isFinite(point[0] + point[1]);
-  pen.beginPath();
+  pen.globalAlpha = opacity;
   if (mode.includes("lines")) {
+    pen.beginPath();
     for (const [i, point] of points.entries()) if (known(point)) pen[i && known(points[i - 1]) ? "lineTo" : "moveTo"](...point);
     if (trace.fill) Object.assign(pen, { fillStyle: trace.fillcolor }).fill();
     pen.setLineDash(line.dash ? [6, 4] : []);
     if (line.width) Object.assign(pen, { strokeStyle: line.color, lineWidth: line.width * zoom }).stroke();
-  } else if (bars) {
-    for (const [i, [at]] of points.entries()) segment(pen, at, y.at(trace.y[i] - bars.arrayminus[i]), at, y.at(trace.y[i] + bars.array[i]));
-    Object.assign(pen, { strokeStyle: bars.color, lineWidth: zoom }).stroke();
   }
   if (!mode.includes("markers")) return;
   const { symbol, size, color, line: outline } = trace.marker ?? { size: 6, color: line.color };

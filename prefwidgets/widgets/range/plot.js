@@ -39,7 +39,7 @@ export class Plot {
   #texts = h("div.pw-texts");
   #key = h("div.pw-key");
   #tip = h("div.pw-tip", { hidden: true });
-  #box = h("div.pw-box", { hidden: true });
+  #box = h("div.pw-zoom", { hidden: true });
   #reset = button("Reset zoom", () => this.#zoomTo(null), { hidden: true });
   #frame = h("div.pw-frame", this.#canvas, this.#texts, this.#box, this.#tip, this.#reset);
   #caption = h("p.pw-caption", "Working this out…");
@@ -107,7 +107,7 @@ export class Plot {
     if (isNew(this.#pen, coloraxis)) this.#colours = coloraxis && palette(coloraxis);
     const named = figure.data.filter(({ name, showlegend }) => name && showlegend !== false);
     const coloured = figure.data.some((trace) => trace.coloraxis ?? trace.marker?.coloraxis) && coloraxis;
-    const keys = () => [named.map((trace) => this.#keyOf(trace)), coloured && this.#colourKey(coloraxis.colorbar)];
+    const keys = () => [named.map((trace) => this.#keyOf(trace)), coloured && this.#colourKey(coloraxis)];
     if (isNew(this.#key, [named.map(({ name }) => name), coloured])) refill(this.#key, keys());
     if (isNew(this.#caption, meta.caption)) fill(this.#caption, meta.caption);
     this.#pointAt(null);
@@ -138,7 +138,7 @@ export class Plot {
     const pen = sample.getContext("2d");
     const shape = SAMPLES[trace.fill ? "area" : trace.mode] ?? { x: [8], y: [8] };
     pen.scale(devicePixelRatio, devicePixelRatio);
-    scatter(pen, { ...trace, ...shape, error_y: null }, { at: Number }, { at: Number }, 1);
+    scatter(pen, { ...trace, ...shape }, { at: Number }, { at: Number }, 1);
     const toggle = () => {
       if (!this.#hidden.delete(trace.name)) this.#hidden.add(trace.name);
       key.ariaChecked = String(!this.#hidden.has(trace.name));
@@ -149,10 +149,9 @@ export class Plot {
     return key;
   }
 
-  #colourKey({ title, tickvals }) {
-    const { css, share } = this.#colours;
-    const ticks = tickvals.map((value) => h("span", { style: `left:${100 * share(value)}%` }, numeral(value, true)));
-    const style = `--shades:linear-gradient(to right,${css.filter((_, shade) => shade % 15 === 0)})`;
+  #colourKey({ colorscale, colorbar: { title, tickvals } }) {
+    const ticks = tickvals.map((value) => h("span", { style: `left:${100 * this.#colours.share(value)}%` }, numeral(value, true)));
+    const style = `--shades:linear-gradient(to right,${colorscale.map(([, colour]) => colour)})`;
     return h("span.pw-colours", title.text, h("span", { style }, ticks));
   }
 

@@ -18,14 +18,15 @@ from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
+from prefwidgets.ranges.wording import percent
 from prefwidgets.tables import table_bytes
 from prefwidgets.tables.roles import Roles
 from prefwidgets.widgets.background import Background
 from prefwidgets.widgets.base import File, Json, relayed, without_python
 from prefwidgets.widgets.bundling import bundle
 from prefwidgets.widgets.range import inputs, sheets
-from prefwidgets.widgets.range.figures import describe, packed
-from prefwidgets.widgets.range.targets import new_target, reach, reshaped, with_output
+from prefwidgets.widgets.range.figures import FIGURES, packed
+from prefwidgets.widgets.range.targets import new_ball, reach, reshaped, with_output, without_output
 from prefwidgets.widgets.review import Review
 from prefwidgets.widgets.study_view import StudyView
 from prefwidgets.words import counted
@@ -61,12 +62,12 @@ class RangeWidget(StudyView[RangeStudy]):
 
     def state(self) -> Json:
         study, data = self.study, self.study._data
-        targets = self._targets()
+        targets, scales = self._targets(), map(reach, data.values.T, data.spread.values())
         return {
             "targets": targets_to_json(targets),
             "tallies": [findings.tally(study, each if study.targets else None) for each in targets],
             "has_targets": bool(study.targets),
-            "outputs": reach(study),
+            "outputs": [each | {"scale": next(scales)} for each in sheets.outputs(study)],
             "curves": [*study.curves],
             "result_names": data.names if study.curves else [],
             "pending": len(data.ledger.pending),
@@ -79,8 +80,7 @@ class RangeWidget(StudyView[RangeStudy]):
         }
 
     def on_figure(self, kind: str, options: Json) -> Json:
-        figure: Json = packed(self._figure(kind, options))
-        return figure
+        return packed(self._figure(kind, options))
 
     def on_hover(self, kind: str, options: Json, trace: int, point: int) -> str | None:
         try:
@@ -94,7 +94,7 @@ class RangeWidget(StudyView[RangeStudy]):
             options = options | {"target": target_from_json(draft)}
         study = self._fitted() if kind in ("map", "check") else self.study
         if not self._drawn or self._drawn[0] != (kind, options, study._data):
-            self._drawn = (kind, options, study._data), describe(kind, study, **options)
+            self._drawn = (kind, options, study._data), FIGURES[kind](study, **options)
         return self._drawn[1]
 
     def on_finding(self, target: str) -> Json | None:
@@ -128,7 +128,9 @@ class RangeWidget(StudyView[RangeStudy]):
 
     def on_chances(self) -> Json:
         check = self._fitted().check()
-        return {"says": check.chances_say} | sheets.chances(check.chances)
+        bands = check.chances.itertuples(index=False)
+        rows = [[count, percent(stated), f"{true:.0%}"] for count, stated, true in bands]
+        return {"says": check.chances_say, "header": [*check.chances], "rows": rows}
 
     def on_pending(self, target: str) -> Json:
         study = self._fitted()
@@ -167,14 +169,17 @@ class RangeWidget(StudyView[RangeStudy]):
         self._saved().set_target(reshaped(self.study, self._target(target), shape))
 
     def on_add_target(self, shape: str) -> Json:
-        self._saved().set_targets([*self.study.targets, new_target(self.study, shape)])
+        new = reshaped(self.study, new_ball(self.study), shape)
+        self._saved().set_targets([*self.study.targets, new])
         return {"name": self.study.targets[-1].name}
 
     def on_remove_target(self, name: str) -> None:
         self._saved().remove_target(name)
 
     def on_use_output(self, target: str, output: str, used: bool) -> None:
-        self._saved().set_target(with_output(self.study, self._target(target), output, used))
+        old = self._target(target)
+        new = with_output(self.study, old, output) if used else without_output(old, output)
+        self._saved().set_target(new)
 
     def on_centre_on(self, target: str, position: int) -> None:
         """Aim at what one of the results gave: the way to set a curve by hand."""
@@ -195,16 +200,15 @@ class RangeWidget(StudyView[RangeStudy]):
             case [low, high, so_far]:
                 study.add_input(name, (float(low), float(high)), float(so_far) if so_far else None)
             case [choices, so_far]:
-                study.add_input(
-                    name, [*filter(None, map(str.strip, choices.split(",")))], so_far or None
-                )
+                levels = [each.strip() for each in choices.split(",") if each.strip()]
+                study.add_input(name, levels, so_far or None)
             case _:
                 study.add_output(name)
         return True
 
     def _targets(self) -> list[Ball | Window]:
         """With none, a suggestion, which is saved once it is moved."""
-        return self.study.targets or [replace(new_target(self.study, "ball"), name="target 1")]
+        return self.study.targets or [replace(new_ball(self.study), name="target 1")]
 
     def _target(self, name: str) -> Ball | Window:
         """As the study has it now, since the browser's copy may lack a change on its way there."""

@@ -1,11 +1,10 @@
-"""Numbers and columns as the figures, the widget and the report word them."""
+"""Numbers and columns as the model check, the figures, the widget and the report word them."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.ranges.model.curves import find_curves
+from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.tables.units import split_header
 
 MOST_COLUMNS = 8  # of a design, and of its outputs, in a hover text or a portfolio
@@ -36,9 +35,14 @@ def single_outputs(outputs: list[str]) -> list[str]:
     return [name for name in outputs if name not in in_curves]
 
 
-def at_fixed(features: list[Feature], fixed: Mapping[str, Any]) -> str:
+def named_outputs(outputs: list[str]) -> dict[str, list[str]]:
+    """The single outputs and then the curves, each with the columns that it stands for."""
+    curves = {name: [*curve.index] for name, curve in find_curves(outputs).items()}
+    return {name: [name] for name in single_outputs(outputs)} | curves
+
+
+def at_fixed(data: Measurements) -> str:
     """Such as " at age 28 d", to end a phrase with; nothing if no input is fixed."""
-    values = [
-        f"{each.name} {each.show(fixed[each.name])}" for each in features if each.name in fixed
-    ]
-    return f" at {', '.join(values)}" if values else ""
+    fixed = [each for each in data.domain.features if each.name in data.fixed]
+    values = ", ".join(f"{each.name} {each.show(data.fixed[each.name])}" for each in fixed)
+    return values and f" at {values}"
