@@ -38,7 +38,7 @@ def outputs_figure(
         ValueError: If there is no such target or output.
     """
     target, data, curves = chosen_target(study, target), study._data, study.curves
-    aimed_at = [name for name, curve in curves.items() if curve.index[0] in target.outputs]
+    aimed_at = [name for name, curve in curves.items() if curve.index.isin(target.outputs).any()]
     axes = axes or aimed_at[:1] or target.outputs[:2]
     if axes[0] in curves:
         return _curves(data, target, curves[axes[0]].sort_values())
@@ -49,11 +49,11 @@ def outputs_figure(
         return plot.notice(f"There is no result for {' and '.join(axes)}{there} yet.")
 
     # One output is drawn against each result's turn.
-    turns = np.arange(len(marks.codes)) + 1.0
+    turns = np.arange(len(marks.codes), dtype=float) + 1
     xaxis, yaxis = map(plot.axis, ["result", *axes][-2:])
     x, y = [turns, *(marks.outputs[name] for name in axes)][-2:]
     ends = [extent(target, name, column) for name, column in zip(axes, measured.T, strict=True)]
-    across, up = [(0.5, len(turns) + 0.5), *ends][-2:]
+    across, up = np.array([(0.5, len(turns) + 0.5), *ends])[-2:]
     if isinstance(target, Ball) and len(axes) == 2 and set(axes) <= set(target.outputs):
         angles = np.linspace(0, 2 * np.pi, 241)
         ring = np.interp(np.cos(angles), [-1, 1], across), np.interp(np.sin(angles), [-1, 1], up)

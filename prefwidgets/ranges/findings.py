@@ -8,7 +8,6 @@ import pandas as pd
 
 from prefwidgets.domain.space import Space
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges.explanation.regions import Region
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window
 from prefwidgets.ranges.wording import at_fixed, named_outputs, number, on_screen, percent
@@ -94,7 +93,7 @@ def _relation(draws: Floats) -> str:
 def distrust(study: RangeStudy, target: Ball | Window) -> Iterator[Finding]:
     """The model check's verdict on each of the target's outputs that fails it."""
     check, named = study.check(), named_outputs(study.outputs)
-    verdicts = (check[name] for name, columns in named.items() if columns[0] in target.outputs)
+    verdicts = (check[name] for name, columns in named.items() if {*columns} & {*target.outputs})
     return (Finding("check", each.says) for each in verdicts if each.level == "untrusted")
 
 
@@ -112,12 +111,6 @@ def untried(study: RangeStudy) -> str:
         more = f" and {len(levels) - MOST_NAMED:,} more" * (len(levels) > MOST_NAMED)
         parts.append(f"{name} {', '.join(map(str, levels[:MOST_NAMED]))}{more}")
     return f"Not tried yet: {'; '.join(parts)}." if parts else ""
-
-
-def run_to_test(study: RangeStudy, region: Region) -> str:
-    """The run that would best test a region."""
-    run = study._domain.label(study._domain.option(region.test))
-    return run if region.untried else f"{run} again"
 
 
 def usual_stray(study: RangeStudy) -> dict[Any, float]:

@@ -34,8 +34,8 @@ SHADES = [
 
 def _colours(stops: Sequence[float], ticks: list[float]) -> dict[str, Any]:
     key = {"title": {"text": CHANCE, "side": "right"}, "tickformat": ".1~%", "tickvals": ticks}
-    key |= {"thickness": 12, "outlinewidth": 0}
-    return {"colorscale": [*zip(stops, SHADES, strict=True)], "cmin": 0, "cmax": 1, "colorbar": key}
+    scale = {"colorscale": [*zip(stops, SHADES, strict=True)], "cmin": 0, "cmax": 1}
+    return scale | {"colorbar": key | {"thickness": 12, "outlinewidth": 0}}
 
 
 # Both run from 0 to 1 whatever is drawn, so that maps can be compared. In a pool hits may be rare,
@@ -168,7 +168,7 @@ class _Map:
         size = float(np.clip(300 / np.sqrt(len(rows)), 4, 15))
         marker = {"color": chance.astype(np.float32), "coloraxis": "coloraxis", "size": size}
         design = self.hover(pool.codes, rows, chance)
-        points = {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker}
+        points: Trace = {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker}
         points["hovertext"] = lambda point: f"{pool.labels[rows[point]]}\n{design(point)}"
         traces = [points | {"showlegend": False}, *self.marked]
         return plot.figure(traces, caption, coloraxis=POOL_COLOURS, **self.layout)
@@ -189,8 +189,8 @@ class _Map:
         if len(self.axes) == 1:
             curve = plot.line("chance", grid.ticks[0], chance, plot.ORANGE, hovertext=hover)
             return plot.figure([curve, *self._profile(grid, rows)], caption, **self.layout)
-        heatmap = {"type": "heatmap", "z": chance.astype(np.float32), "coloraxis": "coloraxis"}
-        heatmap |= {"hovertext": hover, "zsmooth": "fast"}
+        heatmap: Trace = {"type": "heatmap", "z": chance.astype(np.float32), "hovertext": hover}
+        heatmap |= {"coloraxis": "coloraxis", "zsmooth": "fast"}
         for letter, feature, ticks in zip("xy", self.features, grid.ticks, strict=True):
             heatmap[letter] = ticks
             if not _is_continuous(feature, ticks) or np.diff(ticks).std() > 1e-9 * np.ptp(ticks):
@@ -223,9 +223,9 @@ class _Map:
             on: Any = {"yaxis": f"y{row + 1}", "showlegend": row == 1}
             share = [row * height, (row + 1) * height - 0.04]
             self.layout[f"yaxis{row + 1}"] = plot.axis(name, domain=share)
-            wanted = extent(target, name, [*mean, *data.values[:, column]])
+            least, most = extent(target, name, [*mean, *data.values[:, column]])
             traces += [
-                plot.band("target", x, *wanted, plot.ORANGE, **on),
+                plot.band("target", x, least, most, plot.ORANGE, **on),
                 plot.band("9 runs in 10", x, low, high, plot.BLUE, **on),
                 plot.line("predicted", x, mean, plot.BLUE, **on),
                 *marks.traces(target, at, marks.outputs[name], **on)[:-1],  # without the proposals

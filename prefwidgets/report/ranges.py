@@ -41,7 +41,7 @@ def _target(study: RangeStudy, target: Ball | Window) -> Iterator[str]:
         return
 
     regions = study.regions(target)
-    rows = [(region.says, findings.run_to_test(study, region)) for region in regions]
+    rows = [(region.says, region._test_in_words) for region in regions]
     numbered = pd.DataFrame(rows, range(1, len(rows) + 1), ["region", "to test it, run"])
     yield "<h3>Regions</h3>"
     yield table(numbered) if regions else paragraph(regions.advice)

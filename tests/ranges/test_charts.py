@@ -90,6 +90,8 @@ def test_a_curve_is_drawn_as_a_curve():
     np.testing.assert_allclose([drawn["target"].x, drawn["target"].y], [x, goal])
     np.testing.assert_allclose(drawn["hit"].y[:-1], goal)
     assert "can be trusted" in charts.trust_figure(study).layout.meta["caption"]
+    band = traces(charts.outputs_figure(study, pw.Window(dict.fromkeys(names[3:6], (0, 1)))))
+    assert ({*band["target"].x}, {*band["target"].y}) == ({403, 404, 405}, {0, 1})
 
 
 @pytest.mark.parametrize("count", [0, 1, 8])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -105,61 +105,49 @@ class ModelCheck:
     def _judge(self, name: str, outputs: list[str]) -> Verdict:
         data, columns = self._data, [self._data.outputs.index(output) for output in outputs]
         family, quantiles = held_out(data, self._surrogate)
-        odd = self._surrogate.outliers[np.argsort(data.order)][:, columns].any(axis=1)
-        odd &= data.at_fixed
-        low, predicted, high = quantiles[:, :, columns]
-        measured = data.values[:, columns]
+        measured, (low, predicted, high) = data.values[:, columns], quantiles[:, :, columns]
+        odd = self._surrogate.outliers[np.argsort(data.order)][:, columns].any(1) & data.at_fixed
         rows = ~np.isnan(measured + predicted).any(axis=1) & ~odd & data.at_fixed
-        parts = {"measured": measured, "predicted": predicted, "low": low, "high": high}
         designs = len(set(family[rows]))
         shown = measured[rows].var(axis=0).argmax() if designs else 0
+        parts = {"measured": measured, "predicted": predicted, "low": low, "high": high}
         frame = pd.DataFrame({k: v[:, shown] for k, v in parts.items()}, data.frame.index)
         frame.loc[~rows, ["predicted", "low", "high"]] = np.nan
         frame.attrs["output"] = outputs[shown]
         if designs < FEWEST_FAMILIES:
             says = f"Checking the model takes {FEWEST_FAMILIES} different designs with a {name}"
-            says += " at the fixed values." if data.fixed else "."
-            return Verdict("unknown", says, frame)
+            return Verdict("unknown", f"{says}{' at the fixed values' * bool(data.fixed)}.", frame)
 
         explained, scale = _explained(measured[rows], predicted[rows])
         within = (data.high[:, columns] >= low) & (data.low[:, columns] <= high)
         covered = float(within[rows].mean())
-        leaking, suspects = leaking_inputs(data, columns[shown])
         record = self._record.loc[[not aim.isdisjoint(outputs) for aim in self._record.index]]
-        level, lead = _conclusion(name, designs, explained, covered, leaking, record)
-        says = (
-            f"{lead} On designs that it had not seen, it explains {max(explained, 0):.0%} of the "
+        level, says = _conclusion(designs, explained, covered, record)
+        leaking, suspects = leaking_inputs(data, columns[shown])
+        if leaking:
+            level, given = "untrusted", ", ".join(map(repr, leaking))
+            says = f"Do not trust the model: {name} can be read off {given}."
+            says += " Use features= to leave out whatever is only known after a run."
+        says += (
+            f" On designs that it had not seen, it explains {max(explained, 0):.0%} of the "
             f"variation in {name}{scale}, and {covered:.0%} of results fall within their "
             f"{BAR:.0%} bars."
         )
         if odd.any():
             says += f" That is without {counted(int(odd.sum()), 'outlier')}."
         if suspects and not leaking:
-            says += (
-                f" It follows {suspects[0]!r} almost exactly: if that is only known after a run, "
-                "leave it out with features=."
-            )
+            says += f" It follows {suspects[0]!r} almost exactly: if that is only known after a "
+            says += "run, leave it out with features=."
         return Verdict(level, says, frame, explained, covered)
 
 
 def _conclusion(
-    name: str,
-    designs: int,
-    explained: float,
-    covered: float,
-    leaking: list[Any],
-    record: pd.DataFrame,
+    designs: int, explained: float, covered: float, record: pd.DataFrame
 ) -> tuple[Level, str]:
-    if leaking:
-        return "untrusted", (
-            f"Do not trust the model: {name} can be read off {', '.join(map(repr, leaking))}. "
-            "Use features= to leave out whatever is only known after a run."
-        )
+    stated, came_true = record.mean()
     if _falls_short(covered, BAR, designs):
         return "untrusted", "Do not trust the chances yet: the model is surer than it should be."
-    if len(record) and _falls_short(
-        record["came true"].mean(), record["stated"].mean(), len(record)
-    ):
+    if len(record) and _falls_short(came_true, stated, len(record)):
         return "untrusted", "Do not trust the chances yet: too few of them have come true."
     if explained < GOOD_FIT:
         how = "little" if explained < GOOD_FIT / 2 else "only roughly"

@@ -12,7 +12,7 @@ from prefwidgets.numerics import Floats, Ints
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.results.measurements import Measurements
 
-BAR = 0.9
+BAR, QUANTILES = 0.9, (0.05, 0.5, 0.95)
 FOLDS, FOLDS_OF_FEW, FEW = 5, 10, 60
 """With few results, a fold is small, so that the model is nearly the one that the study uses."""
 FEWEST_FAMILIES, LARGEST_SHARE = 5, 0.25
@@ -34,9 +34,7 @@ def held_out(data: Measurements, surrogate: Surrogate) -> tuple[Ints, Floats]:
         quantiles = np.full((3, *data.values.shape), np.nan)
         for k in np.unique(fold) if len(set(family)) >= FEWEST_FAMILIES else ():
             forecast = surrogate.without((fold == k)[data.order]).forecast(data.points[fold == k])
-            quantiles[:, fold == k] = [
-                forecast.quantile(0.5 + side * BAR / 2) for side in (-1, 0, 1)
-            ]
+            quantiles[:, fold == k] = [*map(forecast.quantile, QUANTILES)]
         _KEPT[surrogate] = family, quantiles
     return _KEPT[surrogate]
 

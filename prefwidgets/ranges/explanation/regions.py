@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import chain, islice, zip_longest
 from numbers import Real
 from typing import Any
@@ -15,8 +15,8 @@ from prefwidgets.domain.base import Domain
 from prefwidgets.domain.constraints import Fixed
 from prefwidgets.domain.features import Feature, as_frame, to_codes
 from prefwidgets.domain.space import Space
-from prefwidgets.ranges.explanation.boxes import Cloud
-from prefwidgets.ranges.explanation.design_space import DesignSpace
+from prefwidgets.ranges.explanation.boxes import find_boxes, nearest_miss
+from prefwidgets.ranges.explanation.design_space import Cloud, DesignSpace
 from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.targets import Target, target_from_json, targets_to_json
@@ -31,23 +31,22 @@ class Region:
 
     def __init__(self, data: Measurements, space: DesignSpace, box: Box, cloud: Cloud) -> None:
         self._data, self._space, self._cloud = data, space, cloud
-        self._box = dict(sorted(box.items()))
-        self._features = features = data.offer.features
+        self._box, features, whole = dict(sorted(box.items())), space.features, space.whole
         self.target = str(space.target.name)
         """The name of the target that runs inside it meet."""
         self.limits = {features[j].name: _values(features[j], b) for j, b in self._box.items()}
         """For each input that matters: its lowest and highest value, or a list of its choices."""
         self.chance = float(cloud.chances.mean())
         """That a run picked at random inside it is a hit."""
-        self.untried = int(cloud.untried.sum()) if space.listed else np.inf
+        self.untried = np.inf if space.space else 0 if space.finished else int(cloud.open.sum())
         """How many of its designs have no result. Infinite where they are too many to list."""
-        self.share = space.share(box)
+        self.share = float(whole.within(box).chances.sum() / (whole.chances.sum() or 1))
         """Of all the hits that the model expects, those inside it."""
 
     @cached_property
     def worst(self) -> float:
         """The lowest chance of any design inside it."""
-        return self._space.worst(self._box, self._cloud)
+        return float(self._space.lowest(self._box, self._cloud).chances.min())
 
     @cached_property
     def test(self) -> pd.Series:
@@ -56,17 +55,23 @@ class Region:
         return offer.series(offer.at(self._space.best_test(self._box, self._cloud)))
 
     @property
+    def _test_in_words(self) -> str:
+        run = self._data.domain.label(self._data.domain.option(self.test))
+        return run if self.untried else f"{run} again"
+
+    @property
     def says(self) -> str:
         """Its limits, its chance, its worst chance and its untried designs, in a sentence."""
         limits = _limits_in_words(self._data, self.limits)
         if self.chance <= 0.05:
             return f"{limits}: hardly any runs meet {self.target!r}"
         odds = f"about {counted(round(10 * self.chance), 'run')} in 10"
-        untried = f" ({self.untried:,} of {counted(len(self._cloud), 'design')} untried)"
-        return (
-            f"{limits}: {'nearly all runs' if self.chance >= 0.95 else odds} meet {self.target!r}, "
-            f"and the chance is {min(self.worst, 0.99):.0%} at worst{untried * self._space.listed}"
+        says = (
+            f"{limits}: {'nearly all runs' if self.chance >= 0.95 else odds} meet {self.target!r}"
         )
+        says += f", and the chance is {min(self.worst, 0.99):.0%} at worst"
+        untried = f" ({self.untried:,} of {counted(len(self._cloud), 'design')} untried)"
+        return says if np.isinf(self.untried) else says + untried
 
     def __repr__(self) -> str:
         return self.says
@@ -84,7 +89,7 @@ class Region:
             ValueError: If an input that has a limit is missing.
         """
         rows = as_frame(rows)
-        codes = to_codes([self._features[j] for j in self._box], rows)
+        codes = to_codes([self._space.features[j] for j in self._box], rows)
         fixed = Fixed({name: value for name, value in self._data.fixed.items() if name in rows})
         within = inside(dict(enumerate(self._box.values())), codes) & fixed.holds(rows)
         return pd.Series(within, rows.index)
@@ -93,11 +98,10 @@ class Region:
 class Regions(list[Region]):
     """A list of regions. An empty one prints the nearest miss, and what to run."""
 
-    def __init__(
-        self, found: Iterable[Region], data: Measurements, missed: Callable[[], list[Region]]
-    ) -> None:
+    def __init__(self, found: list[Region], misses: Callable[[], Iterable[Region]]) -> None:
         super().__init__(found)
-        self._data, self._missed = data, missed
+        self._misses = misses
+        """One for each target, which is sought only when it is asked for."""
 
     def __repr__(self) -> str:
         return "\n".join(map(str, self)) if self else self.advice
@@ -105,19 +109,17 @@ class Regions(list[Region]):
     @cached_property
     def nearest(self) -> Region | None:
         """If there is no region, the ranges that come closest. Its `test` is the run to make."""
-        return None if self else max(self._missed(), key=lambda each: each.chance, default=None)
+        return None if self else max(self._misses(), key=lambda each: each.chance, default=None)
 
     @property
     def advice(self) -> str:
         """If there is no region, what comes closest and what to do."""
         if (nearest := self.nearest) is None:
             return "" if self else "There is no region yet: that takes a target and more results."
-        domain = self._data.domain
-        run = domain.label(domain.option(nearest.test))
-        action = f"Run {run} next, or widen" if nearest.untried else "Widen"
+        action = f"Run {nearest._test_in_words} next, or widen" if nearest.untried else "Widen"
         cloud, miss = nearest._cloud, str(nearest)
         if 0 < nearest.untried < len(cloud):  # known hits may make it look sure enough
-            miss += f", but only {cloud.chances[cloud.untried].mean():.0%} for the untried"
+            miss += f", but only {cloud.chances[cloud.open].mean():.0%} for the untried"
         return f"No region is sure enough yet. The nearest miss is {miss}. {action} the target."
 
 
@@ -134,13 +136,11 @@ def find_regions(
     data.domain.check_can_ask()
     stored = [*map(json.dumps, targets_to_json(filter(data.informs, targets)))]
     spaces = [_design_space(data.offer, surrogate, each) for each in stored]
-    found = ([(space, *box) for box in space.boxes(chance, throughout)] for space in spaces)
-    in_turn = filter(None, chain(*zip_longest(*islice(filter(None, found), MOST_REGIONS))))
-    region = partial(Region, data)
+    found = filter(None, ([(s, *box) for box in find_boxes(s, chance, throughout)] for s in spaces))
+    in_turn = filter(None, chain(*zip_longest(*islice(found, MOST_REGIONS))))
+    regions = [Region(data, *each) for each in islice(in_turn, MOST_REGIONS)]
     return Regions(
-        [region(*each) for each in islice(in_turn, MOST_REGIONS)],
-        data,
-        lambda: [region(space, *space.nearest_miss(chance, throughout)) for space in spaces],
+        regions, lambda: (Region(data, s, *nearest_miss(s, chance, throughout)) for s in spaces)
     )
 
 

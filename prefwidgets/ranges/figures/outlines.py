@@ -16,7 +16,7 @@ BADGE = {"bgcolor": plot.RUST, "font": {"color": "#ffffff"}}
 
 def draw_regions(spec: plot.Spec, regions: Mapping[int, Region], features: list[Feature]) -> None:
     """Add them to a map of these two features, the first in bold."""
-    numbers = spec["layout"]["annotations"] = []
+    numbers = spec["layout"].setdefault("annotations", [])
     for number, region in regions.items():
         boxes = [*product(*(_spans(each, region.limits.get(each.name)) for each in features))]
         x = [[left, right, right, left, left] for (left, right), _ in boxes]

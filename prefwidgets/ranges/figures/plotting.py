@@ -18,6 +18,7 @@ import plotly.graph_objects as go
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats
 from prefwidgets.ranges.wording import label
+from prefwidgets.words import for_plotly
 
 P = ParamSpec("P")
 Trace = dict[str, Any]
@@ -35,9 +36,6 @@ MARKERS: dict[str, Trace] = {  # told apart by shape as well as by colour
     "failed": {"symbol": "x", "size": 9, "color": GREY},
     "proposed": {"symbol": "diamond", "size": 9, "color": "#ff9ee5"},
 }
-
-# plotly reads tags, $…$ as maths and %{…} as a template, but decodes entities only after that.
-_ENTITIES = {ord(sign): f"&#{ord(sign)};" for sign in "&<>$%"} | {ord("\n"): "<br>"}
 
 
 def plotted(describe: Callable[P, Spec]) -> Callable[P, go.Figure]:
@@ -61,7 +59,7 @@ def _escaped(value: Any, text: bool = False) -> Any:
         return {k: _escaped(v, k == "name" or k.endswith("text")) for k, v in value.items()}
     if isinstance(value, list):
         return [_escaped(each, text) for each in value]
-    return value.translate(_ENTITIES) if text else value
+    return for_plotly(value) if text else value
 
 
 def figure(traces: Sequence[Trace], caption: str, **layout: Any) -> Spec:

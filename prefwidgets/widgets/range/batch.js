@@ -1,10 +1,9 @@
 // The lab's loop: propose a batch, send it out as a sheet, and take its results.
 
 import { button, input, primary, quiet, table, tableRow, uploadButton } from "../shared/controls.js";
-import { fill, focusIn, h, isNew, refill } from "../shared/dom.js";
-import { latestOnly } from "../shared/kernel.js";
+import { fill, focusIn, h, isNew } from "../shared/dom.js";
 import { recall, remember } from "../shared/storage.js";
-import { cellEditor, doubtList, tell, withDrawing } from "./changes.js";
+import { cellEditor, exporter, headings, showDoubts, tell, withDrawing } from "./changes.js";
 
 export function proposer({ kernel, open }) {
   const size = input("number", "Batch size", { min: 1, step: 1, value: 5, required: true, title: "Batch size" });
@@ -60,10 +59,9 @@ export function experimentsView(page) {
     else kernel.note("Type a result first, or tick what failed.");
   }
   const saveButton = primary("Save typed results", save);
-  const download = (label, name) => quiet(label, () => kernel.download("export", { name }));
   const upload = uploadButton("Upload results", {}, (file) => tell(kernel, "upload_results", { file }));
   const warmStart = uploadButton("Learn from an earlier campaign", {}, (file) => kernel.act("warm_start", { file }), { "data-quiet": true });
-  const downloads = [download("Download sheet (xlsx)", "batch.xlsx"), download("Download sheet (CSV)", "batch.csv")];
+  const downloads = [exporter(kernel, "Download sheet (xlsx)", "batch.xlsx"), exporter(kernel, "Download sheet (CSV)", "batch.csv")];
 
   /** Enter goes on to the next result, as in a spreadsheet: saving at once would close a half-typed row. */
   function onkeydown(event) {
@@ -73,11 +71,8 @@ export function experimentsView(page) {
     ([...holder.querySelectorAll("input")].find((box) => box.matches(".pw-entry") && after(box)) ?? saveButton).focus();
   }
 
-  const show = latestOnly(async () => {
-    const pending = await kernel.call("pending", { target: page.target.name });
-    if (!pending) return;
-    const labels = (columns) => columns.map(({ label }) => label);
-    const header = ["proposal", ...labels(pending.inputs), "chance", ...labels(pending.outputs), "failed"];
+  function draw(pending) {
+    const header = ["proposal", ...headings(pending.inputs), "chance", ...headings(pending.outputs), "failed"];
     const focused = focusIn(holder.parentElement);
     if (isNew(holder, header)) {
       rows.clear();
@@ -103,8 +98,9 @@ export function experimentsView(page) {
     if (focused && !focused.offsetParent) upload.querySelector("button").focus();
     const more = page.state.pending > rows.size && rows.size > 0 && `The sheet has all ${page.state.pending} proposals.`;
     fill(notes, [more, ...pending.notes].filter(Boolean).join(" "));
-    if (isNew(doubts, pending.doubts)) refill(doubts, doubtList(kernel, pending.doubts));
-  });
+    showDoubts(kernel, doubts, pending.doubts);
+  }
+  const show = kernel.redrawer("pending", () => ({ target: page.target.name }), draw);
   const actions = h("div.pw-row", saveButton, upload, downloads, warmStart);
-  return { element: h("div", doubts, empty, holder, actions, kernel.place(), notes), show, wide: true };
+  return { title: "Experiments", element: h("div", doubts, empty, holder, actions, kernel.place(), notes), show, wide: true };
 }

@@ -1,7 +1,7 @@
 // Entering and correcting results: the boxes, what came of it, and the values that are doubted.
 
-import { asOptions, button, input, select, table } from "../shared/controls.js";
-import { h } from "../shared/dom.js";
+import { asOptions, button, form, input, quiet, select, table } from "../shared/controls.js";
+import { h, isNew, refill } from "../shared/dom.js";
 import { actOnTable } from "../shared/review.js";
 
 /** A box or a menu for one cell, which starts as `text`. `change()` is [] or, once it differs, [[column, text]]. */
@@ -28,17 +28,19 @@ export async function tell(kernel, name, args) {
   return told;
 }
 
-/** Each odd value, in a box of its own, until it is corrected, removed or vouched for. */
-export function doubtList(kernel, doubts) {
-  return doubts.map(({ id, name, output, value, says }) => {
-    const box = cellEditor({ name: output, choices: null, numeric: true }, `Corrected ${output} of ${name}`, value);
-    function onsubmit(event) {
-      event.preventDefault();
-      if (box.change().length) tell(kernel, "correct", { result: id, cells: Object.fromEntries(box.change()) });
-      else box.focus();
-    }
+export const headings = (columns) => columns.map(({ label }) => label);
+
+/** A button that downloads one of the study's tables, such as "hits.xlsx". */
+export const exporter = (kernel, label, name) => quiet(label, () => kernel.download("export", { name }));
+
+/** Fill `element` with each odd value, in a box of its own, until it is corrected, removed or vouched for. */
+export function showDoubts(kernel, element, doubts) {
+  function doubt({ id, name, output, value, says }) {
+    const box = cellEditor({ name: output, choices: [], numeric: true }, `Corrected ${output} of ${name}`, value);
+    const correct = () => (box.change().length ? tell(kernel, "correct", { result: id, cells: Object.fromEntries(box.change()) }) : box.focus());
     const confirm = button("It is right", () => kernel.act("confirm", { result: id, output }));
     const parts = [h("span.pw-grow", { role: "status" }, says), box, h("button.pw-button", "Correct"), confirm];
-    return h("form.pw-message.pw-notice.pw-doubt", { onsubmit }, parts);
-  });
+    return form("form.pw-message.pw-notice.pw-doubt", correct, parts);
+  }
+  if (isNew(element, doubts)) refill(element, doubts.map(doubt));
 }

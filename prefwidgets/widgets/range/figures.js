@@ -69,27 +69,27 @@ export function mapView(page) {
     picked.regions = null;
     plot.follow();
   }
-  return { element: h("div", h("div.pw-range-map", plot.element, holding), menus), show, move, rest: plot.draw, showRegion };
+  const element = h("div", h("div.pw-range-map", plot.element, holding), menus);
+  return { title: "Map", element, show, move, rest: plot.draw, showRegion };
 }
 
 export function outputsView(page) {
-  const singles = () => page.state.outputs.filter(({ single }) => single).map(({ name }) => name);
   let picked = null;
   /** What was picked, or else the target's first two outputs, or else a curve. */
   function axes() {
     const { centre, bounds } = page.target.draft;
-    const own = singles().filter((name) => Object.hasOwn(centre ?? bounds, name));
+    const own = page.state.singles.filter((name) => Object.hasOwn(centre ?? bounds, name));
     return picked ?? (own.length ? own.slice(0, 2) : page.state.curves.slice(0, 1));
   }
   const plot = new Plot(page.kernel, () => ({ kind: "outputs", options: { target: page.target.draft, axes: axes() } }));
   const menus = h("div.pw-range-menus");
 
   function show(names = picked) {
-    const { curves } = page.state;
+    const { singles, curves } = page.state;
     picked = curves.includes(names?.[0]) ? names.slice(0, 1) : names;
-    const up = curves.includes(axes()[0]) ? [] : singles();
-    if (isNew(menus, [axes(), singles()])) refill(menus, axisMenus(asOptions([...singles(), ...curves]), axes(), show, asOptions(up)));
+    const up = curves.includes(axes()[0]) ? [] : singles;
+    if (isNew(menus, [axes(), singles])) refill(menus, axisMenus(asOptions([...singles, ...curves]), axes(), show, asOptions(up)));
     plot.draw();
   }
-  return { element: h("div", plot.element, menus), show, move: plot.follow };
+  return { title: "Outputs", element: h("div", plot.element, menus), show, move: plot.follow };
 }

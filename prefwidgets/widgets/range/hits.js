@@ -31,7 +31,7 @@ export function hitsView(page) {
     const shown = menu("Show", KINDS, kind, (kind) => show({ kind }));
     refill(menus, shown, kind === "portfolio" && portfolio);
   }
-  return { element: h("div", plot.element, menus), show };
+  return { title: "Hits", element: h("div", plot.element, menus), show };
 }
 
 /** Put a choice widget in this one's place. Its messages travel inside this one's. */

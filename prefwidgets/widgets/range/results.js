@@ -1,9 +1,8 @@
 // Every result, newest first. Each can be corrected or removed.
 
 import { button, CLOSES, field, formDialog, input, quiet, REPEATS, table } from "../shared/controls.js";
-import { h, isNew, refill } from "../shared/dom.js";
-import { latestOnly } from "../shared/kernel.js";
-import { cellEditor, doubtList, tell, withDrawing } from "./changes.js";
+import { h, refill } from "../shared/dom.js";
+import { cellEditor, exporter, headings, showDoubts, tell, withDrawing } from "./changes.js";
 import { columnDialog } from "./settings.js";
 
 export function resultsView(page) {
@@ -11,15 +10,16 @@ export function resultsView(page) {
   const doubts = h("div.pw-doubts.pw-scroll");
   const holder = h("div.pw-range-table");
   const paging = h("span.pw-row.pw-grow");
-  const download = (what) => quiet(`Download ${what}`, () => kernel.download("export", { name: `${what}.xlsx` }));
-  let shown = 0;
+  let wanted = 0; // the page of results
+  const show = kernel.redrawer("results", () => ({ page: wanted }), draw);
 
-  const show = latestOnly(async (wanted = shown) => {
-    const results = await kernel.call("results", { page: wanted });
-    if (!results) return;
-    shown = results.page;
-    const labels = (columns) => columns.map(({ label }) => label);
-    const header = ["result", ...labels(results.inputs), ...results.notes, "meets", ...labels(results.outputs), ""];
+  function turn(to) {
+    wanted = to;
+    show();
+  }
+
+  function draw(results) {
+    const header = ["result", ...headings(results.inputs), ...results.notes, "meets", ...headings(results.outputs), ""];
     const doubted = (id, { name }) => results.doubts.some((doubt) => doubt.id === id && doubt.output === name);
     const rows = results.rows.map((row) => {
       const values = row.values.map((text, i) => (doubted(row.id, results.outputs[i]) ? h("mark", text) : text));
@@ -28,14 +28,14 @@ export function resultsView(page) {
       return [row.name, ...row.design.map((text, i) => withDrawing(results.inputs[i], text)), ...row.notes, meets, ...values, change];
     });
     refill(holder, rows.length ? table("Results, newest first", header, rows, results.outputs.length + 1) : h("p", "There is no result yet."));
-    const turn = (label, to) => to >= 0 && to < results.pages && button(label, () => show(to), REPEATS);
-    const where = h("span.pw-muted", `Page ${shown + 1} of ${results.pages}`);
-    refill(paging, results.pages > 1 && [where, turn("Older", shown + 1), turn("Newer", shown - 1)]);
-    if (isNew(doubts, results.doubts)) refill(doubts, doubtList(kernel, results.doubts));
-  });
+    const turner = (label, to) => to >= 0 && to < results.pages && button(label, () => turn(to), REPEATS);
+    const where = h("span.pw-muted", `Page ${results.page + 1} of ${results.pages}`);
+    refill(paging, results.pages > 1 && [where, turner("Older", results.page + 1), turner("Newer", results.page - 1)]);
+    showDoubts(kernel, doubts, results.doubts);
+  }
   const add = quiet("Add an output or input…", () => columnDialog(kernel, page.state.pool));
-  const foot = h("div.pw-row", paging, add, download("results"), download("hits"));
-  return { element: h("div", doubts, holder, kernel.place(), foot), show, wide: true };
+  const foot = h("div.pw-row", paging, add, exporter(kernel, "Download results", "results.xlsx"), exporter(kernel, "Download hits", "hits.xlsx"));
+  return { title: "Results", element: h("div", doubts, holder, kernel.place(), foot), show, wide: true };
 }
 
 /** Only the boxes that were changed are sent, so the others keep all their digits. */

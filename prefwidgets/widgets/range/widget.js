@@ -12,23 +12,13 @@ import { resultsView } from "./results.js";
 import { TargetPanel } from "./target.js";
 import "./widget.css";
 
-const TITLES = {
-  map: "Map",
-  outputs: "Outputs",
-  experiments: "Experiments",
-  results: "Results",
-  hits: "Hits",
-  regions: "Regions",
-  effects: "Effects",
-  check: "Model check",
-};
 const REST_MS = 250; // findings take time, so they wait to see if the hand goes on
 const POLL_MS = 60;
 
 export function render({ model, el }) {
   const kernel = new Kernel(model, el);
-  // What the views share. Each has an `element` and `show()`; `move()` follows a slider, `rest()`
-  // comes once the page is `resting`, with its findings up to date; a `wide` one hides the sliders.
+  // What the views share. Each has a `title`, an `element` and `show()`; `move()` follows a slider,
+  // `rest()` comes once the page is `resting`, with its findings up to date; a `wide` one hides the sliders.
   const page = { kernel, moved, refresh, redraw: () => redraw(), open: (key) => bar.open(key), target: null, state: null, resting: false };
   const target = new TargetPanel(page);
   page.target = target;
@@ -43,7 +33,8 @@ export function render({ model, el }) {
     effects: effectsView(page),
     check: checkView(page),
   };
-  const bar = tabs("Views", TITLES, showView);
+  const titles = Object.entries(views).map(([key, { title }]) => [key, title]);
+  const bar = tabs("Views", Object.fromEntries(titles), showView);
   const tally = h("b");
   const finding = h("span.pw-finding");
   const proposing = proposer(page);

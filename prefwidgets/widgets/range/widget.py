@@ -18,7 +18,7 @@ from prefwidgets.ranges.model.surrogate import Surrogate
 from prefwidgets.ranges.results.measurements import Measurements
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Ball, Window, target_from_json, targets_to_json
-from prefwidgets.ranges.wording import percent
+from prefwidgets.ranges.wording import percent, single_outputs
 from prefwidgets.tables import table_bytes
 from prefwidgets.tables.roles import Roles
 from prefwidgets.widgets.background import Background
@@ -68,6 +68,7 @@ class RangeWidget(StudyView[RangeStudy]):
             "tallies": [findings.tally(study, each if study.targets else None) for each in targets],
             "has_targets": bool(study.targets),
             "outputs": [each | {"scale": next(scales)} for each in sheets.outputs(study)],
+            "singles": single_outputs(study.outputs),
             "curves": [*study.curves],
             "result_names": data.names if study.curves else [],
             "pending": len(data.ledger.pending),
@@ -109,11 +110,9 @@ class RangeWidget(StudyView[RangeStudy]):
     def on_regions(self, target: str, throughout: bool = False) -> Json:
         study, chosen = self._fitted(), self._target(target)
         regions = study.regions(chosen, throughout=throughout)
+        found = [{"says": r.says, "test": r._test_in_words, "inputs": [*r.limits]} for r in regions]
         return {
-            "regions": [
-                {"says": r.says, "test": findings.run_to_test(study, r), "inputs": [*r.limits]}
-                for r in regions
-            ],
+            "regions": found,
             "none": regions.advice,
             "throughout": f"Only regions with a chance of {USUAL_CHANCE:.0%} or more throughout",
             "stray": [*findings.usual_stray(study).items()],

@@ -207,3 +207,29 @@ def test_only_inputs_that_clearly_matter_are_firm(lab):
     study.tell(pool.assign(y=8 * (pool["a"] - 0.5) ** 2 + (pool["salt"] == "q")))
     firm = study._firm_features()
     assert firm[:2] == ["a", "salt"] and len(firm) <= 5
+
+
+def ridge(x):
+    """Lowest in one corner of six inputs, which no few hundred draws come near."""
+    return 0.8 - 0.15 * x[[*"abc"]].sum(axis=1) - 0.15 * (1 - x[[*"def"]]).sum(axis=1)
+
+
+def dent(x):
+    """Lowest halfway along an edge, and at one level, so that no corner shows it."""
+    return 1 + 2 * (x["a"] - 0.5) ** 2 - 0.3 * (x["b"] + x["c"]) - 0.35 * (x["salt"] == "q")
+
+
+@pytest.mark.parametrize(
+    ("space", "truth", "ticks"),
+    [(dict.fromkeys("abcdef", (0, 1)), ridge, 3), (SQUARE | {"salt": [*"pqr"]}, dent, 17)],
+)
+def test_the_worst_chance_is_the_lowest_on_a_grid_through_the_corners(space, truth, ticks):
+    rng = np.random.default_rng(0)
+    study = taught(space, lambda x: truth(x) + rng.normal(0, 0.1, len(x)), 100)
+    region = study.regions()[0]
+    limits = (space | region.limits).values()
+    axes = [each if isinstance(each, list) else np.linspace(*each, ticks) for each in limits]
+    lowest = study.probability(pd.DataFrame(product(*axes), columns=[*space]))["high"].min()
+    drawn = study.probability(draws(study, 400, 1).loc[region.contains])["high"].min()
+    assert region.worst == pytest.approx(lowest, abs=0.005)
+    assert lowest < drawn - 0.05  # so the search, and not luck, has found it

@@ -137,7 +137,8 @@ def test_inputs_are_first_held_at_the_result_nearest_the_target(call):
     held = call(
         widget := pw.RangeWidget(study), "nearest_design", target=widget.state()["targets"][0]
     )
-    assert held["a"] == pytest.approx(min(study.results["a"], key=lambda a: abs(a - 0.4)))
+    assert held["a"] in {*study.results["a"]}
+    assert abs(held["a"] - 0.4) == pytest.approx((study.results["a"] - 0.4).abs().min())  # or a tie
 
 
 def test_an_outputs_largest_effect_fills_its_bar(call):
