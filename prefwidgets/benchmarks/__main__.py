@@ -13,9 +13,7 @@ from prefwidgets.benchmarks.runner import BENCHMARKS, run
 
 def main() -> None:
     for module in walk_packages(benchmarks.__path__, "prefwidgets.benchmarks."):
-        listed = getattr(import_module(module.name), "BENCHMARKS", None)
-        if isinstance(listed, list):
-            BENCHMARKS.update({each.name: each for each in listed})
+        import_module(module.name)  # which lists its benchmarks
     parser = argparse.ArgumentParser(
         prog="python -m prefwidgets.benchmarks",
         description="Run a benchmark. Finished jobs are kept, so an interrupted run resumes.",
