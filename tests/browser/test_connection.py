@@ -88,6 +88,18 @@ def test_answers_given_while_the_connection_fails_count_once_when_it_is_back(not
     assert notebook.value("list(pw.load(study.path).answers.choice)") == ["left", "right"]
 
 
+def test_undo_and_redo_keys_count_before_the_kernel_has_replied(notebook):
+    widget = ready(notebook, "hasty")
+    notebook.start("import os, time\nwhile not os.path.exists('pressed'): time.sleep(0.1)")
+    notebook.page.wait_for_timeout(300)
+    widget.locator(".pw-card").first.click()
+    for key in "ur":
+        notebook.page.keyboard.press(key)
+    (notebook.folder / "pressed").touch()
+    expect(widget.locator(".pw-note")).to_contain_text("Restored the answer")
+    expect(widget.locator(".pw-count")).to_have_text("1 answer")
+
+
 def test_a_busy_kernel_is_named_and_waited_for(notebook):
     widget = ready(notebook, "busy")
     notebook.start("import os, time\nwhile not os.path.exists('done'): time.sleep(0.1)")

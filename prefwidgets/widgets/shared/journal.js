@@ -5,7 +5,8 @@ import { fill, h } from "./dom.js";
 
 /** `steps` has the buttons that undo and redo, for a widget's keys to press. */
 export function journalBar(kernel) {
-  const step = (name, label) => quiet(label, () => steps[name].ariaDisabled === "true" || kernel.act(name), REPEATS);
+  const possible = (name) => kernel.changed || steps[name].ariaDisabled !== "true"; // a key may come before the redraw
+  const step = (name, label) => quiet(label, () => possible(name) && kernel.act(name), REPEATS);
   const steps = { undo: step("undo", "Undo"), redo: step("redo", "Redo") };
   const where = h("span.pw-muted.pw-grow.pw-saved");
   const rest = [

@@ -42,6 +42,8 @@ export class Kernel extends Frame {
   /** What a widget's `render` returns, so that the kernel can free a widget that has no view left. */
   close = () => this.#closing.abort();
   health = "ok";
+  /** Whether a change was made since the study was last drawn. */
+  changed = false;
   #connection;
   #tasks = [];
   #unsaved = 0;
@@ -100,6 +102,7 @@ export class Kernel extends Frame {
     this.withdrawAll(":not(.pw-alert)");
     dispatchEvent(new Event("pw-change")); // for `pw.start()`, whose note on opening a study is then old
     this.#unsaved++;
+    this.changed = true;
     this.#showHealth(this.health);
     const result = await this.call(name, args, doing);
     this.#unsaved--;
@@ -131,6 +134,7 @@ export class Kernel extends Frame {
       const state = await this.call("state", {}, doing);
       [asking, drawn] = [false, state?.version ?? latest];
       if (latest !== drawn) redraw();
+      this.changed = this.#unsaved > 0;
       if (state) await draw(state);
       this.rescueMessages();
     });
