@@ -23,7 +23,8 @@ from prefwidgets.preference.explanation.confidence import Confidence, confidence
 from prefwidgets.preference.explanation.pictures import tree_diagram
 from prefwidgets.preference.explanation.reasons import TradeOff
 from prefwidgets.preference.imports import layouts
-from prefwidgets.preference.imports.adding import Added, options_in, table_record
+from prefwidgets.preference.imports.adding import Added, table_record
+from prefwidgets.preference.imports.options import options_in
 from prefwidgets.preference.imports.votes import Votes
 from prefwidgets.preference.questions.strategies import next_question
 from prefwidgets.preference.shortlist import HasHits, shortlist
