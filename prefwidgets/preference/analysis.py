@@ -17,7 +17,7 @@ from prefwidgets.preference.answers.pairs import Pairs
 from prefwidgets.preference.crowd.effects import SurveyEffects
 from prefwidgets.preference.crowd.logit import Logit
 from prefwidgets.preference.crowd.survey import Survey
-from prefwidgets.preference.knowledge import Requirements, directions_of, requirements_of
+from prefwidgets.preference.knowledge import SIGNS, Requirements, requirements_of
 from prefwidgets.preference.models.basis import Basis
 from prefwidgets.preference.models.effects import Effects
 from prefwidgets.preference.models.evidence import GaussianEvidence, SequentialEvidence, are_few
@@ -59,7 +59,7 @@ class Analysis:
     def rows(self) -> Rows:
         return Rows(self.domain.codes_of(self.options), np.arange(len(self.options)))
 
-    def rows_of(self, options: Sequence[Option]) -> Rows:
+    def rows_for(self, options: Sequence[Option]) -> Rows:
         """Of any options, among these or not."""
         ids = [self.numbers.get(option, -1 - k) for k, option in enumerate(options)]
         return Rows(self.domain.codes_of(options), np.array(ids))
@@ -81,7 +81,10 @@ class Analysis:
 
     @cached_property
     def directions(self) -> tuple[int, ...]:
-        return directions_of(self.domain.features, self.settings)
+        """For each feature, +1 or −1 where a direction is assumed, and otherwise 0."""
+        signs = {name: SIGNS.get(word, 0) for name, word in self.settings.get("assume", {}).items()}
+        features = self.domain.features
+        return tuple(signs.get(str(f.name), 0) * (f.kind != "category") for f in features)
 
     @cached_property
     def requirements(self) -> Requirements:
@@ -174,7 +177,7 @@ class Analysis:
         """The default model."""
         if not self.warm or self.is_survey:
             return self._own_model
-        warm = WarmStart(self.rows_of([*self.warm]), np.array([*self.warm.values()]))
+        warm = WarmStart(self.rows_for([*self.warm]), np.array([*self.warm.values()]))
         return UtilityGP(self.basis, self.rows, self._telling, None, warm)
 
     @cached_property

@@ -56,15 +56,6 @@ def checked_directions(domain: Domain, given: Mapping[Any, Any]) -> dict[str, st
     return directions
 
 
-def directions_of(features: Sequence[Feature], settings: Mapping[str, Any]) -> tuple[int, ...]:
-    """For each feature, +1 or −1 where a direction is assumed, and otherwise 0."""
-    assumed = settings.get("assume") or {}
-    return tuple(
-        SIGNS.get(assumed.get(str(feature.name), ""), 0) * (feature.kind != "category")
-        for feature in features
-    )
-
-
 @dataclass(frozen=True)
 class Requirement:
     """A feature's codes must be among `levels`, if there are any, or else within the bounds."""

@@ -7,13 +7,12 @@ import numpy as np
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.explanation.confidence import Confidence, confidence
 from prefwidgets.preference.explanation.reasons import reasons, shape_in_words
+from prefwidgets.preference.questions.strategies import OPENING
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.reference import FIRM, LIKELY
 
 WORTH_STATING = 0.2
 """A lower chance of being the best would read as a verdict against the favourite."""
-TOO_EARLY = 12
-"""With no more answers than this, a mere leaning is not put into words."""
 
 
 class Verdict(NamedTuple):
@@ -58,7 +57,7 @@ def _why(analysis: Analysis) -> str:
             named = (f"{name} ({says})" for name, says in briefly.items())
             return f"{start}: {' and '.join(named)}."
     # Round a space's favourite, something can plainly matter before any one dimension does.
-    silent = analysis.domain.finite or analysis.is_survey or len(analysis.answers) <= TOO_EARLY
+    silent = analysis.domain.finite or analysis.is_survey or len(analysis.answers) <= OPENING
     if silent or analysis.hypotheses.weights @ analysis.hypotheses.on.any(1) <= LIKELY:
         return "No reason is clear yet."
     features = analysis.domain.features

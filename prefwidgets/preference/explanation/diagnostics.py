@@ -79,7 +79,7 @@ class Explanation:
 
 def explain(analysis: Analysis, options: list[Option], answers: pd.DataFrame) -> Explanation:
     """Why the tree places two options as it does."""
-    rows, names = analysis.rows_of(options), [*map(analysis.domain.label, options)]
+    rows, names = analysis.rows_for(options), [*map(analysis.domain.label, options)]
     tree, (mean, _) = analysis.tree, analysis.utilities(rows)
     ahead = int(mean[1] > mean[0])
     ranked = f"The ranking puts {names[ahead]} ahead by {np.ptp(mean):.2f}."

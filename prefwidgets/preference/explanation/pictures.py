@@ -35,16 +35,10 @@ def tree_diagram(
     if before is None:
         earlier = dict([*analysis.answers.items()][:-1])
         before = tree_of(replace(analysis, answers=earlier), unrestricted)
-    favourite = analysis.favourite
-    marks = Marks(
-        order=analysis.order,
-        favourite=None if favourite is None else int(tree.option_leaves[favourite]),
-        cards=tree.route(analysis.domain.codes_of(cards)).tolist() if cards else (),
-        before=before,
-        reach=max(reach(analysis), leaf_reach(tree)),
-        wording=analysis.wording,
-    )
-    return draw(tree, marks)
+    favourite = None if analysis.favourite is None else int(tree.option_leaves[analysis.favourite])
+    held = tree.route(analysis.domain.codes_of(cards)).tolist() if cards else ()
+    ends = max(reach(analysis), leaf_reach(tree))
+    return draw(tree, Marks(analysis.order, favourite, held, before, ends, analysis.wording))
 
 
 def tree_of(analysis: Analysis, unrestricted: bool) -> Tree:

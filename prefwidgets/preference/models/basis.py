@@ -10,7 +10,6 @@ from itertools import product
 from math import isqrt
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats, Ints
@@ -18,9 +17,8 @@ from prefwidgets.preference.models import priors
 from prefwidgets.preference.models.posterior import Rows
 from prefwidgets.preference.models.priors import Priors
 
-LINEAR, QUADRATIC, SLOW_COSINE, FAST_COSINE, PRODUCT = range(5)
-"""The kinds of column. The slow cosines are the three after the parabola, and the fast ones the
-rest. A category's levels count as linear."""
+LINEAR, QUADRATIC, COSINE, PRODUCT = range(4)
+"""The kinds of column. A category's levels count as linear."""
 
 # These bound the work, whatever the table.
 MOST_ROWS, MOST_LEVELS, MOST_FEATURES, PRODUCTS = 2000, 40, 45, 250
@@ -41,12 +39,6 @@ class Shape:
         self._levels = self.values[np.argsort(-counts, kind="stable")[:MOST_LEVELS]]
         self._ranks = (counts.cumsum() - counts / 2) / counts.sum()
         self._frequencies = np.arange(2, min(prior.harmonics + 1, len(self.values)))
-        # In a column such as population, a few giants would make the rest look alike.
-        self._log = feature.log or bool(
-            len(self.values) > 2
-            and self.values[0] > 0
-            and np.median(self.sample) < self.values[0] + 0.1 * np.ptp(self.values)
-        )
         parts = self._parts(self.sample) if len(self.values) > 1 else []
         self.kinds = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
         self._centre = np.concatenate([[], *(part.mean(0) for part in parts)])
@@ -89,8 +81,8 @@ class Shape:
         if self.feature.kind == "category":
             return [(codes[:, None] == self._levels).astype(float)]
         ends = self.values[[0, -1]]
-        low, high = np.log(ends) if self._log else ends
-        size = np.log(np.maximum(codes, ends[0] / 10)) if self._log else codes
+        low, high = np.log(ends) if self.feature.log else ends
+        size = np.log(np.maximum(codes, ends[0] / 10)) if self.feature.log else codes
         lines = (size[:, None] - low) / (high - low)
         if len(self.values) == 2:
             return [lines]
@@ -103,7 +95,7 @@ class Shape:
         if not len(self._frequencies):
             return [lines]
         cosines = np.cos(np.pi * place * self._frequencies) / self._frequencies**0.5
-        parts = lines, 8 * (place - 0.5) ** 2, cosines[:, 1:4], cosines[:, 4:]
+        parts = lines, 8 * (place - 0.5) ** 2, cosines[:, 1:]  # the parabola stands for the first
         return [part for part in parts if part.shape[1]]
 
 
@@ -127,16 +119,12 @@ class Basis:
         self.numbers = [j for j, feature in enumerate(features) if feature.kind == "number"]
         count = len(features)
         plain = count > MOST_FEATURES
-        self.shapes = [
-            Shape(
-                feature,
-                _evenly(feature) if table is None else _thinned(table[:, j]),
-                self.priors._replace(harmonics=0) if plain else self.priors,
-                directions[j] if directions else 0,
-                by_rank=table is not None,
-            )
-            for j, feature in enumerate(features)
-        ]
+        prior = self.priors._replace(harmonics=0) if plain else self.priors
+        self.shapes: list[Shape] = []
+        for j, feature in enumerate(features):
+            direction = directions[j] if directions else 0
+            sample = _evenly(feature) if table is None else _thinned(table[:, j])
+            self.shapes.append(Shape(feature, sample, prior, direction, by_rank=table is not None))
         widths = [len(shape.kinds) for shape in self.shapes]
         self.feature = np.repeat(np.arange(count), widths)
         """Of each main column."""
@@ -145,12 +133,11 @@ class Basis:
         kinds = np.concatenate([np.zeros(0, np.intp), *(shape.kinds for shape in self.shapes)])
         self.kind = np.append(kinds, np.full(len(pair), PRODUCT))
         self.part = np.append(PRODUCT * self.feature + kinds, PRODUCT * count + pair)
-        """Of each column: four numbers are set aside for each feature, and then one for a pair."""
+        """Of each column: three numbers are set aside for each feature, and then one for a pair."""
         self.parts = PRODUCT * count + len(self.pairs)
         self.prior_z = np.hstack([*(shape.prior_z for shape in self.shapes), np.zeros(len(pair))])
-        shares = np.append(spectrum(priors.ROUGHNESS[1]) / max(count, 1), 0)
-        interaction = priors.INTERACTION_SHARE * self.priors.interacting
-        shares[PRODUCT] = interaction / max(len(self.pairs), 1)
+        each_product = priors.INTERACTION_SHARE * self.priors.interacting / max(len(self.pairs), 1)
+        shares = np.append(np.divide(priors.CURVE_SHARES, max(count, 1)), each_product)
         self.default_variances = priors.STRENGTHS[1] * shares[self.kind]
         """Each weight's variance in a clear taste where every feature matters."""
         self.default_own = priors.STRENGTHS[1] * float(np.dot(self.priors.own, priors.OWN_SHARES))
@@ -197,23 +184,12 @@ class Basis:
     def _products(self, starts: Ints) -> tuple[Ints, Ints, Floats]:
         """For each product: its pair of features, its two main columns, and its scale."""
         depth = max(isqrt(PRODUCTS // max(len(self.pairs), 1)), 1)
-        factors = [
-            [(start + column, scale) for column, scale in shape.leading(depth)]
-            for start, shape in zip(starts.tolist(), self.shapes, strict=False)
-        ]
-        rows = [
-            (pair, first, second, a * b)
-            for pair, (i, j) in enumerate(self.pairs.tolist())
-            for (first, a), (second, b) in product(factors[i], factors[j])
-        ]
+        leading, rows = [shape.leading(depth) for shape in self.shapes], []
+        for pair, (i, j) in enumerate(self.pairs.tolist()):
+            for (first, a), (second, b) in product(leading[i], leading[j]):
+                rows.append((pair, starts[i] + first, starts[j] + second, a * b))
         table = np.array(rows).reshape(-1, 4).T
         return table[0].astype(np.intp), table[1:3].astype(np.intp), table[3]
-
-
-def spectrum(roughness: ArrayLike) -> Floats:
-    """The shares of a curve's variance that its line, parabola, slow and fast cosines have."""
-    bands = np.power.outer(roughness, [0, 0, 1, 2])
-    return bands / bands.sum(-1, keepdims=True)
 
 
 def _evenly(feature: Feature) -> Floats:

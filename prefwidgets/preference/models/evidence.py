@@ -79,6 +79,7 @@ class GaussianEvidence:
 
     @property
     def squared_scores(self) -> Floats:
+        """For each column of the basis, the square of its z-score when taken alone."""
         return self.likelihood.pull**2 / self.likelihood.precision.diagonal().clip(1e-12)
 
     def __call__(self, variances: Floats) -> Floats:

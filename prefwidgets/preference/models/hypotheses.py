@@ -1,8 +1,8 @@
 """Which features matter, and how: hypotheses about a taste, each weighed by its evidence.
 
 A hypothesis is a row of small numbers. The first say whether each feature is `OFF`, `STRAIGHT` or
-`CURVED`. The last four pick the taste's strength, the share of own appeal, whether features
-interact, and how rough curves are. Together they give each part of the basis a variance.
+`CURVED`. The last three pick the taste's strength, the share of own appeal, and whether features
+interact. Together they give each part of the basis a variance.
 
 There are too many to weigh them all. So they are drawn in rounds, each near the best found so far
 (population Monte Carlo: Cappé and others 2004), and each is weighed by prior × evidence over its
@@ -10,33 +10,22 @@ chance of having been drawn at all (Horvitz and Thompson 1952).
 """
 
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import product
-from typing import Protocol, Self
+from functools import cached_property, reduce
+from typing import Self
 
 import numpy as np
 import scipy
 
 from prefwidgets.numerics import Bools, Floats, Ints
 from prefwidgets.preference.models import priors
-from prefwidgets.preference.models.basis import QUADRATIC, Basis, spectrum
+from prefwidgets.preference.models.basis import QUADRATIC, Basis
+from prefwidgets.preference.models.evidence import GaussianEvidence, SequentialEvidence
 from prefwidgets.threads import one_thread
 
 OFF, STRAIGHT, CURVED = range(3)
 BATCH, PARENTS, MOST_ROUNDS = 128, 24, 12
-_CLEAR = np.array([*product((1, 2), range(3), (0, 1))])
-"""The strength, own appeal and interaction of each taste that is not faint."""
 ENOUGH = 0.3
 """The search ends with a round whose new finds hold less than this share of all the weight."""
-
-
-class Evidence(Protocol):
-    @property
-    def squared_scores(self) -> Floats:
-        """For each column of the basis, the square of its z-score when taken alone."""
-
-    def __call__(self, variances: Floats) -> Floats:
-        """The log chance of the answers, given each row of variances for the parts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +39,7 @@ class Hypotheses:
     def on(self) -> Bools:
         """Hypothesis by feature."""
         varies = np.bincount(self.basis.feature, minlength=len(self.basis.shapes)) > 0
-        return (self.states[:, :-4] != OFF) & varies
+        return (self.states[:, :-3] != OFF) & varies
 
     @cached_property
     def chances(self) -> Floats:
@@ -76,26 +65,30 @@ class Hypotheses:
 
 
 @one_thread()
-def weigh(basis: Basis, evidence: Evidence) -> Hypotheses:
-    """The likely hypotheses. The same evidence always gives the same ones."""
+def weigh(basis: Basis, evidence: SequentialEvidence | GaussianEvidence) -> Hypotheses:
+    """The likely hypotheses. The same evidence always gives the same ones.
+
+    `evidence` gives the log chance of the answers for each row of the parts' variances.
+    """
     prior, rng = _Prior(basis), np.random.default_rng(0)
-    states, fit = prior.everything[:0], np.zeros(0)
-    listed, rounds = len(prior.everything), []
-    proposals, shares = prior.guided_by(evidence.squared_scores)[None], np.ones(1)
-    for number in range(MOST_ROUNDS):
-        known = states if number else prior.everything
-        new, draws = _draw_new(proposals, shares, known, rng)
+    states, fit, rounds = prior.everything, np.zeros(0), []
+    proposals, shares, listed = (
+        prior.guided_by(evidence.squared_scores)[None],
+        np.ones(1),
+        len(states),
+    )
+    for _ in range(MOST_ROUNDS):
+        new, draws = _draw_new(proposals, shares, states, rng)
         rounds.append((np.log(proposals.reshape(len(shares), -1).clip(1e-30)), draws * shares))
-        states = np.vstack([known, new])
-        if fresh := len(states) - len(fit):
-            fit = np.append(fit, evidence(_variances(basis, states[-fresh:])))
+        states = np.vstack([states, new])
+        if len(states) > len(fit):
+            fit = np.append(fit, evidence(_variances(basis, states[len(fit) :])))
         marks = np.eye(3)[states].reshape(len(states), -1)
         drawn = -np.expm1(-sum(np.exp(marks @ logs.T) @ times for logs, times in rounds))
         drawn[:listed] = 1
         score = prior.log_chance(states) + fit - np.log(drawn)
         weights = scipy.special.softmax(score)
-        others = scipy.special.softmax(score[listed:])
-        if number and others[len(others) - len(new) :].sum() < ENOUGH:
+        if not len(new) or scipy.special.softmax(score[listed:])[-len(new) :].sum() < ENOUGH:
             break
         # Flattened, so that the search does not settle on the first good find.
         parents = scipy.special.softmax(0.7 * score[listed:])
@@ -109,66 +102,42 @@ class _Prior:
     """Either a few features matter, or every one does in the same way."""
 
     def __init__(self, basis: Basis) -> None:
-        self._basis, count, own = basis, len(basis.shapes), basis.priors
-        may_curve = np.array([QUADRATIC in shape.kinds for shape in basis.shapes], dtype=bool)
-        assumed = np.array([shape.direction != 0 for shape in basis.shapes], dtype=bool)
+        curved = priors.CURVED * np.array([QUADRATIC in shape.kinds for shape in basis.shapes])
+        self._basis, count, interacting = basis, len(curved), basis.priors.interacting
         # A feature whose direction was given is very likely one of the reasons.
-        odds = np.where(assumed, 10.0 * count, 1.0)
-        self._may_curve, curved = may_curve, priors.CURVED * may_curve
-        interacting, rough = (1 - own.interacting, own.interacting, 0), np.full(3, 1 / 3)
-        by_feature = np.column_stack([1 / odds, 1 - curved, curved])
-        strength = priors.FAINT, (1 - priors.FAINT) / 2, (1 - priors.FAINT) / 2
-        self._factors = np.vstack([by_feature, strength, own.own, interacting, rough])
+        off = np.array([1 / (10 * count) if shape.direction else 1 for shape in basis.shapes])
+        tail = [priors.STRENGTH_CHANCES, basis.priors.own, (1 - interacting, interacting, 0)]
+        self._factors = np.vstack([np.column_stack([off, 1 - curved, curved]), tail])
         """The chance of each entry's three states, but for how many features are on."""
-        self._log_factors = np.log(self._factors.clip(1e-300))
-        self._log_factors[:-4][may_curve, STRAIGHT:] = 0  # not independent: see `log_chance`
         sizes, by_size = np.arange(count + 1), _chance_of_each_count(count)
-        subsets = scipy.special.comb(count, sizes).clip(max=1e300)
-        self._log_subset = np.log(by_size.clip(1e-300)) - np.log(subsets)
-        self._log_subset -= np.log(self._total(1 / odds))
-        self._logit_on = scipy.special.logit(by_size @ sizes / max(count, 1)) + np.log(odds)
-        shapes = [(STRAIGHT, 0), *product([CURVED], range(3 * may_curve.any()))]
-        shape, rough = np.repeat(shapes, len(_CLEAR), axis=0).T
-        each = np.where(may_curve, shape[:, None], STRAIGHT)
-        self.everything = np.column_stack([each, np.tile(_CLEAR, (len(shapes), 1)), rough])
+        each_subset = by_size / scipy.special.comb(count, sizes).clip(max=1e300)
+        subsets = reduce(np.convolve, ([factor, 1] for factor in off), np.ones(1))
+        self._log_subset = np.log((each_subset / (subsets @ each_subset)).clip(1e-300))
+        self._logit_on = scipy.special.logit(by_size @ sizes / max(count, 1)) - np.log(off)
 
-    def _total(self, off: Floats) -> float:
-        """Of the subsets' chances, with these factors for each feature that is off."""
-        by_size = np.ones(1)
-        for factor in off:
-            by_size = np.convolve(by_size, [factor, 1])
-        return float(by_size @ np.exp(self._log_subset))
+        shapes = np.unique([np.full(count, STRAIGHT), np.where(curved, CURVED, STRAIGHT)], axis=0)
+        self.everything = np.array([[*s, *rest] for s in shapes for rest in np.ndindex(3, 3, 2)])
 
     def log_chance(self, states: Ints) -> Floats:
-        """Of states that begin with `everything`.
-
-        A person's chance of a curve has a beta prior, so some have none and some only curves.
-        """
-        shapes, mean = states[:, :-4], priors.CURVED
-        factors = self._log_factors[np.arange(states.shape[1]), states]
-        straight, curved = (
-            (shapes[:, self._may_curve] == each).sum(1) for each in (STRAIGHT, CURVED)
-        )
-        a, b = 2 * mean, 2 * (1 - mean)
-        few = factors.sum(1) + self._log_subset[(shapes != OFF).sum(1)]
-        few += scipy.special.betaln(a + curved, b + straight) - scipy.special.betaln(a, b)
+        """Of states that begin with `everything`."""
+        factors = np.log(self._factors.clip(1e-300))[np.arange(states.shape[1]), states]
+        few = factors.sum(1) + self._log_subset[(states[:, :-3] != OFF).sum(1)]
         listed, chance = len(self.everything), few + np.log1p(-priors.EVERYTHING)
-        shape = np.log(np.where(curved[:listed], mean / 3, 1 - mean))
-        every = scipy.special.log_softmax(factors[:listed, -4:].sum(1) + shape)
-        every += np.log(priors.EVERYTHING)
-        chance[:listed] = np.logaddexp(chance[:listed], every)
+        curves = (self.everything[:, :-3] == CURVED).any(1)
+        shape = np.log(np.where(curves, priors.CURVED, 1 - priors.CURVED))
+        every = scipy.special.log_softmax(factors[:listed, -3:].sum(1) + shape)
+        chance[:listed] = np.logaddexp(chance[:listed], every + np.log(priors.EVERYTHING))
         return chance
 
     def guided_by(self, squared_scores: Floats) -> Floats:
-        """The first round's proposal, which favours the features that the answers point to."""
-        basis = self._basis
-        main = len(basis.feature)
-        strongest = np.zeros(len(basis.shapes))
-        np.maximum.at(strongest, basis.feature, squared_scores[:main])
+        """The first round's proposal. It favours the features that the answers point to, or among
+        dozens the search could miss them."""
+        feature, strongest = self._basis.feature, np.zeros(len(self._basis.shapes))
+        np.maximum.at(strongest, feature, squared_scores[: len(feature)])
         on = scipy.special.expit(self._logit_on + 0.4 * strongest - 1).clip(max=0.8)
         proposal = self._factors.copy()
-        proposal[:-4] *= on[:, None]
-        proposal[:-4, OFF] = 1 - on
+        proposal[:-3] *= on[:, None]
+        proposal[:-3, OFF] = 1 - on
         return proposal
 
     def mutated(self, proposals: Floats) -> Floats:
@@ -214,15 +183,14 @@ def _resampled(weights: Floats, count: int) -> tuple[Ints, Floats]:
 
 def _variances(basis: Basis, states: Ints) -> Floats:
     """The features that are on share the taste's strength equally."""
-    shapes, (strength, appeal, interacting, rough) = states[:, :-4], states[:, -4:].T
+    shapes, (strength, appeal, interacting) = states[:, :-3], states[:, -3:].T
     on = shapes != OFF
     count = np.maximum(on.sum(1, keepdims=True), 1)
-    curve, line = spectrum(priors.ROUGHNESS)[rough, None], [1, 0, 0, 0]
-    main = (shapes == CURVED)[..., None] * curve + (shapes == STRAIGHT)[..., None] * line
+    main = np.array([(0, 0, 0), (1, 0, 0), priors.CURVE_SHARES])[shapes].reshape(len(on), -1)
     products = on[:, basis.pairs[:, 0]] & on[:, basis.pairs[:, 1]] & (interacting[:, None] > 0)
     each_product = priors.INTERACTION_SHARE / np.maximum(count * (count - 1) / 2, 1)
     if basis.in_space:  # own appeal varies along every number, so then they all matter
         appeal = appeal * on[:, basis.numbers].all(1)
     own = np.take(priors.OWN_SHARES, appeal)[:, None]
-    shares = np.hstack([main.reshape(len(on), -1) / count, products * each_product, own])
+    shares = np.hstack([main / count, products * each_product, own])
     return shares * np.take(priors.STRENGTHS, strength)[:, None]

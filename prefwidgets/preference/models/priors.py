@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 STRENGTHS = (2.0, 20.0, 80.0)
 """The variance of a faint, a clear and a very clear taste, over all the options."""
-FAINT = 0.06
-"""The chance of the first. The other two are equally likely."""
+STRENGTH_CHANCES = (0.06, 0.47, 0.47)
 OWN_SHARES = (0.004, 0.15, 1.0)
 """The variance of an option's own appeal, which no feature shows, over that of the taste."""
 INTERACTION_SHARE = 0.4
 """The same for all products of two features, in a taste that has them."""
-ROUGHNESS = (0.05, 0.5, 1.6)
-"""In a curve, a line and a parabola have equal variances. The slow cosines have so many times as
-much, and the fast ones so many times as much again."""
+CURVE_SHARES = (4 / 11, 4 / 11, 3 / 11)
+"""The shares of a curve's variance that its line, its parabola and its cosines have."""
 LENGTHSCALE = 0.08
 """How far own appeal reaches in a space, in ranges of a dimension, for each dimension. The more
 there are, the farther apart the answers lie, and the broader a pattern must be to show."""
@@ -24,7 +22,7 @@ NO_REASON = 0.25
 COUNT_DECAY = 0.6
 """Otherwise two reasons are the likeliest number, and each step away is this much less likely."""
 CURVED = 0.3
-"""The chance that a number's effect is not a straight line, on average over people."""
+"""The chance that a number's effect is not a straight line."""
 EVERYTHING = 0.07
 """The chance that every feature matters, however many there are."""
 

@@ -1,6 +1,6 @@
 """The options that the next question may use, and which pairs of them are still open."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -78,7 +78,8 @@ class Candidates:
         if rest.min(initial=np.inf) == np.inf:
             return None
         row, column = divmod(np.where(rest == rest.min(), scores, -np.inf).argmax(), len(second))
-        return int(first[row]), int(second[column])
+        # In order, or else a score's last digit could decide which side each is shown on.
+        return min(first[row], second[column]), max(first[row], second[column])
 
     def any_new_pair(self, first: Ints, second: Ints | None = None) -> tuple[int, int] | None:
         """A random open pair with one from each set, or both from one, resting options last."""
@@ -102,7 +103,7 @@ class SpaceCandidates(Candidates):
     def __init__(self, analysis: Analysis, space: Space, rng: np.random.Generator) -> None:
         super().__init__(analysis, rng)
         self._space = space
-        self._numbers = {key: k for k, key in enumerate(_keys(self._codes))}
+        self._numbers = {tuple(point): k for k, point in enumerate(self._codes.tolist())}
         # A comparison made elsewhere may hold a point that this space would never show.
         low, high = np.array([(feature.low, feature.high) for feature in space.features]).T
         inside = ((self._codes >= low) & (self._codes <= high)).all(1)
@@ -117,11 +118,10 @@ class SpaceCandidates(Candidates):
 
     def promising(self) -> Ints:
         order = self._analysis.order
-        order, new = order[self.rest[order] == 0], self._sample(SPREAD // 4)
-        if len(order):
-            best = self._codes[order[0]]
+        if len(order := order[self.rest[order] == 0]):
+            best, anywhere = self._codes[order[0]], self._sample(SPREAD // 4)
             near = self._space.snap(np.vstack([self._maxima(best), self._nearby(best)]))
-            new = np.vstack([near, new])
+            new = np.vstack([near, anywhere])
         else:  # nothing to go on but a warm start, if that
             new = self._sample(SPREAD)
             new = new[np.argsort(-self._analysis.posterior.mean(Rows.untried(new)))]
@@ -146,7 +146,7 @@ class SpaceCandidates(Candidates):
     def _add(self, points: Floats) -> Ints:
         """The numbers of those points of the space that are possible, without repeats."""
         points = points[self._space.allows(points) & self._analysis.requirements.allows(points)]
-        numbers = [self._numbers.setdefault(key, len(self._numbers)) for key in _keys(points)]
+        numbers = [self._numbers.setdefault(tuple(x), len(self._numbers)) for x in points.tolist()]
         found, first = np.unique(np.array(numbers, dtype=np.intp), return_index=True)
         new = points[first[found >= len(self._codes)]]
         self._codes = np.vstack([self._codes, new])
@@ -192,10 +192,6 @@ def candidates_for(analysis: Analysis, rng: np.random.Generator) -> Candidates:
     if isinstance(space := analysis.domain, Space):
         return SpaceCandidates(analysis, space, rng)
     return Candidates(analysis, rng)
-
-
-def _keys(points: Floats) -> Iterator[tuple[float, ...]]:
-    return map(tuple, points.tolist())
 
 
 def _packed(first: Ints, second: Ints) -> Ints:

@@ -85,7 +85,7 @@ def _parting(analysis: Analysis, candidates: Candidates, a: int, b: int) -> Pick
         weights = effects.hypotheses.weights * (on[:, one] & ~on[:, other])
         utility = columns @ (weights @ effects.means)
         leads.append((utility[:, None] - utility) / (utility.std() + 1e-9))
-    margins = np.minimum(leads[0], -leads[1])
+    margins = np.minimum(abs(leads[0]), abs(leads[1])) * (leads[0] * leads[1] < 0)
     pair = candidates.best_new_pair(pool, pool, margins)
     if pair is None or margins[pool == pair[0], pool == pair[1]] < 0.1:
         return None  # no two options go against the grain

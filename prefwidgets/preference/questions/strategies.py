@@ -19,15 +19,11 @@ from prefwidgets.preference.questions import learning
 from prefwidgets.preference.questions.candidates import Candidates, Pick, candidates_for, distinct
 from prefwidgets.preference.state import Question
 from prefwidgets.preference.tree.laplace import log_density
+from prefwidgets.preference.tree.reference import LIKELY
 from prefwidgets.threads import one_thread
 
-EXPLORATION = 1.5
-"""The uncertainty of an option counts this much more until it has been shown."""
 OPENING = 12
-"""So many answers go to learning the taste, before the favourite is challenged. A space needs at
-most two for each dimension."""
-FOUND = 0.7
-"""In a space, questions about the reasons go on until one has this chance of mattering."""
+"""So many answers go to learning the taste, before the favourite is challenged."""
 ALWAYS_WEIGHED, WEIGHED_EVERY = 10, 3
 """For a question, the hypotheses are weighed after each of so many answers, and then less often."""
 
@@ -62,10 +58,10 @@ def expected_maximum(mean_a: Floats, mean_b: Floats, variance_of_difference: Flo
     return mean_b + sd * (z * scipy.special.ndtr(z) + np.exp(log_density(z)))
 
 
-def _eubo(moments: Moments, inflation: Floats | float = 1.0) -> Floats:
+def _eubo(moments: Moments) -> Floats:
     """Of each option with each of the first few, whose covariances `moments` holds."""
     mean, count = moments.mean, moments.covariance.shape[1]
-    return expected_maximum(mean[:, None], mean[:count], inflation**2 * moments.apart)
+    return expected_maximum(mean[:, None], mean[:count], moments.apart)
 
 
 @one_thread()
@@ -108,16 +104,14 @@ def _round(analysis: Analysis) -> Sequence[Callable[[Analysis, Candidates], Pick
         return [ranking] if short else [ranking, reasons, ranking]
     if short:
         return [_knockout]
-    table, dimensions = analysis.domain.finite, len(analysis.domain.features)
-    opening = OPENING if table else min(OPENING, 2 * dimensions)
-    if len(analysis.answers) < opening and not analysis.warm:
+    if len(analysis.answers) < OPENING and not analysis.warm:
         return [ranking, reasons, contenders]
-    if table:
+    if analysis.domain.finite:
         return [_duel, reasons, contenders, _duel, ranking, contenders]
     # In a space only a point that was shown can be the favourite, so duels matter more.
-    if analysis.few and not (analysis.chances > FOUND).any():
+    if analysis.few and not (analysis.chances > LIKELY).any():
         return [_duel, reasons, contenders]
-    return [_duel, contenders, contenders] if dimensions > 5 else [_duel, contenders]
+    return [_duel, contenders]
 
 
 def _duel(analysis: Analysis, candidates: Candidates) -> Pick:
@@ -141,8 +135,7 @@ def _challenge(analysis: Analysis, candidates: Candidates, pool: Ints, leaders: 
     if len(pool) < 2:
         return None
     moments = analysis.posterior.moments(candidates.rows(pool), candidates.rows(leaders))
-    inflation = np.where(np.isin(pool, analysis.pairs.shown), 1.0, EXPLORATION)[:, None]
-    pair = candidates.best_new_pair(pool, leaders, _eubo(moments, inflation))
+    pair = candidates.best_new_pair(pool, leaders, _eubo(moments))
     return pair and (*pair, f"Two of the likeliest to be the {analysis.wording.favourite}.")
 
 

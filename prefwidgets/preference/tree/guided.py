@@ -64,11 +64,8 @@ class GuidedTree(Tree):
         of the answers that it keeps.
         """
         half = slice(0, len(ranked) // 2, len(ranked) // (2 * PAIRS) + 1)
-        winners, losers, utility = (
-            ranked[::-1][half],
-            ranked[half],
-            self.reference.own_mean.round(9),
-        )
+        winners, losers = ranked[::-1][half], ranked[half]
+        utility = self.reference.own_mean.round(9)
         leads = (utility[winners] - utility[losers]) / (utility.std() or 1)
         answers = self.comparisons.decisive.counts.sum() * (len(ranked) / len(utility)) ** 2
         weights = IMPUTED * answers * leads / max(len(leads), 1)

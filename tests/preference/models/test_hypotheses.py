@@ -16,7 +16,7 @@ from prefwidgets.preference.models.posterior import Rows
 CODES = np.random.default_rng(0).random((30, 4))
 ROWS = Rows(CODES, np.arange(30))
 FEATURES = [Feature(name, "number") for name in "abcd"]
-STATES = np.array([[1, 0, 0, 0, 1, 0, 0, 0], [2, 1, 0, 0, 0, 1, 1, 1], [0, 0, 0, 0, 0, 2, 0, 0]])
+STATES = np.array([[1, 0, 0, 0, 1, 0, 0], [2, 1, 0, 0, 0, 1, 1], [0, 0, 0, 0, 0, 2, 0]])
 
 
 def answers(count):
@@ -92,7 +92,7 @@ def test_the_search_agrees_with_weighing_every_hypothesis(count, directions):
         hypotheses._Prior(basis),
     )
     listed = [*map(tuple, prior.everything)]
-    others = (each for each in product(*[range(3)] * 6, (0, 1), range(3)) if each not in listed)
+    others = (each for each in product(*[range(3)] * 6, (0, 1)) if each not in listed)
     states = np.array([*listed, *others])
     log_prior = prior.log_chance(states)
     assert logsumexp(log_prior) == pytest.approx(0, abs=1e-9)
@@ -105,7 +105,7 @@ def test_the_search_agrees_with_weighing_every_hypothesis(count, directions):
 def test_a_coins_answers_seldom_seem_to_follow_a_feature():
     """Under a coin, a Bayes factor averages 1 (so passes 20 at most one time in 20)."""
     basis, rng, factors = Basis(FEATURES, CODES), np.random.default_rng(3), []
-    states = np.column_stack([np.eye(4, dtype=int), [[2, 0, 0, 0]] * 4])
+    states = np.column_stack([np.eye(4, dtype=int), [[2, 0, 0]] * 4])
     for _ in range(40):
         pairs = Comparisons.tally(*np.transpose([rng.permutation(30)[:2] for _ in range(40)]))
         evidence = SequentialEvidence(basis, ROWS, pairs)(hypotheses._variances(basis, states))
