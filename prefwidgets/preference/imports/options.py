@@ -49,8 +49,10 @@ def mentions(answers: Iterable[Answer]) -> Counter[Option]:
 
 
 def _distinct(names: pd.Index) -> pd.Index:
+    """Two letters are a symbol, as in a column of categories: Co is not CO."""
     names = names.map(lambda name: name.strip() if isinstance(name, str) else name)
-    return names[~names.map(lambda name: in_any_case(str(plain(name)))).duplicated()]
+    texts = names.map(lambda name: str(plain(name)))
+    return names[~texts.where(texts.str.len() == 2, texts.map(in_any_case)).duplicated()]
 
 
 def in_any_case(name: Any) -> Any:

@@ -114,6 +114,14 @@ def test_a_copy_with_fewer_digits_is_the_same_table():
     assert study.add_comparisons(rows.round(2), replace=False) == 2
 
 
+def test_symbols_keep_their_case_and_words_do_not():
+    votes = pd.DataFrame({"winner": ["Co", "Nickel", "Co"], "loser": ["nickel", "CO", "CO"]})
+    study = pw.PreferenceStudy.from_choices(votes)
+    assert study.answers["winner"].tolist()[::2] == ["Co", "Co"]
+    assert study.answers["loser"].tolist()[1:] == ["CO", "CO"]
+    assert len(study.ranking()) == 3
+
+
 def test_a_rater_is_the_same_in_any_case(study):
     study.add_comparisons(votes("ab bc ca", rater=["Ann", "Ann", "Bob"]))
     assert study.add_comparisons(votes("ab bc ca da", rater=["ANN", "ANN", "Bob", "ann"])) == 1
