@@ -71,12 +71,8 @@ def weigh(basis: Basis, evidence: SequentialEvidence | GaussianEvidence) -> Hypo
     `evidence` gives the log chance of the answers for each row of the parts' variances.
     """
     prior, rng = _Prior(basis), np.random.default_rng(0)
-    states, fit, rounds = prior.everything, np.zeros(0), []
-    proposals, shares, listed = (
-        prior.guided_by(evidence.squared_scores)[None],
-        np.ones(1),
-        len(states),
-    )
+    states, listed, fit, rounds = prior.everything, len(prior.everything), np.zeros(0), []
+    proposals, shares = prior.guided_by(evidence.squared_scores)[None], np.ones(1)
     for _ in range(MOST_ROUNDS):
         new, draws = _draw_new(proposals, shares, states, rng)
         rounds.append((np.log(proposals.reshape(len(shares), -1).clip(1e-30)), draws * shares))
