@@ -25,8 +25,6 @@ GOOD_FIT, FEWEST_TO_TRUST = 0.5, 10
 """The variation that must be explained, over so many different designs."""
 LEEWAY, CHANCE_ALONE = 0.1, 0.02
 """A share has fallen short if it is so much too low, and luck would do that this seldom."""
-LOPSIDED = 2
-"""An output whose mean is so many times its median is judged in logs."""
 BANDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 
 
@@ -118,7 +116,8 @@ class ModelCheck:
             says = f"Checking the model takes {FEWEST_FAMILIES} different designs with a {name}"
             return Verdict("unknown", f"{says}{' at the fixed values' * bool(data.fixed)}.", frame)
 
-        explained, scale = _explained(measured[rows], predicted[rows])
+        error, variation = np.mean((measured - predicted)[rows] ** 2), measured[rows].var(0).mean()
+        explained = float(1 - error / variation) if variation else 0.0
         within = (data.high[:, columns] >= low) & (data.low[:, columns] <= high)
         covered = float(within[rows].mean())
         record = self._record.loc[[not aim.isdisjoint(outputs) for aim in self._record.index]]
@@ -130,8 +129,7 @@ class ModelCheck:
             says += " Use features= to leave out whatever is only known after a run."
         says += (
             f" On designs that it had not seen, it explains {max(explained, 0):.0%} of the "
-            f"variation in {name}{scale}, and {covered:.0%} of results fall within their "
-            f"{BAR:.0%} bars."
+            f"variation in {name}, and {covered:.0%} of results fall within their {BAR:.0%} bars."
         )
         if odd.any():
             says += f" That is without {counted(int(odd.sum()), 'outlier')}."
@@ -155,15 +153,6 @@ def _conclusion(
     if designs < FEWEST_TO_TRUST:
         return "weak", f"With only {designs} designs, the model's fit may be luck."
     return "trusted", "The model can be trusted near the results."
-
-
-def _explained(measured: Floats, predicted: Floats) -> tuple[float, str]:
-    """R², and its scale: logarithmic where the few largest values would otherwise decide it."""
-    scale, least = "", measured.min()
-    if least > 0 and measured.shape[1] == 1 and measured.mean() > LOPSIDED * np.median(measured):
-        measured, predicted, scale = np.log(measured), np.log(predicted.clip(least)), " (in logs)"
-    variation = np.sum((measured - measured.mean(axis=0)) ** 2)
-    return float(1 - np.sum((measured - predicted) ** 2) / variation) if variation else 0.0, scale
 
 
 def _falls_short(share: float, promised: float, count: int) -> bool:

@@ -1,5 +1,6 @@
 """The chance of one target over all the designs on offer, and over those in any box."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
@@ -90,7 +91,9 @@ class DesignSpace:
                 moved = np.unique(moved[inside(box, moved)], axis=0)
                 cloud = cloud.joined(self.scored(moved[space.allows(moved)]))
                 cloud = cloud[np.unique(cloud.chances, return_index=True)[1][:WALKERS]]
-                moved = np.vstack([_along(cloud.codes, j, each) for j, each in enumerate(ticks)])
+                moved = np.vstack(
+                    [swept(cloud.codes, [j], t[:, None]) for j, t in enumerate(ticks)]
+                )
         return cloud[np.argsort(cloud.chances)[:WALKERS]]
 
     def best_test(self, box: Box, cloud: Cloud) -> Floats:
@@ -121,7 +124,8 @@ def _forecast(offer: Domain, surrogate: Surrogate) -> Forecast:
     return surrogate.forecast(encode(offer.features, _spread(offer)[0]))
 
 
-def _along(codes: Floats, j: int, values: Floats) -> Floats:
+def swept(codes: Floats, columns: Sequence[int], values: Floats) -> Floats:
+    """Each design in turn, with each row of `values` in these columns."""
     moved = codes.repeat(len(values), axis=0)
-    moved[:, j] = np.tile(values, len(codes))
+    moved[:, columns] = np.tile(values, (len(codes), 1))
     return moved

@@ -16,6 +16,7 @@ from prefwidgets.domain.features import encode
 from prefwidgets.domain.space import Space
 from prefwidgets.domain.table import Table
 from prefwidgets.numerics import Bools, Floats, Ints
+from prefwidgets.ranges.explanation.design_space import swept
 from prefwidgets.ranges.model.forecast import Forecast
 from prefwidgets.ranges.model.surrogate import Surrogate
 
@@ -120,10 +121,7 @@ def _cells(ticks: list[Floats]) -> Floats:
 
 
 def _grid(space: Space, axes: tuple[int, ...], settings: Floats, ticks: list[Floats]) -> Floats:
-    cells = _cells(ticks)
-    codes = settings.repeat(len(cells), axis=0)
-    codes[:, axes] = np.tile(cells, (len(settings), 1))
-    return space.snap(codes, keep=axes)
+    return space.snap(swept(settings, axes, _cells(ticks)), keep=axes)
 
 
 def _ticks(space: Space, position: int, count: int) -> Floats:

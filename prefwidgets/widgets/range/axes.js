@@ -88,7 +88,7 @@ export function layOut({ data, layout }, { width, height, em, measure, zoom }) {
   x.marks = x.ticks(Math.max(2, (x.to - x.from) / (6.5 * em)));
   x.slanted = widest(x.marks) > (x.to - x.from) / x.marks.length - em / 2;
   const below = (x.slanted ? Math.min(widest(x.marks), 8 * em) / 2 + 1.6 * em : 1.7 * em) + (x.axis.title?.text ? 1.4 * em : 0);
-  const [top, bottom] = [em / 2, height - below];
+  const [top, bottom] = [0.75 * em, height - below]; // a region's badge may sit on the top edge
   for (const y of Object.values(panels)) [y.from, y.to] = shares(y).map((share) => bottom + share * (top - bottom));
   return { x, panels, top, bottom };
 }

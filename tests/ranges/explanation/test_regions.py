@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import prefwidgets as pw
+from prefwidgets.ranges.explanation.design_space import Cloud, DesignSpace
 from prefwidgets.ranges.maps import probability_map
 from prefwidgets.report.page import report_html
 
@@ -233,3 +234,14 @@ def test_the_worst_chance_is_the_lowest_on_a_grid_through_the_corners(space, tru
     drawn = study.probability(draws(study, 400, 1).loc[region.contains])["high"].min()
     assert region.worst == pytest.approx(lowest, abs=0.005)
     assert lowest < drawn - 0.05  # so the search, and not luck, has found it
+
+
+@pytest.mark.parametrize("corner", [(1, 1, 0), (0, 0, 1)])
+def test_a_corner_that_no_slope_leads_to_is_found(monkeypatch, corner):
+    def scored(self, codes, forecast=None):
+        away = np.abs(codes - corner).mean(axis=1)
+        return Cloud(codes, np.where(away == 0, 0.25, 0.99 - away / 10), np.ones(len(codes), bool))
+
+    monkeypatch.setattr(DesignSpace, "scored", scored)
+    (region,) = taught(SQUARE, bowl, 5).regions()
+    assert (region.limits, region.worst) == ({}, 0.25)
