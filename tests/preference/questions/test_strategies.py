@@ -184,6 +184,12 @@ def test_without_botorch_the_strategy_gives_the_install_line(monkeypatch):
         study.ask()
 
 
+def test_the_last_digit_of_a_score_does_not_decide_the_sides(flats):
+    candidates = candidates_for(pw.PreferenceStudy(flats)._analysis, np.random.default_rng(0))
+    pool, scores = np.array([5, 2]), np.array([[0, 1 + 1e-15], [1, 0]])
+    assert {candidates.best_new_pair(pool, pool, each) for each in (scores, scores.T)} == {(2, 5)}
+
+
 def subjects(study, respondent, count):
     """What each of the next questions says that it is about."""
     words = {"whole ranking": "ranking", "which is the": "contenders", "likeliest": "duel"}
