@@ -188,6 +188,8 @@ def test_a_batch_comes_back_typed_and_as_a_sheet_and_outlives_the_kernel(noteboo
     type_over(widget.get_by_role("dialog").get_by_label("v", exact=True), "0.0625")
     press(widget, "Save")
     notebook.wait_until(f"{told} == [0.125, 1.125, 0.0625]")
+    # A corrected result has a new id, which its button has only once the table is redrawn.
+    expect(widget.get_by_role("region", name="Results")).to_contain_text("0.0625")
     press(widget, "Change proposal 1")
     type_over(widget.get_by_role("dialog").get_by_label("v", exact=True), "0.1\n")  # and back
     expect(changes).to_have_text(["proposal 1", "v", "0.0625", "0.1"])
