@@ -212,3 +212,13 @@ def test_a_batch_of_one_scores_log_tb_and_a_copy_far_less(own_model, points):
     assert torch.allclose(score(points), LogToleranceBall(own_model, [1, 0], 0.5)(points))
     assert (score(points.repeat(1, 2, 1)) < 2 * score(points) - 10).all()
     assert torch.autograd.gradcheck(score, points.reshape(2, 3, 2).requires_grad_())
+
+
+@pytest.mark.filterwarnings("ignore:.*far from every other")
+def test_the_studys_model_keeps_a_reading_that_is_set_aside_possible(lab):
+    study, rows = lab.study(told=0), lab.measure(lab.designs(20))
+    study.tell(rows.assign(y=rows["y"].mask(rows.index == 4, 30)))
+    posterior = study.model.posterior(torch.tensor(study.to_unit(rows)), observation_noise=True)
+    mean = study.predict(rows)[0]
+    assert mean["y"][4] > 10
+    assert posterior.mean.detach().numpy() == pytest.approx(mean.to_numpy(), abs=1e-6)
