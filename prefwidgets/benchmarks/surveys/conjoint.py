@@ -36,18 +36,23 @@ write(c(time[[1]] + time[[2]], chances), "out.txt", 1)
 
 
 class Survey:
-    """`offered` is question by option by feature. `won` is question by option, 1 if chosen."""
+    """`offered` is question by option by feature. `won` is question by option, 1 if chosen.
 
-    def __init__(self, name: str) -> None:
+    With `people`, it has only so many, drawn by the seed.
+    """
+
+    def __init__(self, name: str, people: int | None = None, seed: int = 0) -> None:
         load, self.features = SURVEYS[name]
-        self.table = table = load().reset_index(drop=True)
+        table = load()
+        drawn = np.random.default_rng(seed).permutation(table["id"].unique())[:people]
+        self.table = table = table[table["id"].isin(drawn)].reset_index(drop=True)
         self.won = pd.get_dummies(table["choice"]).to_numpy(float)
         sides = range(1, self.won.shape[1] + 1)
         self.offered = np.stack([table[[f"{f}{k}" for f in self.features]] for k in sides], 1)
         self.person = pd.factorize(table["id"])[0]
         self.held = (table.groupby("id").cumcount() % 4 == 3).to_numpy()
 
-    def study(self, rows: Any) -> PreferenceStudy:
+    def study(self, rows: Any = slice(None)) -> PreferenceStudy:
         return PreferenceStudy.from_choices(self.table[rows], rater="id", seed=0)
 
     def chances(self, study: PreferenceStudy, rows: Any, *, personal: bool) -> Floats:

@@ -13,6 +13,7 @@ from prefwidgets.preference.crowd.population import Population
 from prefwidgets.preference.models.posterior import Rows
 
 COMPONENTS = 20
+"""The most that are passed on, which bounds the size of the newcomer's journal and model."""
 SHARPNESS = 3.5
 """How much clearer a taste is to its owner, in an interview, than to the panel's model."""
 CLEAREST = 0.7

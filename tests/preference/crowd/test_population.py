@@ -133,9 +133,9 @@ def alike(seed, levels):
     return rows.assign(choice=np.where(chose, "A", "B"), rater=np.arange(size) // 20)
 
 
-@pytest.mark.parametrize("levels", [30, 200])
-def test_many_idle_levels_make_no_segments(levels):
-    assert pw.Panel(pw.PreferenceStudy.from_choices(alike(7, levels))).segments().shares.empty
+@pytest.mark.parametrize(("seed", "levels"), [(7, 30), (7, 200), (3, 200)])
+def test_many_idle_levels_make_no_segments(seed, levels):
+    assert pw.Panel(pw.PreferenceStudy.from_choices(alike(seed, levels))).segments().shares.empty
 
 
 def test_a_feature_that_never_differs_within_a_question_has_no_trade_off():
