@@ -16,7 +16,7 @@ from prefwidgets.numerics import Floats
 from prefwidgets.tables import measured, refuse_slips, require_columns, unit_of
 from prefwidgets.tables.measurements import spelt_like
 from prefwidgets.tables.roles import is_id_header, numbers_rows
-from prefwidgets.tables.units import SHARE, durations_in_hours, with_unit
+from prefwidgets.tables.units import SHARE, durations_in_hours, split_header, with_unit
 from prefwidgets.tables.values import type_of
 
 Kind = Literal["number", "date", "boolean", "category", "ordered", "name", "text", "picture"]
@@ -46,6 +46,12 @@ class Feature:
     log: bool = False
     unit: str | None = None
     has_blanks: bool = False
+
+    @property
+    def label(self) -> str:
+        """Its name, with its unit unless the name has one."""
+        name = str(self.name)
+        return f"{name} ({self.unit})" if self.unit and not split_header(name)[1] else name
 
     @property
     def width(self) -> int:

@@ -95,9 +95,7 @@ def effect_figure(study: PreferenceStudy, feature: Any) -> go.Figure:
     x, y = [*value, *value[::-1]], [*low, *high[::-1]]
     band = go.Scatter(x=x, y=y, mode="none", fill="toself", fillcolor=WASH, hoverinfo="skip")
     curve = go.Scatter(x=value, y=mean, mode="lines", line_color=LIKED, hoverinfo="x+y")
-    name = str(column.name)
-    title = name if (column.unit or "") in name else f"{name} ({column.unit})"
-    across = _axis(title, type="log" if column.log else "-", zeroline=False)
+    across = _axis(column.label, type="log" if column.log else "-", zeroline=False)
     return _figure([band, curve], caption, xaxis=across, yaxis=_utility(study), height=320)
 
 

@@ -5,7 +5,6 @@ import re
 from prefwidgets.domain.features import Feature
 from prefwidgets.ranges.model.curves import find_curves
 from prefwidgets.ranges.results.measurements import Measurements
-from prefwidgets.tables.units import split_header
 
 MOST_COLUMNS = 8  # of a design, and of its outputs, in a hover text or a portfolio
 
@@ -17,11 +16,6 @@ def number(value: float, digits: int = 4) -> str:
 def percent(chance: float) -> str:
     """A model's chance, which is never a certainty."""
     return "> 99%" if chance > 0.99 else "< 1%" if chance < 0.01 else f"{chance:.0%}"
-
-
-def label(feature: Feature) -> str:
-    name = str(feature.name)
-    return f"{name} ({feature.unit})" if feature.unit and not split_header(name)[1] else name
 
 
 def on_screen(name: str) -> str:

@@ -86,3 +86,9 @@ def test_zeros_and_ones_are_yes_and_no_unless_they_are_amounts():
 def test_a_column_that_counts_the_rows_is_no_feature(header, values, used):
     rows = pd.DataFrame({header: values, "heat": np.arange(len(values)) % 2 * 5})
     assert [column.used for column in infer_features(rows)] == [used, True]
+
+
+def test_a_label_has_its_unit_once():
+    assert Feature("time", "number", unit="m").label == "time (m)"
+    assert Feature("time (m)", "number", unit="m").label == "time (m)"
+    assert Feature("time", "number").label == "time"

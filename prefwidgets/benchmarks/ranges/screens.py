@@ -132,7 +132,7 @@ def hit_summary(table: pd.DataFrame) -> pd.DataFrame:
 def gain_summary(table: pd.DataFrame) -> pd.DataFrame:
     """`gain` is over our hits with nothing given."""
     rows = means(table, ["method", "given", "screen"])
-    rows["gain"] = rows["hits"].div(rows.xs((OURS, "nothing"))["hits"], level="screen")
+    rows["gain"] = rows["hits"].div(rows.xs(OURS).xs("nothing")["hits"], level="screen")
     overall = rows.groupby(["method", "given"], sort=False).agg({"cpu": "mean", "gain": gmean})
     return pd.concat([rows, overall.assign(screen="all").set_index("screen", append=True)])
 

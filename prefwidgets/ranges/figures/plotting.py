@@ -17,7 +17,6 @@ import plotly.graph_objects as go
 
 from prefwidgets.domain.features import Feature
 from prefwidgets.numerics import Floats
-from prefwidgets.ranges.wording import label
 from prefwidgets.words import for_plotly
 
 P = ParamSpec("P")
@@ -95,11 +94,11 @@ def axis(title: str, **settings: Any) -> dict[str, Any]:
 def feature_axis(feature: Feature) -> dict[str, Any]:
     """An axis for a feature's codes, labelled in the user's values."""
     if feature.kind == "number":
-        return axis(label(feature), type="log" if feature.log else "linear")
+        return axis(feature.label, type="log" if feature.log else "linear")
     count = 4 if feature.kind == "date" else int(feature.high - feature.low) + 1
     codes = np.linspace(feature.low, feature.high, count).round()
     texts = [feature.show(feature.value(code)) for code in codes]
-    return axis(label(feature), tickvals=codes.tolist(), ticktext=texts)
+    return axis(feature.label, tickvals=codes.tolist(), ticktext=texts)
 
 
 def line(name: str, x: Any, y: Any, colour: str, width: float = 2, **settings: Any) -> Trace:

@@ -11,7 +11,6 @@ from prefwidgets.domain.table import Table
 from prefwidgets.domain.values import plain
 from prefwidgets.ranges.study import RangeStudy
 from prefwidgets.ranges.targets import Target
-from prefwidgets.ranges.wording import label
 from prefwidgets.widgets.base import Json
 
 MOST_CHOICES = 30  # a pool's column with more numbers than this is typed, and not picked
@@ -22,7 +21,7 @@ def controls(domain: Domain) -> list[Json]:
     """For each input, its `choices` as values with their text, or else its slider's scale."""
     found = []
     for position, feature in enumerate(domain.features):
-        about = {"name": feature.name, "label": label(feature), "number": feature.kind == "number"}
+        about = {"name": feature.name, "label": feature.label, "number": feature.kind == "number"}
         offered: Any
         if isinstance(domain, Table):
             codes = np.unique(domain.codes[:, position])

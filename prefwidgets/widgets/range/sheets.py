@@ -10,7 +10,6 @@ import pandas as pd
 from prefwidgets.domain.features import Feature
 from prefwidgets.domain.values import plain
 from prefwidgets.files import data_uri
-from prefwidgets.ranges import wording
 from prefwidgets.ranges.figures.marks import title
 from prefwidgets.ranges.findings import EFFECTS, doubt_in_words, effects_table
 from prefwidgets.ranges.model.molecules import structure_svg
@@ -168,7 +167,7 @@ def _notes(frame: pd.DataFrame) -> list[Any]:
 def _column(feature: Feature) -> Json:
     """For `cellEditor` in changes.js."""
     levels = (False, True) if feature.kind == "boolean" else feature.levels
-    about = {"name": feature.name, "label": wording.label(feature)}
+    about = {"name": feature.name, "label": feature.label}
     return about | {"numeric": feature.kind == "number", "choices": [*map(feature.show, levels)]}
 
 
