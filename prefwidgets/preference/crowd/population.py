@@ -64,7 +64,7 @@ class Population:
         """The raters from whom the population is learned."""
         self.mean = np.concatenate([logit.weights[self.picked], logit.own[self.options], [1.0]])
         self.covariance = np.diag(self.usual)
-        self._answered = self._prepared(self.sample)
+        self.answered = self._prepared(self.sample)
         self.sampled = self._learn()
         self._single: dict[int, Tastes] = {}
 
@@ -123,7 +123,7 @@ class Population:
 
     def revisited(self, mean: Floats, covariance: Floats, last: Tastes | None) -> Tastes:
         """The sample's tastes after one more step, under this prior, or a mean for each."""
-        return _updated(self._answered, len(self.sample), mean, covariance, last)
+        return _updated(self.answered, len(self.sample), mean, covariance, last)
 
     def _learn(self) -> Tastes:
         """By expectation-maximisation. Nobody is set aside until a minority has had its say."""

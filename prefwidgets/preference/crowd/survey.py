@@ -110,6 +110,17 @@ class Survey:
         normal = mean[:, None] + np.linalg.cholesky(covariance) @ noise
         return np.hstack([normal, means[classes].T + np.linalg.cholesky(within) @ noise])
 
+    @cached_property
+    def _attentive(self) -> float:
+        """The share of choices that follow a taste, by maximum likelihood. The rest are even."""
+        shares, weights = np.linspace(0.5, 0.99, 50), self.weights()[:, :: DRAWS // 64]
+        fits = np.zeros(len(shares))
+        for sets, columns in self.population.answered:
+            first = scipy.special.softmax(sets.sign[:, None, None] * columns @ weights, 1).mean(2)
+            mixed = shares[:, None] * first[:, 0] + (1 - shares[:, None]) / first.shape[1]
+            fits += np.log(mixed) @ sets.won[:, 0]
+        return shares[fits.argmax()]
+
     def shares(self, rows: Rows, none: Any, rater: Any = None) -> Floats:
         """The chance that each option is chosen. Those marked in `none` are "none of these".
 
@@ -121,6 +132,8 @@ class Survey:
         if population.optional and not none.any():
             columns = np.vstack([columns, population.none])
         chances = scipy.special.softmax(columns @ self.weights(rater), 0).mean(1)[: len(none)]
-        tastes = population.sampled if rater is None else population.of(self.positions[rater])
-        careful = tastes.careful.mean()
+        if rater is None:
+            careful = self._attentive
+        else:
+            [careful] = population.of(self.positions[rater]).careful
         return careful * chances / chances.sum() + (1 - careful) / len(chances)
