@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from prefwidgets.tables.cells import Cell, Verbatim, fold
+from prefwidgets.tables.cells import Cell, Quantity, Verbatim, fold
 from prefwidgets.tables.spellings import (
     NO,
     UNDETECTED,
@@ -124,9 +124,10 @@ class Column:
         to = "%" if to == SHARE and self._percent == 100 else to
         self.unit = None if to == SHARE and self._percent == 1 else to
         shares = units[example] == SHARE
+        formatted = all(isinstance(cell, Quantity) for cell in units if units[cell])
         for cell, unit in units.items():
             too_large = shares and abs(values[cell]) > 1
-            if not (unit or declared or isinstance(cell, str) or too_large):
+            if formatted and not (unit or declared or isinstance(cell, str) or too_large):
                 unit = units[example]  # a workbook's number that only lacks the format
             if unit and convertible(unit, to):
                 values[cell] = convert(values[cell], unit, to)

@@ -128,3 +128,13 @@ def test_a_duration_is_in_hours_in_any_format(name):
     runs.to_parquet(name) if "parquet" in name else write_table(runs, name)
     table = read_table(name)
     assert (table["wait"].tolist(), table.attrs["units"]) == ([0.75, 27], {"wait": "h"})
+
+
+def test_a_unit_that_was_typed_in_one_cell_is_not_lent_to_the_numbers_beside_it():
+    rows = [["run", "mass"], ["a", 450], ["b", "0.5 g"], ["c", 520]]
+    with pytest.raises(UnclearTable, match=r"'0\.5 g' is not in the same unit"):
+        read_table(saved(workbook(runs=rows)), name="runs.xlsx")
+    book = workbook(runs=[["run", "mass"], ["a", 450], ["b", 500]])
+    book["runs"]["B2"].number_format = '0 "g"'
+    table = read_table(saved(book), name="runs.xlsx")
+    assert table["mass"].tolist() == [450, 500] and table.attrs["units"] == {"mass": "g"}

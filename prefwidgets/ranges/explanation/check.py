@@ -151,7 +151,7 @@ def _conclusion(
         how = "little" if explained < GOOD_FIT / 2 else "only roughly"
         return "weak", f"The model predicts {how} so far, and its error bars say so."
     if designs < FEWEST_TO_TRUST:
-        return "weak", f"With only {designs} designs, the model's fit may be luck."
+        return "weak", f"With only {designs} designs or series of them, the fit may be luck."
     return "trusted", "The model can be trusted near the results."
 
 

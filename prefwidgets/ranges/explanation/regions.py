@@ -159,6 +159,8 @@ def _limits_in_words(data: Measurements, limits: Mapping[Any, Any]) -> str:
     if len(free) > 2 or (free and tied):
         rest = "the rest as the constraints allow" if tied else "any other settings"
         free = [rest if limits else "any design"]
+    elif tied:
+        free = ["as the constraints allow"]
     return ", ".join(parts + free)
 
 

@@ -86,7 +86,8 @@ class Run:
             raise ValueError(
                 f"It is {named!r}, but its proposal was {key!r}. Correct the one that is "
                 "wrong, or clear its proposal if another option was run in its place. If the "
-                "sheet is another study's, pass foreign=True."
+                f"pool has been reordered since, clear its {pool.key_column!r}. If the sheet is "
+                "another study's, pass foreign=True."
             )
         if named is None and (named := self._search(label, outside)) is None:
             return self._outsider()

@@ -82,6 +82,16 @@ def test_regions_keep_to_constraints_and_fixed_values():
     assert study.regions()[0].limits["a"][1] < 0.4
 
 
+def test_a_region_that_limits_every_input_still_names_the_constraints():
+    rules = [pw.Linear({"a": 1, "b": 1}, at_most=1.5)]
+    space = dict.fromkeys("ab", (0.0, 1.0))
+    study = taught(
+        space, lambda x: 0.06 - (x["a"] - 0.7) ** 2 - (x["b"] - 0.7) ** 2, constraints=rules
+    )
+    region = study.regions()[0]
+    assert {*region.limits} == {"a", "b"} and "as the constraints allow" in region.says
+
+
 def test_a_pools_region_is_tested_by_a_row_that_was_not_run():
     def truth(x):
         return x["dose"] - 6.5 - 9 * (x["salt"] == "Na")
