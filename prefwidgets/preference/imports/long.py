@@ -18,12 +18,13 @@ from prefwidgets.preference.imports.provenance import find_rater
 from prefwidgets.preference.imports.ranks import UNKNOWN, rank_of, ranks_in
 from prefwidgets.preference.imports.votes import ABSENT, NONE, SKIP, Votes
 from prefwidgets.tables import UnclearTable
-from prefwidgets.tables.roles import names_runs, numbers_rows, words
+from prefwidgets.tables.roles import LONG_COUNT, headed, names_runs, numbers_rows, words
 from prefwidgets.tables.spellings import NO, YES
 
 _TICKS = dict.fromkeys([*YES, "1", "x", "best", "most"], 1) | dict.fromkeys([*NO, "0"], 0)
 _TICKS |= dict.fromkeys(["-1", "worst", "least"], -1)
 _MEANT = {"chosen": 1, "not chosen": 0, "worst": -1, "skip": np.nan}
+_NUMBERING = "(alt(ernative)?|option|item|player|team)( ?(id|no|nr|num|number))?"
 
 
 def fits(columns: Columns) -> bool:
@@ -62,7 +63,7 @@ def read(columns: Columns) -> Votes:
     offered, marked = np.full(filled.shape, ABSENT), np.full(filled.shape, np.nan)
     offered[filled], marked[filled] = option[order], marks[order]
     if ranked:
-        answers = votes.rankings(index[starts], offered, marked)
+        answers = votes.rankings(index[starts], offered, marked, sided=side is not None)
     else:
         votes.find_opt_out(columns, options, offered)
         best, worst = _picked(marked, offered, index[starts])
@@ -175,11 +176,36 @@ def _options(columns: Columns, question: Ints) -> tuple[pd.DataFrame, Ints]:
     # "None of these" may have a row of its own, which says nothing else.
     said = table[used].apply(each_value, args=[lambda c: bool(re.fullmatch(NONES, words(c))), True])
     options, option = votes.numbered(table[used].mask(said.all(axis=1), axis=0), named=named)
+    for header in [h for h in options if not options[h].is_unique]:
+        if _numbers_names(columns, header, question):
+            options[header] = options[header].astype("category")
+            columns.give([header], "option")
     options.attrs = {"units": {h: u for h, u in table.attrs.get("units", {}).items() if h in used}}
     option[option == ABSENT] = NONE
     for header in offers:
         option[counts_in(table[header]) == 0] = ABSENT
     return options, option
+
+
+def _numbers_names(columns: Columns, header: Any, question: Ints) -> bool:
+    """Whether a column's numbers stand for names, as 1 to 4 may for ways to travel."""
+    column = columns.table[header].dropna()
+    if column.dtype.kind not in "iuf" or (column % 1).any():
+        return False
+    if header in columns.given:
+        return columns.given[header] == "option"
+    if headed([header], _NUMBERING):
+        return True
+    steps = columns.table[header].groupby(question).diff().dropna()
+    counts = column.min() in (0, 1) and 2 < column.nunique() == column.max() - column.min() + 1
+    if counts and question.max() >= LONG_COUNT and len(steps) and (steps > 0).all():
+        roles = dict.fromkeys(columns.having("feature"), "feature")
+        answers = {"They stand for names": "option", "They are amounts": "feature"}
+        options = {said: {"roles": roles | {header: role}} for said, role in answers.items()}
+        raise UnclearTable(
+            f"The numbers under {header!r} may only tell the options apart.", options
+        )
+    return False
 
 
 def _picked(ticks: Floats, offered: Ints, rows: pd.Index) -> list[Ints]:

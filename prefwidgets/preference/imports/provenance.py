@@ -24,7 +24,7 @@ _OCCASION = (
     r"|language"
 )
 _GROUP = r"class|school|cohort|site|section"
-_WHEN = r"date|year|season|wave|class"
+_WHEN = r"(.* )?date|year|season|wave|class"
 _TIME = r"time ?stamp|tstamp|(start|completion) time"
 
 
@@ -54,7 +54,7 @@ def provenance(columns: Columns, rows: pd.Index, *, distinct: bool, personal: bo
     found["times"] = 1 if count is None else counts_in(table[count])
     ids = [h for h in columns.free if names_runs(h) or headed([h], f"{_TIME}|{_PERSON}")]
     ids = columns.having("id") or [h for h in ids if 2 * table[h].nunique() > len(table)]
-    dates = [h for h in columns.free if table[h].dtype.kind == "M" or headed([h], _WHEN)]
+    dates = [h for h in columns.free if headed([h], _WHEN) or _are_dates(table[h])]
     clocks = [h for h in headed(columns.free, "time") if spelt(table[h]).str.contains(":").any()]
     # A counter starts again in each table, so anything else is better.
     ids.sort(key=lambda header: table[header].dtype.kind in "iu")
@@ -103,6 +103,11 @@ def _may_be_people(column: pd.Series) -> bool:
         return False
     together = (column != column.shift()).sum() == len(sizes)
     return bool(together or sizes.nunique() == 1 or len(sizes) >= 10)
+
+
+def _are_dates(column: pd.Series) -> bool:
+    """A DataFrame's may be text. The first few tell, since a column of prose is slow to read."""
+    return as_read(column.dropna().head(20)).dtype.kind == "M"
 
 
 def _are_years(column: pd.Series) -> bool:

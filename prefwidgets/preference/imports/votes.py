@@ -25,7 +25,10 @@ ABSENT, SKIP, TIE, NONE = -1, -1, -2, -3
 """An option may be absent, and a pick a skip or a tie. Either may be "none of these"."""
 OUTCOMES = {"skip": SKIP, "tie": TIE, "none": NONE}
 _SAID = {number: name for name, number in OUTCOMES.items()}
-_JUDGED = r"(.* )?(ratings?|scores?|points|goals|rank(ing)?|position|place)"
+_JUDGED = (
+    r".*\b(ratings?|scores?|points|goals|rank(ing)?|position|place|margin|result|outcome|w[io]n"
+    r"|lost)\b.*"
+)
 _VERDICTS = {"better", "worse", "best", "worst", "same", "win", "won", "loss", "lost", "draw"}
 _PICKED = {"choice", "chosen", "chose", "selected", "picked", "preferred", "winner", "retest"}
 
@@ -64,7 +67,7 @@ def as_votes(
 def _ask_about_verdicts(columns: Columns, options: pd.DataFrame, answers: pd.Series) -> None:
     """A rating that was given with the choice would explain it, and hide its real reasons."""
     for name, column in options.items():
-        if column.dtype.kind in "iuf" and headed([name], _JUDGED):
+        if column.dtype.kind in "iufb" and headed([name], _JUDGED):
             pairs = [(a.winner, a.loser) for a in answers[:2000] if a.decisive]
             leads = np.sign(np.diff(column.to_numpy(float)[np.array(pairs, int).reshape(-1, 2)]))
             restates = abs(np.nansum(leads)) > 0.8 * np.nansum(abs(leads))
@@ -131,10 +134,14 @@ def choice(offered: list[int], best: int, worst: int, *, sided: bool) -> Answer 
     return Answer(left, right, said, offered=tuple(offered), picked=picked, sided=sided)
 
 
-def rankings(rows: pd.Index, offered: Ints, ranks: Floats) -> pd.Series:
-    """An answer for each question. Options with no rank are left out."""
+def rankings(rows: pd.Index, offered: Ints, ranks: Floats, *, sided: bool = False) -> pd.Series:
+    """An answer for each question. Options with no rank are left out. Two keep their sides."""
     answers, offered = [], np.where(np.isnan(ranks), ABSENT, offered)
     for options, row in zip(offered.tolist(), ranks.tolist(), strict=True):
+        if sided and len(options) == 2 and min(options) >= 0:
+            best = TIE if row[0] == row[1] else row.index(min(row))
+            answers.append(choice(options, best, SKIP, sided=True))
+            continue
         ranked = sorted(each for each in zip(row, options, strict=True) if each[1] >= 0)
         places = groupby(ranked, itemgetter(0))
         answers.append(ranking([[option for _, option in place] for _, place in places]))

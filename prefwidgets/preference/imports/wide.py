@@ -79,7 +79,7 @@ def read(columns: Columns, sides: Sides, key: str | None) -> Votes:
             places, layout = -places, f"{layout}, of which the higher score wins"
             for header in columns.free:
                 places[columns.spelt(header).isin(_UNPLAYED)] = np.nan
-        answers = votes.rankings(table.index, offered, places)
+        answers = votes.rankings(table.index, offered, places, sided=True)
         return votes.as_votes(columns, layout, options, answers)
     votes.find_opt_out(columns, options, offered)
     if choice is None:
@@ -135,10 +135,12 @@ def _describing(
     if not stems:
         raise NoLayout("No columns say what the options were. Add one for each side.")
     names = [s for s in stems if key and words(s) == words(key)]
-    plain = claiming(stems, "option")[:1]
+    plain = claiming(stems, "option")
+    said = {*map(words, columns.arguments.get("sides", ()))}
+    names = names or [s for s in plain if said == {*map(words, sides.columns[s])}]
     # Beside a name, the rest may be the match's own: its score, or each chatbot's reply.
     if plain and (plain[0] in ("", "model", "name") or choice is None):
-        names = names or plain
+        names = names or plain[:1]
     kept = names or [s for s in stems if not (plain and headed([s], _SCORES))]
     told = [stem for stem in sides.columns if columns.given.keys() & sides.headers([stem])]
     kept += [stem for stem in told if stem not in kept]

@@ -196,6 +196,12 @@ def test_dates_as_text_and_as_dates_name_the_same_matches(study):
     assert [study.add_comparisons(each) for each in ("first.csv", rows[2:])] == [4, 2]
 
 
+@pytest.mark.parametrize(("header", "day"), [("played", "2024-03-0{}"), ("game_date", "0{}/03/24")])
+def test_dates_as_text_name_the_matches_under_any_header(study, header, day):
+    rows = votes("ab ac bc ab cd da", **{header: [*map(day.format, range(1, 7))]})
+    assert [study.add_comparisons(each) for each in (rows[:4], rows[3:])] == [4, 2]
+
+
 def test_a_rematch_later_that_day_counts(study):
     tables = (votes("ab", date="2024-03-01", time=time) for time in ("06:33", "16:07", "06:33"))
     assert [*map(study.add_comparisons, tables)] == [1, 1, 0]

@@ -185,3 +185,57 @@ def test_ticking_an_option_of_zeros_is_none_of_these():
 def test_exported_rankings_come_back_under_headers_in_another_case():
     answers = rankings([["Ash", "Elm", "Fir"]]).answers.rename(columns=str.title)
     assert choices(answers).answers["ranking"].tolist() == ["Ash > Elm > Fir"]
+
+
+@pytest.mark.parametrize(
+    ("stem", "won", "lost"), [("goals_ahead", 2, -2), ("side_win", 1, 0), ("has_won", True, False)]
+)
+def test_an_outcome_beside_the_names_is_never_a_feature(stem, won, lost):
+    games = pd.DataFrame({"home_team": [*"PQRP"], "away_team": [*"QRPR"], "result": [*"HAHA"]})
+    games[f"home_{stem}"], games[f"away_{stem}"] = [won, lost] * 2, [lost, won] * 2
+    with pytest.raises(UnclearTable, match=f"'{stem}' looks like a verdict"):
+        choices(games)
+    study = choices(games, sides=("home_team", "away_team"))
+    assert sorted(study.ranking().index) == [*"PQR"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "home,away,home_goals,away_goals|Ash,Elm,1,3|Elm,Fir,2,2|Fir,Ash,1,0",
+        "task,side,tree,rank|1,1,Ash,2|1,2,Elm,1|2,1,Elm,1|2,2,Fir,1|3,1,Fir,1|3,2,Ash,2",
+    ],
+)
+def test_two_options_keep_their_sides_however_the_winner_is_told(text):
+    plain = choices(saved("home,away,result|Ash,Elm,1-3|Elm,Fir,2-2|Fir,Ash,1-0"))
+    study, shown = choices(saved(text)), ["left", "right", "choice"]
+    assert study.answers[shown].equals(plain.answers[shown])
+    assert all(answer.sided for answer in study._log.state.answers.values())
+
+
+def journeys(header):
+    """Way 2 is liked most. One of the four is missing each time."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"task": np.arange(240) // 4, header: [1, 2, 3, 4] * 60})
+    table = table[table[header] != table["task"] % 4 + 1].assign(fare=rng.integers(2, 9, 180))
+    felt = 3 * (table[header] == 2) - table["fare"] / 2 + rng.gumbel(size=180)
+    return table.assign(chosen=(felt == felt.groupby(table["task"]).transform("max")).astype(int))
+
+
+@pytest.mark.parametrize("header", ["alt", "alt_num", "item"])
+def test_numbered_alternatives_are_names(header):
+    table, offer = journeys(header), pd.DataFrame({header: [1, 2, 3], "fare": 5})
+    study = choices(table, path="s.jsonl")
+    for each in (study, pw.load("s.jsonl"), choices(table, roles=study.reading.columns)):
+        assert each.features.loc[header, "kind"] == "category"
+        assert each.probability(offer).argmax() == 1
+        assert each.add_comparisons(table) == 0
+    as_amounts = choices(table, roles={header: "feature"})
+    assert as_amounts.features.loc[header, "kind"] == "number"
+    assert as_amounts.add_comparisons(table) == 0
+
+
+@pytest.mark.parametrize(("option", "kind"), [(0, "category"), (1, "number")])
+def test_numbers_that_list_the_options_in_order_are_asked_about(option, kind):
+    study = answered(choices, journeys("way").to_csv(index=False), "'way' may only tell", option)
+    assert study.features["kind"].to_dict() == {"way": kind, "fare": "number"}
