@@ -15,7 +15,12 @@ TELLING = 20
 
 
 def size(panel: Panel) -> str:
-    return f"{counted(len(panel.raters), 'rater')}, {panel.study._log.state.summary()}"
+    """Where no answer says who gave it, the number of people is not known."""
+    state = panel.study._log.state
+    said, times = state.summary(), sum(answer.times for answer in state.answers.values())
+    if times != len(state.answers):
+        said += f", given {times:,.10g} times in all"
+    return f"{counted(len(panel.raters), 'rater')}, {said}" if panel.study.raters else said
 
 
 def segments(panel: Panel, k: int | None = None) -> dict[str, Any]:

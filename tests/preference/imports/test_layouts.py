@@ -239,3 +239,9 @@ def test_numbered_alternatives_are_names(header):
 def test_numbers_that_list_the_options_in_order_are_asked_about(option, kind):
     study = answered(choices, journeys("way").to_csv(index=False), "'way' may only tell", option)
     assert study.features["kind"].to_dict() == {"way": kind, "fare": "number"}
+
+
+def test_counted_ballots_are_not_reported_as_one_raters():
+    study = rankings(saved("count,ranking|30,Ash>Elm>Fir|12,Elm>Fir>Ash"))
+    page = pw.write_report(study, "ballots.html").read_text("utf-8")
+    assert "2 answers, given 42 times in all" in page and "1 rater" not in page
