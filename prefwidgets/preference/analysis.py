@@ -64,6 +64,15 @@ class Analysis:
         ids = [self.numbers.get(option, -1 - k) for k, option in enumerate(options)]
         return Rows(self.domain.codes_of(options), np.array(ids))
 
+    def described(self, k: int) -> str:
+        return self.with_key(self.options[k], self.domain.described(self.options[k]))
+
+    def with_key(self, option: Option, name: str) -> str:
+        """A name that is a number would be taken for the key, so the two are told apart."""
+        naming, key = self.domain.naming, self.domain.public(option)
+        misleads = naming is not None and name.replace(",", "").isdecimal() and name != str(key)
+        return f"{naming} {name} (key {key})" if misleads else name
+
     @cached_property
     def pairs(self) -> Pairs:
         return Pairs.of(self.answers, self.numbers)

@@ -11,9 +11,10 @@ import scipy
 from prefwidgets.domain.base import key_now
 from prefwidgets.domain.features import as_frame
 from prefwidgets.domain.values import plain
-from prefwidgets.numerics import Ints
+from prefwidgets.numerics import Bools, Ints
 from prefwidgets.preference.analysis import Analysis
 from prefwidgets.preference.crowd.likelihood import LOGITS
+from prefwidgets.preference.crowd.logit import Logit
 from prefwidgets.preference.models.posterior import Rows
 
 MOST_OFFERED, DRAWS = 2000, 2000
@@ -59,17 +60,36 @@ def probability(analysis: Analysis, options: pd.DataFrame | Sequence[Any], rater
         raise ValueError(f"There is no rater {rater!r}. Use one such as {raters[:5]}.")
     if not 0 < len(index) <= MOST_OFFERED:
         raise ValueError(f"Offer from 1 to {MOST_OFFERED:,} options together, not {len(index):,}.")
+    none = _none_of_these(analysis, options, rows)
     if analysis.is_survey and len(survey.positions) > 1:
-        none = np.isnan(rows.codes).all(1) & (rows.ids < 0) & survey.population.optional
         chances = survey.shares(rows, none, rater if rater in survey.positions else None)
     else:
         draws = analysis.posterior.moments(rows, rows).draws(DRAWS)
         mirrored = np.vstack([draws, 2 * analysis.posterior.mean(rows) - draws])
+        if none.any() and isinstance(logit := analysis.posterior, Logit):
+            mirrored[:, none] = logit.columns[logit.count] @ logit.weights / LOGITS
         chances = scipy.special.softmax(LOGITS * mirrored, 1).mean(0)
     # An option that is offered twice has the same chance each time.
     same = pd.DataFrame(rows.codes).assign(id=rows.ids.clip(-1))
     chances = pd.Series(chances).groupby([same[c] for c in same], dropna=False).transform("mean")
     return chances.set_axis(index).rename("probability")
+
+
+def _none_of_these(analysis: Analysis, options: pd.DataFrame | Sequence[Any], rows: Rows) -> Bools:
+    """A row of blanks or, failing that, of zeros, as a survey's own table may write it."""
+    new = (rows.ids < 0) & any(answer.choice == "none" for answer in analysis.answers.values())
+    blank, features = new & np.isnan(rows.codes).all(1), analysis.domain.features
+    if blank.any() or not new.any():
+        return blank
+    cells = as_frame(options)[[feature.name for feature in features]]
+    zeros = new & (cells.isin([0, "0"]) | cells.isna()).all(axis=1).to_numpy()
+    low, high = np.array([(feature.low, feature.high) for feature in features]).T
+    if ((low <= rows.codes[zeros]) & (rows.codes[zeros] <= high)).all(1).any():
+        raise ValueError(
+            "A row has only zeros. If it is “none of these”, make its cells blank. If it is an "
+            "option, add a row of blanks for “none of these”."
+        )
+    return zeros
 
 
 def rows_of(analysis: Analysis, options: pd.DataFrame | Sequence[Any]) -> tuple[Rows, pd.Index]:

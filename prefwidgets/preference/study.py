@@ -544,14 +544,15 @@ class PreferenceStudy(Study[PreferenceState]):
 
         Args:
             options: Rows with the study's features, or a list of keys. They may be new. In a survey
-                that had "none of these", a row of blanks stands for it.
+                that had "none of these", a row of blanks stands for it, or else a row of zeros.
             rater: Whose choice it is. Without one, a survey gives the shares of new people.
 
         Returns:
             A chance for each option. They add up to 1.
 
         Raises:
-            ValueError: If there is no such rater, or a feature is missing.
+            ValueError: If there is no such rater, a feature is missing, or a row of zeros could be
+                an option as well as "none of these".
 
         Example:
             >>> import prefwidgets as pw

@@ -43,12 +43,12 @@ def write_report(
 ) -> Path:
     """Write one HTML page that opens offline: the findings, the evidence and the settings.
 
-    It holds only what `study.shared(include)` does.
+    It holds only what `study.disclosure(include)` says will leave.
 
     Args:
         study: A study of either kind, or a panel.
         path: A name that ends in .html. A file that is there is replaced.
-        include: More columns to share. "rater" shares the raters' names.
+        include: More columns to share, or a panel's attributes. "rater" shares the raters' names.
 
     Returns:
         The file's path.
@@ -65,11 +65,13 @@ def write_report(
 
 def report_html(study: Study[Any] | Panel, include: Collection[Any] = ()) -> str:
     private: Any = study.study if isinstance(study, Panel) else study
-    left_out, shared = (~private.disclosure(include)["leaves"]).sum(), private.shared(include)
+    columns, attributes = study._included(include) if isinstance(study, Panel) else (include, [])
+    left_out, shared = (~study.disclosure(include)["leaves"]).sum(), private.shared(columns)
     if isinstance(shared, RangeStudy):
         title, parts = "Range study", ranges.sections(shared)
     elif shared._analysis.comparisons and (shared._analysis.is_survey or shared.raters[1:]):
-        title, parts = "Survey", panel.findings(Panel(shared, _attributes(study, shared)))
+        people = _attributes(study, shared, attributes)
+        title, parts = "Survey", panel.findings(Panel(shared, people))
     else:
         title, parts = "Preference study", preference.findings(shared)
     if left_out:
@@ -91,10 +93,12 @@ def report_html(study: Study[Any] | Panel, include: Collection[Any] = ()) -> str
     )
 
 
-def _attributes(given: Study[Any] | Panel, shared: PreferenceStudy) -> pd.DataFrame | None:
+def _attributes(
+    given: Study[Any] | Panel, shared: PreferenceStudy, chosen: list[Any]
+) -> pd.DataFrame | None:
     """A panel's, under the names that its raters have in the shared study: perhaps numbers."""
-    if not isinstance(given, Panel) or given.attributes is None:
+    if not isinstance(given, Panel) or given.attributes is None or not chosen:
         return None
     both = zip(*(each._log.state.answers.values() for each in (given.study, shared)), strict=True)
     names = {ours.rater: theirs.rater for ours, theirs in both}
-    return given.attributes[given.attributes.index.isin(names)].rename(names)
+    return given.attributes.loc[given.attributes.index.isin(names), chosen].rename(names)

@@ -19,7 +19,7 @@ def findings(panel: Panel) -> list[str]:
     weights = study.reasons()
     shares = weights["weight"].map("{:.0%}".format).where(weights["chance"] > LIKELY)
     weights = weights.assign(weight=shares)[["weight", "says"]]
-    leading = (analysis.domain.described(analysis.options[k]) for k in analysis.order[:LEADING])
+    leading = map(analysis.described, analysis.order[:LEADING])
     parts = [paragraph(f"{overview.size(panel)}.")]
     if len(weights):
         parts += ["<h2>What decided the choices</h2>", table(weights), *preference.reasons(study)]

@@ -79,7 +79,8 @@ class Explanation:
 
 def explain(analysis: Analysis, options: list[Option], answers: pd.DataFrame) -> Explanation:
     """Why the tree places two options as it does."""
-    rows, names = analysis.rows_for(options), [*map(analysis.domain.label, options)]
+    rows = analysis.rows_for(options)
+    names = [analysis.with_key(option, analysis.domain.label(option)) for option in options]
     tree, (mean, _) = analysis.tree, analysis.utilities(rows)
     ahead = int(mean[1] > mean[0])
     ranked = f"The ranking puts {names[ahead]} ahead by {np.ptp(mean):.2f}."

@@ -1,6 +1,6 @@
 """Several raters: what they like together, the kinds of taste among them, and each one's own."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -13,6 +13,7 @@ import pandas as pd
 from prefwidgets.domain.base import Domain, Option
 from prefwidgets.domain.values import plain
 from prefwidgets.domain.versions import namesakes
+from prefwidgets.domain.withholding import CHOSEN, NOT_CHOSEN
 from prefwidgets.files import FilePath
 from prefwidgets.numerics import Floats
 from prefwidgets.preference import frames
@@ -23,10 +24,12 @@ from prefwidgets.preference.crowd.mixture import Mixture
 from prefwidgets.preference.crowd.newcomer import newcomer_prior
 from prefwidgets.preference.crowd.population import Population
 from prefwidgets.preference.models.posterior import Rows
+from prefwidgets.preference.panels.attributes import indexed_by_rater
 from prefwidgets.preference.panels.merging import Journals, by_rater, counterparts
 from prefwidgets.preference.panels.segments import Segments
 from prefwidgets.preference.study import PreferenceStudy
 from prefwidgets.preference.tree.model import PreferenceTree
+from prefwidgets.words import as_list
 
 Source = PreferenceStudy | FilePath | bytes
 
@@ -40,10 +43,11 @@ class Panel:
 
     Args:
         study: One whose answers have raters.
-        attributes: A row for each rater, such as their age, to describe the segments by.
+        attributes: A row for each rater, such as their age, to describe the segments by. Its
+            index, or else one of its columns, has the raters' names as the answers give them.
 
     Raises:
-        ValueError: If the study has no answers.
+        ValueError: If the study has no answers, or the attributes' rows are not its raters.
 
     Example:
         >>> survey = pw.datasets.made_up_survey([{"cost": -2}, {"cost": 2}], raters=20)
@@ -52,12 +56,15 @@ class Panel:
     """
 
     def __init__(self, study: PreferenceStudy, attributes: pd.DataFrame | None = None) -> None:
-        self.study, self.attributes = study, attributes
+        self.study = study
         self._everyone = study._analysis
         self._answers = by_rater(self._everyone.answers, "anonymous")
         self._segments: dict[int | None, Segments] = {}
         if not self._everyone.comparisons:
             raise ValueError("A panel needs answers, and there are none.")
+        self.attributes = (
+            None if attributes is None else indexed_by_rater(attributes, self._answers)
+        )
 
     @classmethod
     def merge(
@@ -72,7 +79,7 @@ class Panel:
 
         Args:
             sources: Studies, paths or bytes, in a list or by rater; or a folder.
-            attributes: A row for each rater.
+            attributes: A row for each rater, as for `Panel`.
 
         Returns:
             A panel, whose `study` has all the answers.
@@ -248,8 +255,34 @@ class Panel:
         analysis = self._everyone
         votes = split_votes(analysis.pairs, analysis.answers, self._signed.survey)[:count].copy()
         for side in "ab":
-            votes[side] = [analysis.domain.described(analysis.options[k]) for k in votes[side]]
+            votes[side] = [analysis.described(k) for k in votes[side]]
         return votes
+
+    def disclosure(self, include: Collection[Any] = ()) -> pd.DataFrame:
+        """List what the panel's report would hold: the study's columns, then the attributes.
+
+        Args:
+            include: More columns to share. An attribute among them may describe the segments.
+
+        Returns:
+            By column: whether it `leaves`, `why`, and an `example`.
+        """
+        columns, chosen = self._included(include)
+        rows = self.study.disclosure(columns)
+        if self.attributes is None:
+            return rows
+        more = [
+            (name in chosen, CHOSEN if name in chosen else NOT_CHOSEN, str(example))
+            for name, example in self.attributes.iloc[0].items()
+        ]
+        people = pd.DataFrame(more, self.attributes.columns, rows.columns)
+        return pd.concat([rows, people]).rename_axis("column")
+
+    def _included(self, include: Collection[Any]) -> tuple[list[Any], list[Any]]:
+        """Those of the names that are the study's, and those that are attributes."""
+        names, ours = as_list(include), [column.name for column in self._everyone.domain.columns]
+        chosen = [] if self.attributes is None else [n for n in self.attributes if n in names]
+        return [name for name in names if name in ours or name not in chosen], chosen
 
     def _prior(
         self, domain: Domain, attributes: Mapping[str, Any] | None

@@ -104,7 +104,7 @@ class Segment:
         found, analysis = self.reasons(), self._analysis
         found = found[(found["chance"] > LIKELY) & (found["weight"] >= 0.1)].head(3)
         said = [f"{name} ({row.weight:.0%}): {row.says}" for name, row in found.iterrows()]
-        best = (analysis.domain.described(analysis.options[k]) for k in analysis.order[:3])
+        best = map(analysis.described, analysis.order[:3])
         if not said or analysis.domain.named:
             said.append(f"{analysis.wording.best}: {', '.join(best)}")
         return "; ".join([*said, *self._who])

@@ -157,6 +157,7 @@ class PreferenceTree:
         """Each split from the root down, with the evidence for it.
 
         `stability` is the share of resamples of its comparisons in which its feature wins again.
+        In the counts, each pair from an answer about n options weighs 3 / (n + 1).
         """
         return self._fitted.splits
 

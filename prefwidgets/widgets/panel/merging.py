@@ -43,7 +43,7 @@ def merge(folder: Folder, given: Panel | None, files: list[Version]) -> Merged:
     odd |= dict.fromkeys(read.keys() - studies, "is not a sound journal of choices")
     panel = None if files else given
     if files and journals.studies and (everyone := journals.merged())._analysis.comparisons:
-        panel = Panel(everyone, given.attributes if given else None)
+        panel = Panel(everyone, given.attributes if given and GIVEN not in odd else None)
     listed = [
         {"name": name, "holds": study and study._log.state.summary(), "odd": odd.get(name)}
         for name, study in (studies | read).items()

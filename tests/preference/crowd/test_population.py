@@ -112,7 +112,7 @@ def test_a_segment_is_described_by_who_is_in_it(tmp_path):
     said = repr(panel.segments())
     assert re.search(r"more is better; town is Ayr for (99|100)%, against [01]% of", said)
     assert "shoe" not in said
-    report = pw.write_report(panel, tmp_path / "survey.html").read_text("utf-8")
+    report = pw.write_report(panel, tmp_path / "survey.html", include=["town"]).read_text("utf-8")
     assert "town is Bude for" in report and "<td>p17" not in report
     assert not re.search("favourite|can stop|Option \\d", report, re.I)
     assert report.index("What decided") < report.index("The tree") < report.index("Segments")
@@ -148,3 +148,34 @@ def test_a_class_that_is_split_on_one_feature_has_two_kinds_of_taste(seed):
     choices = pw.datasets.made_up_survey([{"heat": -2}, {"heat": 2}], raters=20, seed=seed)
     segments = pw.Panel(pw.PreferenceStudy.from_choices(choices)).segments()
     assert segments.shares.round(1).tolist() == [0.5, 0.5]
+
+
+def with_a_row_of_zeros(fees, raters=30):
+    """Two plans and, as the third row of each question, neither."""
+    rng, rows = np.random.default_rng(0), []
+    for question in range(300):
+        plans = [(rng.choice(fees), rng.choice([-1, 1, 2])) for _ in range(2)] + [(0, 0)]
+        liked = [1 + speed - (fee - np.mean(fees)) / 5 for fee, speed in plans[:2]] + [0]
+        best = np.argmax(liked + rng.gumbel(size=3))
+        rows += [(question % raters, question, *p, int(k == best)) for k, p in enumerate(plans)]
+    table = pd.DataFrame(rows, columns=["rater", "question", "fee", "speed", "chosen"])
+    with pytest.warns(UserWarning, match="none of"):
+        return pw.PreferenceStudy.from_choices(table, seed=0)
+
+
+@pytest.mark.parametrize("raters", [1, 30])
+def test_a_row_of_zeros_is_none_of_these_in_shares_as_on_import(raters):
+    study = with_a_row_of_zeros([20, 25, 30], raters)
+    offered = pd.DataFrame({"fee": [20, 30, 0], "speed": [2, 1, 0]})
+    shares = study.probability(offered)
+    assert shares.equals(study.probability(offered[:2].reindex(range(3))))
+    assert shares[2] == pytest.approx(1 / np.exp([4, 1, 0]).sum(), abs=0.02)
+
+
+def test_a_row_of_zeros_that_could_be_an_option_is_asked_about():
+    study = with_a_row_of_zeros([0, 5, 10])
+    offered = pd.DataFrame({"fee": [10, 0], "speed": [1, 0]})
+    with pytest.raises(ValueError, match="only zeros"):
+        study.probability(offered)
+    shares = study.probability(offered.reindex(range(3)))
+    assert shares[1] > 2 * shares[2]

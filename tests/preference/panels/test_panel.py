@@ -135,3 +135,45 @@ def test_a_warm_start_carries_over_in_a_space(coffee, drinker):
     assert line["sd"].max() < 3 and line["mean"].diff().abs().max() < 0.5
     drinker.answer(study, 3)
     assert study.best()["milk"] == "oat"
+
+
+CAMPS = {k: HOT if k % 2 else MILD for k in range(1, 41)}
+PEOPLE = pd.DataFrame({"member": [*CAMPS], "diet": ["vegan", "mixed"] * 20, "ward": [7, 9] * 20})
+
+
+def test_an_attribute_is_in_the_report_only_if_the_disclosure_says_so():
+    panel = pw.Panel(study_of(CAMPS), PEOPLE.set_index("member"))
+    for include in ([], ["diet"], ["ward", "heat", "rater"]):
+        leaves = panel.disclosure(include)["leaves"]
+        text = pw.write_report(panel, "r.html", include=include).read_text("utf-8")
+        for name, words in (("diet", "vegan"), ("ward", "ward averages")):
+            assert (words in text) == leaves[name] == (name in include)
+
+
+@pytest.mark.parametrize(
+    "people",
+    [
+        PEOPLE,
+        PEOPLE[::-1].reset_index(drop=True),
+        PEOPLE.astype({"member": str}),
+        PEOPLE.astype({"member": str}).set_index("member"),
+    ],
+)
+def test_attributes_find_their_raters_in_a_column_or_as_text(people):
+    found = pw.Panel(study_of(CAMPS), people).attributes
+    assert found.sort_index().equals(PEOPLE.set_index("member"))
+
+
+@pytest.mark.parametrize(
+    "people", [PEOPLE[["diet"]], PEOPLE.set_index("diet")[[]], PEOPLE.iloc[[1, 1]]]
+)
+def test_attributes_that_are_not_by_rater_are_refused(people):
+    with pytest.raises(ValueError, match="one row for each rater"):
+        pw.Panel(study_of(CAMPS), people)
+
+
+def test_an_option_that_is_named_by_a_number_is_given_with_its_key():
+    dishes = pd.DataFrame({"dish id": range(1, 7), "heat": np.arange(6) * 1.5})
+    study = study_of({k: [*range(6)][:: 1 if k % 3 else -1] for k in range(18)}, dishes)
+    assert "best: dish id 1 (key 0), dish id 2 (key 1)" in pw.Panel(study).segments()["A"].summary
+    assert "dish id 1 (key 0)" in study.explain(0, 5).text
