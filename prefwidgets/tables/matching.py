@@ -5,11 +5,14 @@ table is then set beside each earlier one that it has rows in common with. It is
 again, or plainly another, or else there is a `Doubt` for the user to settle.
 """
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from functools import cache
 from math import ceil, lgamma, log
 from typing import Any, NamedTuple, TypeVar
+
+import scipy
 
 T = TypeVar("T")
 Records = Iterable[tuple[int, T]]
@@ -19,6 +22,7 @@ Fits = Callable[[T, T], bool] | None
 Pairs = dict[int, int]
 """By a row's position in the table, the number of the record that it is."""
 
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 CHANCE = 0.01
 """A likeness that unrelated tables would show less often than this is no coincidence."""
 FEW = 2
@@ -100,7 +104,9 @@ class Matcher:
         if names and differing and relabelled and Counter(old) <= self._contents:
             return None  # it is all here, but some of it under other labels
         if names and doubt.edits:
-            return None if same >= differing or self._order.shares_a_run(old) else False
+            if same >= differing or self._order.shares_a_run(old):
+                return None
+            return self._beyond_chance(doubt, old, names)
         if names:  # labels may have been written anew, unless one label is the whole table's
             alone = any(len({row.labels[name] for row in self.rows}) == 1 for name in names)
             anew = differing and not (same or alone)
@@ -115,6 +121,17 @@ class Matcher:
         # By chance, two tables have at most about as many kinds of row in common as rows apart.
         kinds = len({self.rows[i].content for i in doubt.same})
         return None if kinds >= 2 * lost or self._order.shares_a_run(old) else False
+
+    def _beyond_chance(self, doubt: Doubt, old: list[Hashable], names: Sequence[str]) -> bool:
+        """Whether more rows agree on the same days than chance would give. Other labels prove
+        nothing, since two groups may have had one numbered questionnaire."""
+        label = _by(tuple(names), content=False)
+        if not doubt.same or not all(_DAY.fullmatch(str(self.rows[0].labels[n])) for n in names):
+            return False
+        ours = Counter(map(label, self.rows))
+        met = sum(ours[label(row)] for row in self.held if row.sheet == doubt.sheet)
+        expected = met * _equal([*old, *self._contents.elements()])
+        return bool(scipy.special.pdtrc(len(doubt.same) - 1, expected) < CHANCE)
 
     def _usual(self, doubt: Doubt) -> bool:
         """Whether such rows are in so many tables, so often, that they may be here by chance."""
@@ -168,7 +185,7 @@ class Sequences:
         return "".join(map(self._letters.__getitem__, contents))
 
 
-def _equal(text: str) -> float:
+def _equal(text: Sequence[Hashable]) -> float:
     """The chance that two rows are equal, by Laplace's rule of succession."""
     pairs = sum(count * (count - 1) for count in Counter(text).values()) / 2
     return (pairs + 1) / (len(text) * (len(text) - 1) / 2 + 2)

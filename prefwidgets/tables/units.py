@@ -22,6 +22,7 @@ _SIZES: dict[str, tuple[str, float]] = {
     **{"cm³": ("L", 1e-3), "m³": ("L", 1e3), "min": ("s", 60), "h": ("s", 3600)},
     **{"days": ("s", 86400), "bar": ("Pa", 1e5), "mbar": ("Pa", 100), "psi": ("Pa", 6894.757)},
     **{"Wh": ("J", 3600), "kWh": ("J", 3.6e6), "kcal": ("J", 4184), "°C": ("K", 1)},
+    **{"weeks": ("s", 604_800)},
     **{"°F": ("K", 5 / 9), SHARE: ("%", 100), "ppm": ("ppm", 1), "ppb": ("ppm", 1e-3)},
 }
 """What each unit measures, and its size. Currencies have no fixed rate, so each is its own kind."""
@@ -36,6 +37,7 @@ _SPELLINGS = {
     "lbs": "lb",
 }
 _SPELLINGS |= {"sec": "s", "seconds": "s", "minutes": "min", "hr": "h", "hours": "h", "d": "days"}
+_SPELLINGS |= {"second": "s", "minute": "min", "hour": "h", "day": "days", "week": "weeks"}
 _SPELLINGS |= {"grams": "g", "ug": "µg", "um": "µm", "uL": "µL", "uM": "µM", "percent": "%"}
 _IN_HEADER = re.compile(
     r"(?P<name>.+?)(?: ?\[| \(|\((?!s\))|, | in | / )(?P<unit>[^()\[\],]+)[)\]]?"

@@ -25,6 +25,8 @@ ABSENT, SKIP, TIE, NONE = -1, -1, -2, -3
 """An option may be absent, and a pick a skip or a tie. Either may be "none of these"."""
 OUTCOMES = {"skip": SKIP, "tie": TIE, "none": NONE}
 _SAID = {number: name for name, number in OUTCOMES.items()}
+MANY = 50
+"""So many choices do not all follow one feature, if it is only a feature."""
 _JUDGED = (
     r".*\b(ratings?|scores?|points|goals|rank(ing)?|position|place|margin|result|outcome|w[io]n"
     r"|lost)\b.*"
@@ -66,11 +68,14 @@ def as_votes(
 
 def _ask_about_verdicts(columns: Columns, options: pd.DataFrame, answers: pd.Series) -> None:
     """A rating that was given with the choice would explain it, and hide its real reasons."""
+    pairs = np.array([(a.winner, a.loser) for a in answers[:2000] if a.decisive], int)
     for name, column in options.items():
-        if column.dtype.kind in "iufb" and headed([name], _JUDGED):
-            pairs = [(a.winner, a.loser) for a in answers[:2000] if a.decisive]
-            leads = np.sign(np.diff(column.to_numpy(float)[np.array(pairs, int).reshape(-1, 2)]))
-            restates = abs(np.nansum(leads)) > 0.8 * np.nansum(abs(leads))
+        if column.dtype.kind in "iufb":
+            leads = np.sign(np.diff(column.to_numpy(float)[pairs.reshape(-1, 2)]))
+            lead, differing = abs(np.nansum(leads)), np.nansum(abs(leads))
+            restates = bool(headed([name], _JUDGED)) and lead > 0.8 * differing
+            # Whatever its header, a tick that only ever the chosen option has.
+            restates |= column.nunique() == 2 and lead == len(pairs) >= MANY
         else:
             restates = column.dtype.kind == "O" and {*spelt(column)} - {""} <= _VERDICTS
         parts = {*words(name).split()}

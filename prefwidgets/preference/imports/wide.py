@@ -61,6 +61,10 @@ def read(columns: Columns, sides: Sides, key: str | None) -> Votes:
     columns.give(sides.headers([*stems, *offers]), "option")
     ranks = _ranks(table, sides)
     choice = None if won else _choice(columns, sides, needed=not (tallies or ranks))
+    guessed = choice is not None and choice not in columns.given
+    if guessed and ranks and table[choice].isna().mean() > 0.5:
+        question = f"{choice!r} is blank in most rows. Does it, and not {ranks[0]!r}, say who won?"
+        raise used_or_not(question, [choice], "choice", "It says who won")
     if won or choice is not None:
         tallies, ranks = [], []
     stems, named = _describing(columns, sides, [s for s in stems if s not in ranks], key, choice)

@@ -22,6 +22,7 @@ from prefwidgets.tables.reading import name_of, with_text
 from prefwidgets.tables.roles import headed
 from prefwidgets.tables.spellings import NO, YES
 from prefwidgets.tables.summaries import refuse_summaries
+from prefwidgets.tables.units import unit_of
 from prefwidgets.words import as_list
 
 Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | list[Mapping[str, Any]]
@@ -197,6 +198,12 @@ def _with_roles(
     require_columns(given, frame)
     names = {header: str(header) for header in frame if header not in (*ours, str(header))}
     for header, role in given.items():
+        bracket = re.search(r"[(\[]([^()\[\]]+)[)\]]\s*$", str(header))
+        if bracket and (unit := data.units.get(role)) and not unit_of(frame[header]):
+            raise ValueError(
+                f"Column {header!r} may be in {bracket[1]}, which cannot be converted. Give it in "
+                f"{unit}, under the header {role!r}."
+            )
         if role in ours or (role in ("note", "unused") and header in ours):
             names[header] = role if role in ours else f"{header} ({role})"
         elif role not in ("note", "unused", "id", ours.get(header)):

@@ -213,3 +213,42 @@ def test_a_small_table_of_the_usual_answers_is_not_taken_for_a_copy(study):
         study.add_comparisons(votes(usual), replace=False)
     with pytest.raises(UnclearRows):
         study.add_comparisons(votes("ab cd ab"))
+
+
+def league(seed, count=150):
+    rng = np.random.default_rng(seed)
+    names = [f"Team {k}" for k in "ABCDEFGHIJKLMNOPQRST"]
+    teams = np.array([rng.choice(names, 2, replace=False) for _ in range(count)])
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.sort(rng.integers(120, size=count)), "D")
+    return pd.DataFrame({"date": days, "winner": teams[:, 0], "loser": teams[:, 1]})
+
+
+def test_two_selections_from_one_season_share_their_common_matches():
+    season = league(0, 300)
+    first, second = season[season.index % 10 < 5], season[season.index % 10 > 3]
+    study = pw.PreferenceStudy.from_choices(first, rater=False)
+    study.add_comparisons(second, rater=False)
+    assert len(study.answers) == len(season)
+
+
+def test_another_league_on_the_same_days_counts_whole():
+    study = pw.PreferenceStudy.from_choices(league(1), rater=False)
+    assert study.add_comparisons(league(2), rater=False) == 150
+
+
+def test_a_mostly_blank_winner_beside_scores_is_asked_about():
+    table = pd.DataFrame({"home": ["Ash", "Elm", "Fir"], "away": ["Elm", "Fir", "Ash"]})
+    table = table.assign(home_score=[2, 0, 1], away_score=[1, 3, 1], winner=[None, None, "Fir"])
+    with pytest.raises(UnclearTable, match="blank in most rows") as asked:
+        pw.PreferenceStudy.from_choices(table)
+    study = pw.PreferenceStudy.from_choices(table, **asked.value.options[0][1])
+    assert study.answers["choice"].tolist() == ["left", "right", "tie"]
+
+
+def test_a_copy_of_the_choice_is_asked_about_under_any_header():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(1, 99, (60, 2)), columns=["cost1", "cost2"])
+    choice = rng.integers(1, 3, 60)
+    table = table.assign(y1=1 * (choice == 1), y2=1 * (choice == 2), choice=choice)
+    with pytest.raises(UnclearTable, match="'y' looks like a verdict"):
+        pw.PreferenceStudy.from_choices(table)
