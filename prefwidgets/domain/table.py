@@ -256,9 +256,9 @@ class Table(Domain):
 
     def is_copy_of(self, other: "Table") -> bool:
         """Whether the two agree row by row in all that both reveal, and in the disguised."""
-        ours, theirs = self.comparable, other.comparable
         if self.keys != other.keys or len(self.features) != len(other.features):
             return False
+        ours, theirs = self.comparable, other.comparable
         for a, b in zip(self.features, other.features, strict=True):
             if a.name not in ours or b.name not in theirs:
                 continue

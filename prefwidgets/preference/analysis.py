@@ -59,6 +59,10 @@ class Analysis:
     def rows(self) -> Rows:
         return Rows(self.domain.codes_of(self.options), np.arange(len(self.options)))
 
+    @cached_property
+    def anyone_chose_none(self) -> bool:
+        return any(answer.choice == "none" for answer in self.answers.values())
+
     def rows_for(self, options: Sequence[Option]) -> Rows:
         """Of any options, among these or not."""
         ids = [self.numbers.get(option, -1 - k) for k, option in enumerate(options)]

@@ -77,7 +77,7 @@ def probability(analysis: Analysis, options: pd.DataFrame | Sequence[Any], rater
 
 def _none_of_these(analysis: Analysis, options: pd.DataFrame | Sequence[Any], rows: Rows) -> Bools:
     """A row of blanks or, failing that, of zeros, as a survey's own table may write it."""
-    new = (rows.ids < 0) & any(answer.choice == "none" for answer in analysis.answers.values())
+    new = (rows.ids < 0) & analysis.anyone_chose_none
     blank, features = new & np.isnan(rows.codes).all(1), analysis.domain.features
     if blank.any() or not new.any():
         return blank

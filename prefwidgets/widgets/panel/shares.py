@@ -36,7 +36,7 @@ def shares(study: PreferenceStudy, options: list[list[Json]]) -> list[float]:
     """Of new people. Where the survey offered "none of these", its share comes last."""
     if not (features := study._domain.features):
         return study.probability([study._domain.public(key) for [key] in options]).tolist()
-    none = any(answer.choice == "none" for answer in study._analysis.answers.values())
+    none = study._analysis.anyone_chose_none
     offered = pd.DataFrame(options, columns=[each.name for each in features])
     return study.probability(offered.reindex(range(len(options) + none))).tolist()
 
